@@ -1,0 +1,49 @@
+cmake_minimum_required(VERSION 3.22)
+project(frit LANGUAGES CXX)
+
+option(FRIT_PYTHON "Build the Python extension" OFF)
+option(FRIT_TESTS "Build the C++ tests and examples" ${PROJECT_IS_TOP_LEVEL})
+option(FRIT_WERROR "Treat warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+# Only headers: drivers are loaded at run time, and src/support/text.cpp compiles what fmt needs.
+find_path(FRIT_OPENCL_HEADERS CL/cl_icd.h REQUIRED)
+find_path(FRIT_FMT_HEADERS fmt/core.h REQUIRED)
+find_package(Threads REQUIRED)
+
+# For the targets that may see inside the library.
+function(frit_internal target)
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  target_include_directories(${target} SYSTEM PRIVATE ${FRIT_OPENCL_HEADERS} ${FRIT_FMT_HEADERS})
+  target_compile_options(${target} PRIVATE
+    -Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${FRIT_WERROR}>:-Werror>
+    $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)  # GCC 12 sees overlaps in std::string that are not there
+endfunction()
+
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.cpp)
+add_library(frit STATIC ${core_sources})
+add_library(frit::frit ALIAS frit)
+frit_internal(frit)
+target_compile_features(frit PUBLIC cxx_std_20)
+target_include_directories(frit PUBLIC include)
+target_link_libraries(frit PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+
+if(FRIT_PYTHON)
+  add_subdirectory(bindings)
+endif()
+
+if(FRIT_TESTS)
+  enable_testing()
+  add_executable(row_sum examples/row_sum.cpp)
+  target_link_libraries(row_sum PRIVATE frit::frit)
+  add_subdirectory(tests/cpp)
+endif()

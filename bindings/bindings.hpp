@@ -1,0 +1,21 @@
+#pragma once
+
+#include <nanobind/nanobind.h>
+
+namespace frit::python {
+
+namespace nb = nanobind;
+
+class Functions;
+
+// One for each subject, in the order in which the module calls them.
+void bind_errors();
+void bind_runtime(nb::module_& module);
+void bind_ndarray(nb::module_& module);
+void bind_ufuncs(const nb::module_& numpy);
+void bind_creation(const Functions& functions);
+void bind_manipulation(const Functions& functions);
+void bind_reductions(const Functions& functions);
+void bind_random(nb::module_& module);
+
+}  // namespace frit::python

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <optional>
+#include <variant>
+
+#include "array/ndarray.hpp"
+#include "errors.hpp"
+#include "frit/error.hpp"
+
+namespace frit::python {
+
+using array::NDArray;
+using array::Number;
+using graph::Dims;
+
+/// The two Python types: `ndarray`, and the immutable `scalar`.
+struct Mutable : NDArray {};
+struct Scalar : NDArray {};
+
+void register_array_types(nb::handle mutable_type, nb::handle scalar_type);
+
+/// Null if `object` is not Frit's.
+const NDArray* array_in(nb::handle object);
+nb::object wrap(NDArray array);
+
+/// The real one.
+nb::handle numpy();
+
+nb::handle numpy_dtype(DType dtype);
+/// From whatever `numpy.dtype` takes; nothing for `None`. Throws `Unsupported` for other dtypes.
+std::optional<DType> to_dtype(nb::handle object);
+
+std::int64_t to_integer(nb::handle object);
+/// From an integer or a sequence of them.
+Dims to_dims(nb::handle object);
+nb::tuple to_tuple(const Dims& dims);
+bool is_true(nb::handle object);
+
+/// From a Python number or a NumPy scalar; nothing for anything else.
+std::optional<Number> number_in(nb::handle object);
+/// The same, but it reads a lazy scalar, and throws `Unsupported` for anything else.
+Number to_number(nb::handle object);
+
+/// `object` itself if it is Frit's and has that dtype, else a copy of what `numpy.asarray` makes of it.
+NDArray to_array(nb::handle object, std::optional<DType> dtype = std::nullopt);
+
+/// A NumPy array with these elements, its axes lying in the same order.
+nb::object to_numpy(const NDArray& array);
+/// The same, but a NumPy scalar for a lazy one.
+nb::object to_numpy_value(const NDArray& array);
+
+/// A Python object as an operand; host arrays are copied now. Throws `Unsupported` for types that
+/// may have arithmetic of their own. The object must outlive this.
+class Operand {
+public:
+    Operand() = default;
+    explicit Operand(nb::handle object);
+
+    array::Input input() const;
+
+private:
+    std::variant<const NDArray*, Number, NDArray> value_;
+};
+
+}  // namespace frit::python

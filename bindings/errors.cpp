@@ -1,0 +1,62 @@
+#include "errors.hpp"
+
+#include "frit/error.hpp"
+#include "support/lock.hpp"
+
+namespace frit::python {
+namespace {
+
+void translate(const std::exception_ptr& thrown, void* /*payload*/) {
+    try {
+        std::rethrow_exception(thrown);
+    } catch (const AxisError& error) {
+        PyErr_SetString(nb::module_::import_("numpy.exceptions").attr("AxisError").ptr(), error.what());
+    } catch (const IndexError& error) {
+        PyErr_SetString(PyExc_IndexError, error.what());
+    } catch (const ValueError& error) {
+        PyErr_SetString(PyExc_ValueError, error.what());
+    } catch (const TypeError& error) {
+        PyErr_SetString(PyExc_TypeError, error.what());
+    } catch (const OverflowError& error) {
+        PyErr_SetString(PyExc_OverflowError, error.what());
+    } catch (const MemoryError& error) {
+        PyErr_SetString(PyExc_MemoryError, error.what());
+    }
+}
+
+void* release_gil() { return PyGILState_Check() ? PyEval_SaveThread() : nullptr; }
+
+void reacquire_gil(void* state) { PyEval_RestoreThread(static_cast<PyThreadState*>(state)); }
+
+void check_signals() {
+    const PyGILState_STATE state = PyGILState_Ensure();
+    std::exception_ptr raised;
+    if (PyErr_CheckSignals() != 0) raised = std::make_exception_ptr(nb::python_error());
+    PyGILState_Release(state);
+    if (raised) std::rethrow_exception(raised);
+}
+
+}  // namespace
+
+void bind_errors() {
+    nb::register_exception_translator(translate);
+    set_host_hooks({release_gil, reacquire_gil, check_signals});
+}
+
+void set_python_error() noexcept {
+    try {
+        translate(std::current_exception(), nullptr);
+    } catch (nb::python_error& error) {
+        error.restore();
+    } catch (const std::bad_alloc&) {
+        PyErr_NoMemory();
+    } catch (const std::exception& error) {
+        PyErr_SetString(PyExc_RuntimeError, error.what());
+    }
+}
+
+nb::object fall_back(const char* name, nb::handle function, nb::handle args, nb::handle kwargs) {
+    return nb::module_::import_("frit._fallback").attr("call")(name, function, args, kwargs);
+}
+
+}  // namespace frit::python

@@ -1,0 +1,19 @@
+#include "bindings.hpp"
+#include "functions.hpp"
+
+NB_MODULE(_core, module) {
+    using namespace frit::python;
+    // Arrays in a script's globals outlive the module, which is no leak.
+    nb::set_leak_warnings(false);
+    bind_errors();
+    bind_runtime(module);
+    bind_ndarray(module);
+
+    const nb::module_ numpy = module.def_submodule("numpy", "The names of NumPy that run on the device.");
+    bind_ufuncs(numpy);
+    const Functions functions(numpy, module.attr("ArrayBase"));
+    bind_creation(functions);
+    bind_manipulation(functions);
+    bind_reductions(functions);
+    bind_random(module);
+}

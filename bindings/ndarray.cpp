@@ -1,0 +1,124 @@
+#include "array/shapes.hpp"
+#include "array/views.hpp"
+#include "indexing.hpp"
+#include "operators.hpp"
+#include "ufunc.hpp"
+
+namespace frit::python {
+namespace {
+
+nb::object fallback(const char* function) { return nb::module_::import_("frit._fallback").attr(function); }
+
+// What NumPy would do with the same elements, so that printing and conversions are exactly its own.
+nb::object by_numpy(const NDArray& array, const char* builtin) {
+    return nb::module_::import_("builtins").attr(builtin)(to_numpy_value(array));
+}
+
+// An array of many elements is refused by a stand-in of its shape, without being computed.
+nb::object as_number(const NDArray& array, const char* module, const char* function) {
+    const nb::object host =
+        array.size() == 1 ? to_numpy_value(array)
+                          : numpy().attr("broadcast_to")(numpy_dtype(array.dtype()).attr("type")(), to_tuple(array.shape()));
+    return nb::module_::import_(module).attr(function)(host);
+}
+
+nb::object to_numpy_as(const NDArray& self, nb::handle dtype, nb::handle copy) {
+    if (!copy.is_none() && !is_true(copy)) throw ValueError("a Frit array cannot become a NumPy array without a copy");
+    return numpy().attr("asarray")(to_numpy(self), dtype);
+}
+
+std::int64_t length(const NDArray& self) {
+    if (self.rank() == 0) throw TypeError("len() of unsized object");
+    return self.shape()[0];
+}
+
+nb::object iterate(nb::handle self) {
+    const nb::module_ builtins = nb::module_::import_("builtins");
+    if (array_in(self)->rank() == 0) throw TypeError("iteration over a 0-d array");
+    return builtins.attr("map")(self.attr("__getitem__"), builtins.attr("range")(length(*array_in(self))));
+}
+
+nb::tuple byte_strides(const NDArray& self) {
+    Dims strides = self.layout().strides;
+    for (std::int64_t& stride : strides) stride *= graph::size_of(self.dtype());
+    return to_tuple(strides);
+}
+
+void bind_attributes(nb::class_<NDArray>& base) {
+    base.def_prop_ro("shape", [](const NDArray& self) { return to_tuple(self.shape()); })
+        .def_prop_ro("strides", byte_strides)
+        .def_prop_ro("dtype", [](const NDArray& self) { return numpy_dtype(self.dtype()); })
+        .def_prop_ro("ndim", &NDArray::rank)
+        .def_prop_ro("size", &NDArray::size)
+        .def_prop_ro("itemsize", [](const NDArray& self) { return graph::size_of(self.dtype()); })
+        .def_prop_ro("nbytes", [](const NDArray& self) { return self.size() * graph::size_of(self.dtype()); })
+        .def_prop_ro("T", [](const NDArray& self) {
+            return wrap(self.is_scalar() ? self : array::transpose(self, array::fortran_order(self.rank())));
+        })
+        .def_prop_ro("real", [](nb::handle self) { return self; })
+        .def("__getattr__", [](nb::handle self, const nb::str& name) { return fallback("attribute")(self, name); });
+}
+
+void bind_host_values(nb::class_<NDArray>& base) {
+    base.def("__array__", to_numpy_as, nb::arg("dtype") = nb::none(), nb::arg("copy") = nb::none())
+        .def("__array_ufunc__", [](nb::handle, nb::handle ufunc, const nb::str& method, const nb::args& inputs,
+                                   const nb::kwargs& kwargs) { return array_ufunc(ufunc, method, inputs, kwargs); })
+        .def("__bool__", [](const NDArray& self) { return as_number(self, "builtins", "bool"); })
+        .def("__int__", [](const NDArray& self) { return as_number(self, "builtins", "int"); })
+        .def("__float__", [](const NDArray& self) { return as_number(self, "builtins", "float"); })
+        .def("__complex__", [](const NDArray& self) { return as_number(self, "builtins", "complex"); })
+        .def("__index__", [](const NDArray& self) { return as_number(self, "operator", "index"); })
+        .def("__str__", [](const NDArray& self) { return by_numpy(self, "str"); })
+        .def("__repr__", [](const NDArray& self) { return by_numpy(self, "repr"); })
+        .def("__format__", [](const NDArray& self, nb::handle spec) { return to_numpy_value(self).attr("__format__")(spec); })
+        .def("item", [](const NDArray& self, const nb::args& place) { return to_numpy(self).attr("item")(*place); })
+        .def("tolist", [](const NDArray& self) { return to_numpy(self).attr("tolist")(); })
+        .def("__copy__", [](nb::handle self) { return self.attr("copy")("K"); })
+        .def("__deepcopy__", [](nb::handle self, nb::handle) { return self.attr("copy")("K"); })
+        .def("__reduce__", [](const NDArray& self) {
+            // As NumPy's own, so that a pickle opens wherever NumPy does.
+            return to_numpy_value(self).attr("__reduce__")();
+        });
+}
+
+std::vector<PyType_Slot> slots_of(bool is_mutable) {
+    std::vector<PyType_Slot> slots = operator_slots(is_mutable);
+    slots.push_back({Py_mp_subscript, reinterpret_cast<void*>(get_item)});
+    if (is_mutable) slots.push_back({Py_mp_ass_subscript, reinterpret_cast<void*>(set_item)});
+    slots.push_back({0, nullptr});
+    return slots;
+}
+
+}  // namespace
+
+void bind_ndarray(nb::module_& module) {
+    nb::class_<NDArray> base(module, "ArrayBase", "What arrays and lazy scalars have in common.");
+    bind_attributes(base);
+    bind_host_values(base);
+
+    const std::vector<PyType_Slot> mutable_slots = slots_of(true);
+    nb::class_<Mutable, NDArray> ndarray(module, "ndarray", "A lazy array on an OpenCL device.",
+                                         nb::type_slots(mutable_slots.data()), nb::is_final(),
+                                         nb::is_weak_referenceable());
+    ndarray.def("__len__", length).def("__iter__", iterate).def("__contains__", [](nb::handle self, nb::handle value) {
+        return is_true(nb::module_::import_("operator").attr("eq")(self, value).attr("any")());
+    }, nb::arg().none());
+
+    const std::vector<PyType_Slot> scalar_slots = slots_of(false);
+    nb::class_<Scalar, NDArray> scalar(module, "scalar", "An immutable number that is computed when it is read.",
+                                       nb::type_slots(scalar_slots.data()), nb::is_final());
+    scalar.def("__hash__", [](const NDArray& self) { return by_numpy(self, "hash"); })
+        .def("__round__", [](const NDArray& self, const nb::args& digits) { return to_numpy_value(self).attr("__round__")(*digits); })
+        .def("__trunc__", [](const NDArray& self) { return by_numpy(self, "int"); });
+    register_array_types(ndarray, scalar);
+
+    module.def("to_numpy", to_numpy_value);
+    module.def("is_writeable", &NDArray::is_writeable);
+    module.def("read_only", [](NDArray array) { return wrap(std::move(array).read_only()); });
+    module.def("view_as_of_copy", [](const NDArray& array, nb::handle shape, nb::handle strides, std::int64_t offset) {
+        std::optional<NDArray> view = array::view_as_of_copy(array, {to_dims(shape), to_dims(strides), offset});
+        return view ? wrap(std::move(*view)) : nb::none();
+    });
+}
+
+}  // namespace frit::python

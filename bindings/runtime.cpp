@@ -1,0 +1,124 @@
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
+
+#include "array/engine.hpp"
+#include "array/host.hpp"
+#include "convert.hpp"
+#include "runtime/counters.hpp"
+#include "support/lock.hpp"
+
+namespace frit::python {
+namespace {
+
+using array::Engine;
+using runtime::DeviceInfo;
+
+// Numbers and host arrays have nothing to compute, so a function's results can be passed as they are.
+std::vector<NDArray> arrays_in(const char* function, const nb::args& args) {
+    std::vector<NDArray> arrays;
+    for (const nb::handle each : args) {
+        if (const NDArray* array = array_in(each)) {
+            arrays.push_back(*array);
+        } else if (!PyNumber_Check(each.ptr())) {
+            throw TypeError(text("{}: got a {}; pass arrays, as in {}(a, b) or {}(*arrays)", function,
+                                 nb::inst_name(each).c_str(), function, function));
+        }
+    }
+    return arrays;
+}
+
+nb::dict counters(bool with_internal) {
+    const runtime::Counters all = [] {
+        const EngineLock lock;
+        return runtime::counters();
+    }();
+    nb::dict result;
+    result["kernels_launched"] = all.kernels_launched;
+    result["kernels_compiled"] = all.kernels_compiled;
+    result["bytes_in_use"] = all.bytes_in_use;
+    result["peak_bytes"] = all.peak_bytes;
+    result["host_fallbacks"] = all.host_fallbacks;
+    if (!with_internal) return result;
+    result["plans_made"] = all.plans_made;
+    result["programs_built"] = all.programs_built;
+    result["driver_allocations"] = all.driver_allocations;
+    result["bytes_moved"] = all.bytes_moved;
+    return result;
+}
+
+void configure(const std::string& shape, const std::string& fusion) {
+    const EngineLock lock;
+    Engine& engine = Engine::standard();
+    codegen::Target target = codegen::Target::of(engine.runtime().device());
+    if (shape != "auto") target.shape = shape == "cpu" ? codegen::Shape::cpu : codegen::Shape::gpu;
+    plan::Fusion mode = plan::Fusion::automatic;
+    if (fusion != "auto") mode = fusion == "always" ? plan::Fusion::always : plan::Fusion::never;
+    engine.evaluator().configure(target, mode);
+}
+
+void bind_devices(nb::module_& module) {
+    nb::class_<DeviceInfo>(module, "Device", "An OpenCL device.")
+        .def_ro("index", &DeviceInfo::index)
+        .def_ro("name", &DeviceInfo::name)
+        .def_ro("platform", &DeviceInfo::platform)
+        .def_ro("type", &DeviceInfo::type)
+        .def_ro("memory", &DeviceInfo::memory)
+        .def("__str__", [](const DeviceInfo& self) { return self.name; })
+        .def("__repr__", [](const DeviceInfo& self) { return text("<Device {}>", self.describe()); });
+    module.def("describe", &DeviceInfo::describe);
+    // By reference, so that each device is one Python object.
+    module.def("devices", &runtime::devices, nb::rv_policy::reference, "The devices of every platform.");
+    module.def("default_device", &array::default_device, nb::rv_policy::reference, "The device in use.");
+}
+
+void bind_profiler(nb::module_& module) {
+    nb::class_<runtime::Span>(module, "Span")
+        .def_ro("name", &runtime::Span::name)
+        .def_ro("on_device", &runtime::Span::on_device)
+        .def_ro("start", &runtime::Span::start)
+        .def_ro("duration", &runtime::Span::duration)
+        .def_ro("bytes", &runtime::Span::bytes);
+    module.def("start_profile", [] {
+        const EngineLock lock;
+        Engine::standard().runtime().start_profile();
+    });
+    module.def("stop_profile", [] {
+        const EngineLock lock;
+        return Engine::standard().runtime().stop_profile();
+    });
+}
+
+}  // namespace
+
+void bind_runtime(nb::module_& module) {
+    bind_devices(module);
+    bind_profiler(module);
+    module.def("compute", [](const nb::args& arrays) { array::compute(arrays_in("compute", arrays)); },
+               "Start computing these arrays, without waiting.");
+    module.def("synchronize", array::synchronize, "Wait for all that was started.");
+    module.def("flush", array::flush, "Compute every live array that is not a cheap recipe, and wait.");
+    module.def("explain",
+               [](const nb::args& arrays, bool source) { return array::explain(arrays_in("explain", arrays), source); },
+               nb::arg("arrays"), nb::arg("source") = false,
+               "The kernels that computing these arrays would run, and with `source` their code.");
+    module.def("stats", [] { return counters(false); }, "Counters of launches, builds, memory and fallbacks.");
+    module.def("reset_stats", reset_stats, "Zero the counters; `peak_bytes` restarts from `bytes_in_use`.");
+    module.def("count_fallback", [] {
+        const EngineLock lock;
+        ++runtime::counters().host_fallbacks;
+    });
+    module.def("finish", [] {
+        const EngineLock lock;
+        if (Engine::started() && !cl::in_forked_child()) Engine::started()->runtime().finish();
+    });
+
+    // For tests.
+    module.def("all_counters", [] { return counters(true); });
+    module.def("configure", configure, nb::arg("shape") = "auto", nb::arg("fusion") = "auto");
+    module.def("pending_count", [] {
+        const EngineLock lock;
+        return Engine::standard().graph().pending_count();
+    });
+}
+
+}  // namespace frit::python

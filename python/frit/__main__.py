@@ -1,0 +1,3 @@
+from frit._cli import main
+
+raise SystemExit(main())

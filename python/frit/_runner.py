@@ -1,0 +1,72 @@
+"""Runs a program in which `import numpy` gives `frit.numpy`, for the program's own modules only."""
+
+import builtins
+import functools
+import importlib
+import importlib.util
+import os
+import runpy
+import sys
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import frit
+
+INSTALL_FOLDERS = {"site-packages", "dist-packages"}
+
+
+def replace_numpy(folder: Path) -> None:
+    """From now on, for the modules in `folder`, apart from packages that are installed there."""
+    real_import = builtins.__import__
+    own_package = Path(frit.__file__).resolve().parent
+
+    @functools.cache
+    def is_the_users(file: str) -> bool:
+        path = Path(file).resolve()
+        if not path.is_relative_to(folder) or path.is_relative_to(own_package):
+            return False
+        return INSTALL_FOLDERS.isdisjoint(path.relative_to(folder).parts)
+
+    def frit_import(
+        name: str,
+        globals: Mapping[str, Any] | None = None,
+        locals: Mapping[str, Any] | None = None,
+        fromlist: Sequence[str] | None = (),
+        level: int = 0,
+    ) -> ModuleType:
+        module = real_import(name, globals, locals, fromlist, level)
+        package, *inner = name.split(".")
+        file = (globals or {}).get("__file__")
+        if level > 0 or package != "numpy" or not isinstance(file, str) or not is_the_users(file):
+            return module
+        front = importlib.import_module("frit.numpy")
+        return functools.reduce(getattr, inner, front) if fromlist else front
+
+    builtins.__import__ = frit_import
+
+
+def run_script(script: str, *args: str) -> None:
+    path = Path(script).resolve()
+    if not path.exists():
+        print(f"frit: cannot open {script}: there is no such file", file=sys.stderr)
+        raise SystemExit(2)
+    folder = path if path.is_dir() else path.parent
+    sys.argv = [script, *args]
+    sys.path[0] = str(folder)
+    replace_numpy(folder)
+    runpy.run_path(os.path.abspath(script), run_name="__main__")
+
+
+def run_module(module: str, *args: str) -> None:
+    sys.argv = [module, *args]
+    sys.path[0] = os.getcwd()
+    # Only the outermost package is looked up, since looking further would import it too early.
+    spec = importlib.util.find_spec(module.partition(".")[0])
+    if spec is None:
+        print(f"frit: there is no module named {module}", file=sys.stderr)
+        raise SystemExit(2)
+    for folder in spec.submodule_search_locations or [os.path.dirname(spec.origin or "")]:
+        replace_numpy(Path(folder).resolve())
+    runpy.run_module(module, run_name="__main__", alter_sys=True)

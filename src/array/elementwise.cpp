@@ -1,0 +1,147 @@
+#include "array/elementwise.hpp"
+
+#include <optional>
+#include <vector>
+
+#include "array/creation.hpp"
+#include "array/engine.hpp"
+#include "array/promotion.hpp"
+#include "array/record.hpp"
+#include "array/reductions.hpp"
+#include "array/shapes.hpp"
+#include "array/writes.hpp"
+#include "support/lock.hpp"
+
+namespace frit::array {
+namespace {
+
+using graph::TypeRule;
+
+Engine& engine_of(std::span<const Input> inputs) {
+    for (const Input& input : inputs) {
+        if (input.array()) return input.array()->engine();
+    }
+    return Engine::standard();
+}
+
+Dims common_shape(Op op, std::span<const Input> inputs) {
+    Dims shape;
+    for (const Input& input : inputs) {
+        if (!input.array() || broadcast_with(shape, input.array()->shape())) continue;
+        std::vector<std::string> shapes;
+        for (const Input& each : inputs) shapes.push_back(each.array() ? to_text(each.array()->shape()) : "()");
+        throw ValueError(text("{}: operands could not be broadcast together with shapes {}", op->name,
+                              join(shapes, " ")));
+    }
+    return shape;
+}
+
+// Casts the inputs as the signature asks, and records the operation.
+NDArray record(Op op, std::span<const Input> inputs, const Signature& signature) {
+    const Dims shape = common_shape(op, inputs);
+    Engine& engine = engine_of(inputs);
+    std::array<std::optional<NDArray>, 3> casts;
+    std::array<Input, 3> ready{0, 0, 0};
+    for (std::size_t i = 0; i < inputs.size(); ++i) {
+        const bool is_condition = op->rule == TypeRule::choice && i == 0;
+        const DType wanted = is_condition ? DType::bool_ : signature.computed_in;
+        const NDArray* array = inputs[i].array();
+        if (array && array->dtype() != wanted) casts[i] = copy_as(*array, wanted);
+        if (!array && is_condition) casts[i] = full(engine, {}, inputs[i].number(), wanted);
+        ready[i] = casts[i] ? Input(*casts[i]) : inputs[i];
+    }
+    return record_map(engine, op, signature.result, std::span(ready).first(inputs.size()),
+                      signature.computed_in, shape);
+}
+
+// Small integer powers multiply; the others here are NumPy's own short cuts.
+std::optional<NDArray> special_power(const Input& base, const Input& exponent, DType dtype) {
+    if (!base.array() || exponent.array()) return std::nullopt;
+    const double power = exponent.number().real();
+    const bool multiplies = power == 2 || ((power == 3 || power == 4) && dtype != DType::float16);
+    if (!multiplies && !(graph::is_floating(dtype) && (power == 1 || power == 0.5 || power == -1))) {
+        return std::nullopt;
+    }
+    const NDArray x = as_dtype(*base.array(), dtype);
+    if (power == 1) return apply("positive", {x});
+    if (power == 0.5) return apply("sqrt", {x});
+    if (power == -1) return apply("reciprocal", {x});
+    NDArray square = apply("square", {x});
+    if (power == 2) return square;
+    return apply("multiply", {square, power == 3 ? x : square});
+}
+
+void refuse_negative_exponents(const Input& exponent, DType dtype) {
+    if (!graph::is_signed(dtype) || !graph::is_signed(exponent.dtype())) return;
+    const auto error = [] { return ValueError("power: integers to negative integer powers are not allowed"); };
+    if (const NDArray* array = exponent.array()) {
+        const NDArray failed = any(apply("less", {*array, 0}), {});
+        const EngineLock lock;
+        array->engine().defer_check(failed.value(), std::make_exception_ptr(error()));
+    } else if (exponent.number().integer() < 0) {
+        throw error();
+    }
+}
+
+// NumPy compares integers by their true values, also where no dtype holds both.
+std::optional<NDArray> exact_comparison(Op op, std::span<const Input> inputs, DType common) {
+    for (const int side : {0, 1}) {
+        const Input& mine = inputs[side];
+        const Input& other = inputs[1 - side];
+        if (!graph::is_integer(mine.dtype()) || graph::is_floating(other.dtype())) continue;
+        // Any two numbers in the same order give the same answer.
+        const auto as_if = [&](const Input& left, const Input& right) {
+            return side == 0 ? apply(op, {left, right}) : apply(op, {right, left});
+        };
+        if (mine.is_weak() && other.array() && !mine.number().fits(common)) {
+            const NDArray& like = *other.array();
+            const NDArray zeros = full(like.engine(), like.shape(), 0, DType::int8);
+            return as_if(mine.number().integer() < 0 ? -1 : 1, zeros);
+        }
+        if (graph::is_signed(mine.dtype()) && common == DType::float64) {
+            const NDArray own = mine.array() ? *mine.array() : full(engine_of(inputs), {}, mine.number(), mine.dtype());
+            return apply("where", {apply("less", {own, 0}), as_if(-1, 0), as_if(copy_as(own, DType::uint64), other)});
+        }
+    }
+    return std::nullopt;
+}
+
+}  // namespace
+
+NDArray apply(Op op, std::span<const Input> inputs) {
+    const EngineLock lock;
+    const Signature signature = resolve(op, inputs);
+    std::optional<NDArray> special;
+    if (op == "power") special = special_power(inputs[0], inputs[1], signature.computed_in);
+    if (op->rule == TypeRule::test && op->arity == 2) {
+        special = exact_comparison(op, inputs, signature.computed_in);
+    }
+    NDArray result = special ? std::move(*special) : record(op, inputs, signature);
+    if (op == "power" && result.size() > 0) refuse_negative_exponents(inputs[1], signature.computed_in);
+    return std::move(result).as_result();
+}
+
+void apply_into(Op op, std::span<const Input> inputs, const NDArray& out) {
+    const EngineLock lock;
+    const NDArray result = apply(op, inputs);
+    if (!can_cast_within_kind(result.dtype(), out.dtype())) {
+        throw TypeError(text("{}: cannot cast the output from {} to {} with casting rule 'same_kind'",
+                             op->name, graph::name_of(result.dtype()), graph::name_of(out.dtype())));
+    }
+    if (!broadcasts_to(result.shape(), out.shape())) {
+        throw ValueError(text("{}: an output of shape {} cannot hold a result of shape {}", op->name,
+                              to_text(out.shape()), to_text(result.shape())));
+    }
+    assign(out, result);
+}
+
+NDArray copy_as(const NDArray& array, DType dtype, const Dims* order) {
+    const Input input = array;
+    return record_map(array.engine(), "copy", dtype, {&input, 1}, dtype, array.shape(), order);
+}
+
+NDArray as_dtype(const NDArray& array, DType dtype) {
+    return array.dtype() == dtype ? array : copy_as(array, dtype);
+}
+
+}  // namespace frit::array

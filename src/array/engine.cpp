@@ -1,0 +1,129 @@
+#include "array/engine.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "support/lock.hpp"
+#include "support/settings.hpp"
+
+namespace frit::array {
+namespace {
+
+using plan::Goal;
+
+constexpr std::uint64_t hoard_share = 8;  // recipes may hold one part in this many of the memory
+constexpr std::size_t most_checks = 256;
+
+Engine* standard_engine = nullptr;
+
+// A driver may crash if the process ends while its threads are at work.
+void finish_at_exit() {
+    try {
+        const EngineLock lock;
+        standard_engine->runtime().finish();
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a lost device, or a forked child
+    }
+}
+
+}  // namespace
+
+const runtime::DeviceInfo& default_device() {
+    static const runtime::DeviceInfo& chosen =
+        runtime::choose_device(runtime::devices(), setting("FRIT_DEVICE").value_or(""));
+    return chosen;
+}
+
+Engine::Engine(cl::Queue queue) : runtime_(std::move(queue)), evaluator_(graph_, runtime_) {}
+
+Engine& Engine::standard() {
+    const EngineLock lock;
+    if (!standard_engine) {
+        const cl::Device& device = default_device().device;
+        // Never destroyed, since arrays can outlive every static object.
+        standard_engine = new Engine(cl::Queue(cl::Context(device), device));
+        std::atexit(finish_at_exit);
+    }
+    return *standard_engine;
+}
+
+Engine* Engine::started() { return standard_engine; }
+
+void Engine::pace(graph::Kind kind, graph::Op op, DType dtype) {
+    const std::uint64_t operation =
+        op.row() << 16 | static_cast<std::uint64_t>(kind) << 8 | static_cast<std::uint64_t>(dtype);
+    if (!pacer_.must_cut(graph_.pending_count(), operation)) return;
+    evaluator_.evaluate(Goal::relieve);
+    pacer_.after_cut(graph_.pending_count());
+}
+
+void Engine::require(DType dtype) const {
+    if (dtype != DType::float64 || evaluator_.target().has_float64) return;
+    throw TypeError(text("{} has no float64; ask for dtype=float32", runtime_.device().name()));
+}
+
+// Memory grows only when something is uploaded or stored, so only then is it worth a look.
+void Engine::limit_hoard() {
+    hoard_left_by_cut_ = std::min(hoard_left_by_cut_, graph_.hoarded_bytes());
+    const auto allowance = static_cast<std::int64_t>(runtime_.pool().limit() / hoard_share);
+    if (graph_.hoarded_bytes() - hoard_left_by_cut_ <= allowance) return;
+    evaluator_.evaluate(Goal::relieve);
+    hoard_left_by_cut_ = graph_.hoarded_bytes();
+}
+
+graph::Handle Engine::upload(const void* source, DType dtype, const graph::Dims& shape) {
+    require(dtype);
+    limit_hoard();
+    const std::int64_t bytes = shape.product() * graph::size_of(dtype);
+    return graph_.add_stored(dtype, shape, bytes > 0 ? runtime_.upload(source, bytes) : runtime::Block());
+}
+
+void Engine::compute(std::span<const graph::Handle> values) {
+    if (std::none_of(values.begin(), values.end(), [](const auto& value) { return value->pending(); })) {
+        return;
+    }
+    evaluator_.evaluate(Goal::results, values);
+    limit_hoard();
+}
+
+void Engine::read(const graph::Handle& value, std::int64_t first, std::int64_t count, void* target) {
+    compute({&value, 1});
+    run_checks();
+    if (value->kind() == graph::Kind::lost) graph::throw_lost();
+    const int size = graph::size_of(value->dtype());
+    if (count > 0) runtime_.download(value->block(), first * size, target, count * size);
+}
+
+void Engine::synchronize() {
+    run_checks();
+    runtime_.synchronize();
+}
+
+void Engine::flush() {
+    evaluator_.evaluate(Goal::flush);
+    synchronize();
+}
+
+void Engine::defer_check(graph::Handle failed, std::exception_ptr error) {
+    checks_.push_back({std::move(failed), std::move(error)});
+    if (checks_.size() > most_checks) run_checks();
+}
+
+// Each error is thrown once, and a check is dropped only when its answer is known.
+void Engine::run_checks() {
+    while (!checks_.empty()) {
+        std::vector<graph::Handle> flags;
+        flags.reserve(checks_.size());
+        for (const Check& check : checks_) flags.push_back(check.failed);
+        compute(flags);
+        for (const graph::Handle& flag : flags) {
+            bool failed = false;
+            runtime_.download(flag->block(), 0, &failed, 1);
+            if (checks_.empty() || checks_.front().failed.get() != flag.get()) break;  // another thread's
+            const std::exception_ptr error = checks_.front().error;
+            checks_.erase(checks_.begin());
+            if (failed) std::rethrow_exception(error);
+        }
+    }
+}
+
+}  // namespace frit::array

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <exception>
+#include <span>
+#include <vector>
+
+#include "array/pacer.hpp"
+#include "graph/graph.hpp"
+#include "plan/evaluator.hpp"
+#include "runtime/devices.hpp"
+
+namespace frit::array {
+
+/// The device that `FRIT_DEVICE` chooses, else the strongest. It stays the same once it is found.
+const runtime::DeviceInfo& default_device();
+
+/// The lazy arrays of one device, and the limits on what may be pending. It must outlive its
+/// arrays. Hold the engine lock; any call but the accessors may release it for a while.
+class Engine {
+public:
+    explicit Engine(cl::Queue queue);
+
+    /// That of the default device, which lasts as long as the process.
+    static Engine& standard();
+    /// Null until `standard` has been called.
+    static Engine* started();
+
+    runtime::Runtime& runtime() { return runtime_; }
+    graph::Graph& graph() { return graph_; }
+    plan::Evaluator& evaluator() { return evaluator_; }
+
+    /// Call before an operation looks at its operands. It evaluates if too much is pending.
+    void pace(graph::Kind kind, graph::Op op, DType dtype);
+    /// Throws if the device cannot compute in `dtype`.
+    void require(DType dtype) const;
+
+    graph::Handle upload(const void* source, DType dtype, const graph::Dims& shape);
+    /// Starts to store these values.
+    void compute(std::span<const graph::Handle> values);
+    /// Stores `value`, and copies out `count` elements from `first` on.
+    void read(const graph::Handle& value, std::int64_t first, std::int64_t count, void* target);
+    void synchronize();
+    void flush();
+
+    /// If the one bool of `failed` is true, the next read or wait throws `error`.
+    void defer_check(graph::Handle failed, std::exception_ptr error);
+
+private:
+    struct Check {
+        graph::Handle failed;
+        std::exception_ptr error;
+    };
+
+    void limit_hoard();
+    void run_checks();
+
+    runtime::Runtime runtime_;
+    graph::Graph graph_;
+    plan::Evaluator evaluator_;
+    Pacer pacer_;
+    std::int64_t hoard_left_by_cut_ = 0;
+    std::vector<Check> checks_;
+};
+
+}  // namespace frit::array

@@ -1,0 +1,74 @@
+#include "array/host.hpp"
+
+#include <vector>
+
+#include "array/elementwise.hpp"
+#include "array/engine.hpp"
+#include "array/shapes.hpp"
+#include "support/lock.hpp"
+
+namespace frit::array {
+namespace {
+
+using graph::Handle;
+using graph::Kind;
+
+std::vector<Handle> values_of(std::span<const NDArray> arrays) {
+    std::vector<Handle> values;
+    values.reserve(arrays.size());
+    for (const NDArray& array : arrays) values.push_back(array.value());
+    return values;
+}
+
+// An element such as `a[i]` is a pending copy, and can be read from where it was taken.
+graph::Operand behind_copy(graph::Operand operand) {
+    const graph::Value& value = *operand.value;
+    if (value.kind() != Kind::map || value.recipe().op != "copy" || value.size() != 1) return operand;
+    const graph::Operand& source = value.inputs()[0];
+    const bool readable = source.value->kind() == Kind::stored || source.value->kind() == Kind::update;
+    return readable && source.value->dtype() == value.dtype() ? source : operand;
+}
+
+}  // namespace
+
+NDArray from_host(Engine& engine, const void* source, DType dtype, const Dims& shape, const Dims& order) {
+    const EngineLock lock;
+    return {engine, engine.upload(source, dtype, permute(shape, order)), dense_in_order(shape, order)};
+}
+
+void to_host(const NDArray& array, void* target) {
+    const EngineLock lock;
+    graph::Operand source = behind_copy(array.operand());
+    Handle held(*source.value);
+    const bool part_of_recipe = held->kind() == Kind::map && array.size() < held->size();
+    if (part_of_recipe || !source.layout.is_contiguous()) {
+        held = {};
+        const Dims order = c_order(array.rank());
+        held = copy_as(array, array.dtype(), &order).value();
+        source.layout.offset = 0;
+    }
+    array.engine().read(held, source.layout.offset, array.size(), target);
+}
+
+void compute(std::span<const NDArray> arrays) {
+    const EngineLock lock;
+    if (!arrays.empty()) arrays[0].engine().compute(values_of(arrays));
+}
+
+std::string explain(std::span<const NDArray> arrays, bool with_source) {
+    const EngineLock lock;
+    Engine& engine = arrays.empty() ? Engine::standard() : arrays[0].engine();
+    return engine.evaluator().explain(values_of(arrays), with_source);
+}
+
+void synchronize() {
+    const EngineLock lock;
+    if (Engine* engine = Engine::started()) engine->synchronize();
+}
+
+void flush() {
+    const EngineLock lock;
+    if (Engine* engine = Engine::started()) engine->flush();
+}
+
+}  // namespace frit::array

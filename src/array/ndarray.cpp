@@ -1,0 +1,41 @@
+#include "array/ndarray.hpp"
+
+#include "support/lock.hpp"
+
+namespace frit::array {
+
+NDArray::Cell::~Cell() {
+    const EngineLock lock;
+    value = {};
+}
+
+NDArray::NDArray(Engine& engine, graph::Handle value, Layout layout)
+    : cell_(std::make_shared<Cell>(engine, std::move(value))),
+      layout_(std::move(layout)),
+      dtype_(cell_->value->dtype()) {}
+
+NDArray NDArray::view(Layout layout) const {
+    NDArray result = *this;
+    result.layout_ = std::move(layout);
+    if (scalar_) {
+        // A scalar never changes, so what looks like a view of it is a copy.
+        const EngineLock lock;
+        result.cell_ = std::make_shared<Cell>(engine(), value());
+        result.scalar_ = false;
+        result.writeable_ = true;
+    }
+    return result;
+}
+
+NDArray NDArray::read_only() && {
+    writeable_ = false;
+    return std::move(*this);
+}
+
+NDArray NDArray::as_result() && {
+    scalar_ = rank() == 0;
+    writeable_ = !scalar_;
+    return std::move(*this);
+}
+
+}  // namespace frit::array

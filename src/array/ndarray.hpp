@@ -1,0 +1,86 @@
+#pragma once
+
+#include <memory>
+
+#include "array/number.hpp"
+#include "graph/value.hpp"
+
+namespace frit::array {
+
+using graph::Axes;
+using graph::Dims;
+using graph::Layout;
+using graph::Op;
+
+class Engine;
+
+/// A strided view of a cell, which points to its current value. A write moves the cell to a new
+/// value: every view sees that, and whatever was computed from the old value does not.
+/// Functions on arrays take the engine lock themselves.
+class NDArray {
+public:
+    /// The first view of a new cell. Hold the engine lock.
+    NDArray(Engine& engine, graph::Handle value, Layout layout);
+
+    Engine& engine() const { return cell_->engine; }
+    DType dtype() const { return dtype_; }
+    const Layout& layout() const { return layout_; }
+    const Dims& shape() const { return layout_.shape; }
+    int rank() const { return layout_.rank(); }
+    std::int64_t size() const { return layout_.size(); }
+
+    /// Whether it stands for one of NumPy's immutable scalars.
+    bool is_scalar() const { return scalar_; }
+    bool is_writeable() const { return writeable_; }
+    bool shares_cell(const NDArray& other) const { return cell_ == other.cell_; }
+
+    NDArray view(Layout layout) const;
+    NDArray read_only() &&;
+    /// A result without axes becomes a scalar, as NumPy's do.
+    NDArray as_result() &&;
+
+    /// Hold the engine lock for these.
+    const graph::Handle& value() const { return cell_->value; }
+    graph::Operand operand() const { return {cell_->value.get(), layout_}; }
+    void move_cell_to(graph::Handle value) const { cell_->value = std::move(value); }
+
+private:
+    struct Cell {
+        Cell(Engine& owner, graph::Handle first) : engine(owner), value(std::move(first)) {}
+        Cell(const Cell&) = delete;
+        Cell& operator=(const Cell&) = delete;
+        ~Cell();
+
+        Engine& engine;
+        graph::Handle value;
+    };
+
+    std::shared_ptr<Cell> cell_;
+    Layout layout_;
+    DType dtype_;
+    bool scalar_ = false;
+    bool writeable_ = true;
+};
+
+/// An operand: an array, which must outlive this, or a number.
+class Input {
+public:
+    // NOLINTBEGIN(google-explicit-constructor): operands are written as they are in Python
+    Input(const NDArray& array) : array_(&array) {}
+    template <std::convertible_to<Number> T>
+    Input(const T& number) : number_(number) {}
+    // NOLINTEND(google-explicit-constructor)
+
+    /// Null for a number.
+    const NDArray* array() const { return array_; }
+    const Number& number() const { return number_; }
+    /// Whether it is a number without a dtype of its own.
+    bool is_weak() const { return !array_ && !number_.own_dtype(); }
+    DType dtype() const { return array_ ? array_->dtype() : number_.dtype(); }
+
+private:
+    const NDArray* array_ = nullptr;
+    Number number_ = 0;
+};
+
+}  // namespace frit::array

@@ -1,0 +1,140 @@
+#include "array/record.hpp"
+
+#include <array>
+
+#include "array/engine.hpp"
+#include "array/shapes.hpp"
+#include "support/lock.hpp"
+
+namespace frit::array {
+namespace {
+
+using graph::Handle;
+using graph::Kind;
+using graph::Operand;
+
+constexpr std::size_t most_operands = 3;
+
+NDArray without_elements(Engine& engine, DType dtype, const Dims& shape) {
+    return {engine, engine.graph().add_stored(dtype, shape, {}), Layout::dense(shape)};
+}
+
+Handle add_copy(graph::Graph& graph, Operand source) {
+    graph::Recipe recipe{Kind::map, "copy", source.value->dtype(), source.layout.shape};
+    return graph.add(std::move(recipe), {&source, 1});
+}
+
+// A value with just these elements, in this order. A whole value is shared and not copied.
+Handle own_value(graph::Graph& graph, Operand source) {
+    const bool whole = source.layout.is_contiguous() && source.layout.size() == source.value->size();
+    if (whole && source.value->kind() != Kind::iota) return Handle(*source.value);
+    return add_copy(graph, std::move(source));
+}
+
+void reverse_axis(Layout& layout, int axis) {
+    layout.offset += (layout.shape[axis] - 1) * layout.strides[axis];
+    layout.strides[axis] = -layout.strides[axis];
+}
+
+}  // namespace
+
+NDArray record_map(Engine& engine, Op op, DType result, std::span<const Input> inputs,
+                   DType number_dtype, const Dims& shape, const Dims* order) {
+    const EngineLock lock;
+    check_shape(shape, result);
+    engine.require(result);
+    engine.pace(Kind::map, op, result);
+    graph::Graph& graph = engine.graph();
+    std::array<Handle, most_operands> constants;
+    std::array<Operand, most_operands> operands;
+    std::array<const Layout*, most_operands> layouts{};
+    for (std::size_t i = 0; i < inputs.size(); ++i) {
+        if (const NDArray* array = inputs[i].array()) {
+            operands[i] = {array->value().get(), broadcast(array->layout(), shape)};
+        } else {
+            engine.require(number_dtype);
+            constants[i] = graph.add({.kind = Kind::constant,
+                                      .dtype = number_dtype,
+                                      .bits = inputs[i].number().bits_as(number_dtype)});
+            operands[i] = {constants[i].get(), broadcast({}, shape)};
+        }
+        layouts[i] = &operands[i].layout;
+    }
+    if (shape.product() == 0) return without_elements(engine, result, shape);
+
+    // A value is in C order, so its axes are the array's in the order in which they lie.
+    const Dims lying = order ? *order : memory_order(std::span(layouts).first(inputs.size()));
+    const auto used = std::span(operands).first(inputs.size());
+    if (!std::is_sorted(lying.begin(), lying.end())) {
+        for (Operand& operand : used) operand.layout = permute(operand.layout, lying);
+    }
+    const bool only_copies = op == "copy" && inputs[0].array() && inputs[0].dtype() == result;
+    Handle value = only_copies ? own_value(graph, std::move(used[0]))
+                               : graph.add({Kind::map, op, result, used[0].layout.shape}, used);
+    return {engine, std::move(value), dense_in_order(shape, lying)};
+}
+
+NDArray record_reduction(Op op, const NDArray& array, Axes axes) {
+    const EngineLock lock;
+    Engine& engine = array.engine();
+    const Layout kept = select(array.layout(), ~axes);
+    if (kept.size() == 0) return without_elements(engine, array.dtype(), kept.shape);
+    engine.pace(Kind::reduce, op, array.dtype());
+
+    const Dims order = memory_order(array.layout());
+    Operand operand{array.value().get(), permute(array.layout(), order)};
+    Axes folded = 0;
+    Dims kept_order;
+    for (int place = 0; place < order.size(); ++place) {
+        const auto axis = static_cast<int>(order[place]);
+        if (graph::contains(axes, axis)) {
+            folded |= graph::axis_bit(place);
+        } else {
+            kept_order.push_back(std::popcount(~axes & graph::all_axes(axis)));
+        }
+    }
+    graph::Recipe recipe{Kind::reduce, op, array.dtype(), permute(kept.shape, kept_order), folded};
+    Handle value = kept.size() == array.size()
+                       ? own_value(engine.graph(), std::move(operand))
+                       : engine.graph().add(std::move(recipe), {&operand, 1});
+    return {engine, std::move(value), dense_in_order(kept.shape, kept_order)};
+}
+
+void record_write(const NDArray& target, const NDArray& source) {
+    const EngineLock lock;
+    // The second half of `a[i] += 1` writes a view to itself.
+    if (target.size() == 0 || (target.shares_cell(source) && target.layout() == source.layout())) return;
+    target.engine().pace(Kind::update, {}, target.dtype());
+    graph::Graph& graph = target.engine().graph();
+
+    // Walk the target forwards through memory.
+    const Dims order = memory_order(target.layout());
+    std::array operands{Operand{target.value().get(), permute(target.layout(), order)},
+                        Operand{source.value().get(), permute(source.layout(), order)}};
+    auto& [old, written] = operands;
+    for (int axis = 0; axis < order.size(); ++axis) {
+        if (old.layout.strides[axis] >= 0) continue;
+        reverse_axis(old.layout, axis);
+        reverse_axis(written.layout, axis);
+    }
+    if (old.layout.is_contiguous() && old.layout.size() == old.value->size()) {
+        return target.move_cell_to(own_value(graph, std::move(written)));
+    }
+    // The planner needs a value that it can store if the two overlap.
+    Handle copy;
+    if (written.value == old.value) {
+        copy = add_copy(graph, written);
+        written = {copy.get(), Layout::dense(written.layout.shape)};
+    }
+    graph::Recipe recipe{Kind::update, {}, target.dtype(), old.value->recipe().shape};
+    target.move_cell_to(graph.add(std::move(recipe), operands));
+}
+
+NDArray record_iota(Engine& engine, const Dims& shape) {
+    const EngineLock lock;
+    check_shape(shape, DType::int64);
+    Handle value = engine.graph().add({.kind = Kind::iota, .dtype = DType::int64, .shape = shape});
+    return {engine, std::move(value), Layout::dense(shape)};
+}
+
+}  // namespace frit::array

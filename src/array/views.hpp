@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "array/ndarray.hpp"
+#include "frit/index.hpp"
+
+namespace frit::array {
+
+/// NumPy's basic indexing. The result is always a view, also of a single element.
+NDArray view_at(const NDArray& array, std::span<const Index> indices);
+
+/// As `view_at`, but one integer for each axis gives a scalar, which later writes do not change.
+NDArray get_item(const NDArray& array, std::span<const Index> indices);
+
+/// A view where strides allow one, else a copy. One extent may be -1.
+NDArray reshape(const NDArray& array, Dims shape);
+/// The view of `array` that `layout` is of a C-ordered copy of it, if strides allow one.
+std::optional<NDArray> view_as_of_copy(const NDArray& array, const Layout& layout);
+
+NDArray transpose(const NDArray& array, const Dims& axes);
+NDArray swap_axes(const NDArray& array, std::int64_t first, std::int64_t second);
+/// `axes` are places in the result.
+NDArray expand_dims(const NDArray& array, const Dims& axes);
+/// Without `axes`, all those of extent 1.
+NDArray squeeze(const NDArray& array, const std::optional<Dims>& axes);
+NDArray broadcast_to(const NDArray& array, const Dims& shape);
+
+}  // namespace frit::array

@@ -1,0 +1,81 @@
+#include "cl/discovery.hpp"
+
+#include <dlfcn.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <fstream>
+#include <set>
+
+#include "support/settings.hpp"
+
+namespace frit::cl {
+namespace {
+
+using ListPlatforms = cl_int (*)(cl_uint, cl_platform_id*, cl_uint*);
+
+// Libraries stay loaded for good: drivers run threads of their own.
+void* find_symbol(const char* library, const char* symbol) {
+    void* loaded = dlopen(library, RTLD_LAZY | RTLD_LOCAL);
+    return loaded ? dlsym(loaded, symbol) : nullptr;
+}
+
+void add_listed(void* entry, std::vector<Platform>& found) {
+    const auto list = reinterpret_cast<ListPlatforms>(entry);
+    cl_uint count = 0;
+    if (!list || list(0, nullptr, &count) != CL_SUCCESS || count == 0) return;
+    std::vector<cl_platform_id> ids(count);
+    if (list(count, ids.data(), nullptr) != CL_SUCCESS) return;
+    for (cl_platform_id id : ids) {
+        if (std::find(found.begin(), found.end(), Platform(id)) == found.end()) {
+            found.emplace_back(id);
+        }
+    }
+}
+
+void add_driver(const char* library, std::vector<Platform>& found) {
+    using Lookup = void* (*)(const char*);
+    const auto lookup =
+        reinterpret_cast<Lookup>(find_symbol(library, "clGetExtensionFunctionAddress"));
+    if (lookup) add_listed(lookup("clIcdGetPlatformIDsKHR"), found);
+}
+
+void add_vendor_files(std::vector<Platform>& found) {
+    namespace fs = std::filesystem;
+    std::error_code ignored;
+    std::set<fs::path> files;
+    const fs::path folder = setting("OCL_ICD_VENDORS").value_or("/etc/OpenCL/vendors");
+    for (const auto& entry : fs::directory_iterator(folder, ignored)) {
+        if (entry.path().extension() == ".icd") files.insert(entry.path());
+    }
+    for (const fs::path& path : files) {
+        std::ifstream file(path);
+        std::string line;
+        if (std::getline(file, line)) add_driver(std::string(trim(line)).c_str(), found);
+    }
+}
+
+std::vector<Platform> discover() {
+    claim_drivers();
+    std::vector<Platform> found;
+    if (void* loader = find_symbol("libOpenCL.so.1", "clGetPlatformIDs")) {
+        add_listed(loader, found);
+    } else {
+        add_vendor_files(found);
+    }
+    // Containers often get NVIDIA's library without the vendor file that names it.
+    const bool has_nvidia = std::any_of(found.begin(), found.end(), [](const Platform& platform) {
+        return platform.name().starts_with("NVIDIA");
+    });
+    if (!has_nvidia) add_driver("libnvidia-opencl.so.1", found);
+    return found;
+}
+
+}  // namespace
+
+const std::vector<Platform>& platforms() {
+    static const std::vector<Platform> found = discover();
+    return found;
+}
+
+}  // namespace frit::cl

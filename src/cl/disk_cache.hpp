@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace frit::cl {
+
+/// Program binaries in a folder that many processes may share. An entry is one checksummed file
+/// that appears atomically. A folder that cannot be read or written only costs time.
+class DiskCache {
+public:
+    static constexpr std::uint64_t default_capacity = std::uint64_t{512} << 20;
+
+    /// `FRIT_CACHE_DIR`, else "frit" in the user's cache folder; empty if there is none.
+    static std::string default_folder();
+
+    /// An empty `folder` stores nothing.
+    explicit DiskCache(std::string folder, std::uint64_t capacity = default_capacity);
+
+    /// Keys are digests. Nothing for an entry that is missing or damaged.
+    std::optional<std::string> load(const std::string& key) const;
+
+    /// Stores `binary` once, to be found by each of `keys`.
+    void store(const std::vector<std::string>& keys, std::string_view binary) const;
+
+    /// Removes the least recently used entries until the rest fit the capacity.
+    void trim() const;
+
+private:
+    std::string folder_;
+    std::uint64_t capacity_;
+};
+
+}  // namespace frit::cl

@@ -1,0 +1,106 @@
+#include "codegen/arithmetic.hpp"
+
+namespace frit::codegen {
+namespace {
+
+using graph::Category;
+
+DType integer_like(DType dtype, Category category) {
+    return graph::smallest_of(category, graph::register_size(dtype));
+}
+
+}  // namespace
+
+std::string Arithmetic::type(DType dtype) const {
+    const std::string_view scalar = graph::info(dtype).register_type;
+    return width_ == 1 ? std::string(scalar) : text("{}{}", scalar, width_);
+}
+
+std::string Arithmetic::mask_type(DType dtype) const {
+    return type(integer_like(dtype, Category::signed_integer));
+}
+
+std::string Arithmetic::expand(std::string_view pattern, DType dtype,
+                               const std::vector<std::string>& operands) const {
+    Substitutions values{
+        {'T', type(dtype)},
+        {'S', mask_type(dtype)},
+        {'U', type(integer_like(dtype, Category::unsigned_integer))},
+        {'W', std::to_string(8 * graph::register_size(dtype))},
+        {'N', width_ == 1 ? "" : std::to_string(width_)},
+        {'f', dtype == DType::float64 ? "" : "f"},
+    };
+    char name = 'a';
+    for (const std::string& operand : operands) values.emplace_back(name++, operand);
+    return substitute(pattern, values);
+}
+
+std::string Arithmetic::apply(Op op, DType dtype, const std::vector<std::string>& operands) {
+    const std::string_view code = op.code(dtype);
+    std::string result;
+    if (code.starts_with('\n')) {
+        std::vector<std::string> names{"a", "b", "c"};
+        names.resize(operands.size());
+        const std::string prefix = type(dtype) + " ";
+        const std::string function =
+            source_.function(type(dtype), text("{}_{}", op->name, type(dtype)),
+                             prefix + join(names, ", " + prefix), expand(code, dtype, names));
+        result = text("{}({})", function, join(operands, ", "));
+    } else {
+        result = expand(code, dtype, operands);
+    }
+    if (op->rule == graph::TypeRule::test) return truth(result);
+    return dtype == DType::float16 ? round_to_half(result, dtype) : result;
+}
+
+std::string Arithmetic::convert(const std::string& operand, DType from, DType to) {
+    if (from == to) return operand;
+    if (to == DType::bool_) return truth(expand("$a != ($T)0", from, {operand}));
+    if (graph::is_floating(from) && !graph::is_floating(to)) return truncate(operand, from, to);
+    // Through a float, a double would be rounded twice.
+    if (to == DType::float16 && from == DType::float64) return round_to_half(operand, from);
+    const std::string converted = expand("convert_$T($a)", to, {operand});
+    return to == DType::float16 ? round_to_half(converted, to) : converted;
+}
+
+std::string Arithmetic::identity(Op op, DType dtype) const {
+    std::string_view value = op == "multiply" ? "1" : "0";
+    if (op == "maximum" && graph::is_floating(dtype)) value = "-INFINITY";
+    if (op == "maximum" && graph::is_signed(dtype)) value = "1UL << ($W - 1)";
+    if (op == "minimum") {
+        if (graph::is_floating(dtype)) value = "INFINITY";
+        if (graph::is_integer(dtype)) value = graph::is_signed(dtype) ? "~0UL >> (65 - $W)" : "~0UL";
+        if (dtype == DType::bool_) value = "1";
+    }
+    return expand(text("($T)({})", value), dtype);
+}
+
+// True is 1 in a scalar comparison, and -1 in a vector one.
+std::string Arithmetic::truth(const std::string& condition) const {
+    return width_ == 1 ? condition : text("convert_uchar{}(-({}))", width_, condition);
+}
+
+std::string Arithmetic::round_to_half(const std::string& operand, DType from) {
+    const std::string function = source_.function(
+        type(DType::float16), "round_to_half_" + type(from), type(from) + " a", expand(R"(
+ushort$N bits;
+vstore_half$N_rte(a, 0, (half*)&bits);
+return vload_half$N(0, (half*)&bits);)", from));
+    return text("{}({})", function, operand);
+}
+
+// Out of range the conversion is undefined in OpenCL C. This gives what NumPy gives on x86-64:
+// the least int or long, wrapped to the result's size.
+std::string Arithmetic::truncate(const std::string& operand, DType from, DType to) {
+    std::string_view whole = "convert_int$N(fabs($a) < 0x1p31$f ? $a : ($T)(-0x1p31$f))";
+    if (to == DType::int64 || to == DType::uint32) {
+        whole = "convert_long$N(fabs($a) < 0x1p63$f ? $a : ($T)(-0x1p63$f))";
+    } else if (to == DType::uint64) {
+        whole =
+            "convert_long$N(fabs($a) < 0x1p63$f ? $a : "
+            "$a > 0 && $a < 0x1p64$f ? $a - 0x1p64$f : ($T)(-0x1p63$f))";
+    }
+    return expand("convert_$T($a)", to, {expand(whole, from, {operand})});
+}
+
+}  // namespace frit::codegen

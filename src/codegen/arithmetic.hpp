@@ -1,0 +1,39 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "codegen/source.hpp"
+#include "codegen/work.hpp"
+
+namespace frit::codegen {
+
+/// Writes OpenCL C expressions on values of one vector width; 1 means scalars. Operands are names.
+class Arithmetic {
+public:
+    Arithmetic(Source& source, int width) : source_(source), width_(width) {}
+
+    /// "float8".
+    std::string type(DType dtype) const;
+    /// The signed integer type in which comparisons of `dtype` come out.
+    std::string mask_type(DType dtype) const;
+    /// `pattern` with the placeholders of `graph::OpCode` filled in.
+    std::string expand(std::string_view pattern, DType dtype,
+                       const std::vector<std::string>& operands = {}) const;
+
+    /// `dtype` is the one that the operation computes in.
+    std::string apply(Op op, DType dtype, const std::vector<std::string>& operands);
+    std::string convert(const std::string& operand, DType from, DType to);
+    /// What a reduction starts from.
+    std::string identity(Op op, DType dtype) const;
+
+private:
+    std::string truth(const std::string& condition) const;
+    std::string round_to_half(const std::string& operand, DType from);
+    std::string truncate(const std::string& operand, DType from, DType to);
+
+    Source& source_;
+    int width_;
+};
+
+}  // namespace frit::codegen

@@ -1,0 +1,265 @@
+// Every value is a vector of the device's one width, also in tails and where all its lanes are
+// equal, because a library function's last bit can depend on the width.
+
+#include <algorithm>
+#include <functional>
+
+#include "codegen/generate.hpp"
+#include "codegen/schedule.hpp"
+#include "codegen/writer.hpp"
+
+namespace frit::codegen {
+namespace {
+
+constexpr int steps_in_block = 8;
+
+class CpuWriter : public Writer {
+public:
+    explicit CpuWriter(const Kernel& kernel)
+        : Writer(kernel, kernel.width), axis_(kernel.step_axis()), width_(kernel.width) {
+        source_.line("const long first = get_global_id(0) * share;");
+        source_.open("for (long unit = first; unit < min(first + share, rows * parts); ++unit)");
+        source_.line("const long row = unit / parts, part = unit % parts;");
+        if (kernel.schedule == Schedule::columns) {
+            write_columns();
+        } else {
+            write_row();
+        }
+        source_.close();
+    }
+
+private:
+    /// How many lanes of a step are real: all, or those up to `last`.
+    enum class Lanes : std::uint8_t { all, some };
+
+    void write_row() {
+        const int outer = kernel_.outer_rank;
+        unravel("row", 0, outer);
+        source_.line("const long per_line = (n{} + {}) / {};", axis_, width_ - 1, width_);
+        source_.line("const long begin = part * span, end = min(begin + span, {} * per_line);",
+                     count(outer, axis_));
+        for (int i = 0; i < std::ssize(passes_.held); ++i) {
+            if (passes_.held[i]) source_.line("{} {}_held[{}];", type(i), name(i), kernel_.held_steps);
+        }
+        for (const Pass& pass : passes_.passes) {
+            emit(pass.before, Lanes::all);
+            write_pass(pass);
+        }
+        emit(passes_.after, Lanes::all);
+    }
+
+    void write_pass(const Pass& pass) {
+        bool in_blocks = false;
+        for (const int i : pass.reductions) {
+            source_.line("{} {}_so_far = {};", type(i), name(i), identity(i));
+            if (compensated(i)) source_.line("{} {}_error = 0;", type(i), name(i));
+            in_blocks = in_blocks || compensated(i);
+        }
+        source_.open("for (long step = begin; step < end;)");
+        unravel("step / per_line", kernel_.outer_rank, axis_);
+        source_.line("long i{} = {} * {};", axis_, kernel_.inner_rank > 1 ? "step % per_line" : "step",
+                     width_);
+        source_.line("const long stop = min(n{0}, i{0} + {1} * {2});", axis_,
+                     in_blocks ? text("min(end - step, {}L)", steps_in_block) : "(end - step)",
+                     width_);
+        for (const int i : pass.reductions) {
+            if (compensated(i)) source_.line("{} {}_block = 0;", type(i), name(i));
+        }
+        for_each_step([&](Lanes lanes) {
+            for (const int i : pass.recalled) declare(i, name(i) + "_held[step]");
+            emit(pass.body, lanes);
+            for (const int i : pass.body) {
+                if (passes_.held[i]) source_.line("{0}_held[step] = {0};", name(i));
+            }
+            for (const int i : pass.reductions) accumulate(i, only_real_lanes(i, lanes), "");
+            emit(pass.stores, lanes);
+            source_.line("++step;");
+        });
+        for (const int i : pass.reductions) {
+            if (compensated(i)) add_block(i);
+        }
+        source_.close();
+        for (const int i : pass.reductions) declare(i, text("{}({})", fold_function(i), total(i)));
+    }
+
+    // Lanes are neighbouring rows here, and a tile of them advances together.
+    void write_columns() {
+        const Pass& pass = passes_.passes.front();
+        const int steps = column_tile / width_;
+        source_.line("const long tiles = (n{} + {}) / {};", axis_, column_tile - 1, column_tile);
+        unravel("row / tiles", 0, axis_);
+        source_.line("const long start = row % tiles * {0}, stop = min(n{1}, start + {0});",
+                     column_tile, axis_);
+        source_.line("const long steps = (stop - start + {}) / {};", width_ - 1, width_);
+        source_.line("const long begin = part * span, end = min(begin + span, {});",
+                     count(kernel_.outer_rank, kernel_.rank()));
+        std::vector<bool> reduced(kernel_.instructions.size());
+        for (const int i : pass.reductions) {
+            reduced[i] = true;
+            start_columns(i, steps);
+        }
+        std::vector<int> outputs = pass.stores;
+        for (const int i : pass.reductions) outputs.push_back(at(i).operands[0]);
+
+        source_.open("for (long block = begin; block < end; block += {})", steps_in_block);
+        source_.open("for (long along = block; along < min(block + {}, end); ++along)",
+                     steps_in_block);
+        unravel("along", kernel_.outer_rank, kernel_.rank());
+        for_each_step_of_tile([&](Lanes lanes) {
+            emit(needed_by(kernel_, outputs, reduced), lanes);
+            for (const int i : pass.reductions) accumulate(i, name(at(i).operands[0]), "[step]");
+        });
+        source_.close();
+        for (const int i : pass.reductions) {
+            if (!compensated(i)) continue;
+            source_.open("for (long step = 0; step < steps; ++step)");
+            add_block(i, "[step]");
+            source_.line("{}_block[step] = 0;", name(i));
+            source_.close();
+        }
+        source_.close();
+        for_each_step_of_tile([&](Lanes lanes) {
+            for (const int i : pass.reductions) declare(i, total(i, "[step]"));
+            emit(needed_by(kernel_, passes_.after, reduced), lanes);
+        });
+    }
+
+    void start_columns(int reduction, int steps) {
+        for (const char* part : {"so_far", "error", "block"}) {
+            source_.line("{} {}_{}[{}];", type(reduction), name(reduction), part, steps);
+            source_.line("for (long step = 0; step < steps; ++step) {}_{}[step] = {};",
+                         name(reduction), part, identity(reduction));
+            if (!compensated(reduction)) return;
+        }
+    }
+
+    void for_each_step_of_tile(const std::function<void(Lanes)>& body) {
+        source_.line("long i{} = start, step = 0;", axis_);
+        for_each_step([&](Lanes lanes) {
+            body(lanes);
+            source_.line("++step;");
+        });
+    }
+
+    // Loads are emitted before stores, whatever order the planner numbered them in.
+    void emit(std::vector<int> instructions, Lanes lanes) {
+        std::stable_partition(instructions.begin(), instructions.end(),
+                              [&](int i) { return at(i).action != Action::store; });
+        for (const int i : instructions) {
+            switch (at(i).action) {
+                case Action::load: declare(i, load(i, lanes)); break;
+                case Action::index: declare(i, index(i)); break;
+                case Action::scalar: declare(i, text("({})given{}", type(i), i)); break;
+                case Action::store: store(i, lanes); break;
+                default: declare(i, operation(i));
+            }
+        }
+    }
+
+    void for_each_step(const std::function<void(Lanes)>& body) {
+        source_.open("for (; i{0} + {1} <= stop; i{0} += {1})", axis_, width_);
+        body(Lanes::all);
+        source_.close();
+        source_.open("if (i{} < stop)", axis_);
+        source_.line("const long last = stop - i{} - 1;", axis_);
+        body(Lanes::some);
+        source_.close();
+    }
+
+    void accumulate(int reduction, const std::string& value, const char* element) {
+        const std::string running =
+            text("{}_{}{}", name(reduction), compensated(reduction) ? "block" : "so_far", element);
+        source_.line("{} = {};", running, combine(reduction, running, value));
+    }
+
+    std::string only_real_lanes(int reduction, Lanes lanes) {
+        std::string value = name(at(reduction).operands[0]);
+        if (lanes == Lanes::all) return value;
+        const std::string mask = arithmetic_.mask_type(at(reduction).dtype);
+        source_.line("const {0} {1}_term = ({2})({3}) <= ({2})last ? {4} : {5};", type(reduction),
+                     name(reduction), mask, each_lane("$k"), value, identity(reduction));
+        return name(reduction) + "_term";
+    }
+
+    // Leaves the reduction of all lanes in every lane.
+    std::string fold_function(int reduction) {
+        std::string body = text("\n{} b;", type(reduction));
+        for (int distance = width_ / 2; distance > 0; distance /= 2) {
+            std::string partners;
+            for (int lane = 0; lane < width_; ++lane) partners += text("{:x}", lane ^ distance);
+            body += text("\nb = a.s{};\na = {};", partners, combine(reduction, "a", "b"));
+        }
+        const Instruction& each = at(reduction);
+        return source_.function(
+            type(reduction), text("fold_{}_{}", each.op->name, graph::name_of(each.dtype)),
+            type(reduction) + " a", body + text("\nreturn ({})a.s0;", type(reduction)));
+    }
+
+    std::string each_lane(std::string_view pattern, std::string_view separator = ", ") const {
+        std::vector<std::string> lanes;
+        lanes.reserve(width_);
+        for (int lane = 0; lane < width_; ++lane) {
+            lanes.push_back(substitute(pattern, {{'k', std::to_string(lane)}}));
+        }
+        return join(lanes, separator);
+    }
+
+    std::string index(int i) const {
+        return text("({0})({1}) + ({0})({2}) * {3}", type(i), place(i), each_lane("$k"),
+                    stride(i, axis_));
+    }
+
+    std::string last_lane(Lanes lanes) const {
+        return lanes == Lanes::all ? std::to_string(width_ - 1) : "last";
+    }
+
+    std::string load(int i, Lanes lanes) {
+        const DType dtype = at(i).dtype;
+        const std::string_view element = graph::info(dtype).memory_type;
+        const bool half = dtype == DType::float16;
+        const Stride form = stride_form(i, axis_);
+        if (form == Stride::zero) return text("({}){}", type(i), load_one(i));
+        if (form == Stride::one && lanes == Lanes::all) {
+            return text("vload{}{}(0, {} + {})", half ? "_half" : "", width_, buffer(i), place(i));
+        }
+        // Lanes past the last repeat it, so that they compute on sane values.
+        const std::string function = source_.function(
+            type(i), text("gather_{}", element),
+            text("global const {}* from, long stride, long last", element),
+            text("\nreturn ({})({});", type(i),
+                 each_lane(half ? "\n    vload_half(min($kL, last) * stride, from)"
+                                : "\n    from[min($kL, last) * stride]", ",")));
+        return text("{}({} + {}, {}, {})", function, buffer(i), place(i), stride(i, axis_),
+                    last_lane(lanes));
+    }
+
+    void store(int i, Lanes lanes) {
+        const DType dtype = at(i).dtype;
+        const std::string_view element = graph::info(dtype).memory_type;
+        const bool half = dtype == DType::float16;
+        const std::string value = name(at(i).operands[0]);
+        const Stride form = stride_form(i, axis_);
+        if (form == Stride::zero) return store_one(i, value + ".s0");
+        if (form == Stride::one && lanes == Lanes::all) {
+            return source_.line("vstore{}{}({}, 0, {} + {});", half ? "_half" : "", width_, value,
+                                buffer(i), place(i));
+        }
+        const std::string function = source_.function(
+            "void", text("scatter_{}", element),
+            text("global {}* to, long stride, long last, {} value", element, type(i)),
+            text("\n{0} lanes[{1}];\nvstore{1}(value, 0, lanes);\nfor (long k = 0; k <= last; ++k) {2};",
+                 graph::info(dtype).register_type, width_,
+                 half ? "vstore_half(lanes[k], k * stride, to)" : "to[k * stride] = lanes[k]"));
+        source_.line("{}({} + {}, {}, {}, {});", function, buffer(i), place(i), stride(i, axis_),
+                     last_lane(lanes), value);
+    }
+
+    int axis_;
+    int width_;
+};
+
+}  // namespace
+
+cl::KernelSource generate_for_cpu(const Kernel& kernel) { return CpuWriter(kernel).finish(); }
+
+}  // namespace frit::codegen

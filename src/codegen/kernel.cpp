@@ -1,0 +1,64 @@
+#include "codegen/kernel.hpp"
+
+#include <algorithm>
+
+namespace frit::codegen {
+namespace {
+
+template <class... Fields>
+void append(std::string& key, Fields... fields) {
+    const std::array<std::int16_t, sizeof...(fields)> words{static_cast<std::int16_t>(fields)...};
+    key.append(reinterpret_cast<const char*>(words.data()), sizeof words);
+}
+
+}  // namespace
+
+int Kernel::step_axis() const {
+    return (shape == Shape::cpu && schedule == Schedule::columns ? outer_rank : rank()) - 1;
+}
+
+bool Kernel::moves_in_row(const AccessForm& access) const {
+    return std::any_of(access.strides.begin() + outer_rank, access.strides.end(),
+                       [](Stride stride) { return stride != Stride::zero; });
+}
+
+std::string Kernel::key() const {
+    std::string key;
+    append(key, shape, schedule, outer_rank, inner_rank, width, adjacent, batch, held_steps,
+           group_size, wide_index, shuffles, buffers.size(), accesses.size());
+    for (const BufferUse& buffer : buffers) append(key, buffer.dtype, buffer.written);
+    for (const AccessForm& access : accesses) {
+        append(key, access.buffer, access.by_part);
+        for (const Stride stride : access.strides) append(key, stride);
+    }
+    for (const auto& [action, dtype, op, operands, access] : instructions) {
+        append(key, action, dtype, op.row(), operands[0], operands[1], operands[2], access);
+    }
+    return key;
+}
+
+std::vector<Parameter> parameters(const Kernel& kernel) {
+    std::vector<Parameter> result;
+    for (int buffer = 0; buffer < std::ssize(kernel.buffers); ++buffer) {
+        result.push_back({Role::buffer, buffer});
+    }
+    for (int i = 0; i < std::ssize(kernel.instructions); ++i) {
+        if (kernel.instructions[i].action == Action::scalar) result.push_back({Role::scalar, i});
+    }
+    for (int i = 0; i < std::ssize(kernel.accesses); ++i) {
+        result.push_back({Role::offset, i});
+        for (int axis = 0; axis < kernel.rank(); ++axis) {
+            if (kernel.accesses[i].strides[axis] == Stride::any) {
+                result.push_back({Role::stride, i, axis});
+            }
+        }
+        if (kernel.accesses[i].by_part) result.push_back({Role::part_stride, i});
+    }
+    for (int axis = 0; axis < kernel.rank(); ++axis) result.push_back({Role::extent, 0, axis});
+    if (kernel.shape == Shape::cpu || kernel.schedule != Schedule::map) {
+        result.insert(result.end(), {{Role::rows}, {Role::parts}, {Role::span}, {Role::share}});
+    }
+    return result;
+}
+
+}  // namespace frit::codegen

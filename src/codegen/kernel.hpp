@@ -1,0 +1,81 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "codegen/target.hpp"
+#include "codegen/work.hpp"
+
+namespace frit::codegen {
+
+enum class Schedule : std::uint8_t {
+    map,      ///< no reduction: the whole domain is one row
+    rows,     ///< the fastest axis is reduced
+    columns,  ///< the fastest axis is kept
+};
+
+/// What a kernel's source knows of a stride.
+enum class Stride : std::uint8_t { zero, one, any };
+
+struct AccessForm {
+    int buffer = no_buffer;
+    std::vector<Stride> strides;
+    bool by_part = false;
+};
+
+/// All that a kernel's source depends on. It has no extent, stride, offset or scalar in it.
+/// Its axes are the outer ones, which number the rows, then the inner ones, which run along a row.
+struct Kernel {
+    Shape shape = Shape::gpu;
+    Schedule schedule = Schedule::map;
+    int outer_rank = 0;
+    int inner_rank = 1;
+    /// How many elements a work-item takes in one step.
+    int width = 1;
+    /// GPU: a step's elements are adjacent and move as one vector. Else they are spread out.
+    bool adjacent = false;
+    /// GPU: how many steps' loads are issued together.
+    int batch = 1;
+    /// Values are held between passes over a row of at most this many steps per work-item.
+    int held_steps = 0;
+    int group_size = 1;
+    bool wide_index = true;
+    bool shuffles = false;
+    std::vector<BufferUse> buffers;
+    std::vector<AccessForm> accesses;
+    std::vector<Instruction> instructions;
+
+    int rank() const { return outer_rank + inner_rank; }
+    /// The axis that a step's elements lie along.
+    int step_axis() const;
+    /// Whether an access moves along a row, not only from row to row.
+    bool moves_in_row(const AccessForm& access) const;
+
+    /// Equal keys mean equal source.
+    std::string key() const;
+};
+
+enum class Role : std::uint8_t {
+    buffer,       ///< of that number
+    scalar,       ///< of that instruction
+    offset,       ///< of that access
+    stride,       ///< of that access, along `axis`
+    part_stride,  ///< of that access
+    extent,       ///< of `axis`
+    rows,
+    parts,
+    span,   ///< steps in a part
+    share,  ///< GPU: log2 of the work-items on one part. CPU: the parts that one work-item takes
+};
+
+struct Parameter {
+    Role role;
+    int subject = 0;
+    int axis = 0;
+};
+
+/// The kernel's parameters, in order.
+std::vector<Parameter> parameters(const Kernel& kernel);
+
+}  // namespace frit::codegen

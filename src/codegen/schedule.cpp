@@ -1,0 +1,302 @@
+#include "codegen/schedule.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "codegen/passes.hpp"
+#include "support/arithmetic.hpp"
+
+namespace frit::codegen {
+namespace {
+
+using std::int64_t;
+
+// The ranks that general kernels pad to.
+constexpr int general_map_rank = 3;
+constexpr int general_reduction_rank = 2;
+
+namespace cpu {
+constexpr int64_t items_per_core = 16;
+constexpr int64_t least_per_item = 1 << 15;  // elements that pay for waking another core
+constexpr int64_t longest_held_row = 1 << 13;
+constexpr int64_t most_held_bytes = 1 << 17;
+}  // namespace cpu
+
+namespace gpu {
+constexpr int group_size = 256;
+constexpr int64_t groups_per_unit = 8;
+constexpr int64_t warp = 32;
+constexpr int64_t per_item = 16;  // elements of a row, unless the row is too long for that
+constexpr int64_t longest_unsplit_row = 1 << 15;
+constexpr int64_t least_per_column_part = 128;
+constexpr int64_t least_for_vectors = 1 << 16;
+constexpr int64_t most_held_bytes = 384;  // 96 registers
+constexpr int batch_bytes = 128;
+}  // namespace gpu
+
+int64_t power_of_two_above(int64_t value) {
+    return static_cast<int64_t>(std::bit_ceil(static_cast<std::uint64_t>(value)));
+}
+
+bool continues(const Launch& launch, const Work& work, int axis) {
+    for (std::size_t i = 0; i < work.accesses.size(); ++i) {
+        const int64_t stride = work.accesses[i].strides[axis];
+        if (launch.strides[i].back() != stride * work.domain[axis]) return false;
+    }
+    return true;
+}
+
+// Appends some of the domain's axes, padded in front to `least_rank`, and returns how many it made.
+int append_axes(Launch& launch, const Work& work, Axes axes, bool merge, int least_rank) {
+    Launch found{.strides = std::vector<Dims>(work.accesses.size())};
+    for (int axis = 0; axis < work.domain.size(); ++axis) {
+        if (!graph::contains(axes, axis)) continue;
+        if (!merge || found.extents.empty() || !continues(found, work, axis)) {
+            found.extents.push_back(1);
+            for (Dims& strides : found.strides) strides.push_back(0);
+        }
+        found.extents.back() *= work.domain[axis];
+        for (std::size_t i = 0; i < work.accesses.size(); ++i) {
+            found.strides[i].back() = work.accesses[i].strides[axis];
+        }
+    }
+    const int padding = std::max(least_rank - found.extents.size(), 0);
+    for (int axis = -padding; axis < found.extents.size(); ++axis) {
+        launch.extents.push_back(axis < 0 ? 1 : found.extents[axis]);
+        for (std::size_t i = 0; i < work.accesses.size(); ++i) {
+            // On an axis of one element any stride will do, and 1 gives the commonest kernel.
+            const int64_t idle = work.domain.empty() ? 1 : 0;
+            launch.strides[i].push_back(axis < 0 ? idle : found.strides[i][axis]);
+        }
+    }
+    return padding + found.extents.size();
+}
+
+void find_axes(Launch& launch, const Work& work) {
+    Kernel& kernel = launch.kernel;
+    launch.strides.resize(work.accesses.size());
+    if (kernel.schedule == Schedule::map) {
+        kernel.inner_rank =
+            append_axes(launch, work, ~Axes{0}, true, work.general ? general_map_rank : 1);
+        return;
+    }
+    const int least_rank = work.general ? general_reduction_rank : 0;
+    kernel.outer_rank = append_axes(launch, work, ~work.reduced, true, least_rank);
+    // Small work runs both fused and not. Its sums must not depend on which axes could be merged.
+    const bool merge = work.domain.product() > small_size;
+    kernel.inner_rank = append_axes(launch, work, work.reduced, merge, least_rank);
+    launch.rows = graph::select(work.domain, ~work.reduced).product();
+}
+
+void find_access_forms(Launch& launch, const Work& work) {
+    Kernel& kernel = launch.kernel;
+    const int fastest =
+        (kernel.schedule == Schedule::columns ? kernel.outer_rank : kernel.rank()) - 1;
+    for (std::size_t i = 0; i < work.accesses.size(); ++i) {
+        const Access& access = work.accesses[i];
+        const bool written = access.buffer != no_buffer && work.buffers[access.buffer].written;
+        const Dims along_row = graph::select(access.strides, work.reduced);
+        const bool row_result = written && work.reduced != 0 && along_row.back() == 0;
+        AccessForm form{.buffer = access.buffer, .by_part = row_result};
+        for (int axis = 0; axis < kernel.rank(); ++axis) {
+            const int64_t stride = launch.strides[i][axis];
+            if (work.general && !(row_result && axis >= kernel.outer_rank)) {
+                form.strides.push_back(Stride::any);
+            } else if (stride == 0) {
+                form.strides.push_back(Stride::zero);
+            } else {
+                form.strides.push_back(stride == 1 && axis == fastest ? Stride::one : Stride::any);
+            }
+        }
+        kernel.accesses.push_back(std::move(form));
+        launch.part_strides.push_back(access.part_stride);
+    }
+}
+
+int64_t row_length(const Launch& launch) { return launch.extents.product() / launch.rows; }
+
+int64_t steps_in_row(const Launch& launch) {
+    const int64_t line = launch.extents.back();
+    return row_length(launch) / line * divide_up(line, launch.kernel.width);
+}
+
+void schedule_for_cpu(Launch& launch, const Target& target) {
+    Kernel& kernel = launch.kernel;
+    kernel.width = target.vector_width;
+    const int64_t items = std::clamp<int64_t>(launch.extents.product() / cpu::least_per_item, 1,
+                                              target.compute_units * cpu::items_per_core);
+    if (kernel.schedule == Schedule::map) launch.parts = items;
+    if (kernel.schedule == Schedule::columns) {
+        launch.span = divide_up(row_length(launch), launch.parts);
+        // Here the unit of work is a tile of neighbouring rows.
+        const int64_t line = launch.extents[kernel.step_axis()];
+        launch.rows = launch.rows / line * divide_up(line, column_tile);
+    } else {
+        launch.span = divide_up(steps_in_row(launch), launch.parts);
+        const int64_t bytes = plan_passes(kernel, true).held_bytes;
+        const int64_t room =
+            std::min(cpu::longest_held_row, cpu::most_held_bytes / std::max<int64_t>(bytes, 1));
+        if (bytes > 0 && launch.span <= room / kernel.width) {
+            kernel.held_steps = static_cast<int>(room / kernel.width);
+        }
+    }
+    launch.share = divide_up(launch.rows * launch.parts, items);
+    launch.global_size = divide_up(launch.rows * launch.parts, launch.share);
+}
+
+// 16 bytes at a time, if every access that runs along the fastest axis allows it; else 0.
+int vector_width(const Launch& launch, const Work& work) {
+    const Kernel& kernel = launch.kernel;
+    if (kernel.schedule == Schedule::columns || work.domain.product() < gpu::least_for_vectors) {
+        return 0;
+    }
+    int widest = 0;
+    int64_t multiples = launch.extents.back();
+    for (std::size_t i = 0; i < work.accesses.size(); ++i) {
+        const Access& access = work.accesses[i];
+        if (access.buffer == no_buffer || launch.strides[i].back() == 0) continue;
+        if (launch.strides[i].back() != 1 || !access.offset_aligned) return 0;
+        for (int axis = 0; axis < kernel.rank() - 1; ++axis) multiples |= launch.strides[i][axis];
+        widest = std::max(widest, graph::size_of(work.buffers[access.buffer].dtype));
+    }
+    const int width = widest == 8 ? 2 : 4;
+    return multiples % width == 0 ? width : 0;
+}
+
+// As many steps at a time as keep the loads in flight within a work-item's registers.
+int batch_for(const Kernel& kernel, const Work& work) {
+    const int most = static_cast<int>(gpu::per_item) / kernel.width;
+    if (work.domain.product() <= small_size) return most;  // see `find_axes`
+    int bytes = 0;
+    for (const Instruction& instruction : kernel.instructions) {
+        if (instruction.action == Action::load &&
+            kernel.moves_in_row(kernel.accesses[instruction.access])) {
+            bytes += kernel.width * std::max(4, graph::register_size(instruction.dtype));
+        }
+    }
+    return std::clamp(gpu::batch_bytes / std::max(bytes, 1), 2, most);
+}
+
+// Picks a size class in which the row fits the registers of one work-group, if there is one.
+void hold_row(Launch& launch, const Target& target) {
+    Kernel& kernel = launch.kernel;
+    const int64_t bytes = plan_passes(kernel, true).held_bytes;
+    if (bytes == 0 || launch.extents.product() <= small_size) return;
+    const int64_t padded = launch.span * kernel.width;
+    // Twice the work-items would have half the registers each, and no more in all.
+    const int largest = std::min(target.largest_group, 2 * gpu::group_size);
+    const int group = padded <= kernel.group_size * gpu::per_item ? kernel.group_size : largest;
+    const int64_t per_item = std::max(gpu::per_item, round_up(divide_up(padded, group), 8));
+    if (per_item * bytes > gpu::most_held_bytes) return;
+    kernel.group_size = group;
+    kernel.batch = kernel.held_steps = static_cast<int>(per_item / kernel.width);
+}
+
+// How many work-items share one part of a row.
+int64_t team_size(const Launch& launch, const Target& target) {
+    const Kernel& kernel = launch.kernel;
+    const int64_t per_item = std::max<int64_t>(kernel.held_steps, gpu::per_item / kernel.width);
+    const int64_t useful =
+        std::min<int64_t>(power_of_two_above(divide_up(launch.span, per_item)), kernel.group_size);
+    if (kernel.schedule == Schedule::columns) {
+        const int64_t across = std::min(power_of_two_above(launch.rows), gpu::warp);
+        return std::clamp<int64_t>(kernel.group_size / across, 1, useful);
+    }
+    if (kernel.held_steps > 0 || plan_passes(kernel, false).passes.size() > 1) return useful;
+    // Several rows in a work-group share in its cache whatever they all read.
+    const int64_t device_full = target.compute_units * gpu::groups_per_unit * gpu::group_size;
+    const int64_t enough = power_of_two_above(divide_up(2 * device_full, launch.rows));
+    const bool small = launch.extents.product() <= small_size;
+    return small ? useful : std::min(useful, std::max(enough, gpu::warp));
+}
+
+void schedule_for_gpu(Launch& launch, const Work& work, const Target& target) {
+    Kernel& kernel = launch.kernel;
+    const int width = vector_width(launch, work);
+    kernel.adjacent = width > 0;
+    kernel.width = kernel.adjacent ? width : 4;
+    kernel.group_size = std::min(gpu::group_size, target.largest_group);
+    int64_t items = steps_in_row(launch);
+    if (kernel.schedule != Schedule::map) {
+        launch.span = divide_up(items, launch.parts);
+        // Whole cache lines to a part.
+        if (launch.parts > 1) launch.span = round_up(launch.span, gpu::warp);
+        kernel.batch = batch_for(kernel, work);
+        kernel.shuffles = target.has_shuffles && kernel.schedule == Schedule::rows;
+        hold_row(launch, target);
+        const int64_t team = team_size(launch, target);
+        launch.share = std::countr_zero(static_cast<std::uint64_t>(team));
+        items = launch.rows * launch.parts * team;
+    }
+    launch.global_size = round_up(items, kernel.group_size);
+    int64_t reach = std::max(items, steps_in_row(launch) * kernel.width);
+    for (const Access& access : work.accesses) reach = std::max(reach, access.reach);
+    kernel.wide_index = reach >= int64_t{1} << 30;
+}
+
+}  // namespace
+
+int64_t Launch::number(const Parameter& parameter) const {
+    switch (parameter.role) {
+        case Role::stride: return strides[parameter.subject][parameter.axis];
+        case Role::part_stride: return part_strides[parameter.subject];
+        case Role::extent: return extents[parameter.axis];
+        case Role::rows: return rows;
+        case Role::parts: return parts;
+        case Role::span: return span;
+        default: return share;
+    }
+}
+
+Schedule schedule_of(const Dims& domain, Axes reduced) {
+    if (reduced == 0) return Schedule::map;
+    return graph::contains(reduced, domain.size() - 1) ? Schedule::rows : Schedule::columns;
+}
+
+int64_t parts_for(const Dims& domain, Axes reduced, const Target& target) {
+    if (domain.product() <= small_size) return 1;
+    const int64_t rows = graph::select(domain, ~reduced).product();
+    const int64_t length = domain.product() / rows;
+    const bool columns = schedule_of(domain, reduced) == Schedule::columns;
+    int64_t wanted = 0;
+    int64_t possible = 0;
+    if (target.shape == Shape::cpu) {
+        const int64_t units = columns ? divide_up(rows, column_tile) : rows;
+        wanted = target.compute_units * cpu::items_per_core / 2 / units;
+        possible = std::min(domain.product() / units / cpu::least_per_item, length / 16);
+    } else if (columns) {
+        wanted = target.compute_units * gpu::groups_per_unit / divide_up(rows, gpu::warp);
+        possible = length / gpu::least_per_column_part;
+    } else if (length > gpu::longest_unsplit_row) {
+        wanted = target.compute_units * gpu::groups_per_unit / rows;
+        possible = length / (gpu::group_size * gpu::per_item);
+    }
+    // A second launch is not worth a small gain, and it rules out fusing what follows.
+    const int64_t parts = std::min(wanted, possible);
+    return parts >= 4 ? parts : 1;
+}
+
+int argument_words(int rank, int accesses, int scalars) {
+    constexpr int for_rows_and_parts = 4;
+    const int axes = std::max(rank, 1);
+    // An access has a buffer, an offset and strides; of a row's result, one is the part's.
+    return accesses * (2 + axes) + scalars + axes + for_rows_and_parts;
+}
+
+Launch schedule(const Work& work, const Target& target) {
+    Launch launch{.kernel = {.shape = target.shape,
+                             .schedule = schedule_of(work.domain, work.reduced),
+                             .buffers = work.buffers,
+                             .instructions = work.instructions},
+                  .parts = work.parts};
+    find_axes(launch, work);
+    find_access_forms(launch, work);
+    if (target.shape == Shape::cpu) {
+        schedule_for_cpu(launch, target);
+    } else {
+        schedule_for_gpu(launch, work, target);
+    }
+    return launch;
+}
+
+}  // namespace frit::codegen

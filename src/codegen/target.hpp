@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+
+#include "cl/device.hpp"
+
+namespace frit::codegen {
+
+enum class Shape : std::uint8_t {
+    gpu,  ///< neighbouring work-items on neighbouring elements; work-group reductions
+    cpu,  ///< one work-item per chunk; explicit vectors; no barriers
+};
+
+/// All that generated kernels and their launches depend on in a device.
+struct Target {
+    Shape shape = Shape::gpu;
+    int compute_units = 1;
+    int vector_width = 8;       ///< of every value in the CPU shape
+    int largest_group = 256;    ///< a power of two
+    int argument_words = 128;   ///< how many 8-byte arguments a kernel may have
+    bool has_float64 = true;
+    bool has_shuffles = false;  ///< NVIDIA's `shfl.sync`
+
+    /// In the shape that suits the device.
+    static Target of(const cl::Device& device);
+};
+
+}  // namespace frit::codegen

@@ -1,0 +1,199 @@
+#include "codegen/writer.hpp"
+
+#include <algorithm>
+
+#include "support/hash.hpp"
+
+namespace frit::codegen {
+namespace {
+
+constexpr std::size_t line_width = 100;
+constexpr std::size_t words_in_label = 3;
+
+std::string_view reduction_name(Op op) {
+    if (op == "add") return "sum";
+    if (op == "multiply") return "prod";
+    return op == "maximum" ? "max" : "min";
+}
+
+}  // namespace
+
+Writer::Writer(const Kernel& kernel, int value_width)
+    : kernel_(kernel),
+      passes_(plan_passes(kernel, kernel.held_steps > 0)),
+      arithmetic_(source_, value_width) {
+    source_.require("#pragma OPENCL FP_CONTRACT OFF\n");
+    if (std::any_of(kernel.instructions.begin(), kernel.instructions.end(),
+                    [](const Instruction& each) { return each.dtype == DType::float64; })) {
+        source_.require("#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n");
+    }
+}
+
+cl::KernelSource Writer::finish() {
+    std::string signature;
+    std::string line;
+    for (const Parameter& each : parameters(kernel_)) {
+        const std::string declaration = parameter(each);
+        if (line.size() + declaration.size() + 2 > line_width) signature += std::exchange(line, {});
+        line += (line.empty() ? "\n    " : " ") + declaration + ",";
+    }
+    line.pop_back();
+    const std::string rest = text("({}{}) {{\n{}}}\n", signature, line, source_.body());
+    const std::string name = text("{}_{}", label(), digest(kernel_.key() + rest).substr(22));
+    return {name, source_.helpers(),
+            text("__attribute__((reqd_work_group_size({}, 1, 1)))\nkernel void {}{}",
+                 kernel_.group_size, name, rest)};
+}
+
+std::string Writer::label() const {
+    constexpr std::array schedules{"map", "rows", "columns"};
+    std::vector<std::string> words{schedules[static_cast<int>(kernel_.schedule)]};
+    for (const Action action : {Action::reduce, Action::apply}) {
+        for (const Instruction& each : kernel_.instructions) {
+            if (each.action != action || words.size() > words_in_label) continue;
+            const std::string word(action == Action::apply ? each.op->name : reduction_name(each.op));
+            if (std::find(words.begin(), words.end(), word) == words.end()) words.push_back(word);
+        }
+    }
+    return join(words, "_");
+}
+
+std::string Writer::parameter(const Parameter& parameter) const {
+    const auto [role, subject, axis] = parameter;
+    switch (role) {
+        case Role::buffer: {
+            const BufferUse& use = kernel_.buffers[subject];
+            return text("global {}{}* {}", use.written ? "" : "const ",
+                        graph::info(use.dtype).memory_type, buffer_name(subject));
+        }
+        case Role::scalar:
+            return text("{} given{}", graph::info(at(subject).dtype).register_type, subject);
+        case Role::offset: return text("{} offset{}", index_type(), subject);
+        case Role::stride: return text("{} stride{}_{}", index_type(), subject, axis);
+        case Role::part_stride: return text("{} part_stride{}", index_type(), subject);
+        case Role::extent: return text("{} n{}", index_type(), axis);
+        case Role::rows: return text("{} rows", index_type());
+        case Role::parts: return text("{} parts", index_type());
+        case Role::span: return text("{} span", index_type());
+        default: return text("{} share", index_type());
+    }
+}
+
+std::string Writer::name(int instruction) const {
+    const Instruction& each = at(instruction);
+    std::string_view word = "x";
+    if (each.action == Action::index) word = "index";
+    if (each.action == Action::scalar) word = "scalar";
+    if (each.action == Action::apply) word = each.op->name;
+    if (each.action == Action::reduce) word = reduction_name(each.op);
+    if (each.action == Action::store) word = "result";
+    return text("{}_{}", word, instruction);
+}
+
+std::string Writer::buffer_name(int buffer) const {
+    return text("{}{}", kernel_.buffers[buffer].written ? "out" : "in", buffer);
+}
+
+std::string Writer::buffer(int instruction) const {
+    return buffer_name(kernel_.accesses[at(instruction).access].buffer);
+}
+
+std::string Writer::place(int instruction, const std::string& along_step) const {
+    const int access = at(instruction).access;
+    std::string sum = text("offset{}", access);
+    if (kernel_.accesses[access].by_part) sum += text(" + part * part_stride{}", access);
+    for (int axis = 0; axis < kernel_.rank(); ++axis) {
+        const Stride form = stride_form(instruction, axis);
+        const bool replaced = axis == kernel_.step_axis() && !along_step.empty();
+        if (form != Stride::zero) sum += replaced ? " + " + along_step : text(" + i{}", axis);
+        if (form == Stride::any) sum += " * " + stride(instruction, axis);
+    }
+    return sum;
+}
+
+std::string Writer::load_one(int instruction) const {
+    if (at(instruction).dtype == DType::float16) {
+        return text("vload_half(0, {} + {})", buffer(instruction), place(instruction));
+    }
+    return text("{}[{}]", buffer(instruction), place(instruction));
+}
+
+void Writer::store_one(int instruction, const std::string& value) {
+    if (at(instruction).dtype == DType::float16) {
+        source_.line("vstore_half({}, 0, {} + {});", value, buffer(instruction), place(instruction));
+    } else {
+        source_.line("{}[{}] = {};", buffer(instruction), place(instruction), value);
+    }
+}
+
+Stride Writer::stride_form(int instruction, int axis) const {
+    return kernel_.accesses[at(instruction).access].strides[axis];
+}
+
+std::string Writer::stride(int instruction, int axis) const {
+    const Stride form = stride_form(instruction, axis);
+    if (form == Stride::any) return text("stride{}_{}", at(instruction).access, axis);
+    return form == Stride::one ? "1" : "0";
+}
+
+std::string Writer::count(int first, int end) {
+    std::vector<std::string> extents;
+    for (int axis = first; axis < end; ++axis) extents.push_back(text("n{}", axis));
+    return extents.empty() ? "1" : join(extents, " * ");
+}
+
+void Writer::unravel(const std::string& position, int first, int end) {
+    std::string rest = position;
+    for (int axis = end - 1; axis >= first; --axis) {
+        source_.line("const {} i{} = {}{};", index_type(), axis, rest,
+                     axis > first ? text(" % n{}", axis) : "");
+        rest += text(" / n{}", axis);
+    }
+}
+
+void Writer::declare(int instruction, const std::string& value) {
+    source_.line("const {} {} = {};", type(instruction), name(instruction), value);
+}
+
+std::string Writer::operation(int instruction) {
+    const Instruction& each = at(instruction);
+    std::vector<std::string> operands;
+    for (int i = 0; i < each.op->arity; ++i) operands.push_back(name(each.operands[i]));
+    const DType computed_in = at(each.operands[each.op->arity - 1]).dtype;
+    if (each.op == "copy") return arithmetic_.convert(operands[0], computed_in, each.dtype);
+    return arithmetic_.apply(each.op, computed_in, operands);
+}
+
+std::string Writer::combine(int reduction, const std::string& a, const std::string& b) {
+    return arithmetic_.apply(at(reduction).op, at(reduction).dtype, {a, b});
+}
+
+std::string Writer::identity(int reduction) const {
+    return arithmetic_.identity(at(reduction).op, at(reduction).dtype);
+}
+
+bool Writer::compensated(int reduction) const {
+    return at(reduction).op == "add" && graph::is_floating(at(reduction).dtype);
+}
+
+void Writer::add_block(int reduction, const std::string& element) {
+    const DType dtype = at(reduction).dtype;
+    const std::string function = source_.function(
+        "void", "add_exactly_" + type(reduction),
+        arithmetic_.expand("$T* sum, $T* error, $T block", dtype), arithmetic_.expand(R"(
+const $T rounded = *sum + block, taken = rounded - *sum;
+*error += (*sum - (rounded - taken)) + (block - taken);
+*sum = rounded;)", dtype));
+    source_.line("{0}(&{1}_so_far{2}, &{1}_error{2}, {1}_block{2});", function, name(reduction),
+                 element);
+}
+
+std::string Writer::total(int reduction, const std::string& element) {
+    std::string so_far = text("{}_so_far{}", name(reduction), element);
+    if (!compensated(reduction)) return so_far;
+    // Beside an infinite sum the error is NaN.
+    return arithmetic_.expand("$b == $b ? $a + $b : $a", at(reduction).dtype,
+                              {so_far, text("{}_error{}", name(reduction), element)});
+}
+
+}  // namespace frit::codegen

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cl/kernel_builder.hpp"
+#include "codegen/arithmetic.hpp"
+#include "codegen/passes.hpp"
+
+namespace frit::codegen {
+
+/// What the writers of the two shapes share: names, places, operations and sums.
+/// In the source, axis 2 has the extent `n2` and the coordinate `i2`.
+class Writer {
+public:
+    /// Wraps what was written into a kernel that is named after its content.
+    cl::KernelSource finish();
+
+protected:
+    Writer(const Kernel& kernel, int value_width);
+
+    const Instruction& at(int instruction) const { return kernel_.instructions[instruction]; }
+    std::string name(int instruction) const;
+    std::string type(int instruction) const { return arithmetic_.type(at(instruction).dtype); }
+    const char* index_type() const { return kernel_.wide_index ? "long" : "int"; }
+
+    /// For an instruction with an access: its buffer, and where the current coordinates are in it.
+    std::string buffer(int instruction) const;
+    /// `along_step` replaces the coordinate on the step's axis.
+    std::string place(int instruction, const std::string& along_step = {}) const;
+    std::string load_one(int instruction) const;
+    void store_one(int instruction, const std::string& value);
+    Stride stride_form(int instruction, int axis) const;
+    std::string stride(int instruction, int axis) const;
+
+    /// "n0 * n1" for the axes from `first` up to `end`; "1" for none.
+    static std::string count(int first, int end);
+    /// Declares the coordinates of those axes, from a position among them.
+    void unravel(const std::string& position, int first, int end);
+
+    void declare(int instruction, const std::string& value);
+    /// The value of an `apply` instruction.
+    std::string operation(int instruction);
+
+    /// A reduction's own operation on two names.
+    std::string combine(int reduction, const std::string& a, const std::string& b);
+    std::string identity(int reduction) const;
+
+    /// A float sum adds short blocks plainly, and the blocks with compensation. Its error then
+    /// does not grow with its length. `element` subscripts the variables, if they are arrays.
+    bool compensated(int reduction) const;
+    void add_block(int reduction, const std::string& element = {});
+    std::string total(int reduction, const std::string& element = {});
+
+    const Kernel& kernel_;
+    const Passes passes_;
+    Source source_;
+    Arithmetic arithmetic_;
+
+private:
+    std::string parameter(const Parameter& parameter) const;
+    std::string buffer_name(int buffer) const;
+    std::string label() const;
+};
+
+}  // namespace frit::codegen

@@ -1,0 +1,98 @@
+#include "graph/graph.hpp"
+
+namespace frit::graph {
+
+void throw_lost() {
+    throw DeviceError("an array that this needs was lost when an earlier launch failed");
+}
+
+Handle::Handle(Value& value) : value_(&value) {
+    value.graph_.count_hoard(value, -1);
+    ++value.handles_;
+}
+
+Handle::~Handle() {
+    if (!value_ || --value_->handles_ > 0) return;
+    Graph& graph = value_->graph_;
+    graph.count_hoard(*value_, +1);
+    if (value_->use_count_ > 0) return;
+    graph.unused_.push_back(value_);
+    graph.free_unused();
+}
+
+Handle Graph::add(Recipe recipe, std::span<Operand> inputs) {
+    std::vector<Edge> edges;
+    edges.reserve(inputs.size());
+    auto* value = new Value(*this, std::move(recipe), ++values_made_);
+    for (Operand& input : inputs) {
+        Value& source = *input.value;
+        Edge& edge = edges.emplace_back(Edge{std::move(input), value, source.first_use_});
+        if (edge.next_use) edge.next_use->previous_use = &edge;
+        source.first_use_ = &edge;
+        ++source.use_count_;
+    }
+    value->inputs_ = std::move(edges);
+    if (value->pending()) {
+        value->older_ = std::exchange(newest_, value);
+        (value->older_ ? value->older_->newer_ : oldest_) = value;
+        ++pending_count_;
+    }
+    return Handle(*value);
+}
+
+Handle Graph::add_stored(DType dtype, Dims shape, runtime::Block block) {
+    Handle value = add({.kind = Kind::stored, .dtype = dtype, .shape = std::move(shape)});
+    value->block_ = std::move(block);
+    return value;
+}
+
+void Graph::store(Value& value, runtime::Block block) {
+    drop_recipe(value);
+    value.recipe_.kind = Kind::stored;
+    value.block_ = std::move(block);
+    count_hoard(value, +1);
+    free_unused();
+}
+
+runtime::Block Graph::take_block(Value& value) {
+    count_hoard(value, -1);
+    value.recipe_.kind = Kind::lost;
+    return std::move(value.block_);
+}
+
+std::vector<Value*> Graph::pending() const {
+    std::vector<Value*> values;
+    values.reserve(pending_count_);
+    for (Value* value = oldest_; value; value = value->newer_) values.push_back(value);
+    return values;
+}
+
+void Graph::count_hoard(const Value& value, int sign) {
+    if (value.block_ && !value.named()) hoarded_bytes_ += sign * value.bytes();
+}
+
+void Graph::drop_recipe(Value& value) {
+    if (!value.pending()) return;
+    (value.older_ ? value.older_->newer_ : oldest_) = value.newer_;
+    (value.newer_ ? value.newer_->older_ : newest_) = value.older_;
+    --pending_count_;
+    for (const Edge& edge : value.inputs_) {
+        Value& source = *edge.value;
+        (edge.previous_use ? edge.previous_use->next_use : source.first_use_) = edge.next_use;
+        if (edge.next_use) edge.next_use->previous_use = edge.previous_use;
+        if (--source.use_count_ == 0 && !source.named()) unused_.push_back(&source);
+    }
+    value.inputs_ = std::vector<Edge>();
+}
+
+void Graph::free_unused() {
+    while (!unused_.empty()) {
+        Value* value = unused_.back();
+        unused_.pop_back();
+        count_hoard(*value, -1);
+        drop_recipe(*value);
+        delete value;
+    }
+}
+
+}  // namespace frit::graph

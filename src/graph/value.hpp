@@ -1,0 +1,138 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "graph/layout.hpp"
+#include "graph/op.hpp"
+#include "runtime/pool.hpp"
+
+namespace frit::graph {
+
+class Graph;
+class Value;
+
+enum class Kind : std::uint8_t {
+    stored,    ///< in a buffer
+    constant,  ///< one element, which kernels get as an argument
+    iota,      ///< int64 elements that equal their places; never stored
+    map,       ///< an elementwise operation on inputs of its own shape
+    reduce,    ///< an operation folded over some axes of its input
+    update,    ///< its first input's value, with the viewed part replaced by its second input
+    lost,      ///< overwritten by a plan that then failed
+};
+
+constexpr bool is_pending(Kind kind) {
+    return kind == Kind::map || kind == Kind::reduce || kind == Kind::update;
+}
+
+/// For whatever needs the elements of a lost value.
+[[noreturn]] void throw_lost();
+
+/// Whether kernels have computed a pending value without storing it.
+enum class History : std::uint8_t {
+    fresh,
+    computed,
+    computed_on_older,  ///< and part of its recipe had been computed before that
+};
+
+/// A value seen through a layout.
+struct Operand {
+    Value* value = nullptr;
+    Layout layout;
+};
+
+/// An operand of `user`, and a link in the list of all uses of its value.
+struct Edge : Operand {
+    Value* user = nullptr;
+    Edge* next_use = nullptr;
+    Edge* previous_use = nullptr;
+};
+
+/// What a value is, apart from its inputs.
+struct Recipe {
+    Kind kind = Kind::stored;
+    Op op = {};
+    DType dtype = DType::float64;
+    Dims shape = {};
+    Axes axes = 0;           ///< that a reduction folds
+    std::uint64_t bits = 0;  ///< of a constant, as a register holds it
+};
+
+/// A C-ordered run of elements that never change. It lives while it has a handle or a user.
+class Value {
+public:
+    Kind kind() const { return recipe_.kind; }
+    bool pending() const { return is_pending(recipe_.kind); }
+    const Recipe& recipe() const { return recipe_; }
+    DType dtype() const { return recipe_.dtype; }
+    std::int64_t size() const { return size_; }
+    std::int64_t bytes() const { return size_ * size_of(dtype()); }
+    /// Inputs come before their users in this order.
+    std::uint64_t sequence() const { return sequence_; }
+
+    std::span<const Edge> inputs() const { return inputs_; }
+    /// The newest comes first.
+    const Edge* first_use() const { return first_use_; }
+    std::uint32_t use_count() const { return use_count_; }
+    /// Whether something outside the graph, such as an array, holds it.
+    bool named() const { return handles_ > 0; }
+
+    /// Of a stored value; empty if it has no elements.
+    const runtime::Block& block() const { return block_; }
+
+    History history = History::fresh;
+
+    /// For one walk at a time; see `Graph::new_walk`.
+    std::uint64_t visit = 0;
+    int slot = 0;
+
+private:
+    friend class Graph;
+    friend class Handle;
+
+    Value(Graph& graph, Recipe recipe, std::uint64_t sequence)
+        : graph_(graph),
+          recipe_(std::move(recipe)),
+          size_(recipe_.shape.product()),
+          sequence_(sequence) {}
+
+    Graph& graph_;
+    Recipe recipe_;
+    std::int64_t size_;
+    std::uint64_t sequence_;
+    std::vector<Edge> inputs_;
+    Edge* first_use_ = nullptr;
+    std::uint32_t use_count_ = 0;
+    std::uint32_t handles_ = 0;
+    runtime::Block block_;
+    Value* older_ = nullptr;  ///< among the pending
+    Value* newer_ = nullptr;
+};
+
+/// Keeps a value alive, and counts as a name for it. Hold the engine lock.
+class Handle {
+public:
+    Handle() = default;
+    explicit Handle(Value& value);
+    Handle(const Handle& other) : value_(other.value_) {
+        if (value_) ++value_->handles_;
+    }
+    Handle(Handle&& other) noexcept : value_(std::exchange(other.value_, nullptr)) {}
+    Handle& operator=(Handle other) noexcept {
+        std::swap(value_, other.value_);
+        return *this;
+    }
+    ~Handle();
+
+    Value* get() const { return value_; }
+    Value& operator*() const { return *value_; }
+    Value* operator->() const { return value_; }
+
+private:
+    Value* value_ = nullptr;
+};
+
+}  // namespace frit::graph

@@ -1,0 +1,91 @@
+#include "plan/buffers.hpp"
+
+#include <algorithm>
+#include <map>
+
+namespace frit::plan {
+namespace {
+
+constexpr int never = -1;
+
+class Assigner {
+public:
+    Assigner(const Draft& draft, const std::vector<Group>& groups)
+        : draft_(draft), last_read_(draft.size(), never), passes_on_(draft.size()) {
+        buffers_.slot_of.assign(draft.size(), in_registers);
+        for (int i = 0; i < std::ssize(draft); ++i) {
+            if (draft[i].kind == Kind::stored) buffers_.slot_of[i] = new_slot(draft[i], draft[i].origin);
+            if (draft[i].kind == Kind::update) passes_on_[draft[i].inputs[0].node] = true;
+        }
+        for (int i = 0; i < std::ssize(groups); ++i) {
+            for (const Read& read : groups[i].reads) last_read_[read.node] = i;
+        }
+        for (int i = 0; i < std::ssize(groups); ++i) assign(groups[i], i);
+    }
+
+    Buffers result() { return std::move(buffers_); }
+
+private:
+    void assign(const Group& group, int launch) {
+        for (const int anchor : group.anchors) {
+            const Node& node = draft_[anchor];
+            const bool in_memory = node.keep || node.kind == Kind::update || passes_on_[anchor] ||
+                                   last_read_[anchor] != never;
+            if (!in_memory) continue;
+            const int slot = buffers_.slot_of[anchor] = slot_for(node, group, launch);
+            if (buffers_.slots[slot].first_writer < 0) buffers_.slots[slot].first_writer = launch;
+        }
+        for (const Read& read : group.reads) {
+            if (!dies(read.node, launch)) continue;
+            free_.emplace(draft_[read.node].bytes(), buffers_.slot_of[read.node]);
+            passes_on_[read.node] = true;
+        }
+    }
+
+    bool dies(int node, int launch) const {
+        return buffers_.slot_of[node] != in_registers && last_read_[node] == launch &&
+               !draft_[node].survives && !draft_[node].keep && !passes_on_[node];
+    }
+
+    int slot_for(const Node& node, const Group& group, int launch) {
+        if (node.kind == Kind::update) return buffers_.slot_of[node.inputs[0].node];
+        if (node.kind == Kind::map && node.shape == group.domain) {
+            for (const Read& read : group.reads) {
+                if (!dies(read.node, launch) || !is_replaced_by(node, read, group)) continue;
+                passes_on_[read.node] = true;
+                return buffers_.slot_of[read.node];
+            }
+        }
+        const auto found = free_.find(node.bytes());
+        if (found == free_.end()) return new_slot(node, -1);
+        return free_.extract(found).mapped();
+    }
+
+    // Each point reads just the bytes that it then writes.
+    bool is_replaced_by(const Node& node, const Read& read, const Group& group) const {
+        const Node& source = draft_[read.node];
+        return source.size() == node.size() && source.dtype == node.dtype &&
+               read.layout == Layout::dense(node.shape) &&
+               std::count_if(group.reads.begin(), group.reads.end(),
+                             [&](const Read& other) { return other.node == read.node; }) == 1;
+    }
+
+    int new_slot(const Node& node, int leaf) {
+        buffers_.slots.push_back({.leaf = leaf, .bytes = node.bytes()});
+        return static_cast<int>(buffers_.slots.size()) - 1;
+    }
+
+    const Draft& draft_;
+    Buffers buffers_;
+    std::vector<int> last_read_;
+    std::vector<bool> passes_on_;            ///< its slot has, or will have, another owner
+    std::multimap<std::int64_t, int> free_;  ///< slots by their bytes
+};
+
+}  // namespace
+
+Buffers assign_buffers(const Draft& draft, const std::vector<Group>& groups) {
+    return Assigner(draft, groups).result();
+}
+
+}  // namespace frit::plan

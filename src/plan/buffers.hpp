@@ -1,0 +1,21 @@
+#pragma once
+
+#include <vector>
+
+#include "plan/grouping.hpp"
+#include "plan/plan.hpp"
+
+namespace frit::plan {
+
+inline constexpr int in_registers = -1;
+
+struct Buffers {
+    std::vector<Plan::Slot> slots;
+    std::vector<int> slot_of;  ///< by node, or `in_registers`
+};
+
+/// Gives a slot to each value that must be in memory. A value that dies leaves its slot to a later
+/// one of the same size, even within a launch that replaces it element by element.
+Buffers assign_buffers(const Draft& draft, const std::vector<Group>& groups);
+
+}  // namespace frit::plan

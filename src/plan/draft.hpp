@@ -1,0 +1,86 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "plan/sketch.hpp"
+
+namespace frit::plan {
+
+using graph::Axes;
+using graph::Dims;
+using graph::Kind;
+using graph::Layout;
+
+/// Elements of a node: `layout`, moved by a symbol's offset if there is one.
+struct Read {
+    int node = -1;
+    Layout layout;
+    int symbol = no_symbol;
+    bool avoids_write = false;
+
+    bool same_elements(const Read& other) const {
+        return node == other.node && symbol == other.symbol && layout == other.layout;
+    }
+};
+
+/// A value while it is being planned. The stages fill in its fields from the top down.
+struct Node {
+    Kind kind = Kind::map;
+    graph::Op op = {};
+    DType dtype = DType::float64;
+    Dims shape;
+    Axes axes = 0;
+    std::vector<Read> inputs;
+    graph::History history = graph::History::fresh;
+    bool named = false;
+    bool used_outside = false;
+    int origin = -1;  ///< its number in the sketch; -1 if the planner made it
+
+    bool needed = false;
+    /// Computed once, by a task of its own, and not again by each of its users.
+    bool anchor = false;
+    /// Stored for good.
+    bool keep = false;
+    /// Something can still ask for it after the plan has run.
+    bool survives = false;
+    /// Of an update: the old value must stay, so a copy is written to.
+    bool copies_base = false;
+    /// Why it is stored, if it is.
+    std::string_view why;
+
+    /// Of a reduction that leaves each row in this many parts, for another to finish.
+    std::int64_t parts = 1;
+    int part_axis = 0;  ///< of its shape
+
+    bool pending() const { return graph::is_pending(kind); }
+    bool is_inlined() const { return kind == Kind::map && !anchor; }
+    std::int64_t size() const { return shape.product(); }
+    std::int64_t bytes() const { return size() * graph::size_of(dtype); }
+    /// The indices that computing it runs over.
+    const Dims& domain() const { return kind == Kind::map ? shape : inputs[0].layout.shape; }
+
+    void make_anchor(std::string_view reason) {
+        anchor = true;
+        if (why.empty()) why = reason;
+    }
+};
+
+/// Inputs come before their users.
+using Draft = std::vector<Node>;
+
+Draft draft_of(const Sketch& sketch);
+
+/// What computing a map takes, as far back as values that are anchors or in memory.
+struct Cone {
+    int operations = 0;
+    int cost = 0;
+    bool random = false;
+    std::vector<int> sources;  ///< those values
+    /// It is much larger than any of them, so storing it would take memory that nothing else needs.
+    bool expands = false;
+};
+
+Cone cone_of(const Draft& draft, int node);
+
+}  // namespace frit::plan

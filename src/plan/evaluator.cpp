@@ -1,0 +1,124 @@
+#include "plan/evaluator.hpp"
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "codegen/generate.hpp"
+#include "plan/executor.hpp"
+#include "plan/explain.hpp"
+#include "plan/planner.hpp"
+#include "runtime/counters.hpp"
+
+namespace frit::plan {
+namespace {
+
+constexpr std::size_t most_cached_nodes = std::size_t{1} << 16;  // over all plans
+constexpr std::size_t weight_of_empty_plan = 8;
+constexpr std::size_t most_cached_kernels = 2048;
+
+bool is_built(const Plan& plan) {
+    return std::all_of(plan.launches.begin(), plan.launches.end(),
+                       [](const Plan::Launch& launch) { return bool(launch.kernel->built); });
+}
+
+bool is_small(const Plan& plan) {
+    return std::all_of(plan.launches.begin(), plan.launches.end(), [](const Plan::Launch& launch) {
+        return launch.domain.product() <= codegen::small_size;
+    });
+}
+
+// True if every kernel that the plan lacks was wanted by an earlier evaluation too.
+bool note_wanted(const Plan& plan) {
+    const bool repeats =
+        std::all_of(plan.launches.begin(), plan.launches.end(), [](const Plan::Launch& launch) {
+            return launch.kernel->built || launch.kernel->wanted_before;
+        });
+    for (const Plan::Launch& launch : plan.launches) launch.kernel->wanted_before = true;
+    return repeats;
+}
+
+}  // namespace
+
+Evaluator::Evaluator(graph::Graph& graph, runtime::Runtime& runtime)
+    : graph_(graph),
+      runtime_(runtime),
+      target_(codegen::Target::of(runtime.device())),
+      plans_(most_cached_nodes),
+      kernels_(most_cached_kernels) {}
+
+void Evaluator::configure(const codegen::Target& target, Fusion fusion) {
+    target_ = target;
+    fusion_ = fusion;
+    plans_.clear();
+}
+
+void Evaluator::evaluate(Goal goal, std::span<const graph::Handle> roots) {
+    runtime_.throttle();
+    take_snapshot(goal, roots);
+    while (!snapshot_.empty()) {
+        const std::shared_ptr<Plan> plan = choose_plan();
+        if (!is_built(*plan)) {
+            // Other threads run during a build, and may change the graph.
+            const std::string key = snapshot_.key();
+            build(*plan);
+            take_snapshot(goal, roots);
+            if (snapshot_.key() != key) continue;
+        }
+        const runtime::Runtime::Activity activity(runtime_, "launch");
+        return execute(*plan, snapshot_, graph_, runtime_);
+    }
+}
+
+std::string Evaluator::explain(std::span<const graph::Handle> roots, bool with_source) {
+    take_snapshot(Goal::results, roots);
+    return plan::explain(make_plan(snapshot_.sketch(), target_, fusion_ != Fusion::never), with_source);
+}
+
+void Evaluator::take_snapshot(Goal goal, std::span<const graph::Handle> roots) {
+    snapshot_.take(graph_, goal, roots, target_.shape == codegen::Shape::gpu ? codegen::alignment : 1);
+}
+
+std::shared_ptr<Plan> Evaluator::choose_plan() {
+    std::shared_ptr<Plans> plans = plans_.find(snapshot_.key());
+    if (!plans) {
+        plans = std::make_shared<Plans>();
+        plans_.insert(snapshot_.key(), plans, snapshot_.sketch().nodes.size() + weight_of_empty_plan);
+    }
+    if (fusion_ == Fusion::never) return plan_in(plans->general, false);
+    const std::shared_ptr<Plan>& fused = plan_in(plans->fused, true);
+    if (fusion_ == Fusion::always || is_built(*fused) || !is_small(*fused)) return fused;
+    const std::shared_ptr<Plan>& general = plan_in(plans->general, false);
+    const bool gains = fused->launches.size() < general->launches.size();
+    return gains && note_wanted(*fused) ? fused : general;
+}
+
+const std::shared_ptr<Plan>& Evaluator::plan_in(std::shared_ptr<Plan>& place, bool fuse) {
+    if (place) return place;
+    const runtime::Runtime::Activity activity(runtime_, "plan");
+    ++runtime::counters().plans_made;
+    place = std::make_shared<Plan>(make_plan(snapshot_.sketch(), target_, fuse));
+    for (Plan::Launch& launch : place->launches) {
+        std::string key = launch.kernel->form.key();
+        if (auto known = kernels_.find(key)) {
+            launch.kernel = std::move(known);
+        } else {
+            kernels_.insert(std::move(key), launch.kernel);
+        }
+    }
+    return place;
+}
+
+void Evaluator::build(const Plan& plan) {
+    std::vector<SharedKernel*> missing;
+    std::vector<cl::KernelSource> sources;
+    std::unordered_set<SharedKernel*> seen;
+    for (const Plan::Launch& launch : plan.launches) {
+        if (launch.kernel->built || !seen.insert(launch.kernel.get()).second) continue;
+        missing.push_back(launch.kernel.get());
+        sources.push_back(codegen::generate(launch.kernel->form));
+    }
+    std::vector<cl::Kernel> built = runtime_.build(sources);
+    for (std::size_t i = 0; i < missing.size(); ++i) missing[i]->built = std::move(built[i]);
+}
+
+}  // namespace frit::plan

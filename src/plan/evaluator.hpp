@@ -1,0 +1,57 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+
+#include "codegen/target.hpp"
+#include "plan/plan.hpp"
+#include "plan/snapshot.hpp"
+#include "runtime/runtime.hpp"
+#include "support/lru_cache.hpp"
+
+namespace frit::plan {
+
+enum class Fusion : std::uint8_t {
+    automatic,  ///< small work runs as general kernels until its structure repeats
+    always,
+    never,
+};
+
+/// Turns pending values into launches, through the caches of plans and kernels. Hold the engine
+/// lock; it is released while kernels are built, and while too much work is in flight.
+class Evaluator {
+public:
+    Evaluator(graph::Graph& graph, runtime::Runtime& runtime);
+
+    const codegen::Target& target() const { return target_; }
+    /// For tests, which run every shape of kernel on whatever device there is.
+    void configure(const codegen::Target& target, Fusion fusion);
+
+    /// Enqueues the work, and does not wait for it.
+    void evaluate(Goal goal, std::span<const graph::Handle> roots = {});
+
+    /// What `evaluate` would do once the work is warm.
+    std::string explain(std::span<const graph::Handle> roots, bool with_source);
+
+private:
+    struct Plans {
+        std::shared_ptr<Plan> fused;
+        std::shared_ptr<Plan> general;
+    };
+
+    void take_snapshot(Goal goal, std::span<const graph::Handle> roots);
+    std::shared_ptr<Plan> choose_plan();
+    const std::shared_ptr<Plan>& plan_in(std::shared_ptr<Plan>& place, bool fuse);
+    void build(const Plan& plan);
+
+    graph::Graph& graph_;
+    runtime::Runtime& runtime_;
+    codegen::Target target_;
+    Fusion fusion_ = Fusion::automatic;
+    Snapshot snapshot_;
+    LruCache<Plans> plans_;
+    LruCache<SharedKernel> kernels_;
+};
+
+}  // namespace frit::plan

@@ -1,0 +1,74 @@
+#include "plan/executor.hpp"
+
+#include <bit>
+
+namespace frit::plan {
+namespace {
+
+static_assert(std::endian::native == std::endian::little, "an argument is a word's first bytes");
+
+// Often enough that the device starts on a long plan while the host still enqueues it.
+constexpr int launches_per_submission = 32;
+
+void launch(const Plan::Launch& launch, const std::vector<const cl::Buffer*>& buffers,
+            const Snapshot& snapshot, runtime::Runtime& runtime) {
+    using enum Plan::Argument::Kind;
+    const cl::Kernel& kernel = launch.kernel->built;
+    cl_uint position = 0;
+    for (const Plan::Argument& argument : launch.arguments) {
+        if (argument.kind == slot) {
+            kernel.set_argument(position, *buffers[argument.index]);
+        } else if (argument.kind == constant) {
+            kernel.set_argument(position, &snapshot.value(argument.index).recipe().bits, argument.size);
+        } else {
+            const std::int64_t value =
+                argument.number + (argument.index == no_symbol ? 0 : snapshot.offset(argument.index));
+            kernel.set_argument(position, &value, argument.size);
+        }
+        ++position;
+    }
+    runtime.launch(kernel, launch.global_size, launch.kernel->form.group_size,
+                   launch.bytes_read + launch.bytes_written);
+}
+
+}  // namespace
+
+void execute(const Plan& plan, const Snapshot& snapshot, graph::Graph& graph,
+             runtime::Runtime& runtime) {
+    std::vector<runtime::Block> blocks(plan.slots.size());
+    std::vector<const cl::Buffer*> buffers(plan.slots.size());
+    for (std::size_t i = 0; i < plan.slots.size(); ++i) {
+        const Plan::Slot& slot = plan.slots[i];
+        if (slot.leaf < 0) blocks[i] = runtime.pool().allocate(slot.bytes);
+        buffers[i] = &(slot.leaf < 0 ? blocks[i] : snapshot.value(slot.leaf).block()).buffer();
+    }
+
+    int launched = 0;
+    // After a failure this marks the overwritten values as lost, so that none is read as if right.
+    const auto take_overwritten = [&] {
+        for (std::size_t i = 0; i < plan.slots.size(); ++i) {
+            const Plan::Slot& slot = plan.slots[i];
+            if (slot.leaf < 0 || slot.first_writer < 0 || slot.first_writer >= launched) continue;
+            blocks[i] = graph.take_block(snapshot.value(slot.leaf));
+        }
+    };
+    try {
+        for (const Plan::Launch& each : plan.launches) {
+            launch(each, buffers, snapshot, runtime);
+            if (++launched % launches_per_submission == 0) runtime.submit();
+        }
+    } catch (...) {
+        take_overwritten();
+        throw;
+    }
+    take_overwritten();
+
+    for (const Plan::Recipe& recipe : plan.recipes) snapshot.value(recipe.node).history = recipe.history;
+    // Storing a value can free earlier ones, but no later one.
+    for (const Plan::Result& result : plan.results) {
+        graph.store(snapshot.value(result.node), std::move(blocks[result.slot]));
+    }
+    runtime.submit();
+}
+
+}  // namespace frit::plan

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "plan/plan.hpp"
+#include "plan/snapshot.hpp"
+#include "runtime/runtime.hpp"
+
+namespace frit::plan {
+
+/// Launches a plan whose kernels are built, and gives its results to the snapshot's values. It
+/// allocates first, so running out of memory changes nothing. It never releases the engine lock.
+void execute(const Plan& plan, const Snapshot& snapshot, graph::Graph& graph,
+             runtime::Runtime& runtime);
+
+}  // namespace frit::plan

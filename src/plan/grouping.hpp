@@ -1,0 +1,29 @@
+#pragma once
+
+#include <vector>
+
+#include "plan/task.hpp"
+
+namespace frit::plan {
+
+/// The tasks of one launch. Each runs over the whole domain, or over its rows.
+struct Group {
+    Dims domain;
+    Axes reduced = 0;
+    std::int64_t parts = 1;
+    std::vector<int> anchors;
+    std::vector<int> inlined;
+    /// From memory and arguments; what the group computes itself stays in registers.
+    std::vector<Read> reads;
+
+    /// `layout`, which is over the domain or over its rows, as one over the domain.
+    Layout widen(const Layout& layout) const;
+    /// Where one of its anchors goes, over the domain.
+    Read destination(const Draft& draft, int anchor) const;
+};
+
+/// Groups in an order in which they can run. Without `fuse`, each task is a group.
+std::vector<Group> form_groups(const Draft& draft, const std::vector<Task>& tasks,
+                               const codegen::Target& target, bool fuse);
+
+}  // namespace frit::plan

@@ -1,0 +1,109 @@
+#include "plan/lowering.hpp"
+
+#include "codegen/schedule.hpp"
+
+namespace frit::plan {
+namespace {
+
+using codegen::Schedule;
+
+class Lowering {
+public:
+    explicit Lowering(const codegen::Target& target) : target_(target) {}
+
+    int add(Node node) {
+        if (node.kind == Kind::update && node.copies_base) copy_base(node);
+        if (node.kind == Kind::reduce) {
+            reduce_rows_first(node);
+            split(node);
+        }
+        return append(std::move(node));
+    }
+
+    Draft result() { return std::move(lowered_); }
+
+private:
+    int append(Node node) {
+        int rows = -1;
+        if (node.kind == Kind::reduce && node.parts == 1 && node.size() > 1 &&
+            codegen::schedule_of(node.domain(), node.axes) == Schedule::rows) {
+            rows = static_cast<int>(lowered_.size());
+        } else if (node.kind == Kind::map) {
+            for (const Read& input : node.inputs) rows = std::max(rows, row_reduction_[input.node]);
+        }
+        row_reduction_.push_back(rows);
+        lowered_.push_back(std::move(node));
+        return static_cast<int>(lowered_.size()) - 1;
+    }
+
+    void copy_base(Node& update) {
+        Read& target = update.inputs[0];
+        target.node = append({.kind = Kind::map,
+                              .op = "copy",
+                              .dtype = update.dtype,
+                              .shape = update.shape,
+                              .inputs = {{target.node, Layout::dense(update.shape)}},
+                              .anchor = true,
+                              .why = "a copy to write to, since the old value is still needed"});
+    }
+
+    // Makes `reduction` the second of two steps. The first folds `axes`, and has this `shape`.
+    void take_two_steps(Node& reduction, Axes axes, const Dims& shape, std::int64_t parts) {
+        Node first{.kind = Kind::reduce,
+                   .op = reduction.op,
+                   .dtype = reduction.dtype,
+                   .shape = shape,
+                   .axes = axes,
+                   .inputs = reduction.inputs,
+                   .anchor = true,
+                   .why = "partial results",
+                   .parts = parts};
+        reduction.inputs = {{append(std::move(first)), Layout::dense(shape)}};
+    }
+
+    // In `sum(f(a, a.sum(1)[:, None]))` the outer sum can share the inner one's pass, by rows.
+    void reduce_rows_first(Node& reduction) {
+        const int rows = row_reduction_[reduction.inputs[0].node];
+        if (rows < 0 || reduction.domain().product() <= codegen::small_size) return;
+        const Dims domain = reduction.domain();
+        const Axes inner = lowered_[rows].axes;
+        const bool within = (inner & ~reduction.axes) == 0 && inner != reduction.axes;
+        if (!within || lowered_[rows].domain() != domain) return;
+        take_two_steps(reduction, inner, graph::select(domain, ~inner), 1);
+        reduction.axes = graph::select(reduction.axes, ~inner);
+    }
+
+    // The parts lie so that both steps run along the fastest axis in the same way.
+    void split(Node& reduction) {
+        const std::int64_t parts = codegen::parts_for(reduction.domain(), reduction.axes, target_);
+        if (parts == 1) return;
+        const bool parts_last = codegen::schedule_of(reduction.domain(), reduction.axes) == Schedule::rows;
+        Dims shape = parts_last ? Dims{} : Dims{parts};
+        for (const std::int64_t extent : reduction.shape) shape.push_back(extent);
+        if (parts_last) shape.push_back(parts);
+        take_two_steps(reduction, reduction.axes, shape, parts);
+        Node& first = lowered_.back();
+        first.part_axis = parts_last ? shape.size() - 1 : 0;
+        reduction.axes = graph::axis_bit(first.part_axis);
+    }
+
+    const codegen::Target& target_;
+    Draft lowered_;
+    std::vector<int> row_reduction_;  ///< by node: the latest that it is an elementwise user of
+};
+
+}  // namespace
+
+Draft lower(Draft draft, const codegen::Target& target) {
+    Lowering lowering(target);
+    std::vector<int> renumbered(draft.size());
+    for (std::size_t i = 0; i < draft.size(); ++i) {
+        if (!draft[i].needed) continue;
+        if (draft[i].kind == Kind::lost) graph::throw_lost();
+        for (Read& input : draft[i].inputs) input.node = renumbered[input.node];
+        renumbered[i] = lowering.add(std::move(draft[i]));
+    }
+    return lowering.result();
+}
+
+}  // namespace frit::plan

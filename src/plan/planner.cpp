@@ -1,0 +1,54 @@
+#include "plan/planner.hpp"
+
+#include <algorithm>
+
+#include "plan/assembly.hpp"
+#include "plan/inlining.hpp"
+#include "plan/lowering.hpp"
+#include "plan/storage.hpp"
+
+namespace frit::plan {
+namespace {
+
+using graph::History;
+
+void list_survivors(const Draft& draft, const Buffers& buffers, Plan& plan) {
+    std::vector<bool> has_older(draft.size());
+    for (std::size_t i = 0; i < draft.size(); ++i) {
+        const Node& node = draft[i];
+        if (!node.pending() || !node.survives) continue;
+        if (buffers.slot_of[i] != in_registers) {
+            plan.results.push_back({node.origin, buffers.slot_of[i]});
+            continue;
+        }
+        has_older[i] = node.history != History::fresh ||
+                       std::any_of(node.inputs.begin(), node.inputs.end(),
+                                   [&](const Read& input) { return has_older[input.node]; });
+        if (node.history != History::fresh) continue;
+        plan.recipes.push_back(
+            {node.origin, has_older[i] ? History::computed_on_older : History::computed});
+    }
+}
+
+}  // namespace
+
+Plan make_plan(const Sketch& sketch, const codegen::Target& target, bool fuse) {
+    Draft draft = draft_of(sketch);
+    decide_storage(draft, sketch.goal);
+    draft = lower(std::move(draft), target);
+    for (Node& node : draft) {
+        if (!fuse && node.kind == Kind::map) node.make_anchor("not fused");
+    }
+    const std::vector<Group> groups = form_groups(draft, form_tasks(draft, target), target, fuse);
+    Buffers buffers = assign_buffers(draft, groups);
+
+    Plan plan;
+    for (const Group& group : groups) {
+        plan.launches.push_back(assemble(sketch, draft, group, buffers, target, !fuse));
+    }
+    list_survivors(draft, buffers, plan);
+    plan.slots = std::move(buffers.slots);
+    return plan;
+}
+
+}  // namespace frit::plan

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "codegen/target.hpp"
+#include "plan/plan.hpp"
+
+namespace frit::plan {
+
+/// A function of its arguments alone. Without `fuse`, each operation is one general kernel.
+Plan make_plan(const Sketch& sketch, const codegen::Target& target, bool fuse);
+
+}  // namespace frit::plan

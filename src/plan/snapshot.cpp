@@ -1,0 +1,171 @@
+#include "plan/snapshot.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "support/arithmetic.hpp"
+
+namespace frit::plan {
+namespace {
+
+using graph::Edge;
+using graph::Kind;
+using graph::Value;
+
+// Equal offsets that lie further apart than this get two symbols, which only costs a second load.
+constexpr int symbols_compared = 16;
+
+}  // namespace
+
+void Snapshot::take(graph::Graph& graph, Goal goal, std::span<const graph::Handle> roots,
+                    int alignment) {
+    walk_ = graph.new_walk();
+    if (goal == Goal::results) {
+        collect(roots);
+    } else {
+        pending_ = graph.pending();
+    }
+    walk_ = graph.new_walk();
+    number_values();
+
+    sketch_.goal = goal;
+    sketch_.nodes.clear();
+    sketch_.inputs.clear();
+    sketch_.dims.clear();
+    sketch_.residues.clear();
+    symbols_.clear();
+    for (Value* value : values_) {
+        describe(*value);
+        for (const Edge& edge : value->inputs()) describe(edge, alignment);
+    }
+    for (const graph::Handle& root : roots) {
+        if (root->pending()) sketch_.nodes[root->slot].root = true;
+    }
+    sketch_.write_key(key_);
+}
+
+void Snapshot::collect(std::span<const graph::Handle> roots) {
+    pending_.clear();
+    for (const graph::Handle& root : roots) include(*root);
+    for (std::size_t next = 0; next < pending_.size();) {
+        const Value& value = *pending_[next++];
+        for (const Edge& edge : value.inputs()) {
+            include(*edge.value);
+            // A write that waits for this value's place makes it worth storing its readers now.
+            const Edge& last_use = *edge.value->first_use();
+            if (last_use.user->kind() == Kind::update && &last_use == last_use.user->inputs().data()) {
+                include(*last_use.user);
+            }
+        }
+        if (value.kind() == Kind::update) include_readers(value);
+    }
+    std::sort(pending_.begin(), pending_.end(),
+              [](const Value* a, const Value* b) { return a->sequence() < b->sequence(); });
+}
+
+void Snapshot::include(Value& value) {
+    if (!value.pending() || value.visit == walk_) return;
+    value.visit = walk_;
+    value.slot = -1;
+    pending_.push_back(&value);
+}
+
+// Those that read the old value before the update, as far as the first that could be stored.
+void Snapshot::include_readers(const Value& update) {
+    const Value& base = *update.inputs()[0].value;
+    if (base.named()) return;  // it will be copied
+    const auto mark = static_cast<int>(update.sequence() % (1U << 31));
+    tainted_.assign(1, &base);
+    while (!tainted_.empty()) {
+        const Value& value = *tainted_.back();
+        tainted_.pop_back();
+        for (const Edge* use = value.first_use(); use; use = use->next_use) {
+            Value& reader = *use->user;
+            if (reader.sequence() >= update.sequence()) continue;
+            include(reader);
+            if (std::exchange(reader.slot, mark) == mark) continue;
+            if (reader.kind() == Kind::map && !reader.named()) tainted_.push_back(&reader);
+        }
+    }
+}
+
+// Leaves are numbered by their first use: their ages differ from one iteration to the next.
+void Snapshot::number_values() {
+    values_.clear();
+    notes_.clear();
+    const auto number = [&](Value& value) {
+        if (std::exchange(value.visit, walk_) == walk_) return;
+        value.slot = static_cast<int>(values_.size());
+        values_.push_back(&value);
+        notes_.emplace_back();
+    };
+    for (Value* value : pending_) {
+        for (const Edge& edge : value->inputs()) {
+            number(*edge.value);
+            ++notes_[edge.value->slot].uses;
+        }
+        if (value->kind() == Kind::update) {
+            notes_[value->inputs()[0].value->slot].last_write = value->inputs().data();
+        }
+        number(*value);
+    }
+}
+
+void Snapshot::describe(Value& value) {
+    const graph::Recipe& recipe = value.recipe();
+    const graph::Axes axes = graph::long_axes(recipe.shape);
+    const bool reduces = recipe.kind == Kind::reduce;
+    const bool pending = value.pending();
+    sketch_.nodes.push_back({
+        .axes = reduces ? graph::select(recipe.axes, graph::long_axes(value.inputs()[0].layout.shape))
+                        : 0,
+        .shape = static_cast<std::int32_t>(sketch_.dims.size()),
+        .rank = static_cast<std::uint8_t>(std::popcount(axes)),
+        .input_count = static_cast<std::uint8_t>(value.inputs().size()),
+        .kind = recipe.kind,
+        .op = pending ? recipe.op : graph::Op(),
+        .dtype = recipe.dtype,
+        .history = pending ? value.history : graph::History::fresh,
+        .root = false,
+        .named = value.named(),
+        .used_outside = value.use_count() > notes_[value.slot].uses,
+    });
+    add_dims(recipe.shape, axes);
+}
+
+void Snapshot::describe(const Edge& edge, int alignment) {
+    const Kind kind = edge.value->kind();
+    Notes& source = notes_[edge.value->slot];
+    const bool in_memory = kind == Kind::stored || kind == Kind::update || source.last_write;
+    const graph::Axes axes = graph::long_axes(edge.layout.shape);
+    sketch_.inputs.push_back({
+        .offset = in_memory ? 0 : edge.layout.offset,
+        .symbol = in_memory ? symbol_for(source, edge.layout.offset, alignment) : no_symbol,
+        .source = edge.value->slot,
+        .layout = static_cast<std::int32_t>(sketch_.dims.size()),
+        .rank = static_cast<std::uint16_t>(std::popcount(axes)),
+        .avoids_write = source.last_write && source.last_write != &edge &&
+                        graph::disjoint(edge.layout, source.last_write->layout),
+    });
+    add_dims(edge.layout.shape, axes);
+    add_dims(edge.layout.strides, axes);
+}
+
+int Snapshot::symbol_for(Notes& source, std::int64_t offset, int alignment) {
+    int symbol = source.newest_symbol;
+    for (int tried = 0; symbol != no_symbol && tried < symbols_compared; ++tried) {
+        if (symbols_[symbol].offset == offset) return symbol;
+        symbol = symbols_[symbol].older;
+    }
+    symbols_.push_back({offset, source.newest_symbol});
+    sketch_.residues.push_back(static_cast<std::uint8_t>(modulo(offset, alignment)));
+    return source.newest_symbol = static_cast<int>(symbols_.size()) - 1;
+}
+
+void Snapshot::add_dims(const graph::Dims& dims, graph::Axes axes) {
+    for (int axis = 0; axis < dims.size(); ++axis) {
+        if (graph::contains(axes, axis)) sketch_.dims.push_back(dims[axis]);
+    }
+}
+
+}  // namespace frit::plan

@@ -1,0 +1,177 @@
+#include "plan/storage.hpp"
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "codegen/work.hpp"
+
+namespace frit::plan {
+namespace {
+
+using graph::History;
+
+// A recipe is cheap below this cost, and short below this many operations.
+constexpr int cheap_cost = 16;
+constexpr int short_recipe = 32;
+constexpr int short_expanding_recipe = 128;
+
+class Storage {
+public:
+    explicit Storage(Draft& draft) : draft_(draft), users_(draft.size()), claimed_(draft.size()) {
+        for (int i = 0; i < std::ssize(draft); ++i) {
+            for (const Read& input : draft[i].inputs) users_[input.node].push_back(i);
+        }
+    }
+
+    void choose_roots(Goal goal) {
+        for (int i = 0; i < std::ssize(draft_); ++i) {
+            Node& node = draft_[i];
+            node.needed = node.kind == Kind::reduce || node.kind == Kind::update;
+            if (node.kind != Kind::map || !node.named) continue;
+            const Cone cone = cone_of(draft_, i);
+            std::string_view why = reason_to_store(i, cone);
+            if (why.empty() && !is_cheap(i, cone, goal)) why = "live and not cheap";
+            if (!why.empty()) keep(node, why);
+        }
+    }
+
+    // Backwards, since a write can add to what is needed, but only earlier nodes.
+    void find_needed() {
+        for (int i = static_cast<int>(draft_.size()) - 1; i >= 0; --i) {
+            if (!draft_[i].needed) continue;
+            for (const Read& input : draft_[i].inputs) draft_[input.node].needed = true;
+            if (draft_[i].kind == Kind::update) decide_write(i);
+        }
+    }
+
+    void keep_live_values() {
+        std::vector<bool> repeats(draft_.size());  // it or its recipe is computed a second time
+        for (int i = 0; i < std::ssize(draft_); ++i) {
+            Node& node = draft_[i];
+            if (!node.needed || !node.is_inlined()) continue;
+            repeats[i] = node.history != History::fresh ||
+                         std::any_of(node.inputs.begin(), node.inputs.end(),
+                                     [&](const Read& input) { return repeats[input.node]; });
+            if (!is_live(i)) continue;
+            const Cone cone = cone_of(draft_, i);
+            std::string_view why = reason_to_store(i, cone);
+            // A cheap expansion is quicker to compute than to load, as long as it does not grow.
+            const bool exempt =
+                node.history == History::computed && cone.expands && cone.cost < cheap_cost;
+            if (why.empty() && repeats[i] && !exempt) why = "live and computed a second time";
+            if (!why.empty()) keep(node, why);
+            repeats[i] = false;
+        }
+    }
+
+    void find_survivors() {
+        for (auto node = draft_.rbegin(); node != draft_.rend(); ++node) {
+            node->survives = node->survives || node->named || node->used_outside;
+            if (node->survives && node->needed && node->anchor) {
+                keep(*node, node->kind == Kind::update ? "written to" : "live and costly");
+            }
+            if (!node->survives || node->keep) continue;
+            for (const Read& input : node->inputs) draft_[input.node].survives = true;
+        }
+    }
+
+private:
+    static void keep(Node& node, std::string_view why) {
+        node.needed = node.keep = true;
+        node.make_anchor(why);
+    }
+
+    bool is_live(int node) const {
+        return draft_[node].named || draft_[node].used_outside ||
+               std::any_of(users_[node].begin(), users_[node].end(),
+                           [&](int user) { return !draft_[user].needed; });
+    }
+
+    std::string_view reason_to_store(int node, const Cone& cone) {
+        if (draft_[node].size() <= codegen::small_size) return "live and small";
+        if (cone.random) return "live and random";
+        if (claim_hoard(node, cone)) return "live, and its recipe holds as much memory as it takes";
+        return {};
+    }
+
+    // Memory that only recipes hold pays for storing one of them, not each.
+    bool claim_hoard(int node, const Cone& cone) {
+        std::vector<int> hoard;
+        std::int64_t bytes = 0;
+        for (const int source : cone.sources) {
+            if (draft_[source].named || draft_[source].used_outside || claimed_[source]) continue;
+            hoard.push_back(source);
+            bytes += draft_[source].bytes();
+        }
+        if (bytes < draft_[node].bytes()) return false;
+        for (const int source : hoard) claimed_[source] = true;
+        return true;
+    }
+
+    bool is_cheap(int node, const Cone& cone, Goal goal) const {
+        if (cone.operations > (cone.expands ? short_expanding_recipe : short_recipe)) return false;
+        if (goal != Goal::flush) return true;
+        // What nothing uses is a result. What something uses may be no more than a named step.
+        if (!users_[node].empty()) return cone.expands || cone.cost < cheap_cost;
+        return cone.cost < cheap_cost &&
+               std::none_of(cone.sources.begin(), cone.sources.end(),
+                            [&](int source) { return draft_[source].kind == Kind::reduce; });
+    }
+
+    // In place after storing the old value's readers, or on a copy: whichever moves fewer bytes.
+    void decide_write(int update) {
+        const int base = draft_[update].inputs[0].node;
+        draft_[update].copies_base = true;
+        if (outlives(base, update)) return;
+        const std::vector<int> readers = readers_to_store(base, update);
+        std::int64_t bytes = 0;
+        for (const int reader : readers) {
+            const Node& node = draft_[reader];
+            if (node.needed && node.anchor) continue;
+            const Dims& written = node.kind == Kind::update ? node.domain() : node.shape;
+            bytes += written.product() * graph::size_of(node.dtype);
+        }
+        if (bytes > draft_[base].bytes()) return;
+        draft_[update].copies_base = false;
+        for (const int reader : readers) {
+            draft_[reader].needed = true;
+            draft_[reader].make_anchor("reads what a write replaces");
+        }
+    }
+
+    bool outlives(int node, int update) const {
+        return draft_[node].named || draft_[node].used_outside || users_[node].back() > update;
+    }
+
+    // The values after whose computing nothing reads `base` any more, other than `update` itself.
+    std::vector<int> readers_to_store(int base, int update) const {
+        std::vector<int> readers;
+        std::unordered_set<int> seen{update};
+        for (std::vector<int> open{base}; !open.empty();) {
+            const int tainted = open.back();
+            open.pop_back();
+            for (const int user : users_[tainted]) {
+                if (!seen.insert(user).second) continue;
+                const bool stops = !draft_[user].is_inlined() || outlives(user, update);
+                (stops ? readers : open).push_back(user);
+            }
+        }
+        return readers;
+    }
+
+    Draft& draft_;
+    std::vector<std::vector<int>> users_;  ///< in order
+    std::vector<bool> claimed_;
+};
+
+}  // namespace
+
+void decide_storage(Draft& draft, Goal goal) {
+    Storage storage(draft);
+    if (goal != Goal::results) storage.choose_roots(goal);
+    storage.find_needed();
+    storage.keep_live_values();
+    storage.find_survivors();
+}
+
+}  // namespace frit::plan

@@ -1,0 +1,80 @@
+#include "runtime/devices.hpp"
+
+#include <tuple>
+
+#include "cl/discovery.hpp"
+
+namespace frit::runtime {
+namespace {
+
+constexpr const char* no_driver =
+    "no OpenCL device was found. Install your GPU vendor's OpenCL driver, or PoCL to run on the "
+    "CPU: `sudo apt-get install pocl-opencl-icd` on Debian and Ubuntu, `sudo dnf install pocl` on "
+    "Fedora, `conda install -c conda-forge pocl` with conda";
+
+const char* type_of(const cl::Device& device) {
+    if (device.is(CL_DEVICE_TYPE_GPU)) return "gpu";
+    return device.is(CL_DEVICE_TYPE_CPU) ? "cpu" : "accelerator";
+}
+
+std::vector<DeviceInfo> list_devices() {
+    std::vector<DeviceInfo> found;
+    for (const cl::Platform& platform : cl::platforms()) {
+        for (const cl::Device& device : platform.devices()) {
+            if (!device.info<cl_bool>(CL_DEVICE_AVAILABLE)) continue;
+            found.push_back({
+                .device = device,
+                .index = found.size(),
+                .name = device.name(),
+                .platform = platform.name(),
+                .type = type_of(device),
+                .memory = device.info<cl_ulong>(CL_DEVICE_GLOBAL_MEM_SIZE),
+                .compute_units = device.info<cl_uint>(CL_DEVICE_MAX_COMPUTE_UNITS),
+                .megahertz = device.info<cl_uint>(CL_DEVICE_MAX_CLOCK_FREQUENCY),
+                .shares_host_memory = device.info<cl_bool>(CL_DEVICE_HOST_UNIFIED_MEMORY) != 0,
+            });
+        }
+    }
+    return found;
+}
+
+// Compute units do not compare across vendors, so a card with its own memory wins first.
+auto strength(const DeviceInfo& info) {
+    return std::tuple(info.type == "gpu", info.type == "cpu", !info.shares_host_memory,
+                      info.compute_units * info.megahertz, info.memory);
+}
+
+bool matches(const DeviceInfo& info, const std::string& wish) {
+    if (wish == "gpu" || wish == "cpu") return info.type == wish;
+    return lowercase(info.name).find(wish) != std::string::npos ||
+           lowercase(info.platform).find(wish) != std::string::npos;
+}
+
+}  // namespace
+
+std::string DeviceInfo::describe() const {
+    return text("{}: {} ({}, {}, {})", index, name, type, bytes_text(memory), platform);
+}
+
+const std::vector<DeviceInfo>& devices() {
+    static const std::vector<DeviceInfo> found = list_devices();
+    return found;
+}
+
+const DeviceInfo& choose_device(const std::vector<DeviceInfo>& among, std::string_view wish) {
+    if (among.empty()) throw DeviceError(no_driver);
+    const std::string wanted = lowercase(wish);
+    const DeviceInfo* best = nullptr;
+    std::string listing;
+    for (const DeviceInfo& info : among) {
+        if (wanted == std::to_string(info.index)) return info;
+        if (matches(info, wanted) && (!best || strength(info) > strength(*best))) best = &info;
+        listing += "\n  " + info.describe();
+    }
+    if (best) return *best;
+    throw DeviceError(
+        text("FRIT_DEVICE={} matches no device; give gpu, cpu, an index or part of a name:{}", wish,
+             listing));
+}
+
+}  // namespace frit::runtime

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "cl/device.hpp"
+
+namespace frit::runtime {
+
+/// What users see of a device, and what the choice among devices looks at.
+struct DeviceInfo {
+    cl::Device device{nullptr};
+    std::size_t index = 0;
+    std::string name;
+    std::string platform;
+    std::string type;  ///< "gpu", "cpu" or "accelerator"
+    std::uint64_t memory = 0;
+    std::uint64_t compute_units = 0;
+    std::uint64_t megahertz = 0;
+    bool shares_host_memory = false;
+
+    /// "1: NVIDIA H100 (gpu, 79.2 GiB, NVIDIA CUDA)".
+    std::string describe() const;
+};
+
+/// The usable devices of every platform.
+const std::vector<DeviceInfo>& devices();
+
+/// The strongest of the devices that `wish` matches, as `FRIT_DEVICE` is documented. An empty wish
+/// matches all. If none is left, the error says what there is, or what to install.
+const DeviceInfo& choose_device(const std::vector<DeviceInfo>& among, std::string_view wish);
+
+}  // namespace frit::runtime

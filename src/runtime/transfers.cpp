@@ -1,0 +1,122 @@
+#include "runtime/transfers.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <deque>
+#include <utility>
+
+#include "support/lock.hpp"
+
+namespace frit::runtime {
+namespace {
+
+constexpr std::size_t page_size = std::size_t{4} << 20;
+constexpr std::size_t most_pages = 4;  // unless more threads than that hold one
+constexpr std::size_t pages_read_ahead = 2;
+constexpr std::size_t alignment = 128;
+
+// The command uses the caller's memory, so this wait must not be cut short.
+void complete_direct_copy(const cl::Event& started) {
+    cl_event raw = started.get();
+    blocking([&] { cl::check(cl::api(raw).clWaitForEvents(1, &raw), "clWaitForEvents"); });
+}
+
+}  // namespace
+
+/// Room in one page, which no other thread touches while the lock is released.
+class Transfers::Lease {
+public:
+    Lease(Transfers& owner, std::size_t size) : owner_(owner), size_(size) {
+        std::list<Page>& pages = owner.pages_;
+        const bool fits = !pages.empty() && pages.back().used + size <= page_size;
+        if (!fits && (pages.empty() || owner.page_count_ < most_pages)) {
+            owner.add_page();
+        } else if (!fits) {
+            pages.splice(pages.end(), pages, pages.begin());
+        }
+        held_.splice(held_.end(), pages, std::prev(pages.end()));
+    }
+    ~Lease() { owner_.pages_.splice(owner_.pages_.end(), held_); }
+    Lease(const Lease&) = delete;
+    Lease& operator=(const Lease&) = delete;
+
+    /// Waits until the device has left the room, and returns it.
+    std::byte* claim() {
+        Page& page = held_.front();
+        if (page.used + size_ > page_size) {
+            wait();
+            page.used = 0;
+        }
+        room_ = page.memory + page.used;
+        page.used += (size_ + alignment - 1) / alignment * alignment;
+        return room_;
+    }
+
+    void used_by(cl::Event command) { held_.front().last_use = std::move(command); }
+    void wait() const { owner_.queue_.wait(held_.front().last_use); }
+    const std::byte* room() const { return room_; }
+    std::size_t size() const { return size_; }
+
+private:
+    Transfers& owner_;
+    std::list<Page> held_;
+    std::size_t size_;
+    std::byte* room_ = nullptr;
+};
+
+Transfers::Transfers(const cl::Queue& queue)
+    : queue_(queue), shares_host_memory_(queue.device().is(CL_DEVICE_TYPE_CPU)) {}
+
+Transfers::~Transfers() {
+    try {
+        for (const Page& page : pages_) queue_.unmap(page.buffer, page.memory);
+        queue_.finish();
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a lost device has no maps to undo
+    }
+}
+
+void Transfers::add_page() {
+    cl::Buffer buffer(queue_.context(), CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, page_size);
+    void* memory = nullptr;
+    cl::Event mapped = queue_.map(buffer, memory);
+    // It counts as full, so that its first user waits for the map.
+    pages_.push_back(
+        {std::move(buffer), static_cast<std::byte*>(memory), page_size, std::move(mapped)});
+    ++page_count_;
+}
+
+void Transfers::upload(const cl::Buffer& target, const void* source, std::size_t size) {
+    if (shares_host_memory_ && size > page_size) {
+        queue_.wait(queue_.marker());
+        complete_direct_copy(queue_.write(target, 0, source, size));
+        return;
+    }
+    for (std::size_t done = 0; done < size; done += page_size) {
+        Lease lease(*this, std::min(page_size, size - done));
+        std::memcpy(lease.claim(), static_cast<const std::byte*>(source) + done, lease.size());
+        lease.used_by(queue_.write(target, done, lease.room(), lease.size()));
+        queue_.flush();
+    }
+}
+
+void Transfers::download(const cl::Buffer& source, std::size_t offset, void* target,
+                         std::size_t size) {
+    if (shares_host_memory_ && size > page_size) {
+        queue_.wait(queue_.marker());
+        complete_direct_copy(queue_.read(source, offset, target, size));
+        return;
+    }
+    std::deque<Lease> reading;
+    for (std::size_t asked = 0, done = 0; done < size; reading.pop_front()) {
+        for (; asked < size && reading.size() < pages_read_ahead; asked += page_size) {
+            Lease& lease = reading.emplace_back(*this, std::min(page_size, size - asked));
+            lease.used_by(queue_.read(source, offset + asked, lease.claim(), lease.size()));
+        }
+        const Lease& next = reading.front();
+        next.wait();
+        std::memcpy(static_cast<std::byte*>(target) + done, next.room(), next.size());
+        done += next.size();
+    }
+}
+
+}  // namespace frit::runtime

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <functional>
+
+namespace frit {
+
+/// The one lock over every graph, plan and pool. A thread may take it again while it holds it.
+class EngineLock {
+public:
+    EngineLock();
+    ~EngineLock();
+    EngineLock(const EngineLock&) = delete;
+    EngineLock& operator=(const EngineLock&) = delete;
+};
+
+/// How a host language lets its other threads run, and hears of Ctrl-C, while Frit blocks.
+struct HostHooks {
+    void* (*release)() = nullptr;
+    void (*reacquire)(void* token) = nullptr;
+    void (*throw_if_interrupted)() = nullptr;
+};
+
+void set_host_hooks(const HostHooks& hooks);
+
+/// Runs `work` without the engine lock and the host's lock. The host's lock is never taken while
+/// the engine lock is held, so the two cannot deadlock. Any shared state may change meanwhile.
+void blocking(const std::function<void()>& work);
+
+/// For `blocking` work to call now and then.
+void throw_if_interrupted();
+
+}  // namespace frit

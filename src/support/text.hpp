@@ -1,0 +1,29 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace frit {
+
+std::string render(fmt::string_view pattern, fmt::format_args arguments);
+
+/// `fmt::format`, with the formatting code compiled once and no shared library to ship.
+template <class... Args>
+std::string text(fmt::format_string<const Args&...> pattern, const Args&... arguments) {
+    return render(pattern, fmt::make_format_args(arguments...));
+}
+
+/// "512 B", "3.0 GiB".
+std::string bytes_text(std::uint64_t bytes);
+
+std::string join(const std::vector<std::string>& parts, std::string_view separator);
+
+std::string lowercase(std::string_view original);
+
+std::string_view trim(std::string_view padded);
+
+}  // namespace frit
