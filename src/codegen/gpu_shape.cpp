@@ -16,7 +16,10 @@ public:
     explicit GpuWriter(const Kernel& kernel)
         : Writer(kernel, 1), axis_(kernel.step_axis()), width_(kernel.width) {
         source_.line("const {} per_line = (n{} + {}) / {};", index_type(), axis_, width_ - 1, width_);
-        const std::string steps = count(kernel.outer_rank, axis_) + " * per_line";
+        std::string steps = "per_line";
+        for (int axis = kernel.outer_rank; axis < kernel.rank(); ++axis) {
+            if (axis != axis_) steps += text(" * n{}", axis);
+        }
         if (kernel.schedule == Schedule::map) {
             source_.line("const {} step = get_global_id(0);", index_type());
             source_.line("if (step >= {}) return;", steps);
@@ -41,17 +44,25 @@ private:
     void form_teams(const std::string& steps) {
         const char* index = index_type();
         source_.line("local ulong scratch[{}];", scratch_words(kernel_));
-        source_.line("const int lanes = 1 << share, teams = {} >> share;", kernel_.group_size);
-        if (kernel_.schedule == Schedule::rows) {
+        if (kernel_.sure_steps > 0) {
+            source_.line("const int lanes = {}, lane = get_local_id(0), spacing = 1;", kernel_.group_size);
+            source_.line("const {} unit = get_group_id(0);", index);
+        } else if (kernel_.schedule == Schedule::rows) {
+            source_.line("const int lanes = 1 << share;");
             source_.line("const int lane = get_local_id(0) & (lanes - 1), spacing = 1;");
             source_.line("const {} unit = get_global_id(0) >> share;", index);
         } else {
+            source_.line("const int lanes = 1 << share, teams = {} >> share;", kernel_.group_size);
             source_.line("const int lane = (int)get_local_id(0) / teams, spacing = teams;");
             source_.line("const {} unit = get_group_id(0) * teams + (get_local_id(0) & (teams - 1));",
                          index);
         }
         source_.line("const bool busy = unit < rows * parts;");
-        source_.line("const {} row = unit % rows, part = unit / rows;", index);
+        if (kernel_.held_steps > 0) {
+            source_.line("const {} row = busy ? unit : 0, part = 0;", index);
+        } else {
+            source_.line("const {} row = unit % rows, part = unit / rows;", index);
+        }
         unravel("row", 0, kernel_.outer_rank);
         source_.line("const {0} begin = busy ? part * span : 0, end = busy ? min(begin + span, {1}) : 0;",
                      index, steps);
@@ -129,32 +140,37 @@ private:
         source_.line("#pragma unroll");
         source_.open("for (int k = 0; k < {}; ++k)", kernel_.batch);
         source_.line("const {} step = first + k * lanes;", index_type());
-        source_.open("if (step < end)");
+        source_.open("if ({}step < end)", kernel_.sure_steps > 0 ? text("k < {} || ", kernel_.sure_steps) : "");
         locate_step();
         body();
         source_.close(2);
     }
 
     void locate_step() {
-        unravel("step / per_line", kernel_.outer_rank, axis_);
-        source_.line("const {} column = step{};", index_type(),
-                     kernel_.inner_rank > 1 ? " % per_line" : "");
-        if (kernel_.adjacent) source_.line("const {} start = column * {};", index_type(), width_);
+        std::string position = "step";
+        if (kernel_.step == Step::stacked) {
+            source_.line("const {0} i{1} = step % n{1};", index_type(), axis_ + 1);
+            position += text(" / n{}", axis_ + 1);
+        }
+        unravel(position + " / per_line", kernel_.outer_rank, axis_);
+        source_.line("const {} start = {}{}{};", index_type(), position,
+                     axis_ > kernel_.outer_rank ? " % per_line" : "",
+                     kernel_.step == Step::spread ? "" : text(" * {}", width_));
     }
 
-    // Spread elements are a quarter of a line apart, so that neighbouring work-items coalesce.
     void for_each_element(const std::function<void()>& body) {
+        const bool guarded = kernel_.step != Step::vector;
         source_.line("#pragma unroll");
         source_.open("for (int e = 0; e < {}; ++e)", width_);
-        source_.line("const {} i{} = {};", index_type(), axis_,
-                     kernel_.adjacent ? "start + e" : "column + e * per_line");
-        if (!kernel_.adjacent) source_.open("if (i{0} < n{0})", axis_);
+        source_.line("const {} i{} = start + e{};", index_type(), axis_,
+                     kernel_.step == Step::spread ? " * per_line" : "");
+        if (guarded) source_.open("if (e == 0 || i{0} < n{0})", axis_);
         body();
-        source_.close(kernel_.adjacent ? 1 : 2);
+        source_.close(guarded ? 2 : 1);
     }
 
     bool moves_as_vector(int i) const {
-        return kernel_.adjacent && stride_form(i, axis_) == Stride::one;
+        return kernel_.step == Step::vector && stride_form(i, axis_) == Stride::one;
     }
 
     void load_step(const std::vector<int>& loads) {
@@ -175,7 +191,7 @@ private:
 
     void compute_step(const Pass& pass) {
         for (const int i : pass.reductions) {
-            source_.line("{} {}_step = {};", type(i), name(i), identity(i));
+            source_.line("{} {}_step;", type(i), name(i));
         }
         for (const int i : pass.stores) {
             if (moves_as_vector(i)) source_.line("{} {}[{}];", type(i), name(i), width_);
@@ -200,7 +216,8 @@ private:
         }
         for (const int i : pass.reductions) {
             const std::string running = name(i) + "_step";
-            source_.line("{} = {};", running, combine(i, running, name(at(i).operands[0])));
+            const std::string term = name(at(i).operands[0]);
+            source_.line("{} = e == 0 ? {} : {};", running, term, combine(i, running, term));
         }
         for (const int i : pass.stores) {
             if (moves_as_vector(i)) {

@@ -14,6 +14,7 @@ void append(std::string& key, Fields... fields) {
 }  // namespace
 
 int Kernel::step_axis() const {
+    if (step == Step::stacked) return rank() - 2;
     return (shape == Shape::cpu && schedule == Schedule::columns ? outer_rank : rank()) - 1;
 }
 
@@ -24,7 +25,7 @@ bool Kernel::moves_in_row(const AccessForm& access) const {
 
 std::string Kernel::key() const {
     std::string key;
-    append(key, shape, schedule, outer_rank, inner_rank, width, adjacent, batch, held_steps,
+    append(key, shape, schedule, outer_rank, inner_rank, width, step, batch, held_steps, sure_steps,
            group_size, wide_index, shuffles, buffers.size(), accesses.size());
     for (const BufferUse& buffer : buffers) append(key, buffer.dtype, buffer.written);
     for (const AccessForm& access : accesses) {

@@ -15,6 +15,13 @@ enum class Schedule : std::uint8_t {
     columns,  ///< the fastest axis is kept
 };
 
+/// Where the elements of one step are, in the GPU shape. Neighbouring work-items always coalesce.
+enum class Step : std::uint8_t {
+    vector,   ///< adjacent and aligned, so that they move as one
+    spread,   ///< evenly over a line
+    stacked,  ///< in neighbouring lines, which share in the cache what stencils and transposes read
+};
+
 /// What a kernel's source knows of a stride.
 enum class Stride : std::uint8_t { zero, one, any };
 
@@ -33,12 +40,13 @@ struct Kernel {
     int inner_rank = 1;
     /// How many elements a work-item takes in one step.
     int width = 1;
-    /// GPU: a step's elements are adjacent and move as one vector. Else they are spread out.
-    bool adjacent = false;
+    Step step = Step::spread;
     /// GPU: how many steps' loads are issued together.
     int batch = 1;
     /// Values are held between passes over a row of at most this many steps per work-item.
     int held_steps = 0;
+    /// GPU: if any, the whole work-group is one team, and each member has at least these steps.
+    int sure_steps = 0;
     int group_size = 1;
     bool wide_index = true;
     bool shuffles = false;

@@ -27,10 +27,22 @@ constexpr int group_size = 256;
 constexpr int64_t groups_per_unit = 8;
 constexpr int64_t warp = 32;
 constexpr int64_t per_item = 16;  // elements of a row, unless the row is too long for that
+constexpr int64_t row_class = group_size * per_item;  // elements from one size class to the next
 constexpr int64_t longest_unsplit_row = 1 << 15;
 constexpr int64_t least_per_column_part = 128;
 constexpr int64_t least_for_vectors = 1 << 16;
-constexpr int64_t most_held_bytes = 384;  // 96 registers
+// For rows longer than one class: work-groups, and the bytes that their work-items can spare.
+struct Holder {
+    int group_size;
+    int64_t longest_row;
+    int64_t bytes;
+};
+constexpr std::array<Holder, 4> holders{{
+    {512, 2 * row_class, 384},
+    {1024, longest_unsplit_row, 160},
+    {512, longest_unsplit_row, 384},
+    {256, longest_unsplit_row, 384},
+}};
 constexpr int batch_bytes = 128;
 }  // namespace gpu
 
@@ -116,7 +128,7 @@ void find_access_forms(Launch& launch, const Work& work) {
 int64_t row_length(const Launch& launch) { return launch.extents.product() / launch.rows; }
 
 int64_t steps_in_row(const Launch& launch) {
-    const int64_t line = launch.extents.back();
+    const int64_t line = launch.extents[launch.kernel.step_axis()];
     return row_length(launch) / line * divide_up(line, launch.kernel.width);
 }
 
@@ -182,19 +194,33 @@ void hold_row(Launch& launch, const Target& target) {
     Kernel& kernel = launch.kernel;
     const int64_t bytes = plan_passes(kernel, true).held_bytes;
     if (bytes == 0 || launch.extents.product() <= small_size) return;
-    const int64_t padded = launch.span * kernel.width;
-    // Twice the work-items would have half the registers each, and no more in all.
-    const int largest = std::min(target.largest_group, 2 * gpu::group_size);
-    const int group = padded <= kernel.group_size * gpu::per_item ? kernel.group_size : largest;
-    const int64_t per_item = std::max(gpu::per_item, round_up(divide_up(padded, group), 8));
-    if (per_item * bytes > gpu::most_held_bytes) return;
-    kernel.group_size = group;
-    kernel.batch = kernel.held_steps = static_cast<int>(per_item / kernel.width);
+    const int64_t room = round_up(launch.span * kernel.width, gpu::row_class);
+    const auto steps_each = [&](int64_t elements) {
+        return static_cast<int>(elements / kernel.group_size / kernel.width);
+    };
+    if (room == gpu::row_class) {
+        if (room / kernel.group_size * bytes > gpu::holders.back().bytes) return;
+        kernel.batch = kernel.held_steps = steps_each(room);
+        return;
+    }
+    for (const gpu::Holder& holder : gpu::holders) {
+        if (holder.group_size > target.largest_group || room > holder.longest_row ||
+            room / holder.group_size * bytes > holder.bytes) {
+            continue;
+        }
+        kernel.group_size = holder.group_size;
+        kernel.batch = kernel.held_steps = steps_each(room);
+        // Without guards and with constant distances, the loads of a long row need no registers
+        // but their own, and so they can all be in flight at once.
+        kernel.sure_steps = steps_each(room - gpu::row_class);
+        return;
+    }
 }
 
 // How many work-items share one part of a row.
 int64_t team_size(const Launch& launch, const Target& target) {
     const Kernel& kernel = launch.kernel;
+    if (kernel.sure_steps > 0) return kernel.group_size;
     const int64_t per_item = std::max<int64_t>(kernel.held_steps, gpu::per_item / kernel.width);
     const int64_t useful =
         std::min<int64_t>(power_of_two_above(divide_up(launch.span, per_item)), kernel.group_size);
@@ -213,8 +239,13 @@ int64_t team_size(const Launch& launch, const Target& target) {
 void schedule_for_gpu(Launch& launch, const Work& work, const Target& target) {
     Kernel& kernel = launch.kernel;
     const int width = vector_width(launch, work);
-    kernel.adjacent = width > 0;
-    kernel.width = kernel.adjacent ? width : 4;
+    kernel.width = width > 0 ? width : 4;
+    if (width > 0) {
+        kernel.step = Step::vector;
+    } else if (kernel.inner_rank > 1 && kernel.schedule != Schedule::columns &&
+               work.domain.product() > small_size) {
+        kernel.step = Step::stacked;
+    }
     kernel.group_size = std::min(gpu::group_size, target.largest_group);
     int64_t items = steps_in_row(launch);
     if (kernel.schedule != Schedule::map) {

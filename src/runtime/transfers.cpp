@@ -3,17 +3,41 @@
 #include <algorithm>
 #include <cstring>
 #include <deque>
+#include <thread>
 #include <utility>
+#include <vector>
 
 #include "support/lock.hpp"
 
 namespace frit::runtime {
 namespace {
 
-constexpr std::size_t page_size = std::size_t{4} << 20;
+constexpr std::size_t page_size = std::size_t{16} << 20;
 constexpr std::size_t most_pages = 4;  // unless more threads than that hold one
 constexpr std::size_t pages_read_ahead = 2;
 constexpr std::size_t alignment = 128;
+constexpr std::size_t large_copy = std::size_t{1} << 20;
+constexpr std::size_t most_copying_threads = 8;
+
+// One core copies several times more slowly than the bus does.
+void copy_on_host(std::byte* target, const std::byte* source, std::size_t size) {
+    static const std::size_t cores = std::thread::hardware_concurrency();
+    const std::size_t threads = std::min(
+        {size / large_copy, cores / 2, most_copying_threads});
+    if (threads < 2) {
+        std::memcpy(target, source, size);
+        return;
+    }
+    blocking([&] {
+        const std::size_t share = size / threads / alignment * alignment;
+        std::vector<std::jthread> helpers;
+        for (std::size_t at = 0; helpers.size() + 1 < threads; at += share) {
+            helpers.emplace_back([=] { std::memcpy(target + at, source + at, share); });
+        }
+        const std::size_t taken = helpers.size() * share;
+        std::memcpy(target + taken, source + taken, size - taken);
+    });
+}
 
 // The command uses the caller's memory, so this wait must not be cut short.
 void complete_direct_copy(const cl::Event& started) {
@@ -28,6 +52,7 @@ class Transfers::Lease {
 public:
     Lease(Transfers& owner, std::size_t size) : owner_(owner), size_(size) {
         std::list<Page>& pages = owner.pages_;
+        if (!pages.empty() && pages.back().last_use.complete()) pages.back().used = 0;
         const bool fits = !pages.empty() && pages.back().used + size <= page_size;
         if (!fits && (pages.empty() || owner.page_count_ < most_pages)) {
             owner.add_page();
@@ -86,14 +111,14 @@ void Transfers::add_page() {
 }
 
 void Transfers::upload(const cl::Buffer& target, const void* source, std::size_t size) {
-    if (shares_host_memory_ && size > page_size) {
+    if (shares_host_memory_ && size > large_copy) {
         queue_.wait(queue_.marker());
         complete_direct_copy(queue_.write(target, 0, source, size));
         return;
     }
     for (std::size_t done = 0; done < size; done += page_size) {
         Lease lease(*this, std::min(page_size, size - done));
-        std::memcpy(lease.claim(), static_cast<const std::byte*>(source) + done, lease.size());
+        copy_on_host(lease.claim(), static_cast<const std::byte*>(source) + done, lease.size());
         lease.used_by(queue_.write(target, done, lease.room(), lease.size()));
         queue_.flush();
     }
@@ -101,7 +126,7 @@ void Transfers::upload(const cl::Buffer& target, const void* source, std::size_t
 
 void Transfers::download(const cl::Buffer& source, std::size_t offset, void* target,
                          std::size_t size) {
-    if (shares_host_memory_ && size > page_size) {
+    if (shares_host_memory_ && size > large_copy) {
         queue_.wait(queue_.marker());
         complete_direct_copy(queue_.read(source, offset, target, size));
         return;
@@ -114,7 +139,7 @@ void Transfers::download(const cl::Buffer& source, std::size_t offset, void* tar
         }
         const Lease& next = reading.front();
         next.wait();
-        std::memcpy(static_cast<std::byte*>(target) + done, next.room(), next.size());
+        copy_on_host(static_cast<std::byte*>(target) + done, next.room(), next.size());
         done += next.size();
     }
 }
