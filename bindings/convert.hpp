@@ -53,7 +53,6 @@ nb::object to_numpy_value(const NDArray& array);
 /// may have arithmetic of their own. The object must outlive this.
 class Operand {
 public:
-    Operand() = default;
     explicit Operand(nb::handle object);
 
     array::Input input() const;

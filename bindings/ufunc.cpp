@@ -20,8 +20,8 @@ class Inputs {
 public:
     explicit Inputs(std::span<PyObject* const> objects) : count_(objects.size()) {
         for (std::size_t i = 0; i < count_; ++i) {
-            operands_[i] = Operand(objects[i]);
-            inputs_[i] = operands_[i].input();
+            const NDArray* array = array_in(objects[i]);
+            inputs_[i] = array ? *array : operands_[i].emplace(objects[i]).input();
         }
     }
 
@@ -29,7 +29,7 @@ public:
 
 private:
     std::size_t count_;
-    std::array<Operand, 2> operands_;
+    std::array<std::optional<Operand>, 2> operands_;
     std::array<array::Input, 2> inputs_{0, 0};
 };
 

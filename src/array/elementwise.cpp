@@ -40,17 +40,19 @@ Dims common_shape(Op op, std::span<const Input> inputs) {
 NDArray record(Op op, std::span<const Input> inputs, const Signature& signature) {
     const Dims shape = common_shape(op, inputs);
     Engine& engine = engine_of(inputs);
-    std::array<std::optional<NDArray>, 3> casts;
-    std::array<Input, 3> ready{0, 0, 0};
+    std::vector<NDArray> casts;
+    std::vector<Input> changed;  // stays empty in the usual case, with no cast
     for (std::size_t i = 0; i < inputs.size(); ++i) {
         const bool is_condition = op->rule == TypeRule::choice && i == 0;
         const DType wanted = is_condition ? DType::bool_ : signature.computed_in;
         const NDArray* array = inputs[i].array();
-        if (array && array->dtype() != wanted) casts[i] = copy_as(*array, wanted);
-        if (!array && is_condition) casts[i] = full(engine, {}, inputs[i].number(), wanted);
-        ready[i] = casts[i] ? Input(*casts[i]) : inputs[i];
+        if (array ? array->dtype() == wanted : !is_condition) continue;
+        if (changed.empty()) changed.assign(inputs.begin(), inputs.end());
+        casts.reserve(inputs.size());
+        changed[i] = casts.emplace_back(array ? copy_as(*array, wanted)
+                                              : full(engine, {}, inputs[i].number(), wanted));
     }
-    return record_map(engine, op, signature.result, std::span(ready).first(inputs.size()),
+    return record_map(engine, op, signature.result, changed.empty() ? inputs : changed,
                       signature.computed_in, shape);
 }
 

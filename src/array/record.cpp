@@ -50,14 +50,16 @@ NDArray record_map(Engine& engine, Op op, DType result, std::span<const Input> i
     std::array<const Layout*, most_operands> layouts{};
     for (std::size_t i = 0; i < inputs.size(); ++i) {
         if (const NDArray* array = inputs[i].array()) {
-            operands[i] = {array->value().get(), broadcast(array->layout(), shape)};
+            operands[i].value = array->value().get();
+            operands[i].layout = array->layout();
         } else {
             engine.require(number_dtype);
             constants[i] = graph.add({.kind = Kind::constant,
                                       .dtype = number_dtype,
                                       .bits = inputs[i].number().bits_as(number_dtype)});
-            operands[i] = {constants[i].get(), broadcast({}, shape)};
+            operands[i].value = constants[i].get();
         }
+        if (operands[i].layout.shape != shape) operands[i].layout = broadcast(operands[i].layout, shape);
         layouts[i] = &operands[i].layout;
     }
     if (shape.product() == 0) return without_elements(engine, result, shape);

@@ -78,7 +78,6 @@ bool broadcasts_to(const Dims& from, const Dims& to) {
 }
 
 Layout broadcast(const Layout& layout, const Dims& shape) {
-    if (layout.shape == shape) return layout;
     Layout result{shape, Dims::filled(shape.size(), 0), layout.offset};
     const int added = shape.size() - layout.rank();
     for (int axis = 0; axis < layout.rank(); ++axis) {

@@ -70,12 +70,16 @@ std::optional<std::string> DiskCache::load(const std::string& key) const {
     return binary;
 }
 
-void DiskCache::store(const std::vector<std::string>& keys, std::string_view binary) const {
-    if (folder_.empty() || binary.empty()) return;
+bool DiskCache::prepare() const {
     std::error_code ignored;
     if (fs::create_directories(folder_, ignored)) {
         fs::permissions(folder_, fs::perms::owner_all, ignored);
     }
+    return fs::is_directory(folder_, ignored) && access(folder_.c_str(), W_OK) == 0;
+}
+
+void DiskCache::store(const std::vector<std::string>& keys, std::string_view binary) const {
+    if (binary.empty() || !prepare()) return;
     const std::string entry = digest(binary).append(binary);
     std::string first;
     for (const std::string& key : keys) {

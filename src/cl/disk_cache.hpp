@@ -23,6 +23,9 @@ public:
     /// Keys are digests. Nothing for an entry that is missing or damaged.
     std::optional<std::string> load(const std::string& key) const;
 
+    /// Makes the folder if need be. False if nothing can be stored in it.
+    bool prepare() const;
+
     /// Stores `binary` once, to be found by each of `keys`.
     void store(const std::vector<std::string>& keys, std::string_view binary) const;
 

@@ -64,7 +64,8 @@ KernelBuilder::Result KernelBuilder::build(const std::vector<KernelSource>& sour
         if (!result.kernels[i]) result.kernels[i] = Kernel(program, sources[i].name);
     }
     result.compiled = missing.size();
-    disk_.store(missing_keys, program.binary());
+    // Asking for the binary makes some drivers compile more.
+    if (disk_.prepare()) disk_.store(missing_keys, program.binary());
     return result;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <initializer_list>
 #include <memory>
 #include <span>
@@ -31,7 +32,12 @@ public:
           few_(other.few_),
           many_(other.many_ ? std::make_unique<Many>(*other.many_) : nullptr) {}
     Dims(Dims&& other) noexcept = default;
-    Dims& operator=(const Dims& other) { return *this = Dims(other); }
+    Dims& operator=(const Dims& other) {
+        if (many_ || other.many_) return *this = Dims(other);
+        size_ = other.size_;
+        few_ = other.few_;
+        return *this;
+    }
     Dims& operator=(Dims&& other) noexcept = default;
     ~Dims() = default;
 
@@ -59,7 +65,8 @@ public:
     }
 
     bool operator==(const Dims& other) const {
-        return std::equal(begin(), end(), other.begin(), other.end());
+        // With a predicate this is a short loop and no call to memcmp.
+        return std::equal(begin(), end(), other.begin(), other.end(), std::equal_to());
     }
 
 private:

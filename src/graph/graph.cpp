@@ -26,7 +26,7 @@ Handle Graph::add(Recipe recipe, std::span<Operand> inputs) {
     auto* value = new Value(*this, std::move(recipe), ++values_made_);
     for (Operand& input : inputs) {
         Value& source = *input.value;
-        Edge& edge = edges.emplace_back(Edge{std::move(input), value, source.first_use_});
+        Edge& edge = edges.emplace_back(std::move(input), value, source.first_use_);
         if (edge.next_use) edge.next_use->previous_use = &edge;
         source.first_use_ = &edge;
         ++source.use_count_;

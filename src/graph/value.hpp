@@ -46,8 +46,11 @@ struct Operand {
 
 /// An operand of `user`, and a link in the list of all uses of its value.
 struct Edge : Operand {
-    Value* user = nullptr;
-    Edge* next_use = nullptr;
+    Edge(Operand&& operand, Value* owner, Edge* next)
+        : Operand(std::move(operand)), user(owner), next_use(next) {}
+
+    Value* user;
+    Edge* next_use;
     Edge* previous_use = nullptr;
 };
 

@@ -1,0 +1,112 @@
+"""`python -m frit`, `frit devices`, and finding drivers."""
+
+import subprocess
+from pathlib import Path
+
+import pytest
+from support import output_of, run_python
+
+import frit
+
+ROOT = Path(__file__).parents[2]
+
+
+def write(path, text):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text)
+    return path
+
+
+def test_numpy_is_replaced_for_the_scripts_own_modules_only(tmp_path):
+    write(tmp_path / "app/helper.py", "from numpy import ones\nfrom numpy.random import rand")
+    write(tmp_path / "app/venv/site-packages/installed.py", "import numpy")
+    script = write(
+        tmp_path / "app/main.py",
+        "import sys, numpy.linalg, numpy as np, helper, installed\n"
+        "arrays = np.ones(1), helper.ones(1), helper.rand(1), installed.numpy.ones(1)\n"
+        "print(*(type(a).__module__.split('.')[0] for a in arrays), numpy is np)\n"
+        "print(__name__, *sys.argv[1:])\n"
+        "sys.exit(3)",
+    )
+    packages = tmp_path / "app/venv/site-packages"
+    done = run_python("-m", "frit", "--as", "numpy", script, "-m", "--as", "x", PYTHONPATH=packages)
+    assert done.stdout.splitlines() == ["frit frit frit numpy True", "__main__ -m --as x"], done.stderr
+    assert done.returncode == 3
+
+
+def test_a_module_runs_too(tmp_path):
+    write(tmp_path / "tool/__init__.py", "import numpy")
+    write(tmp_path / "tool/__main__.py", "import sys, tool; print(tool.numpy.__name__, sys.argv[1:])")
+    done = run_python("-m", "frit", "-m", "tool", "--flag", cwd=tmp_path)
+    assert done.stdout.strip() == "frit.numpy ['--flag']", done.stderr
+
+
+@pytest.mark.parametrize("arguments", [["missing.py"], ["-m", "missing"]])
+def test_a_missing_program_is_named(arguments):
+    done = run_python("-m", "frit", *arguments)
+    assert done.returncode == 2
+    assert "missing" in done.stderr
+    assert "Traceback" not in done.stderr
+
+
+def test_the_main_job_runs_unchanged():
+    script = ROOT / "examples/row_sum.py"
+    runs = run_python(script, 300), run_python("-m", "frit", script, 300)
+    assert [run.stderr for run in runs] == ["", ""]
+    on_numpy, on_frit = (float(run.stdout.split()[1]) for run in runs)
+    assert on_frit == pytest.approx(on_numpy, rel=0.05)  # the random numbers differ
+
+
+def test_the_benchmark_checks_and_compares():
+    done = run_python(ROOT / "benchmarks/run.py", "--shrink", 40, "--peers", "--cases", "stencil")
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert frit.default_device().name in done.stdout
+    assert done.stdout.count("error 0.0e+00") == 2
+
+
+def test_devices_marks_the_one_in_use():
+    lines = run_python("-m", "frit", "devices").stdout.splitlines()
+    device = frit.default_device()
+    assert len(lines) == len(frit.devices())
+    assert lines[device.index].startswith(f"* {device.index}: {device.name} ({device.type}, ")
+    assert device is frit.devices()[device.index]
+
+
+def test_a_wish_that_matches_no_device_lists_them():
+    done = run_python("-c", "import frit.numpy as np; np.ones(1)", FRIT_DEVICE="abacus")
+    assert "RuntimeError: FRIT_DEVICE=abacus matches no device" in done.stderr
+    assert frit.default_device().name in done.stderr
+
+
+@pytest.fixture
+def no_listed_driver(tmp_path):
+    """An environment whose loader lists nothing, and in which NVIDIA's library does not load."""
+    write(tmp_path / "libnvidia-opencl.so.1", "")
+    return {"OCL_ICD_VENDORS": tmp_path, "OCL_ICD_FILENAMES": None, "FRIT_DEVICE": None, "LD_LIBRARY_PATH": tmp_path}
+
+
+def test_without_a_driver_import_works_and_first_use_says_what_to_install(no_listed_driver):
+    program = """
+        import frit, frit.numpy as np
+        frit.synchronize()
+        print(frit.devices(), frit.stats()["kernels_launched"])
+        try:
+            np.ones(3)
+        except RuntimeError as error:
+            print(error)
+    """
+    listed, message = output_of(program, **no_listed_driver).splitlines()
+    assert listed == "[] 0"
+    assert "apt-get install pocl-opencl-icd" in message
+    done = run_python("-m", "frit", "devices", **no_listed_driver)
+    assert (done.returncode, done.stderr.strip()) == (1, f"frit: {message}")
+
+
+def test_an_nvidia_driver_that_the_loader_does_not_list_is_found(no_listed_driver, tmp_path):
+    """PoCL stands in for it, under its file name."""
+    listing = subprocess.run(["/sbin/ldconfig", "-p"], capture_output=True, text=True).stdout
+    pocl = next(line.split()[-1] for line in listing.splitlines() if "libpocl.so" in line)
+    stand_in = tmp_path / "libnvidia-opencl.so.1"
+    stand_in.unlink()
+    stand_in.symlink_to(pocl)
+    assert output_of("import frit.numpy as np; print(np.arange(4).sum())", **no_listed_driver) == "6"

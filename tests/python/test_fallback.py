@@ -1,0 +1,106 @@
+import numpy
+import pytest
+from support import assert_same, counting, output_of, run_python
+
+import frit
+import frit.numpy as np
+
+
+@pytest.fixture
+def allowed(monkeypatch):
+    monkeypatch.setenv("FRIT_FALLBACK", "allow")
+
+
+def test_the_error_mode_refuses_before_anything_happens():
+    a = np.array([2, 1])
+    for action in (a.sort, lambda: np.linalg.eig(a), lambda: a * 1j, lambda: a.sum(initial=1)):
+        with pytest.raises(frit.FallbackWarning, match="FRIT_FALLBACK=error"):
+            action()
+    assert a.tolist() == [2, 1]
+
+
+def test_by_default_it_warns_once_by_name_at_the_users_line(tmp_path):
+    script = tmp_path / "script.py"
+    script.write_text("import frit.numpy as np\nfor _ in 1, 2:\n    np.linalg.det(np.eye(2))\n")
+    done = run_python("-W", "always", script, FRIT_FALLBACK=None)
+    assert done.stderr.count("FallbackWarning") == 1
+    assert "script.py:3: FallbackWarning: linalg.det" in done.stderr
+
+
+def test_results_come_back_to_the_device_and_are_counted(allowed):
+    m = numpy.array([[2.0, 0], [0, 1]])
+    with counting() as used:
+        decomposition = np.linalg.eigh(np.array(m))
+        joined = np.block([[np.array(m), np.array(m)]])
+        grid = np.mgrid[0:2, 0:2]
+    assert used.host_fallbacks == 3
+    assert_same(decomposition.eigenvalues, numpy.array([1.0, 2]))
+    assert_same(joined, numpy.block([[m, m]]))
+    assert_same(grid, numpy.mgrid[0:2, 0:2])
+
+
+def test_changed_arguments_are_written_back(allowed):
+    a = np.array([[3, 2, 1], [6, 5, 4]])
+    before = a * 1
+    a[1].sort()
+    np.put(a, 0, 9)
+    a[a == 2] = 0
+    assert np.cumsum(a[0], out=a[0]).tolist() == [9, 9, 10]
+    assert a.tolist() == [[9, 9, 10], [4, 5, 6]]
+    assert before.tolist() == [[3, 2, 1], [6, 5, 4]]
+
+
+def test_aliased_arguments_are_read_before_they_are_written(allowed):
+    a = np.arange(5)
+    np.copyto(a[1:], a[:-1])
+    assert a.tolist() == [0, 0, 1, 2, 3]
+
+
+def test_a_view_stays_a_view(allowed):
+    a = np.zeros((2, 4), int)
+    np.flip(a.T[1:])[0, 0] = 7
+    np.split(a, 2, axis=1)[0][...] += 1
+    assert a.tolist() == [[1, 1, 0, 0], [1, 1, 0, 7]]
+
+
+def test_a_write_that_could_not_reach_the_device_raises(allowed):
+    a = np.zeros(4)
+    for alias in (a.view("int64"), a.flat, a.view("complex128")):
+        with pytest.raises(ValueError, match="read-only"):
+            alias[0] = 1
+
+
+def test_strings_objects_and_complex_numbers_stay_numpy_arrays(allowed):
+    for result in (np.array(["a"]), np.array([None]), np.zeros(2, complex), np.ones(2) * 1j):
+        assert type(result) is numpy.ndarray
+
+
+def test_what_touches_no_array_is_no_fallback():
+    with counting() as used, np.errstate(all="ignore"):
+        assert np.issubdtype(np.float32, np.floating)
+        assert (np.pi, np.newaxis, np.finfo(float).bits) == (numpy.pi, None, 64)
+        assert np.array(["a", "b"]).tolist() == ["a", "b"]
+    assert used.host_fallbacks == 0
+
+
+def test_a_name_that_numpy_lacks_is_an_attribute_error():
+    assert not hasattr(np, "no_such_name")
+    assert not hasattr(np.ones(1), "no_such_name")
+
+
+def test_seeding_covers_the_functions_that_fall_back(allowed):
+    def draws():
+        np.random.seed(3)
+        return np.random.gamma(2, size=3).tolist(), np.random.default_rng(3).gamma(2, size=3).tolist()
+
+    assert draws() == draws()
+
+
+def test_star_import_gives_all_of_numpy():
+    assert output_of("from frit.numpy import *; print(sum(abs(arange(-2, 3))), pi > 3)") == "6 True"
+
+
+def test_a_mistyped_mode_is_an_error(monkeypatch):
+    monkeypatch.setenv("FRIT_FALLBACK", "yes")
+    with pytest.raises(ValueError, match="FRIT_FALLBACK=yes is not one of warn, error, allow"):
+        np.linalg.det(np.eye(2))

@@ -1,0 +1,89 @@
+"""Everything is bounded, and past a bound Frit evaluates by itself."""
+
+import numpy
+import pytest
+from support import assert_same, counting, output_of
+
+import frit
+import frit.numpy as np
+from frit import _core
+
+
+@pytest.mark.parametrize("size", [2, 5000])
+def test_a_long_loop_without_reads_holds_steady_and_stops_compiling(size):
+    def advance(x, y, steps):
+        for _ in range(steps):
+            x = (x * 3 + y) & 1023
+            y = y ^ x
+            y[0] += 1
+        return x, y
+
+    host = numpy.arange(size), numpy.ones(size, int)
+    state = advance(*map(np.array, host), 1000)
+    with counting() as used:
+        for _ in range(40):
+            state = advance(*state, 100)
+            assert _core.pending_count() < 2100
+    assert used.kernels_compiled == used.plans_made == 0
+    for got, expected in zip(state, advance(*host, 5000), strict=True):
+        assert_same(got, expected)
+
+
+def test_a_very_long_chain():
+    x = np.zeros(2, np.float32)
+    for _ in range(200_000):
+        x = x + 1
+    assert x.tolist() == [200_000] * 2
+
+
+def test_a_cut_leaves_cheap_recipes_alone():
+    x = np.array(numpy.ones(100_000))
+    with counting() as used:
+        recipes = [x * i for i in range(5000)]
+    assert used.kernels_launched == 0
+    assert float(recipes[4321].max()) == 4321
+
+
+def test_more_inputs_than_a_kernel_has_arguments(kernel_shape):
+    assert sum(np.array([i, -i], np.float32) for i in range(600)).tolist() == [179700, -179700]
+
+
+def test_more_results_than_a_kernel_has_arguments():
+    x = np.array(numpy.arange(5000))
+    results = [x + i for i in range(300)]
+    frit.compute(*results)
+    assert [int(result[1]) for result in results] == list(range(1, 301))
+
+
+def test_recipes_do_not_hoard_memory_past_the_limit():
+    program = """
+        import numpy, frit, frit.numpy as np
+        total = np.zeros(2**17)
+        for i in range(200):
+            total = total + np.array(numpy.full(2**17, float(i)))
+        print(float(total.max()), frit.stats()["peak_bytes"] < 8 * 2**20)
+    """
+    assert output_of(program, FRIT_MEMORY_LIMIT="16M") == "19900.0 True"
+
+
+def test_running_out_of_memory_names_the_sizes_and_loses_nothing():
+    program = """
+        import frit, frit.numpy as np
+        kept = np.ones(2**20)
+        frit.compute(kept)
+        kept[0] += 1
+        try:
+            frit.compute(kept, np.ones(2**21))
+        except MemoryError as error:
+            print(error)
+        print(float(kept.sum()) - 2**20)
+    """
+    message, excess = output_of(program, FRIT_MEMORY_LIMIT="20M").splitlines()
+    assert message.startswith("cannot allocate 16.0 MiB on ")
+    assert message.endswith("8.0 MiB of 20.0 MiB in use (FRIT_MEMORY_LIMIT)")
+    assert excess == "1.0"
+
+
+def test_more_than_the_largest_buffer_is_refused():
+    with pytest.raises(MemoryError, match=r"8\.0 TiB .* largest buffer"):
+        frit.compute(np.ones(2**40))

@@ -1,0 +1,80 @@
+import numpy
+import pytest
+from support import counting
+
+import frit
+import frit.numpy as np
+from frit import _core
+
+SIZE = 200_000
+
+
+def test_the_generator_is_threefry():
+    """The known answer of Threefry-2x32-20 for a key and a counter of zero."""
+    first = _core.RandomStream(0).integers(1, 0, 2**64 - 1, "uint64")
+    assert first.tolist() == [0x99BA4EFE_6B200159]
+
+
+def test_a_seed_gives_one_stream_in_every_kernel():
+    streams = set()
+    for shape, fusion in [("cpu", "always"), ("gpu", "always"), ("cpu", "never")]:
+        _core.configure(shape, fusion)
+        np.random.seed(7)
+        whole = np.random.rand(5000).tolist()
+        np.random.seed(7)
+        pieces = np.random.rand(3).tolist() + np.random.random((4997, 1))[:, 0].tolist()
+        np.random.seed(7)
+        assert float(np.random.rand(5000).max()) == max(whole)
+        streams.update([tuple(whole), tuple(pieces)])
+    assert len(streams) == 1
+
+
+def test_other_seeds_and_later_draws_differ():
+    first, second = np.random.default_rng(1), np.random.default_rng(2)
+    draws = [first.random(9), first.random(9), second.random(9), np.random.default_rng().random(9)]
+    assert len({value for draw in draws for value in draw.tolist()}) == 36
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_uniform_and_normal_numbers_have_their_distributions(dtype):
+    generator = np.random.default_rng(0)
+    flat = numpy.asarray(generator.random(SIZE, dtype))
+    bell = numpy.asarray(generator.standard_normal(SIZE, dtype))
+    noise = 4 / SIZE**0.5
+    assert flat.dtype == bell.dtype == dtype
+    assert 0 <= flat.min() <= flat.max() < 1
+    assert abs(numpy.sort(flat) - numpy.linspace(0, 1, SIZE)).max() < noise / 2
+    assert abs(numpy.corrcoef(flat[1:], flat[:-1])[0, 1]) < noise
+    below = [(bell < z).mean() for z in (-2, -1, 0, 1, 2)]
+    assert below == pytest.approx([0.02275, 0.15866, 0.5, 0.84134, 0.97725], abs=noise / 2)
+
+
+def test_parameters_shift_scale_and_broadcast():
+    np.random.seed(0)
+    bell = np.random.normal([0, 100], [1, 3], (SIZE, 2))
+    flat = np.random.uniform(-2, 4, SIZE)
+    assert bell.mean(0).tolist() == pytest.approx([0, 100], abs=0.03)
+    assert bell.std(0).tolist() == pytest.approx([1, 3], abs=0.03)
+    assert (float(flat.min()), float(flat.max())) == pytest.approx((-2, 4), abs=0.001)
+    assert [type(np.random.rand()), type(np.random.normal()), type(np.random.randint(3))] == [float, float, int]
+
+
+def test_integers_cover_their_range_evenly():
+    generator = np.random.default_rng(0)
+    values, counts = numpy.unique(generator.integers(-3, 3, SIZE, "int8", True), return_counts=True)
+    assert values.tolist() == list(range(-3, 4))
+    assert counts == pytest.approx(SIZE / 7, rel=0.03)
+    # With 64 bits alone, a third of these would be twice as likely as the rest.
+    huge = numpy.asarray(generator.integers(0, 3 * 2**62, SIZE, "uint64"))
+    assert numpy.bincount((huge % 3).astype(int)) == pytest.approx(SIZE / 3, rel=0.03)
+    with pytest.raises(ValueError, match="out of bounds for int8"):
+        generator.integers(0, 200, 3, "int8")
+
+
+def test_unnamed_numbers_are_never_stored_and_named_ones_are():
+    with counting() as unnamed:
+        float((np.random.rand(SIZE) ** 2).sum())
+    named = np.random.rand(SIZE)
+    float((named**2).sum())
+    assert unnamed.peak_bytes < named.nbytes // 100
+    assert "Nothing to compute" in frit.explain(named)

@@ -1,0 +1,16 @@
+import pytest
+from random_programs import Program
+
+from frit import _core
+
+
+@pytest.mark.parametrize("first", range(0, 200, 50))
+def test_general_kernels_agree_with_numpy(first):
+    _core.configure(fusion="never")
+    for seed in range(first, first + 50):
+        Program(seed).check()
+
+
+@pytest.mark.parametrize("seed", range(1000, 1008))
+def test_fused_kernels_agree_with_numpy(kernel_shape, seed):
+    Program(seed).check()

@@ -1,0 +1,88 @@
+import math
+
+import numpy
+import pytest
+from support import check, uniform
+
+import frit.numpy as np
+from frit import _core
+
+
+@pytest.mark.parametrize("axis", [None, 0, -1, (0, 2), ()])
+def test_each_reduction(axis):
+    def program(np, x, n):
+        results = [getattr(x, name)(axis) for name in ("sum", "prod", "mean", "var", "std", "max")]
+        return results, n.sum(axis), n.min(axis, keepdims=True), n.any(axis), np.all(n, axis), n.mean(axis)
+
+    check(program, uniform((3, 4, 5)) + 0.5, (uniform((3, 4, 5)) * 9).astype("uint8"), ulps=16)
+
+
+def test_identities_do_not_leak(kernel_shape):
+    def program(np, *arrays):
+        return [(a.max(), a.min()) for a in arrays]
+
+    extremes = [[-128] * 3, [127] * 3]
+    arrays = [numpy.array(e, "int8") for e in extremes] + [numpy.full(3, 2**64 - 1, "uint64")]
+    arrays += [numpy.full(3, v) for v in (-(2**63), 2**63 - 1, numpy.inf, -numpy.inf, True, False)]
+    check(program, *arrays)
+
+
+def test_nan_and_infinity(kernel_shape):
+    x = uniform((5, 3000))
+    x[0, 17], x[1, 2999], x[2, 0], x[2, 5], x[3, :2] = numpy.nan, numpy.inf, numpy.inf, -numpy.inf, 1e308
+    check(lambda np, x: [x.sum(1), x.max(1), x.min(1)], x, ulps=2)
+
+
+@pytest.mark.parametrize("axis", [None, 0, 1])
+def test_the_first_extreme_is_found(axis):
+    x = numpy.array([[2, 9, 9, -1], [2, numpy.nan, 9, numpy.nan], [-1, 0, 9, -1]])
+    check(lambda np, x: [x.argmax(axis), x[::2].argmin(axis), x.T.argmax(axis, keepdims=True)], x)
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+@pytest.mark.parametrize(("shape", "axis"), [((3_000_017,), 0), ((8, 300_007), 1), ((300_007, 8), 0)])
+def test_sums_are_within_an_ulp_of_exact(kernel_shape, dtype, shape, axis):
+    host = uniform(shape, dtype) + 1
+    lines = numpy.moveaxis(host, axis, -1).reshape(-1, shape[axis])
+    exact = numpy.array([math.fsum(line.tolist()) for line in lines])
+    got = numpy.asarray(np.array(host).sum(axis), float)
+    assert (abs(got - exact) <= 1.5 * numpy.finfo(dtype).eps * exact).all()
+
+
+def test_float32_counts_past_its_last_whole_number(kernel_shape):
+    assert float(np.ones(2**25 + 4, np.float32).sum()) == 2**25 + 4
+
+
+def test_variance_is_stable():
+    far_from_zero = np.array(numpy.tile(numpy.array([999990, 1000010], "float32"), 5000))
+    assert float(far_from_zero.var()) == pytest.approx(100, abs=0.1)
+
+
+def test_float16_is_summed_in_float32():
+    check(lambda np, x: [x.sum(), x.mean(), (x * 100).mean()], numpy.ones(5000, "float16"))
+
+
+@pytest.mark.parametrize("shape", ["cpu", "gpu"])
+def test_a_small_sum_does_not_change_when_its_work_gets_fused(shape):
+    x = np.array(uniform((37, 101), "float32"))
+    results = set()
+    for fusion in ("never", "always"):
+        _core.configure(shape, fusion)
+        centred = x * x - x.sum(1)[:, None]
+        sums = centred.sum(), (x * x[0]).sum(), (x * x[0]).sum(0), centred.sum(1)
+        del centred
+        results.add(tuple(numpy.asarray(each).tobytes() for each in sums))
+    assert len(results) == 1
+
+
+def test_empty_axes():
+    check(lambda np, z: [z.sum(0), z.prod(0), z.all(0), z.any(), z.max(1)], numpy.zeros((0, 3)))
+    with pytest.raises(ValueError, match=r"\(0, 3\).*maximum"):
+        np.zeros((0, 3)).max(0)
+
+
+def test_bad_axes():
+    with pytest.raises(numpy.exceptions.AxisError, match="axis 2 .* dimension 2"):
+        np.ones((2, 2)).sum(2)
+    with pytest.raises(ValueError, match="repeated"):
+        np.ones((2, 2)).sum((0, -2))

@@ -1,0 +1,87 @@
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy
+from support import output_of
+
+import frit
+import frit.numpy as np
+
+
+def test_threads_share_arrays_and_cold_kernels():
+    host = numpy.arange(6000, dtype="int16")
+    shared, rows = np.array(host), np.zeros((4, 6000), "int16")
+
+    def work(mine):
+        for step in range(100):
+            rows[mine] += (shared >> mine) & 1
+            assert int(rows[mine].sum()) == (step + 1) * ((host >> mine) & 1).sum()
+
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1e-6)
+    try:
+        with ThreadPoolExecutor(4) as pool:
+            list(pool.map(work, range(4)))
+    finally:
+        sys.setswitchinterval(interval)
+
+
+def test_another_thread_uses_the_engine_during_a_build_and_a_wait():
+    """With a long switch interval, the other thread runs only if this one lets go of both locks."""
+    x = np.arange(20000.0)
+    go, recorded = threading.Event(), []
+    other = threading.Thread(target=lambda: go.wait() and recorded.append(x + 1))
+    other.start()
+    slow = np.hypot(np.arcsinh(x[:, None]), x[:500]).sum()
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1000)
+    try:
+        go.set()
+        frit.compute(slow)
+        frit.synchronize()
+        assert len(recorded) == 1
+    finally:
+        sys.setswitchinterval(interval)
+        other.join()
+
+
+def test_a_signal_interrupts_a_wait_and_the_result_is_still_right():
+    program = """
+        import signal, frit, frit.numpy as np
+        def count(size):
+            return (np.arange(size)[:, None] % (np.arange(size) + 1) >= 0).sum()
+        size = 40_000 if frit.default_device().type == "cpu" else 1_000_000
+        total = count(size)
+        frit.compute(total)
+        signal.signal(signal.SIGALRM, signal.default_int_handler)
+        signal.setitimer(signal.ITIMER_REAL, 0.01)
+        finished = False
+        try:
+            frit.synchronize()
+            finished = True
+        except KeyboardInterrupt:
+            pass
+        print(finished, int(total) == size**2)
+    """
+    assert output_of(program) == "False True"
+
+
+def test_a_forked_child_gets_an_error_and_no_hang():
+    program = """
+        import os, frit.numpy as np
+        x = np.arange(3)
+        x.tolist()
+        if os.fork() == 0:
+            try:
+                (x + 1).tolist()
+            except RuntimeError as error:
+                print("spawn" in str(error))
+        else:
+            print(os.wait()[1], x.tolist())
+    """
+    assert output_of(program).splitlines() == ["True", "0 [0, 1, 2]"]
+
+
+def test_exit_with_work_in_flight_is_clean():
+    assert output_of("import frit, frit.numpy as np; frit.compute(np.exp(np.ones(10**7))); print(1)") == "1"
