@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy
+
 import workloads
 
 
@@ -53,7 +54,12 @@ CASES = [
         1e-14,
     ),
     Case(
-        "softmax", workloads.softmax, 1, "float32", {"gpu": (65536, 4096), "cpu": (8192, 4096)}, 1e-5
+        "softmax",
+        workloads.softmax,
+        1,
+        "float32",
+        {"gpu": (65536, 4096), "cpu": (8192, 4096)},
+        1e-5,
     ),
     Case(
         "option-prices",
@@ -65,6 +71,11 @@ CASES = [
         least=0.5,
     ),
     Case(
-        "pairwise", workloads.pairwise_potential, 4, "float32", {"gpu": (32768,), "cpu": (8192,)}, 1e-5
+        "pairwise",
+        workloads.pairwise_potential,
+        4,
+        "float32",
+        {"gpu": (32768,), "cpu": (8192,)},
+        1e-5,
     ),
 ]

@@ -7,11 +7,11 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy
-import workloads
-from cases import Case
 
 import frit
 import frit.numpy
+import workloads
+from cases import Case
 
 
 def as_tuple(result: Any) -> tuple[Any, ...]:

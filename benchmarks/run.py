@@ -10,11 +10,11 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy
-from cases import CASES, Case
-from peers import Frit, Peer, as_tuple, installed_peers
 
 import frit
 import frit.numpy
+from cases import CASES, Case
+from peers import Frit, Peer, as_tuple, installed_peers
 
 INPUT_SETS = 2
 ROUNDS = 7

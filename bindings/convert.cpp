@@ -130,7 +130,8 @@ std::int64_t to_integer(nb::handle object) {
 
 Dims to_dims(nb::handle object) {
     const bool is_array = array_in(object) || object.type().is(numpy_ndarray);
-    const bool single = is_array ? to_integer(object.attr("ndim")) == 0 : !PySequence_Check(object.ptr());
+    const bool single =
+        is_array ? to_integer(object.attr("ndim")) == 0 : !PySequence_Check(object.ptr());
     if (single) return {to_integer(object)};
     Dims dims;
     for (const nb::handle item : object) dims.push_back(to_integer(item));
@@ -160,23 +161,25 @@ std::optional<Number> number_in(nb::handle object) {
 
 Number to_number(nb::handle object) {
     const NDArray* array = array_in(object);
-    const std::optional<Number> number = array && array->rank() == 0
-                                             ? number_in(to_numpy(*array)[nb::tuple()])
-                                             : number_in(object);
+    const std::optional<Number> number =
+        array && array->rank() == 0 ? number_in(to_numpy(*array)[nb::tuple()]) : number_in(object);
     if (!number) throw Unsupported();
     return *number;
 }
 
 NDArray to_array(nb::handle object, std::optional<DType> dtype) {
-    if (const NDArray* array = array_in(object)) return dtype ? array::as_dtype(*array, *dtype) : *array;
+    if (const NDArray* array = array_in(object))
+        return dtype ? array::as_dtype(*array, *dtype) : *array;
     // A subclass, such as a masked array, is more than its elements.
-    if (!object.type().is(numpy_ndarray) && nb::isinstance(object, numpy_ndarray)) throw Unsupported();
+    if (!object.type().is(numpy_ndarray) && nb::isinstance(object, numpy_ndarray))
+        throw Unsupported();
     return upload(numpy_module.attr("asarray")(object, dtype ? numpy_dtype(*dtype) : nb::none()));
 }
 
 nb::object to_numpy(const NDArray& array) {
     const Dims order = array::memory_order(array.layout());
-    nb::object host = numpy_module.attr("empty")(to_tuple(permute(array.shape(), order)), numpy_dtype(array.dtype()));
+    nb::object host = numpy_module.attr("empty")(to_tuple(permute(array.shape(), order)),
+                                                 numpy_dtype(array.dtype()));
     const BufferView view(host, PyBUF_WRITABLE);
     if (std::is_sorted(order.begin(), order.end())) {
         array::to_host(array, view.data());

@@ -41,7 +41,8 @@ std::optional<Number> number_in(nb::handle object);
 /// The same, but it reads a lazy scalar, and throws `Unsupported` for anything else.
 Number to_number(nb::handle object);
 
-/// `object` itself if it is Frit's and has that dtype, else a copy of what `numpy.asarray` makes of it.
+/// `object` itself if it is Frit's and has that dtype, else a copy of what `numpy.asarray` makes of
+/// it.
 NDArray to_array(nb::handle object, std::optional<DType> dtype = std::nullopt);
 
 /// A NumPy array with these elements, its axes lying in the same order.

@@ -19,16 +19,19 @@ Dims plain_order(nb::handle order, int rank) {
     throw Unsupported();
 }
 
-nb::object filled(const Dims& shape, nb::handle value, std::optional<DType> dtype, const Dims& order) {
+nb::object filled(const Dims& shape, nb::handle value, std::optional<DType> dtype,
+                  const Dims& order) {
     const Operand operand(value);
     const array::Input source = operand.input();
     const Number number = source.array() ? Number(0) : source.number();
-    NDArray result = array::full(Engine::standard(), shape, number, dtype.value_or(source.dtype()), &order);
+    NDArray result =
+        array::full(Engine::standard(), shape, number, dtype.value_or(source.dtype()), &order);
     if (source.array()) array::assign(result, source);
     return wrap(std::move(result));
 }
 
-nb::object filled_like(nb::handle like, nb::handle value, nb::handle dtype, nb::handle order, nb::handle shape) {
+nb::object filled_like(nb::handle like, nb::handle value, nb::handle dtype, nb::handle order,
+                       nb::handle shape) {
     const NDArray model = to_array(like);
     const Dims extents = shape.is_none() ? model.shape() : to_dims(shape);
     const Dims lying = extents.size() == model.rank() ? to_order(order, model, 'K')
@@ -37,7 +40,8 @@ nb::object filled_like(nb::handle like, nb::handle value, nb::handle dtype, nb::
 }
 
 // `copy` is NumPy's: true always copies, `None` only if it must, and false never does.
-nb::object convert(nb::handle object, nb::handle dtype, nb::handle order, nb::handle copy, std::int64_t least_rank) {
+nb::object convert(nb::handle object, nb::handle dtype, nb::handle order, nb::handle copy,
+                   std::int64_t least_rank) {
     const NDArray* own = array_in(object);
     const bool never = !copy.is_none() && !is_true(copy);
     NDArray result = to_array(object, to_dtype(dtype));
@@ -45,7 +49,8 @@ nb::object convert(nb::handle object, nb::handle dtype, nb::handle order, nb::ha
     const bool any_order = order.is_none() || order.equal(nb::str("K"));
     const bool reorders = !any_order && !permute(result.layout(), lying).is_contiguous();
     const bool shared = own && own->shares_cell(result);
-    if (never && (!shared || reorders)) throw ValueError("Unable to avoid copy while creating an array as requested.");
+    if (never && (!shared || reorders))
+        throw ValueError("Unable to avoid copy while creating an array as requested.");
     if (reorders || (shared && (own->is_scalar() || is_true(copy)))) {
         result = array::copy_as(result, result.dtype(), &lying);
     } else if (shared && result.rank() >= least_rank) {
@@ -56,23 +61,27 @@ nb::object convert(nb::handle object, nb::handle dtype, nb::handle order, nb::ha
 }
 
 void bind_conversions(const Functions& define) {
-    define.function("array", "object, dtype?, *, copy=True, order?, ndmin?", [](const Arguments& a) {
-        return convert(a[0], a[1], a[3], a[2], a[4].is_none() ? 0 : to_integer(a[4]));
-    });
+    define.function(
+        "array", "object, dtype?, *, copy=True, order?, ndmin?", [](const Arguments& a) {
+            return convert(a[0], a[1], a[3], a[2], a[4].is_none() ? 0 : to_integer(a[4]));
+        });
     for (const char* name : {"asarray", "asanyarray"}) {
         define.function(name, "a, dtype?, order?, *, copy?",
                         [](const Arguments& a) { return convert(a[0], a[1], a[2], a[3], 0); });
     }
-    define.function("ascontiguousarray", "a, dtype?",
-                    [](const Arguments& a) { return convert(a[0], a[1], nb::str("C"), Py_None, 1); });
-    define.function("asfortranarray", "a, dtype?",
-                    [](const Arguments& a) { return convert(a[0], a[1], nb::str("F"), Py_None, 1); });
+    define.function("ascontiguousarray", "a, dtype?", [](const Arguments& a) {
+        return convert(a[0], a[1], nb::str("C"), Py_None, 1);
+    });
+    define.function("asfortranarray", "a, dtype?", [](const Arguments& a) {
+        return convert(a[0], a[1], nb::str("F"), Py_None, 1);
+    });
     define.function("copy", "a, order?",
                     [](const Arguments& a) { return convert(a[0], Py_None, a[1], Py_True, 0); });
     define.method("copy", "a, order?", [](const Arguments& a) {
         const NDArray source = to_array(a[0]);
         const Dims order = to_order(a[1], source, 'C');
-        return source.is_scalar() ? nb::borrow(a[0]) : wrap(array::copy_as(source, source.dtype(), &order));
+        return source.is_scalar() ? nb::borrow(a[0])
+                                  : wrap(array::copy_as(source, source.dtype(), &order));
     });
     define.both("astype", "a, dtype, *, copy=True", [](const Arguments& a) {
         const NDArray source = to_array(a[0]);
@@ -90,7 +99,8 @@ void bind_fills(const Functions& define) {
         int value;
     };
     // `empty` is zeros, so that no result depends on what a buffer held before.
-    for (const Fill fill : {Fill{"zeros", "zeros_like", 0}, {"empty", "empty_like", 0}, {"ones", "ones_like", 1}}) {
+    for (const Fill fill :
+         {Fill{"zeros", "zeros_like", 0}, {"empty", "empty_like", 0}, {"ones", "ones_like", 1}}) {
         define.function(fill.name, "shape, dtype?, order?", [fill](const Arguments& a) {
             const Dims shape = to_dims(a[0]);
             return filled(shape, nb::int_(fill.value), to_dtype(a[1]).value_or(DType::float64),
@@ -117,19 +127,23 @@ void bind_ranges(const Functions& define) {
         if (step.real() == 0 || to_dtype(a[3]) == DType::bool_) throw Unsupported();
         return wrap(array::arange(Engine::standard(), start, stop, step, to_dtype(a[3])));
     });
-    define.function("linspace", "start, stop, num?, endpoint=True, *, dtype?", [](const Arguments& a) {
-        const std::array<array::Input, 3> ends{to_number(a[0]), to_number(a[1]), 1.0};
-        return wrap(array::linspace(Engine::standard(), ends[0].number().real(), ends[1].number().real(),
-                                    a[2].is_none() ? 50 : to_integer(a[2]), is_true(a[3]),
-                                    to_dtype(a[4]).value_or(array::promote(ends))));
-    });
+    define.function(
+        "linspace", "start, stop, num?, endpoint=True, *, dtype?", [](const Arguments& a) {
+            const std::array<array::Input, 3> ends{to_number(a[0]), to_number(a[1]), 1.0};
+            return wrap(array::linspace(Engine::standard(), ends[0].number().real(),
+                                        ends[1].number().real(),
+                                        a[2].is_none() ? 50 : to_integer(a[2]), is_true(a[3]),
+                                        to_dtype(a[4]).value_or(array::promote(ends))));
+        });
     define.function("eye", "N, M?, k?, dtype?", [](const Arguments& a) {
-        return wrap(array::eye(Engine::standard(), to_integer(a[0]), to_integer(a[1].is_none() ? a[0] : a[1]),
-                               a[2].is_none() ? 0 : to_integer(a[2]), to_dtype(a[3]).value_or(DType::float64)));
+        return wrap(array::eye(
+            Engine::standard(), to_integer(a[0]), to_integer(a[1].is_none() ? a[0] : a[1]),
+            a[2].is_none() ? 0 : to_integer(a[2]), to_dtype(a[3]).value_or(DType::float64)));
     });
     define.function("identity", "n, dtype?", [](const Arguments& a) {
         const std::int64_t size = to_integer(a[0]);
-        return wrap(array::eye(Engine::standard(), size, size, 0, to_dtype(a[1]).value_or(DType::float64)));
+        return wrap(
+            array::eye(Engine::standard(), size, size, 0, to_dtype(a[1]).value_or(DType::float64)));
     });
 }
 

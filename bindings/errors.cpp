@@ -10,7 +10,8 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
     try {
         std::rethrow_exception(thrown);
     } catch (const AxisError& error) {
-        PyErr_SetString(nb::module_::import_("numpy.exceptions").attr("AxisError").ptr(), error.what());
+        PyErr_SetString(nb::module_::import_("numpy.exceptions").attr("AxisError").ptr(),
+                        error.what());
     } catch (const IndexError& error) {
         PyErr_SetString(PyExc_IndexError, error.what());
     } catch (const ValueError& error) {

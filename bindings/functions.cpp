@@ -40,7 +40,8 @@ public:
             matched[positional_ - 1] = gathered;
         }
         for (const auto& [key, value] : kwargs) {
-            const auto found = std::find(names_.begin(), names_.end(), nb::borrow<nb::str>(key).c_str());
+            const auto found =
+                std::find(names_.begin(), names_.end(), nb::borrow<nb::str>(key).c_str());
             if (found == names_.end() || matched[found - names_.begin()]) throw Unsupported();
             matched[found - names_.begin()] = value;
         }
@@ -74,7 +75,8 @@ nb::object call(const char* name, bool is_method, const Parameters& parameters,
 
 void Functions::function(const char* name, std::string_view parameters, const Body& body) const {
     nb::cpp_function_def(
-        [name, body, parsed = Parameters(parameters)](const nb::args& args, const nb::kwargs& kwargs) {
+        [name, body, parsed = Parameters(parameters)](const nb::args& args,
+                                                      const nb::kwargs& kwargs) {
             return call(name, false, parsed, body, args, kwargs);
         },
         nb::scope(module_), nb::name(name));
@@ -82,7 +84,8 @@ void Functions::function(const char* name, std::string_view parameters, const Bo
 
 void Functions::method(const char* name, std::string_view parameters, const Body& body) const {
     const nb::object function = nb::cpp_function(
-        [name, body, parsed = Parameters(parameters)](const nb::args& args, const nb::kwargs& kwargs) {
+        [name, body, parsed = Parameters(parameters)](const nb::args& args,
+                                                      const nb::kwargs& kwargs) {
             return call(name, true, parsed, body, args, kwargs);
         },
         nb::name(name));
@@ -96,10 +99,12 @@ void Functions::both(const char* name, std::string_view parameters, const Body& 
 
 Dims to_order(nb::handle order, const NDArray& array, char otherwise) {
     if (!order.is_none() && !nb::isinstance<nb::str>(order)) throw Unsupported();
-    std::string letter = order.is_none() ? std::string(1, otherwise) : nb::borrow<nb::str>(order).c_str();
+    std::string letter =
+        order.is_none() ? std::string(1, otherwise) : nb::borrow<nb::str>(order).c_str();
     const Dims reversed = array::fortran_order(array.rank());
     const bool is_c = array.layout().is_contiguous();
-    if (letter == "A") letter = !is_c && permute(array.layout(), reversed).is_contiguous() ? "F" : "C";
+    if (letter == "A")
+        letter = !is_c && permute(array.layout(), reversed).is_contiguous() ? "F" : "C";
     if (letter == "C" || (letter == "K" && is_c)) return array::c_order(array.rank());
     if (letter == "F") return reversed;
     if (letter == "K") return array::memory_order(array.layout());

@@ -17,7 +17,8 @@ class Functions {
 public:
     using Body = std::function<nb::object(const Arguments&)>;
 
-    Functions(nb::handle module, nb::handle array_type) : module_(module), array_type_(array_type) {}
+    Functions(nb::handle module, nb::handle array_type)
+        : module_(module), array_type_(array_type) {}
 
     /// `parameters` is like "a, axis?, *, copy=True": `?` means `=None`, `*` starts those that are
     /// keywords only, and "shape..." is all remaining positions, or one sequence.

@@ -11,7 +11,8 @@ namespace {
 
 bool is_integer_index(nb::handle item) {
     if (PyLong_CheckExact(item.ptr())) return true;
-    if (const NDArray* array = array_in(item)) return array->is_scalar() && graph::is_integer(array->dtype());
+    if (const NDArray* array = array_in(item))
+        return array->is_scalar() && graph::is_integer(array->dtype());
     return PyIndex_Check(item.ptr()) && !PySequence_Check(item.ptr()) && !PyBool_Check(item.ptr());
 }
 
@@ -71,7 +72,8 @@ int set_item(PyObject* self, PyObject* key, PyObject* value) noexcept {
             write(array::view_at(*array_in(self), to_indices(key)), value);
             return nb::none();
         } catch (const Unsupported&) {
-            return on_host("setitem", nb::make_tuple(nb::handle(self), nb::handle(key), nb::handle(value)));
+            return on_host("setitem",
+                           nb::make_tuple(nb::handle(self), nb::handle(key), nb::handle(value)));
         }
     }));
     return result.is_valid() ? 0 : -1;

@@ -19,7 +19,8 @@ nb::object reshape(const Arguments& a) {
 
 nb::object transpose(const Arguments& a) {
     const NDArray source = to_array(a[0]);
-    return wrap(array::transpose(source, a[1].is_none() ? array::fortran_order(source.rank()) : to_dims(a[1])));
+    return wrap(array::transpose(
+        source, a[1].is_none() ? array::fortran_order(source.rank()) : to_dims(a[1])));
 }
 
 nb::object clip(const Arguments& a) {
@@ -30,7 +31,8 @@ nb::object clip(const Arguments& a) {
         const Operand operand(limit);
         const array::Input input = operand.input();
         const bool out_of_range = input.is_weak() && input.number().is_integer() &&
-                                  graph::is_integer(result.dtype()) && !input.number().fits(result.dtype());
+                                  graph::is_integer(result.dtype()) &&
+                                  !input.number().fits(result.dtype());
         if (out_of_range) throw Unsupported();
         result = array::apply(op, {result, input});
     };
@@ -51,12 +53,14 @@ void bind_manipulation(const Functions& define) {
         const bool is_view = source.layout().is_contiguous();
         return wrap(is_view ? array::reshape(source, {source.size()}) : flattened_copy(source));
     });
-    define.method("flatten", "a", [](const Arguments& a) { return wrap(flattened_copy(to_array(a[0]))); });
+    define.method("flatten", "a",
+                  [](const Arguments& a) { return wrap(flattened_copy(to_array(a[0]))); });
     define.both("swapaxes", "a, axis1, axis2", [](const Arguments& a) {
         return wrap(array::swap_axes(to_array(a[0]), to_integer(a[1]), to_integer(a[2])));
     });
     define.both("squeeze", "a, axis?", [](const Arguments& a) {
-        return wrap(array::squeeze(to_array(a[0]), a[1].is_none() ? std::nullopt : std::optional(to_dims(a[1]))));
+        return wrap(array::squeeze(to_array(a[0]),
+                                   a[1].is_none() ? std::nullopt : std::optional(to_dims(a[1]))));
     });
     define.function("expand_dims", "a, axis", [](const Arguments& a) {
         return wrap(array::expand_dims(to_array(a[0]), to_dims(a[1])));
@@ -71,7 +75,8 @@ void bind_manipulation(const Functions& define) {
         return nb::none();
     });
     define.function("where", "condition, x, y", [](const Arguments& a) {
-        const NDArray chosen = array::apply("where", {Operand(a[0]).input(), Operand(a[1]).input(), Operand(a[2]).input()});
+        const NDArray chosen = array::apply(
+            "where", {Operand(a[0]).input(), Operand(a[1]).input(), Operand(a[2]).input()});
         return wrap(chosen.view(chosen.layout()));  // never a scalar
     });
     define.function("clip", "a, a_min?, a_max?", clip);

@@ -9,7 +9,8 @@ NB_MODULE(_core, module) {
     bind_runtime(module);
     bind_ndarray(module);
 
-    const nb::module_ numpy = module.def_submodule("numpy", "The names of NumPy that run on the device.");
+    const nb::module_ numpy =
+        module.def_submodule("numpy", "The names of NumPy that run on the device.");
     bind_ufuncs(numpy);
     const Functions functions(numpy, module.attr("ArrayBase"));
     bind_creation(functions);

@@ -7,7 +7,9 @@
 namespace frit::python {
 namespace {
 
-nb::object fallback(const char* function) { return nb::module_::import_("frit._fallback").attr(function); }
+nb::object fallback(const char* function) {
+    return nb::module_::import_("frit._fallback").attr(function);
+}
 
 // What NumPy would do with the same elements, so that printing and conversions are exactly its own.
 nb::object by_numpy(const NDArray& array, const char* builtin) {
@@ -18,12 +20,14 @@ nb::object by_numpy(const NDArray& array, const char* builtin) {
 nb::object as_number(const NDArray& array, const char* module, const char* function) {
     const nb::object host =
         array.size() == 1 ? to_numpy_value(array)
-                          : numpy().attr("broadcast_to")(numpy_dtype(array.dtype()).attr("type")(), to_tuple(array.shape()));
+                          : numpy().attr("broadcast_to")(numpy_dtype(array.dtype()).attr("type")(),
+                                                         to_tuple(array.shape()));
     return nb::module_::import_(module).attr(function)(host);
 }
 
 nb::object to_numpy_as(const NDArray& self, nb::handle dtype, nb::handle copy) {
-    if (!copy.is_none() && !is_true(copy)) throw ValueError("a Frit array cannot become a NumPy array without a copy");
+    if (!copy.is_none() && !is_true(copy))
+        throw ValueError("a Frit array cannot become a NumPy array without a copy");
     return numpy().attr("asarray")(to_numpy(self), dtype);
 }
 
@@ -35,7 +39,8 @@ std::int64_t length(const NDArray& self) {
 nb::object iterate(nb::handle self) {
     const nb::module_ builtins = nb::module_::import_("builtins");
     if (array_in(self)->rank() == 0) throw TypeError("iteration over a 0-d array");
-    return builtins.attr("map")(self.attr("__getitem__"), builtins.attr("range")(length(*array_in(self))));
+    return builtins.attr("map")(self.attr("__getitem__"),
+                                builtins.attr("range")(length(*array_in(self))));
 }
 
 nb::tuple byte_strides(const NDArray& self) {
@@ -51,27 +56,40 @@ void bind_attributes(nb::class_<NDArray>& base) {
         .def_prop_ro("ndim", &NDArray::rank)
         .def_prop_ro("size", &NDArray::size)
         .def_prop_ro("itemsize", [](const NDArray& self) { return graph::size_of(self.dtype()); })
-        .def_prop_ro("nbytes", [](const NDArray& self) { return self.size() * graph::size_of(self.dtype()); })
-        .def_prop_ro("T", [](const NDArray& self) {
-            return wrap(self.is_scalar() ? self : array::transpose(self, array::fortran_order(self.rank())));
-        })
+        .def_prop_ro("nbytes",
+                     [](const NDArray& self) { return self.size() * graph::size_of(self.dtype()); })
+        .def_prop_ro(
+            "T",
+            [](const NDArray& self) {
+                return wrap(self.is_scalar()
+                                ? self
+                                : array::transpose(self, array::fortran_order(self.rank())));
+            })
         .def_prop_ro("real", [](nb::handle self) { return self; })
-        .def("__getattr__", [](nb::handle self, const nb::str& name) { return fallback("attribute")(self, name); });
+        .def("__getattr__", [](nb::handle self, const nb::str& name) {
+            return fallback("attribute")(self, name);
+        });
 }
 
 void bind_host_values(nb::class_<NDArray>& base) {
     base.def("__array__", to_numpy_as, nb::arg("dtype") = nb::none(), nb::arg("copy") = nb::none())
-        .def("__array_ufunc__", [](nb::handle, nb::handle ufunc, const nb::str& method, const nb::args& inputs,
-                                   const nb::kwargs& kwargs) { return array_ufunc(ufunc, method, inputs, kwargs); })
+        .def("__array_ufunc__",
+             [](nb::handle, nb::handle ufunc, const nb::str& method, const nb::args& inputs,
+                const nb::kwargs& kwargs) { return array_ufunc(ufunc, method, inputs, kwargs); })
         .def("__bool__", [](const NDArray& self) { return as_number(self, "builtins", "bool"); })
         .def("__int__", [](const NDArray& self) { return as_number(self, "builtins", "int"); })
         .def("__float__", [](const NDArray& self) { return as_number(self, "builtins", "float"); })
-        .def("__complex__", [](const NDArray& self) { return as_number(self, "builtins", "complex"); })
+        .def("__complex__",
+             [](const NDArray& self) { return as_number(self, "builtins", "complex"); })
         .def("__index__", [](const NDArray& self) { return as_number(self, "operator", "index"); })
         .def("__str__", [](const NDArray& self) { return by_numpy(self, "str"); })
         .def("__repr__", [](const NDArray& self) { return by_numpy(self, "repr"); })
-        .def("__format__", [](const NDArray& self, nb::handle spec) { return to_numpy_value(self).attr("__format__")(spec); })
-        .def("item", [](const NDArray& self, const nb::args& place) { return to_numpy(self).attr("item")(*place); })
+        .def("__format__",
+             [](const NDArray& self, nb::handle spec) {
+                 return to_numpy_value(self).attr("__format__")(spec);
+             })
+        .def("item", [](const NDArray& self,
+                        const nb::args& place) { return to_numpy(self).attr("item")(*place); })
         .def("tolist", [](const NDArray& self) { return to_numpy(self).attr("tolist")(); })
         .def("__copy__", [](nb::handle self) { return self.attr("copy")("K"); })
         .def("__deepcopy__", [](nb::handle self, nb::handle) { return self.attr("copy")("K"); })
@@ -100,25 +118,37 @@ void bind_ndarray(nb::module_& module) {
     nb::class_<Mutable, NDArray> ndarray(module, "ndarray", "A lazy array on an OpenCL device.",
                                          nb::type_slots(mutable_slots.data()), nb::is_final(),
                                          nb::is_weak_referenceable());
-    ndarray.def("__len__", length).def("__iter__", iterate).def("__contains__", [](nb::handle self, nb::handle value) {
-        return is_true(nb::module_::import_("operator").attr("eq")(self, value).attr("any")());
-    }, nb::arg().none());
+    ndarray.def("__len__", length)
+        .def("__iter__", iterate)
+        .def(
+            "__contains__",
+            [](nb::handle self, nb::handle value) {
+                return is_true(
+                    nb::module_::import_("operator").attr("eq")(self, value).attr("any")());
+            },
+            nb::arg().none());
 
     const std::vector<PyType_Slot> scalar_slots = slots_of(false);
-    nb::class_<Scalar, NDArray> scalar(module, "scalar", "An immutable number that is computed when it is read.",
+    nb::class_<Scalar, NDArray> scalar(module, "scalar",
+                                       "An immutable number that is computed when it is read.",
                                        nb::type_slots(scalar_slots.data()), nb::is_final());
     scalar.def("__hash__", [](const NDArray& self) { return by_numpy(self, "hash"); })
-        .def("__round__", [](const NDArray& self, const nb::args& digits) { return to_numpy_value(self).attr("__round__")(*digits); })
+        .def("__round__",
+             [](const NDArray& self, const nb::args& digits) {
+                 return to_numpy_value(self).attr("__round__")(*digits);
+             })
         .def("__trunc__", [](const NDArray& self) { return by_numpy(self, "int"); });
     register_array_types(ndarray, scalar);
 
     module.def("to_numpy", to_numpy_value);
     module.def("is_writeable", &NDArray::is_writeable);
     module.def("read_only", [](NDArray array) { return wrap(std::move(array).read_only()); });
-    module.def("view_as_of_copy", [](const NDArray& array, nb::handle shape, nb::handle strides, std::int64_t offset) {
-        std::optional<NDArray> view = array::view_as_of_copy(array, {to_dims(shape), to_dims(strides), offset});
-        return view ? wrap(std::move(*view)) : nb::none();
-    });
+    module.def("view_as_of_copy",
+               [](const NDArray& array, nb::handle shape, nb::handle strides, std::int64_t offset) {
+                   std::optional<NDArray> view =
+                       array::view_as_of_copy(array, {to_dims(shape), to_dims(strides), offset});
+                   return view ? wrap(std::move(*view)) : nb::none();
+               });
 }
 
 }  // namespace frit::python

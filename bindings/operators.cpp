@@ -46,10 +46,12 @@ constexpr auto comparisons = std::to_array<Binary>({
 nb::object on_host(const char* label, const char* name, PyObject* left, PyObject* right) {
     for (const nb::handle operand : {left, right}) {
         // By NumPy's convention, this type wants its own reflected operator to be called.
-        if (nb::getattr(operand.type(), "__array_ufunc__", Py_True).is_none()) return nb::not_implemented();
+        if (nb::getattr(operand.type(), "__array_ufunc__", Py_True).is_none())
+            return nb::not_implemented();
     }
     const char* module = std::string_view(name) == "divmod" ? "builtins" : "operator";
-    return fall_back(label, nb::module_::import_(module).attr(name), nb::make_tuple(nb::handle(left), nb::handle(right)));
+    return fall_back(label, nb::module_::import_(module).attr(name),
+                     nb::make_tuple(nb::handle(left), nb::handle(right)));
 }
 
 // As with NumPy's scalars, `n * [0]` and `"-" * n` repeat the sequence.
@@ -60,7 +62,8 @@ bool repeats_sequence(PyObject* count, PyObject* other) {
 
 PyObject* binary(const Binary& which, PyObject* left, PyObject* right) noexcept {
     return guarded([&]() -> nb::object {
-        if (which.op == "multiply" && (repeats_sequence(left, right) || repeats_sequence(right, left))) {
+        if (which.op == "multiply" &&
+            (repeats_sequence(left, right) || repeats_sequence(right, left))) {
             return nb::not_implemented();
         }
         try {
@@ -91,7 +94,8 @@ PyObject* divmod(PyObject* left, PyObject* right) noexcept {
     return guarded([&]() -> nb::object {
         try {
             const std::array operands{left, right};
-            return nb::make_tuple(call_op("floor_divide", operands), call_op("remainder", operands));
+            return nb::make_tuple(call_op("floor_divide", operands),
+                                  call_op("remainder", operands));
         } catch (const Unsupported&) {
             return on_host("divmod", "divmod", left, right);
         }
@@ -106,10 +110,13 @@ PyType_Slot slot(int id, Function* function) {
 template <std::size_t I>
 void add_arithmetic(std::vector<PyType_Slot>& slots, bool with_in_place) {
     if constexpr (I < arithmetic.size()) {
-        slots.push_back(slot(arithmetic[I].slot, +[](PyObject* a, PyObject* b) { return binary(arithmetic[I], a, b); }));
+        slots.push_back(slot(
+            arithmetic[I].slot,
+            +[](PyObject* a, PyObject* b) { return binary(arithmetic[I], a, b); }));
         if (with_in_place) {
-            slots.push_back(slot(arithmetic[I].in_place_slot,
-                                 +[](PyObject* a, PyObject* b) { return in_place(arithmetic[I], a, b); }));
+            slots.push_back(slot(
+                arithmetic[I].in_place_slot,
+                +[](PyObject* a, PyObject* b) { return in_place(arithmetic[I], a, b); }));
         }
         add_arithmetic<I + 1>(slots, with_in_place);
     }
@@ -124,20 +131,29 @@ std::vector<PyType_Slot> operator_slots(bool with_in_place) {
         slot(Py_nb_absolute, unary<Op("absolute").row()>),
         slot(Py_nb_invert, unary<Op("invert").row()>),
         slot(Py_nb_divmod, divmod),
-        slot(Py_nb_power, +[](PyObject* a, PyObject* b, PyObject* modulus) {
-            return modulus == Py_None ? binary(power, a, b) : Py_NewRef(Py_NotImplemented);
-        }),
-        slot(Py_nb_matrix_multiply, +[](PyObject* a, PyObject* b) {
-            return guarded([&] { return on_host("matmul", "matmul", a, b); });
-        }),
-        slot(Py_tp_richcompare, +[](PyObject* a, PyObject* b, int which) { return binary(comparisons[which], a, b); }),
+        slot(
+            Py_nb_power,
+            +[](PyObject* a, PyObject* b, PyObject* modulus) {
+                return modulus == Py_None ? binary(power, a, b) : Py_NewRef(Py_NotImplemented);
+            }),
+        slot(
+            Py_nb_matrix_multiply,
+            +[](PyObject* a, PyObject* b) {
+                return guarded([&] { return on_host("matmul", "matmul", a, b); });
+            }),
+        slot(
+            Py_tp_richcompare,
+            +[](PyObject* a, PyObject* b, int which) { return binary(comparisons[which], a, b); }),
     };
     add_arithmetic<0>(slots, with_in_place);
     if (with_in_place) {
-        slots.push_back(slot(Py_nb_inplace_power, +[](PyObject* a, PyObject* b, PyObject*) { return in_place(power, a, b); }));
-        slots.push_back(slot(Py_nb_inplace_matrix_multiply, +[](PyObject* a, PyObject* b) {
-            return guarded([&] { return on_host("matmul", "imatmul", a, b); });
-        }));
+        slots.push_back(slot(
+            Py_nb_inplace_power,
+            +[](PyObject* a, PyObject* b, PyObject*) { return in_place(power, a, b); }));
+        slots.push_back(slot(
+            Py_nb_inplace_matrix_multiply, +[](PyObject* a, PyObject* b) {
+                return guarded([&] { return on_host("matmul", "imatmul", a, b); });
+            }));
     }
     return slots;
 }

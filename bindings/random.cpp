@@ -10,16 +10,18 @@ void bind_random(nb::module_& module) {
     using array::RandomStream;
     const auto bind_floats = [](auto draw) {
         return [draw](RandomStream& self, nb::handle shape, nb::handle dtype) {
-            return wrap((self.*draw)(Engine::standard(), to_dims(shape), to_dtype(dtype).value_or(DType::float64)));
+            return wrap((self.*draw)(Engine::standard(), to_dims(shape),
+                                     to_dtype(dtype).value_or(DType::float64)));
         };
     };
     nb::class_<RandomStream>(module, "RandomStream")
         .def(nb::init<std::uint64_t>())
         .def("uniform", bind_floats(&RandomStream::uniform))
         .def("normal", bind_floats(&RandomStream::normal))
-        .def("integers", [](RandomStream& self, nb::handle shape, const nb::int_& low, const nb::int_& last, nb::handle dtype) {
-            return wrap(self.integers(Engine::standard(), to_dims(shape), to_number(low), to_number(last),
-                                      to_dtype(dtype).value_or(DType::int64)));
+        .def("integers", [](RandomStream& self, nb::handle shape, const nb::int_& low,
+                            const nb::int_& last, nb::handle dtype) {
+            return wrap(self.integers(Engine::standard(), to_dims(shape), to_number(low),
+                                      to_number(last), to_dtype(dtype).value_or(DType::int64)));
         });
 }
 

@@ -13,15 +13,16 @@ namespace {
 using array::Engine;
 using runtime::DeviceInfo;
 
-// Numbers and host arrays have nothing to compute, so a function's results can be passed as they are.
+// Numbers and host arrays have nothing to compute, so a function's results can be passed as they
+// are.
 std::vector<NDArray> arrays_in(const char* function, const nb::args& args) {
     std::vector<NDArray> arrays;
     for (const nb::handle each : args) {
         if (const NDArray* array = array_in(each)) {
             arrays.push_back(*array);
         } else if (!PyNumber_Check(each.ptr())) {
-            throw TypeError(text("{}: got a {}; pass arrays, as in {}(a, b) or {}(*arrays)", function,
-                                 nb::inst_name(each).c_str(), function, function));
+            throw TypeError(text("{}: got a {}; pass arrays, as in {}(a, b) or {}(*arrays)",
+                                 function, nb::inst_name(each).c_str(), function, function));
         }
     }
     return arrays;
@@ -64,11 +65,14 @@ void bind_devices(nb::module_& module) {
         .def_ro("type", &DeviceInfo::type)
         .def_ro("memory", &DeviceInfo::memory)
         .def("__str__", [](const DeviceInfo& self) { return self.name; })
-        .def("__repr__", [](const DeviceInfo& self) { return text("<Device {}>", self.describe()); });
+        .def("__repr__",
+             [](const DeviceInfo& self) { return text("<Device {}>", self.describe()); });
     module.def("describe", &DeviceInfo::describe);
     // By reference, so that each device is one Python object.
-    module.def("devices", &runtime::devices, nb::rv_policy::reference, "The devices of every platform.");
-    module.def("default_device", &array::default_device, nb::rv_policy::reference, "The device in use.");
+    module.def("devices", &runtime::devices, nb::rv_policy::reference,
+               "The devices of every platform.");
+    module.def("default_device", &array::default_device, nb::rv_policy::reference,
+               "The device in use.");
 }
 
 void bind_profiler(nb::module_& module) {
@@ -93,16 +97,24 @@ void bind_profiler(nb::module_& module) {
 void bind_runtime(nb::module_& module) {
     bind_devices(module);
     bind_profiler(module);
-    module.def("compute", [](const nb::args& arrays) { array::compute(arrays_in("compute", arrays)); },
-               "Start computing these arrays, without waiting.");
+    module.def(
+        "compute", [](const nb::args& arrays) { array::compute(arrays_in("compute", arrays)); },
+        "Start computing these arrays, without waiting.");
     module.def("synchronize", array::synchronize, "Wait for all that was started.");
-    module.def("flush", array::flush, "Compute every live array that is not a cheap recipe, and wait.");
-    module.def("explain",
-               [](const nb::args& arrays, bool source) { return array::explain(arrays_in("explain", arrays), source); },
-               nb::arg("arrays"), nb::arg("source") = false,
-               "The kernels that computing these arrays would run, and with `source` their code.");
-    module.def("stats", [] { return counters(false); }, "Counters of launches, builds, memory and fallbacks.");
-    module.def("reset_stats", reset_stats, "Zero the counters; `peak_bytes` restarts from `bytes_in_use`.");
+    module.def("flush", array::flush,
+               "Compute every live array that is not a cheap recipe, and wait.");
+    module.def(
+        "explain",
+        [](const nb::args& arrays, bool source) {
+            return array::explain(arrays_in("explain", arrays), source);
+        },
+        nb::arg("arrays"), nb::arg("source") = false,
+        "The kernels that computing these arrays would run, and with `source` their code.");
+    module.def(
+        "stats", [] { return counters(false); },
+        "Counters of launches, builds, memory and fallbacks.");
+    module.def("reset_stats", reset_stats,
+               "Zero the counters; `peak_bytes` restarts from `bytes_in_use`.");
     module.def("count_fallback", [] {
         const EngineLock lock;
         ++runtime::counters().host_fallbacks;

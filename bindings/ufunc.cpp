@@ -73,7 +73,8 @@ nb::object array_ufunc(nb::handle ufunc, const nb::str& method, const nb::args& 
     const nb::str name(ufunc.attr("__name__"));
     const bool plain = method.equal(nb::str("__call__"));
     const std::optional<Op> op = Op::find(name.c_str());
-    if (plain && op && (*op)->is_ufunc && ufunc.is(numpy().attr(name))) return call(*op, inputs, kwargs);
+    if (plain && op && (*op)->is_ufunc && ufunc.is(numpy().attr(name)))
+        return call(*op, inputs, kwargs);
     const std::string label = plain ? name.c_str() : text("{}.{}", name.c_str(), method.c_str());
     return fall_back(label.c_str(), ufunc.attr(method), inputs, kwargs);
 }
@@ -82,7 +83,8 @@ void bind_ufuncs(const nb::module_& module) {
     nb::class_<Ufunc>(module, "_ufunc", "An elementwise function that runs on the device.")
         .def("__call__", [](const Ufunc& self, const nb::args& args,
                             const nb::kwargs& kwargs) { return call(self.op, args, kwargs); })
-        .def("__repr__", [](const Ufunc& self) { return nb::str("<ufunc '{}'>").format(self.name()); })
+        .def("__repr__",
+             [](const Ufunc& self) { return nb::str("<ufunc '{}'>").format(self.name()); })
         .def("__reduce__", &Ufunc::name)
         .def("__getattr__", [](const Ufunc& self, const nb::str& attribute) {
             return nb::module_::import_("frit._fallback")

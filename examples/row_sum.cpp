@@ -30,7 +30,8 @@ int main(int argc, char** argv) try {
     frit::reset_stats();
     const auto start = std::chrono::steady_clock::now();
     for (int i = 0; i < repeats; ++i) total = row_sum_expression(x);
-    const std::chrono::duration<double, std::milli> elapsed = std::chrono::steady_clock::now() - start;
+    const std::chrono::duration<double, std::milli> elapsed =
+        std::chrono::steady_clock::now() - start;
 
     std::cout << "device: " << frit::device_name() << "\nresult: " << total
               << "\ntime: " << elapsed.count() / repeats << " ms in "

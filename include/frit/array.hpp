@@ -97,11 +97,17 @@ Array random_uniform(const Shape& shape, std::uint64_t seed, DType dtype = DType
 Array apply(std::string_view function, std::initializer_list<Operand> operands);
 
 inline Array operator+(const Operand& a, const Operand& b) { return frit::apply("add", {a, b}); }
-inline Array operator-(const Operand& a, const Operand& b) { return frit::apply("subtract", {a, b}); }
-inline Array operator*(const Operand& a, const Operand& b) { return frit::apply("multiply", {a, b}); }
+inline Array operator-(const Operand& a, const Operand& b) {
+    return frit::apply("subtract", {a, b});
+}
+inline Array operator*(const Operand& a, const Operand& b) {
+    return frit::apply("multiply", {a, b});
+}
 inline Array operator/(const Operand& a, const Operand& b) { return frit::apply("divide", {a, b}); }
 inline Array operator-(const Array& a) { return frit::apply("negative", {a}); }
-inline Array pow(const Array& base, const Operand& exponent) { return frit::apply("power", {base, exponent}); }
+inline Array pow(const Array& base, const Operand& exponent) {
+    return frit::apply("power", {base, exponent});
+}
 
 /// Over these axes, or over all if none is given.
 Array sum(const Array& array, const std::vector<std::int64_t>& axes = {});

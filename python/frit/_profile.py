@@ -51,7 +51,9 @@ class profile:
             if span.on_device:
                 launches[span.name].append(span)
         kernels = [
-            KernelTime(name, len(spans), sum(s.duration for s in spans), sum(s.bytes for s in spans))
+            KernelTime(
+                name, len(spans), sum(s.duration for s in spans), sum(s.bytes for s in spans)
+            )
             for name, spans in launches.items()
         ]
         return sorted(kernels, key=lambda kernel: -kernel.seconds)

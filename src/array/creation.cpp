@@ -17,14 +17,16 @@ std::int64_t arange_length(const Number& start, const Number& stop, const Number
         exact ? static_cast<double>(stop.integer() - start.integer()) : stop.real() - start.real();
     const double length = std::ceil(distance / step.real());
     if (!(length < 0x1p62)) {
-        throw ValueError(text("arange: cannot count from {} to {} by {}", start.real(), stop.real(), step.real()));
+        throw ValueError(text("arange: cannot count from {} to {} by {}", start.real(), stop.real(),
+                              step.real()));
     }
     return length > 0 ? static_cast<std::int64_t>(length) : 0;
 }
 
 }  // namespace
 
-NDArray full(Engine& engine, const Dims& shape, const Number& value, DType dtype, const Dims* order) {
+NDArray full(Engine& engine, const Dims& shape, const Number& value, DType dtype,
+             const Dims* order) {
     const Input input = value;
     return record_map(engine, "copy", dtype, {&input, 1}, dtype, shape, order);
 }
@@ -42,15 +44,19 @@ NDArray arange(Engine& engine, const Number& start, const Number& stop, const Nu
         const NDArray distances = apply("multiply", {counts, round_to(result, second) - first});
         return as_dtype(apply("add", {distances, first}), result);
     }
-    const Number::Integer first = start.is_integer() ? start.integer() : Number::huge(start.real()).integer();
-    const Number::Integer difference = exact ? step.integer() : Number::huge(second).integer() - first;
+    const Number::Integer first =
+        start.is_integer() ? start.integer() : Number::huge(start.real()).integer();
+    const Number::Integer difference =
+        exact ? step.integer() : Number::huge(second).integer() - first;
     const NDArray distances = apply("multiply", {places, static_cast<std::int64_t>(difference)});
     const auto offset = static_cast<std::int64_t>(start.bits_as(result));
     return as_dtype(apply("add", {distances, offset}), result);
 }
 
-NDArray linspace(Engine& engine, double start, double stop, std::int64_t count, bool endpoint, DType dtype) {
-    if (count < 0) throw ValueError(text("linspace: the number of samples, {}, must be non-negative", count));
+NDArray linspace(Engine& engine, double start, double stop, std::int64_t count, bool endpoint,
+                 DType dtype) {
+    if (count < 0)
+        throw ValueError(text("linspace: the number of samples, {}, must be non-negative", count));
     const std::int64_t intervals = std::max<std::int64_t>(endpoint ? count - 1 : count, 1);
     const NDArray places = record_iota(engine, {count});
     const double step = (stop - start) / static_cast<double>(intervals);
@@ -59,7 +65,8 @@ NDArray linspace(Engine& engine, double start, double stop, std::int64_t count, 
     return as_dtype(graph::is_integer(dtype) ? apply("floor", {values}) : values, dtype);
 }
 
-NDArray eye(Engine& engine, std::int64_t rows, std::int64_t columns, std::int64_t diagonal, DType dtype) {
+NDArray eye(Engine& engine, std::int64_t rows, std::int64_t columns, std::int64_t diagonal,
+            DType dtype) {
     const NDArray shifted = apply("add", {record_iota(engine, {rows, 1}), diagonal});
     return as_dtype(apply("equal", {shifted, record_iota(engine, {columns})}), dtype);
 }

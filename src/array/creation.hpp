@@ -17,6 +17,7 @@ NDArray linspace(Engine& engine, double start, double stop, std::int64_t count, 
                  DType dtype);
 
 /// Ones on the diagonal that starts in column `diagonal`.
-NDArray eye(Engine& engine, std::int64_t rows, std::int64_t columns, std::int64_t diagonal, DType dtype);
+NDArray eye(Engine& engine, std::int64_t rows, std::int64_t columns, std::int64_t diagonal,
+            DType dtype);
 
 }  // namespace frit::array

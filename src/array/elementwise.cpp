@@ -29,9 +29,10 @@ Dims common_shape(Op op, std::span<const Input> inputs) {
     for (const Input& input : inputs) {
         if (!input.array() || broadcast_with(shape, input.array()->shape())) continue;
         std::vector<std::string> shapes;
-        for (const Input& each : inputs) shapes.push_back(each.array() ? to_text(each.array()->shape()) : "()");
-        throw ValueError(text("{}: operands could not be broadcast together with shapes {}", op->name,
-                              join(shapes, " ")));
+        for (const Input& each : inputs)
+            shapes.push_back(each.array() ? to_text(each.array()->shape()) : "()");
+        throw ValueError(text("{}: operands could not be broadcast together with shapes {}",
+                              op->name, join(shapes, " ")));
     }
     return shape;
 }
@@ -46,6 +47,11 @@ NDArray record(Op op, std::span<const Input> inputs, const Signature& signature)
         const bool is_condition = op->rule == TypeRule::choice && i == 0;
         const DType wanted = is_condition ? DType::bool_ : signature.computed_in;
         const NDArray* array = inputs[i].array();
+        // NumPy takes the truth of a Python integer by way of an int64, which may overflow.
+        if (op->rule == TypeRule::logical && inputs[i].is_weak() &&
+            inputs[i].number().is_integer()) {
+            inputs[i].number().bits_as(DType::int64);
+        }
         if (array ? array->dtype() == wanted : !is_condition) continue;
         if (changed.empty()) changed.assign(inputs.begin(), inputs.end());
         casts.reserve(inputs.size());
@@ -61,7 +67,8 @@ std::optional<NDArray> special_power(const Input& base, const Input& exponent, D
     if (!base.array() || exponent.array()) return std::nullopt;
     const double power = exponent.number().real();
     const bool multiplies = power == 2 || ((power == 3 || power == 4) && dtype != DType::float16);
-    if (!multiplies && !(graph::is_floating(dtype) && (power == 1 || power == 0.5 || power == -1))) {
+    if (!multiplies &&
+        !(graph::is_floating(dtype) && (power == 1 || power == 0.5 || power == -1))) {
         return std::nullopt;
     }
     const NDArray x = as_dtype(*base.array(), dtype);
@@ -75,7 +82,9 @@ std::optional<NDArray> special_power(const Input& base, const Input& exponent, D
 
 void refuse_negative_exponents(const Input& exponent, DType dtype) {
     if (!graph::is_signed(dtype) || !graph::is_signed(exponent.dtype())) return;
-    const auto error = [] { return ValueError("power: integers to negative integer powers are not allowed"); };
+    const auto error = [] {
+        return ValueError("power: integers to negative integer powers are not allowed");
+    };
     if (const NDArray* array = exponent.array()) {
         const NDArray failed = any(apply("less", {*array, 0}), {});
         const EngineLock lock;
@@ -90,7 +99,7 @@ std::optional<NDArray> exact_comparison(Op op, std::span<const Input> inputs, DT
     for (const int side : {0, 1}) {
         const Input& mine = inputs[side];
         const Input& other = inputs[1 - side];
-        if (!graph::is_integer(mine.dtype()) || graph::is_floating(other.dtype())) continue;
+        if (!graph::is_integer(mine.dtype()) || !graph::is_integer(other.dtype())) continue;
         // Any two numbers in the same order give the same answer.
         const auto as_if = [&](const Input& left, const Input& right) {
             return side == 0 ? apply(op, {left, right}) : apply(op, {right, left});
@@ -101,8 +110,11 @@ std::optional<NDArray> exact_comparison(Op op, std::span<const Input> inputs, DT
             return as_if(mine.number().integer() < 0 ? -1 : 1, zeros);
         }
         if (graph::is_signed(mine.dtype()) && common == DType::float64) {
-            const NDArray own = mine.array() ? *mine.array() : full(engine_of(inputs), {}, mine.number(), mine.dtype());
-            return apply("where", {apply("less", {own, 0}), as_if(-1, 0), as_if(copy_as(own, DType::uint64), other)});
+            const NDArray own = mine.array()
+                                    ? *mine.array()
+                                    : full(engine_of(inputs), {}, mine.number(), mine.dtype());
+            return apply("where", {apply("less", {own, 0}), as_if(-1, 0),
+                                   as_if(copy_as(own, DType::uint64), other)});
         }
     }
     return std::nullopt;
@@ -119,7 +131,8 @@ NDArray apply(Op op, std::span<const Input> inputs) {
         special = exact_comparison(op, inputs, signature.computed_in);
     }
     NDArray result = special ? std::move(*special) : record(op, inputs, signature);
-    if (op == "power" && result.size() > 0) refuse_negative_exponents(inputs[1], signature.computed_in);
+    if (op == "power" && result.size() > 0)
+        refuse_negative_exponents(inputs[1], signature.computed_in);
     return std::move(result).as_result();
 }
 
@@ -127,12 +140,13 @@ void apply_into(Op op, std::span<const Input> inputs, const NDArray& out) {
     const EngineLock lock;
     const NDArray result = apply(op, inputs);
     if (!can_cast_within_kind(result.dtype(), out.dtype())) {
-        throw TypeError(text("{}: cannot cast the output from {} to {} with casting rule 'same_kind'",
-                             op->name, graph::name_of(result.dtype()), graph::name_of(out.dtype())));
+        throw TypeError(
+            text("{}: cannot cast the output from {} to {} with casting rule 'same_kind'", op->name,
+                 graph::name_of(result.dtype()), graph::name_of(out.dtype())));
     }
     if (!broadcasts_to(result.shape(), out.shape())) {
-        throw ValueError(text("{}: an output of shape {} cannot hold a result of shape {}", op->name,
-                              to_text(out.shape()), to_text(result.shape())));
+        throw ValueError(text("{}: an output of shape {} cannot hold a result of shape {}",
+                              op->name, to_text(out.shape()), to_text(result.shape())));
     }
     assign(out, result);
 }

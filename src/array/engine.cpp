@@ -74,18 +74,21 @@ graph::Handle Engine::upload(const void* source, DType dtype, const graph::Dims&
     require(dtype);
     limit_hoard();
     const std::int64_t bytes = shape.product() * graph::size_of(dtype);
-    return graph_.add_stored(dtype, shape, bytes > 0 ? runtime_.upload(source, bytes) : runtime::Block());
+    return graph_.add_stored(dtype, shape,
+                             bytes > 0 ? runtime_.upload(source, bytes) : runtime::Block());
 }
 
 void Engine::compute(std::span<const graph::Handle> values) {
-    if (std::none_of(values.begin(), values.end(), [](const auto& value) { return value->pending(); })) {
+    if (std::none_of(values.begin(), values.end(),
+                     [](const auto& value) { return value->pending(); })) {
         return;
     }
     evaluator_.evaluate(Goal::results, values);
     limit_hoard();
 }
 
-void Engine::read(const graph::Handle& value, std::int64_t first, std::int64_t count, void* target) {
+void Engine::read(const graph::Handle& value, std::int64_t first, std::int64_t count,
+                  void* target) {
     compute({&value, 1});
     run_checks();
     if (value->kind() == graph::Kind::lost) graph::throw_lost();
@@ -118,7 +121,8 @@ void Engine::run_checks() {
         for (const graph::Handle& flag : flags) {
             bool failed = false;
             runtime_.download(flag->block(), 0, &failed, 1);
-            if (checks_.empty() || checks_.front().failed.get() != flag.get()) break;  // another thread's
+            if (checks_.empty() || checks_.front().failed.get() != flag.get())
+                break;  // another thread's
             const std::exception_ptr error = checks_.front().error;
             checks_.erase(checks_.begin());
             if (failed) std::rethrow_exception(error);

@@ -23,17 +23,21 @@ std::vector<Handle> values_of(std::span<const NDArray> arrays) {
 // An element such as `a[i]` is a pending copy, and can be read from where it was taken.
 graph::Operand behind_copy(graph::Operand operand) {
     const graph::Value& value = *operand.value;
-    if (value.kind() != Kind::map || value.recipe().op != "copy" || value.size() != 1) return operand;
+    if (value.kind() != Kind::map || value.recipe().op != "copy" || value.size() != 1)
+        return operand;
     const graph::Operand& source = value.inputs()[0];
-    const bool readable = source.value->kind() == Kind::stored || source.value->kind() == Kind::update;
+    const bool readable =
+        source.value->kind() == Kind::stored || source.value->kind() == Kind::update;
     return readable && source.value->dtype() == value.dtype() ? source : operand;
 }
 
 }  // namespace
 
-NDArray from_host(Engine& engine, const void* source, DType dtype, const Dims& shape, const Dims& order) {
+NDArray from_host(Engine& engine, const void* source, DType dtype, const Dims& shape,
+                  const Dims& order) {
     const EngineLock lock;
-    return {engine, engine.upload(source, dtype, permute(shape, order)), dense_in_order(shape, order)};
+    return {engine, engine.upload(source, dtype, permute(shape, order)),
+            dense_in_order(shape, order)};
 }
 
 void to_host(const NDArray& array, void* target) {

@@ -8,7 +8,8 @@
 namespace frit::array {
 
 /// Copies elements that lie without gaps, their axes in `order`. They may change once this returns.
-NDArray from_host(Engine& engine, const void* source, DType dtype, const Dims& shape, const Dims& order);
+NDArray from_host(Engine& engine, const void* source, DType dtype, const Dims& shape,
+                  const Dims& order);
 
 /// Computes what the array needs, waits, and copies it out in C order.
 void to_host(const NDArray& array, void* target);

@@ -41,7 +41,8 @@ double round_to(DType dtype, double value) {
 
 Number Number::huge(double nearest) {
     Number number(0);
-    number.integer_ = static_cast<Integer>(std::clamp(nearest, -beyond_any_dtype, beyond_any_dtype));
+    number.integer_ =
+        static_cast<Integer>(std::clamp(nearest, -beyond_any_dtype, beyond_any_dtype));
     number.real_ = nearest;
     return number;
 }

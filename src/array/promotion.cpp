@@ -13,8 +13,9 @@ using graph::TypeRule;
 
 // A float holds the integers of half its size.
 DType float_for(DType dtype) {
-    return graph::is_floating(dtype) ? dtype
-                                     : graph::smallest_of(Category::floating, 2 * graph::size_of(dtype));
+    return graph::is_floating(dtype)
+               ? dtype
+               : graph::smallest_of(Category::floating, 2 * graph::size_of(dtype));
 }
 
 // bool, integer, float: a weak number only counts if it is of a higher rank than the rest.
@@ -25,9 +26,9 @@ int rank_of(Category category) {
 
 DType smallest_float(std::span<const Input> inputs) {
     const DType common = promote(inputs);
-    if (graph::is_floating(common) && std::any_of(inputs.begin(), inputs.end(), [](const Input& input) {
-            return graph::is_floating(input.dtype());
-        })) {
+    if (graph::is_floating(common) &&
+        std::any_of(inputs.begin(), inputs.end(),
+                    [](const Input& input) { return graph::is_floating(input.dtype()); })) {
         return common;
     }
     DType result = DType::float16;
@@ -56,7 +57,8 @@ DType promote(DType a, DType b) {
     if (graph::category_of(a) > graph::category_of(b)) std::swap(a, b);
     const Category category = graph::category_of(b);
     const bool widens = a != DType::bool_ && graph::category_of(a) != category;
-    return graph::smallest_of(category, std::max(graph::size_of(a) * (widens ? 2 : 1), graph::size_of(b)));
+    return graph::smallest_of(category,
+                              std::max(graph::size_of(a) * (widens ? 2 : 1), graph::size_of(b)));
 }
 
 DType promote(std::span<const Input> inputs) {

@@ -44,14 +44,16 @@ std::vector<NDArray> unwrap_all(const std::vector<Array>& arrays) {
     return result;
 }
 
-Array reduce(decltype(array::sum) reduction, const Array& array, const std::vector<std::int64_t>& axes) {
+Array reduce(decltype(array::sum) reduction, const Array& array,
+             const std::vector<std::int64_t>& axes) {
     const array::Over over{axes.empty() ? std::nullopt : std::optional(Dims(axes))};
     return ArrayAccess::wrap(reduction(ArrayAccess::unwrap(array), over));
 }
 
 void check_count(std::size_t count, const Dims& shape) {
     if (static_cast<std::int64_t>(count) == shape.product()) return;
-    throw ValueError(text("an array of shape {} has {} elements, not {}", to_text(shape), shape.product(), count));
+    throw ValueError(text("an array of shape {} has {} elements, not {}", to_text(shape),
+                          shape.product(), count));
 }
 
 NDArray upload(const void* values, std::size_t count, DType dtype, const Dims& shape) {
@@ -77,7 +79,9 @@ Array Array::operator[](std::initializer_list<Index> indices) const {
     return Array(array::view_at(*array_, {indices.begin(), indices.end()}));
 }
 
-Array Array::reshape(const Shape& shape) const { return Array(array::reshape(*array_, Dims(shape))); }
+Array Array::reshape(const Shape& shape) const {
+    return Array(array::reshape(*array_, Dims(shape)));
+}
 
 Array Array::transpose() const {
     return Array(array::transpose(*array_, array::fortran_order(array_->rank())));
@@ -85,7 +89,9 @@ Array Array::transpose() const {
 
 Array Array::astype(DType dtype) const { return Array(array::copy_as(*array_, dtype)); }
 
-void Array::assign(const Operand& source) const { array::assign(*array_, ArrayAccess::input(source)); }
+void Array::assign(const Operand& source) const {
+    array::assign(*array_, ArrayAccess::input(source));
+}
 
 void Array::read(void* target, std::size_t count, DType dtype) const {
     check_count(count, array_->shape());
@@ -109,24 +115,33 @@ Array apply(std::string_view function, std::initializer_list<Operand> operands) 
         throw ValueError(text("apply: there is no elementwise function \"{}\"", function));
     }
     if (std::ssize(operands) != (*op)->arity) {
-        throw TypeError(text("{}: takes {} operands, and got {}", function, (*op)->arity, operands.size()));
+        throw TypeError(
+            text("{}: takes {} operands, and got {}", function, (*op)->arity, operands.size()));
     }
     std::vector<array::Input> inputs;
     for (const Operand& operand : operands) inputs.push_back(ArrayAccess::input(operand));
     return ArrayAccess::wrap(array::apply(*op, inputs));
 }
 
-Array sum(const Array& array, const std::vector<std::int64_t>& axes) { return reduce(array::sum, array, axes); }
+Array sum(const Array& array, const std::vector<std::int64_t>& axes) {
+    return reduce(array::sum, array, axes);
+}
 
-Array max(const Array& array, const std::vector<std::int64_t>& axes) { return reduce(array::max, array, axes); }
+Array max(const Array& array, const std::vector<std::int64_t>& axes) {
+    return reduce(array::max, array, axes);
+}
 
-Array min(const Array& array, const std::vector<std::int64_t>& axes) { return reduce(array::min, array, axes); }
+Array min(const Array& array, const std::vector<std::int64_t>& axes) {
+    return reduce(array::min, array, axes);
+}
 
 void compute(const std::vector<Array>& arrays) { array::compute(unwrap_all(arrays)); }
 
 void synchronize() { array::synchronize(); }
 
-std::string explain(const std::vector<Array>& arrays) { return array::explain(unwrap_all(arrays), false); }
+std::string explain(const std::vector<Array>& arrays) {
+    return array::explain(unwrap_all(arrays), false);
+}
 
 std::string device_name() { return array::default_device().name; }
 

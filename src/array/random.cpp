@@ -20,7 +20,8 @@ NDArray RandomStream::draw_bits(Engine& engine, const Dims& shape) {
 
 NDArray RandomStream::uniform(Engine& engine, const Dims& shape, DType dtype) {
     if (dtype != DType::float32 && dtype != DType::float64) {
-        throw TypeError(text("random: the dtype must be float32 or float64, not {}", graph::name_of(dtype)));
+        throw TypeError(
+            text("random: the dtype must be float32 or float64, not {}", graph::name_of(dtype)));
     }
     const bool single = dtype == DType::float32;
     const int digits = single ? 24 : 53;
@@ -38,13 +39,15 @@ NDArray RandomStream::normal(Engine& engine, const Dims& shape, DType dtype) {
     return apply("multiply", {radius, apply("cos", {angle})});
 }
 
-NDArray RandomStream::integers(Engine& engine, const Dims& shape, const Number& low, const Number& last, DType dtype) {
+NDArray RandomStream::integers(Engine& engine, const Dims& shape, const Number& low,
+                               const Number& last, DType dtype) {
     if (!graph::is_integer(dtype)) {
-        throw TypeError(text("integers: the dtype must be an integer, not {}", graph::name_of(dtype)));
+        throw TypeError(
+            text("integers: the dtype must be an integer, not {}", graph::name_of(dtype)));
     }
     if (last.integer() < low.integer() || !low.fits(dtype) || !last.fits(dtype)) {
-        throw ValueError(text("integers: {:.0f} to {:.0f} is empty, or out of bounds for {}", low.real(),
-                              last.real(), graph::name_of(dtype)));
+        throw ValueError(text("integers: {:.0f} to {:.0f} is empty, or out of bounds for {}",
+                              low.real(), last.real(), graph::name_of(dtype)));
     }
     // The top 64 bits of the range times 128 random bits, whose bias is below 2^-64.
     const auto range = static_cast<std::uint64_t>(last.integer() - low.integer() + 1);
@@ -55,7 +58,8 @@ NDArray RandomStream::integers(Engine& engine, const Dims& shape, const Number& 
         const NDArray carry = apply("less", {apply("add", {fraction, finer}), fraction});
         chosen = apply("add", {apply("multiply_high", {chosen, range}), carry});
     }
-    return as_dtype(apply("add", {chosen, static_cast<std::uint64_t>(low.integer())}), dtype).as_result();
+    return as_dtype(apply("add", {chosen, static_cast<std::uint64_t>(low.integer())}), dtype)
+        .as_result();
 }
 
 }  // namespace frit::array

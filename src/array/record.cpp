@@ -26,7 +26,8 @@ Handle add_copy(graph::Graph& graph, Operand source) {
 
 // A value with just these elements, in this order. A whole value is shared and not copied.
 Handle own_value(graph::Graph& graph, Operand source) {
-    const bool whole = source.layout.is_contiguous() && source.layout.size() == source.value->size();
+    const bool whole =
+        source.layout.is_contiguous() && source.layout.size() == source.value->size();
     if (whole && source.value->kind() != Kind::iota) return Handle(*source.value);
     return add_copy(graph, std::move(source));
 }
@@ -59,7 +60,8 @@ NDArray record_map(Engine& engine, Op op, DType result, std::span<const Input> i
                                       .bits = inputs[i].number().bits_as(number_dtype)});
             operands[i].value = constants[i].get();
         }
-        if (operands[i].layout.shape != shape) operands[i].layout = broadcast(operands[i].layout, shape);
+        if (operands[i].layout.shape != shape)
+            operands[i].layout = broadcast(operands[i].layout, shape);
         layouts[i] = &operands[i].layout;
     }
     if (shape.product() == 0) return without_elements(engine, result, shape);
@@ -105,7 +107,8 @@ NDArray record_reduction(Op op, const NDArray& array, Axes axes) {
 void record_write(const NDArray& target, const NDArray& source) {
     const EngineLock lock;
     // The second half of `a[i] += 1` writes a view to itself.
-    if (target.size() == 0 || (target.shares_cell(source) && target.layout() == source.layout())) return;
+    if (target.size() == 0 || (target.shares_cell(source) && target.layout() == source.layout()))
+        return;
     target.engine().pace(Kind::update, {}, target.dtype());
     graph::Graph& graph = target.engine().graph();
 

@@ -38,12 +38,14 @@ NDArray fold(Op op, const NDArray& array, const Over& over, DType dtype,
     const Axes axes = axes_of(array, over);
     const bool empty = length_of(array, over) == 0;
     if (empty && !identity) {
-        throw ValueError(text("zero-size array of shape {} to reduction operation {} which has no identity",
-                              to_text(array.shape()), op->name));
+        throw ValueError(
+            text("zero-size array of shape {} to reduction operation {} which has no identity",
+                 to_text(array.shape()), op->name));
     }
     const DType wide = dtype == DType::float16 ? DType::float32 : dtype;
-    NDArray result = empty ? full(array.engine(), select(array.shape(), ~axes), *identity, dtype)
-                           : as_dtype(record_reduction(op, as_dtype(as_dtype(array, dtype), wide), axes), dtype);
+    NDArray result =
+        empty ? full(array.engine(), select(array.shape(), ~axes), *identity, dtype)
+              : as_dtype(record_reduction(op, as_dtype(as_dtype(array, dtype), wide), axes), dtype);
     if (over.keepdims) result = with_unit_axes(result, axes, array.rank());
     return std::move(result).as_result();
 }
@@ -68,9 +70,10 @@ NDArray index_of_extreme(Op op, const NDArray& array, const Over& over) {
     const Axes axes = axes_of(array, over);
     const NDArray extreme = fold(op, array, {over.axes, true}, array.dtype(), std::nullopt);
     NDArray found = apply("equal", {array, extreme});
-    if (graph::is_floating(array.dtype())) found = apply("logical_or", {found, apply("isnan", {array})});
-    const NDArray places =
-        with_unit_axes(record_iota(array.engine(), select(array.shape(), axes)), ~axes, array.rank());
+    if (graph::is_floating(array.dtype()))
+        found = apply("logical_or", {found, apply("isnan", {array})});
+    const NDArray places = with_unit_axes(record_iota(array.engine(), select(array.shape(), axes)),
+                                          ~axes, array.rank());
     return min(apply("where", {found, places, length_of(array, over)}), over);
 }
 
@@ -101,7 +104,8 @@ NDArray all(const NDArray& array, const Over& over) {
 }
 
 NDArray mean(const NDArray& array, const Over& over) {
-    return average(array, over, static_cast<double>(length_of(array, over)), average_dtype(array, over));
+    return average(array, over, static_cast<double>(length_of(array, over)),
+                   average_dtype(array, over));
 }
 
 // The mean comes first, which keeps it stable; where rows fuse, memory is still read once.

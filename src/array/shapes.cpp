@@ -20,7 +20,8 @@ Vote compare_axes(std::span<const Layout* const> layouts, int axis, int other) {
     Vote vote = Vote::none;
     for (const Layout* layout : layouts) {
         const std::int64_t mine = layout->shape[axis] == 1 ? 0 : std::abs(layout->strides[axis]);
-        const std::int64_t theirs = layout->shape[other] == 1 ? 0 : std::abs(layout->strides[other]);
+        const std::int64_t theirs =
+            layout->shape[other] == 1 ? 0 : std::abs(layout->strides[other]);
         if (mine == 0 || theirs == 0) continue;
         if (mine >= theirs) return Vote::slower;
         vote = Vote::not_slower;
@@ -37,7 +38,8 @@ void check_shape(const Dims& shape, DType dtype) {
             throw ValueError(text("negative dimensions are not allowed: {}", to_text(shape)));
         }
         if (extent > 0 && __builtin_mul_overflow(bytes, extent, &bytes)) {
-            throw ValueError(text("array is too big: {} of {}", to_text(shape), graph::name_of(dtype)));
+            throw ValueError(
+                text("array is too big: {} of {}", to_text(shape), graph::name_of(dtype)));
         }
     }
 }
@@ -53,7 +55,8 @@ graph::Axes normal_axes(const Dims& axes, int rank) {
     graph::Axes result = 0;
     for (const std::int64_t given : axes) {
         const int axis = normal_axis(given, rank);
-        if (graph::contains(result, axis)) throw ValueError(text("repeated axis in {}", to_text(axes)));
+        if (graph::contains(result, axis))
+            throw ValueError(text("repeated axis in {}", to_text(axes)));
         result |= graph::axis_bit(axis);
     }
     return result;

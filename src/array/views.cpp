@@ -43,7 +43,8 @@ void add_slice(Layout& layout, const Slice& slice, int64_t extent, int64_t strid
 
 int64_t normal_index(int64_t index, int axis, int64_t extent) {
     if (index < -extent || index >= extent) {
-        throw IndexError(text("index {} is out of bounds for axis {} with size {}", index, axis, extent));
+        throw IndexError(
+            text("index {} is out of bounds for axis {} with size {}", index, axis, extent));
     }
     return index < 0 ? index + extent : index;
 }
@@ -53,13 +54,15 @@ void infer_extent(Dims& shape, const NDArray& array) {
     int64_t* unknown = std::find(shape.begin(), shape.end(), -1);
     if (unknown != shape.end()) *unknown = 1;
     if (std::count(shape.begin(), shape.end(), -1) > 0) {
-        throw ValueError(text("reshape: can only specify one unknown dimension: {}", to_text(given)));
+        throw ValueError(
+            text("reshape: can only specify one unknown dimension: {}", to_text(given)));
     }
     check_shape(shape, array.dtype());
     const int64_t known = shape.product();
     if (unknown != shape.end() && known > 0) *unknown = array.size() / known;
     if (shape.product() != array.size() || (unknown != shape.end() && known == 0)) {
-        throw ValueError(text("cannot reshape array of size {} into shape {}", array.size(), to_text(given)));
+        throw ValueError(
+            text("cannot reshape array of size {} into shape {}", array.size(), to_text(given)));
     }
 }
 
@@ -68,10 +71,12 @@ void infer_extent(Dims& shape, const NDArray& array) {
 NDArray view_at(const NDArray& array, std::span<const Index> indices) {
     const Layout& old = array.layout();
     const int consumed = count_of<int64_t>(indices) + count_of<Slice>(indices);
-    if (count_of<Ellipsis>(indices) > 1) throw IndexError("an index can only have a single ellipsis ('...')");
+    if (count_of<Ellipsis>(indices) > 1)
+        throw IndexError("an index can only have a single ellipsis ('...')");
     if (consumed > old.rank()) {
-        throw IndexError(text("too many indices for array: array is {}-dimensional, but {} were indexed",
-                              old.rank(), consumed));
+        throw IndexError(
+            text("too many indices for array: array is {}-dimensional, but {} were indexed",
+                 old.rank(), consumed));
     }
     Layout layout{.offset = old.offset};
     int axis = 0;
@@ -151,8 +156,8 @@ NDArray squeeze(const NDArray& array, const std::optional<Dims>& axes) {
     const Axes long_axes = graph::long_axes(array.shape());
     const Axes removed = axes ? normal_axes(*axes, array.rank()) : ~long_axes;
     if (axes && (removed & long_axes) != 0) {
-        throw ValueError(text("squeeze: axes {} of shape {} are not all of size one", to_text(*axes),
-                              to_text(array.shape())));
+        throw ValueError(text("squeeze: axes {} of shape {} are not all of size one",
+                              to_text(*axes), to_text(array.shape())));
     }
     return array.view(select(array.layout(), ~removed));
 }
@@ -160,8 +165,8 @@ NDArray squeeze(const NDArray& array, const std::optional<Dims>& axes) {
 NDArray broadcast_to(const NDArray& array, const Dims& shape) {
     check_shape(shape, array.dtype());
     if (!broadcasts_to(array.shape(), shape)) {
-        throw ValueError(text("broadcast_to: shape {} does not broadcast to {}", to_text(array.shape()),
-                              to_text(shape)));
+        throw ValueError(text("broadcast_to: shape {} does not broadcast to {}",
+                              to_text(array.shape()), to_text(shape)));
     }
     return array.view(broadcast(array.layout(), shape)).read_only();
 }

@@ -26,10 +26,10 @@ KernelBuilder::KernelBuilder(Context context, Device device, std::string options
       device_(device),
       options_(std::move(options)),
       disk_(std::move(disk)),
-      identity_(join({Platform(device).text_info(CL_PLATFORM_VERSION), device.name(),
-                      device.text_info(CL_DEVICE_VERSION), device.text_info(CL_DRIVER_VERSION),
-                      options_, ""},
-                     "\n")) {}
+      identity_(join(
+          {Platform(device).text_info(CL_PLATFORM_VERSION), device.name(),
+           device.text_info(CL_DEVICE_VERSION), device.text_info(CL_DRIVER_VERSION), options_, ""},
+          "\n")) {}
 
 KernelBuilder::Result KernelBuilder::build(const std::vector<KernelSource>& sources) const {
     Result result{.kernels = std::vector<Kernel>(sources.size())};

@@ -54,8 +54,9 @@ Event Queue::read(const Buffer& source, std::size_t offset, void* target, std::s
 Event Queue::map(const Buffer& buffer, void*& mapped) const {
     cl_event done = nullptr;
     cl_int status = CL_SUCCESS;
-    mapped = api(get()).clEnqueueMapBuffer(get(), buffer.get(), CL_FALSE, CL_MAP_READ | CL_MAP_WRITE,
-                                           0, buffer.size(), 0, nullptr, &done, &status);
+    mapped =
+        api(get()).clEnqueueMapBuffer(get(), buffer.get(), CL_FALSE, CL_MAP_READ | CL_MAP_WRITE, 0,
+                                      buffer.size(), 0, nullptr, &done, &status);
     check(status, "clEnqueueMapBuffer");
     return Event(done);
 }

@@ -5,6 +5,14 @@ namespace {
 
 using graph::Category;
 
+// In PoCL 3 to 7, one huge or infinite lane sends the whole vector through the argument reduction
+// for huge numbers, which is badly wrong for small ones. So the two kinds never share a call.
+constexpr std::string_view periodic_by_size = R"(
+const $$S is_usual = fabs($$a) < 0x1p23$$f;
+const $$T usual = $F(is_usual ? $$a : ($$T)0);
+if (all(is_usual)) return usual;
+return is_usual ? usual : $F(is_usual ? ($$T)0x1p23$$f : $$a);)";
+
 DType integer_like(DType dtype, Category category) {
     return graph::smallest_of(category, graph::register_size(dtype));
 }
@@ -36,7 +44,10 @@ std::string Arithmetic::expand(std::string_view pattern, DType dtype,
 }
 
 std::string Arithmetic::apply(Op op, DType dtype, const std::vector<std::string>& operands) {
-    const std::string_view code = op.code(dtype);
+    std::string code(op.code(dtype));
+    if (width_ > 1 && (op == "sin" || op == "cos" || op == "tan")) {
+        code = substitute(periodic_by_size, {{'F', std::string(op->name)}, {'$', "$"}});
+    }
     std::string result;
     if (code.starts_with('\n')) {
         std::vector<std::string> names{"a", "b", "c"};
@@ -69,7 +80,8 @@ std::string Arithmetic::identity(Op op, DType dtype) const {
     if (op == "maximum" && graph::is_signed(dtype)) value = "1UL << ($W - 1)";
     if (op == "minimum") {
         if (graph::is_floating(dtype)) value = "INFINITY";
-        if (graph::is_integer(dtype)) value = graph::is_signed(dtype) ? "~0UL >> (65 - $W)" : "~0UL";
+        if (graph::is_integer(dtype))
+            value = graph::is_signed(dtype) ? "~0UL >> (65 - $W)" : "~0UL";
         if (dtype == DType::bool_) value = "1";
     }
     return expand(text("($T)({})", value), dtype);
@@ -81,11 +93,13 @@ std::string Arithmetic::truth(const std::string& condition) const {
 }
 
 std::string Arithmetic::round_to_half(const std::string& operand, DType from) {
-    const std::string function = source_.function(
-        type(DType::float16), "round_to_half_" + type(from), type(from) + " a", expand(R"(
+    const std::string function =
+        source_.function(type(DType::float16), "round_to_half_" + type(from), type(from) + " a",
+                         expand(R"(
 ushort$N bits;
 vstore_half$N_rte(a, 0, (half*)&bits);
-return vload_half$N(0, (half*)&bits);)", from));
+return vload_half$N(0, (half*)&bits);)",
+                                from));
     return text("{}({})", function, operand);
 }
 

@@ -39,7 +39,8 @@ private:
         source_.line("const long begin = part * span, end = min(begin + span, {} * per_line);",
                      count(outer, axis_));
         for (int i = 0; i < std::ssize(passes_.held); ++i) {
-            if (passes_.held[i]) source_.line("{} {}_held[{}];", type(i), name(i), kernel_.held_steps);
+            if (passes_.held[i])
+                source_.line("{} {}_held[{}];", type(i), name(i), kernel_.held_steps);
         }
         for (const Pass& pass : passes_.passes) {
             emit(pass.before, Lanes::all);
@@ -57,8 +58,8 @@ private:
         }
         source_.open("for (long step = begin; step < end;)");
         unravel("step / per_line", kernel_.outer_rank, axis_);
-        source_.line("long i{} = {} * {};", axis_, kernel_.inner_rank > 1 ? "step % per_line" : "step",
-                     width_);
+        source_.line("long i{} = {} * {};", axis_,
+                     kernel_.inner_rank > 1 ? "step % per_line" : "step", width_);
         source_.line("const long stop = min(n{0}, i{0} + {1} * {2});", axis_,
                      in_blocks ? text("min(end - step, {}L)", steps_in_block) : "(end - step)",
                      width_);
@@ -223,12 +224,13 @@ private:
             return text("vload{}{}(0, {} + {})", half ? "_half" : "", width_, buffer(i), place(i));
         }
         // Lanes past the last repeat it, so that they compute on sane values.
-        const std::string function = source_.function(
-            type(i), text("gather_{}", element),
-            text("global const {}* from, long stride, long last", element),
-            text("\nreturn ({})({});", type(i),
-                 each_lane(half ? "\n    vload_half(min($kL, last) * stride, from)"
-                                : "\n    from[min($kL, last) * stride]", ",")));
+        const std::string function =
+            source_.function(type(i), text("gather_{}", element),
+                             text("global const {}* from, long stride, long last", element),
+                             text("\nreturn ({})({});", type(i),
+                                  each_lane(half ? "\n    vload_half(min($kL, last) * stride, from)"
+                                                 : "\n    from[min($kL, last) * stride]",
+                                            ",")));
         return text("{}({} + {}, {}, {})", function, buffer(i), place(i), stride(i, axis_),
                     last_lane(lanes));
     }
@@ -247,7 +249,8 @@ private:
         const std::string function = source_.function(
             "void", text("scatter_{}", element),
             text("global {}* to, long stride, long last, {} value", element, type(i)),
-            text("\n{0} lanes[{1}];\nvstore{1}(value, 0, lanes);\nfor (long k = 0; k <= last; ++k) {2};",
+            text("\n{0} lanes[{1}];\nvstore{1}(value, 0, lanes);\nfor (long k = 0; k <= last; ++k) "
+                 "{2};",
                  graph::info(dtype).register_type, width_,
                  half ? "vstore_half(lanes[k], k * stride, to)" : "to[k * stride] = lanes[k]"));
         source_.line("{}({} + {}, {}, {}, {});", function, buffer(i), place(i), stride(i, axis_),

@@ -15,7 +15,8 @@ class GpuWriter : public Writer {
 public:
     explicit GpuWriter(const Kernel& kernel)
         : Writer(kernel, 1), axis_(kernel.step_axis()), width_(kernel.width) {
-        source_.line("const {} per_line = (n{} + {}) / {};", index_type(), axis_, width_ - 1, width_);
+        source_.line("const {} per_line = (n{} + {}) / {};", index_type(), axis_, width_ - 1,
+                     width_);
         std::string steps = "per_line";
         for (int axis = kernel.outer_rank; axis < kernel.rank(); ++axis) {
             if (axis != axis_) steps += text(" * n{}", axis);
@@ -45,7 +46,8 @@ private:
         const char* index = index_type();
         source_.line("local ulong scratch[{}];", scratch_words(kernel_));
         if (kernel_.sure_steps > 0) {
-            source_.line("const int lanes = {}, lane = get_local_id(0), spacing = 1;", kernel_.group_size);
+            source_.line("const int lanes = {}, lane = get_local_id(0), spacing = 1;",
+                         kernel_.group_size);
             source_.line("const {} unit = get_group_id(0);", index);
         } else if (kernel_.schedule == Schedule::rows) {
             source_.line("const int lanes = 1 << share;");
@@ -54,8 +56,9 @@ private:
         } else {
             source_.line("const int lanes = 1 << share, teams = {} >> share;", kernel_.group_size);
             source_.line("const int lane = (int)get_local_id(0) / teams, spacing = teams;");
-            source_.line("const {} unit = get_group_id(0) * teams + (get_local_id(0) & (teams - 1));",
-                         index);
+            source_.line(
+                "const {} unit = get_group_id(0) * teams + (get_local_id(0) & (teams - 1));",
+                index);
         }
         source_.line("const bool busy = unit < rows * parts;");
         if (kernel_.held_steps > 0) {
@@ -64,8 +67,9 @@ private:
             source_.line("const {} row = unit % rows, part = unit / rows;", index);
         }
         unravel("row", 0, kernel_.outer_rank);
-        source_.line("const {0} begin = busy ? part * span : 0, end = busy ? min(begin + span, {1}) : 0;",
-                     index, steps);
+        source_.line(
+            "const {0} begin = busy ? part * span : 0, end = busy ? min(begin + span, {1}) : 0;",
+            index, steps);
     }
 
     void emit_for_row(const std::vector<int>& instructions) {
@@ -137,10 +141,11 @@ private:
 
     void for_each_step(const std::function<void()>& body) {
         if (is_map()) return body();
-        source_.line("#pragma unroll");
+        if (kernel_.unrolled) source_.line("#pragma unroll");
         source_.open("for (int k = 0; k < {}; ++k)", kernel_.batch);
         source_.line("const {} step = first + k * lanes;", index_type());
-        source_.open("if ({}step < end)", kernel_.sure_steps > 0 ? text("k < {} || ", kernel_.sure_steps) : "");
+        source_.open("if ({}step < end)",
+                     kernel_.sure_steps > 0 ? text("k < {} || ", kernel_.sure_steps) : "");
         locate_step();
         body();
         source_.close(2);
@@ -160,7 +165,7 @@ private:
 
     void for_each_element(const std::function<void()>& body) {
         const bool guarded = kernel_.step != Step::vector;
-        source_.line("#pragma unroll");
+        if (kernel_.unrolled) source_.line("#pragma unroll");
         source_.open("for (int e = 0; e < {}; ++e)", width_);
         source_.line("const {} i{} = start + e{};", index_type(), axis_,
                      kernel_.step == Step::spread ? " * per_line" : "");
@@ -203,7 +208,8 @@ private:
         }
         for (const int i : pass.stores) {
             if (!moves_as_vector(i)) continue;
-            source_.line("{}({} + {}, {});", vector_function(i), buffer(i), place(i, "start"), name(i));
+            source_.line("{}({} + {}, {});", vector_function(i), buffer(i), place(i, "start"),
+                         name(i));
         }
     }
 
@@ -236,14 +242,17 @@ private:
                                   {'T', type(i)},
                                   {'N', std::to_string(width_)}};
         std::string body = "\n$T$N all;";
-        if (loading) body += half ? "\nall = vloada_half$N(0, at);" : "\nall = *(global const $T$N*)at;";
+        if (loading)
+            body += half ? "\nall = vloada_half$N(0, at);" : "\nall = *(global const $T$N*)at;";
         for (int e = 0; e < width_; ++e) {
-            body += loading ? text("\neach[{0}] = all.s{0};", e) : text("\nall.s{0} = each[{0}];", e);
+            body +=
+                loading ? text("\neach[{0}] = all.s{0};", e) : text("\nall.s{0} = each[{0}];", e);
         }
         if (!loading) body += half ? "\nvstorea_half$N(all, 0, at);" : "\n*(global $T$N*)at = all;";
         return source_.function(
             "void", substitute(loading ? "load_$M$N" : "store_$M$N", names),
-            substitute(loading ? "global const $M* at, $T* each" : "global $M* at, const $T* each", names),
+            substitute(loading ? "global const $M* at, $T* each" : "global $M* at, const $T* each",
+                       names),
             substitute(body, names));
     }
 

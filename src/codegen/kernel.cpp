@@ -26,7 +26,7 @@ bool Kernel::moves_in_row(const AccessForm& access) const {
 std::string Kernel::key() const {
     std::string key;
     append(key, shape, schedule, outer_rank, inner_rank, width, step, batch, held_steps, sure_steps,
-           group_size, wide_index, shuffles, buffers.size(), accesses.size());
+           group_size, wide_index, unrolled, shuffles, buffers.size(), accesses.size());
     for (const BufferUse& buffer : buffers) append(key, buffer.dtype, buffer.written);
     for (const AccessForm& access : accesses) {
         append(key, access.buffer, access.by_part);

@@ -49,6 +49,7 @@ struct Kernel {
     int sure_steps = 0;
     int group_size = 1;
     bool wide_index = true;
+    bool unrolled = false;
     bool shuffles = false;
     std::vector<BufferUse> buffers;
     std::vector<AccessForm> accesses;

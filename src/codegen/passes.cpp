@@ -56,7 +56,8 @@ std::vector<bool> worth_holding(const Kernel& kernel, const Facts& facts) {
 }
 
 // Puts each reduction and each store in its pass, and returns the stores of whole rows.
-std::vector<int> place_outputs(const Kernel& kernel, const Facts& facts, std::vector<Pass>& passes) {
+std::vector<int> place_outputs(const Kernel& kernel, const Facts& facts,
+                               std::vector<Pass>& passes) {
     std::vector<int> element_stores;
     std::vector<int> row_stores;
     const auto at_least = [&](std::size_t count) { passes.resize(std::max(passes.size(), count)); };
@@ -95,7 +96,8 @@ int most_held_bytes(const Kernel& kernel, const std::vector<Pass>& passes) {
         for (const int i : pass->recalled) waiting[i] = true;
         int bytes = 0;
         for (std::size_t i = 0; i < waiting.size(); ++i) {
-            if (waiting[i]) bytes += std::max(4, graph::register_size(kernel.instructions[i].dtype));
+            if (waiting[i])
+                bytes += std::max(4, graph::register_size(kernel.instructions[i].dtype));
         }
         most = std::max(most, bytes);
     }

@@ -8,11 +8,11 @@ namespace frit::codegen {
 
 /// One trip along a row. All lists hold instruction numbers in an order that can be emitted.
 struct Pass {
-    std::vector<int> before;      ///< values of the whole row that are first needed now
-    std::vector<int> recalled;    ///< held since an earlier pass
-    std::vector<int> body;        ///< per element, without its reductions and stores
+    std::vector<int> before;    ///< values of the whole row that are first needed now
+    std::vector<int> recalled;  ///< held since an earlier pass
+    std::vector<int> body;      ///< per element, without its reductions and stores
     std::vector<int> reductions;
-    std::vector<int> stores;      ///< per element; only the last pass has any
+    std::vector<int> stores;  ///< per element; only the last pass has any
 };
 
 /// A kernel takes one more pass for each time that its elements need a reduction of their row.

@@ -247,6 +247,7 @@ void schedule_for_gpu(Launch& launch, const Work& work, const Target& target) {
         kernel.step = Step::stacked;
     }
     kernel.group_size = std::min(gpu::group_size, target.largest_group);
+    kernel.unrolled = target.unrolls;
     int64_t items = steps_in_row(launch);
     if (kernel.schedule != Schedule::map) {
         launch.span = divide_up(items, launch.parts);

@@ -29,6 +29,7 @@ Target Target::of(const cl::Device& device) {
         .largest_group =
             power_of_two_within(device.info<std::size_t>(CL_DEVICE_MAX_WORK_GROUP_SIZE), 1, 1024),
         .argument_words = static_cast<int>(std::min<std::size_t>(argument_bytes / 8, 256)),
+        .unrolls = !device.is(CL_DEVICE_TYPE_CPU),
         .has_float64 = device.info<cl_device_fp_config>(CL_DEVICE_DOUBLE_FP_CONFIG) != 0,
         .has_shuffles = codegen::has_shuffles(device),
     };

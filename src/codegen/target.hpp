@@ -15,9 +15,12 @@ enum class Shape : std::uint8_t {
 struct Target {
     Shape shape = Shape::gpu;
     int compute_units = 1;
-    int vector_width = 8;       ///< of every value in the CPU shape
-    int largest_group = 256;    ///< a power of two
-    int argument_words = 128;   ///< how many 8-byte arguments a kernel may have
+    int vector_width = 8;      ///< of every value in the CPU shape
+    int largest_group = 256;   ///< a power of two
+    int argument_words = 128;  ///< how many 8-byte arguments a kernel may have
+    /// A GPU keeps arrays in registers only in unrolled loops. PoCL's compiler, which runs the GPU
+    /// shape in tests, takes time exponential in the guards that unrolling lines up.
+    bool unrolls = true;
     bool has_float64 = true;
     bool has_shuffles = false;  ///< NVIDIA's `shfl.sync`
 

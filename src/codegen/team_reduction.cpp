@@ -5,16 +5,19 @@ namespace {
 
 constexpr int warp = 32;
 
+// The loop always runs once, because PoCL copies all the code after a barrier that may be skipped.
 constexpr std::string_view through_local_memory = R"(
 local $T* mine = (local $T*)scratch + get_local_id(0);
 *mine = a;
-for (int distance = lanes / 2; distance > 0; distance /= 2) {
+int distance = lanes;
+do {
+    distance /= 2;
     barrier(CLK_LOCAL_MEM_FENCE);
     if (lane < distance) {
         const $T b = mine[distance * spacing];
         *mine = a = $C;
     }
-}
+} while (distance > 1);
 barrier(CLK_LOCAL_MEM_FENCE);
 a = mine[-lane * spacing];
 barrier(CLK_LOCAL_MEM_FENCE);

@@ -58,8 +58,8 @@ inline constexpr int alignment = 4;
 /// Work on at most this many elements is small: launching and compiling it cost more than running.
 inline constexpr std::int64_t small_size = 4096;
 
-/// What one launch computes, as the planner describes it: instructions over a domain, whose axes are
-/// in memory order and longer than 1. A row is the part of the domain that one result of a
+/// What one launch computes, as the planner describes it: instructions over a domain, whose axes
+/// are in memory order and longer than 1. A row is the part of the domain that one result of a
 /// reduction covers. All loads of a point come before all its stores, so buffers may be the same.
 struct Work {
     Dims domain;

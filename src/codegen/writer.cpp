@@ -51,7 +51,8 @@ std::string Writer::label() const {
     for (const Action action : {Action::reduce, Action::apply}) {
         for (const Instruction& each : kernel_.instructions) {
             if (each.action != action || words.size() > words_in_label) continue;
-            const std::string word(action == Action::apply ? each.op->name : reduction_name(each.op));
+            const std::string word(action == Action::apply ? each.op->name
+                                                           : reduction_name(each.op));
             if (std::find(words.begin(), words.end(), word) == words.end()) words.push_back(word);
         }
     }
@@ -120,7 +121,8 @@ std::string Writer::load_one(int instruction) const {
 
 void Writer::store_one(int instruction, const std::string& value) {
     if (at(instruction).dtype == DType::float16) {
-        source_.line("vstore_half({}, 0, {} + {});", value, buffer(instruction), place(instruction));
+        source_.line("vstore_half({}, 0, {} + {});", value, buffer(instruction),
+                     place(instruction));
     } else {
         source_.line("{}[{}] = {};", buffer(instruction), place(instruction), value);
     }
@@ -178,12 +180,14 @@ bool Writer::compensated(int reduction) const {
 
 void Writer::add_block(int reduction, const std::string& element) {
     const DType dtype = at(reduction).dtype;
-    const std::string function = source_.function(
-        "void", "add_exactly_" + type(reduction),
-        arithmetic_.expand("$T* sum, $T* error, $T block", dtype), arithmetic_.expand(R"(
+    const std::string function =
+        source_.function("void", "add_exactly_" + type(reduction),
+                         arithmetic_.expand("$T* sum, $T* error, $T block", dtype),
+                         arithmetic_.expand(R"(
 const $T rounded = *sum + block, taken = rounded - *sum;
 *error += (*sum - (rounded - taken)) + (block - taken);
-*sum = rounded;)", dtype));
+*sum = rounded;)",
+                                            dtype));
     source_.line("{0}(&{1}_so_far{2}, &{1}_error{2}, {1}_block{2});", function, name(reduction),
                  element);
 }

@@ -17,7 +17,8 @@ inline constexpr int max_rank = 64;
 class Dims {
 public:
     Dims() = default;
-    Dims(std::initializer_list<std::int64_t> values) : Dims(std::span(values.begin(), values.end())) {}
+    Dims(std::initializer_list<std::int64_t> values)
+        : Dims(std::span(values.begin(), values.end())) {}
     explicit Dims(std::span<const std::int64_t> values) {
         for (const std::int64_t value : values) push_back(value);
     }

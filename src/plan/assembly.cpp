@@ -44,7 +44,8 @@ public:
             launch_.arguments.push_back(bind(parameter, scheduled));
         }
         for (const auto& [node, elements] : elements_read_) {
-            launch_.bytes_read += std::min(elements, draft_[node].size()) * graph::size_of(draft_[node].dtype);
+            launch_.bytes_read +=
+                std::min(elements, draft_[node].size()) * graph::size_of(draft_[node].dtype);
         }
         launch_.domain = group_.domain;
         launch_.global_size = scheduled.global_size;
@@ -56,7 +57,8 @@ public:
 private:
     int add(const codegen::Instruction& instruction) {
         // The same operation on the same values, as in `x**2 + x**3`, is done once.
-        for (int i = 0; i < std::ssize(work_.instructions) && instruction.action != Action::scalar; ++i) {
+        for (int i = 0; i < std::ssize(work_.instructions) && instruction.action != Action::scalar;
+             ++i) {
             if (work_.instructions[i] == instruction) return i;
         }
         work_.instructions.push_back(instruction);
@@ -70,12 +72,14 @@ private:
         for (std::size_t i = 0; i < node.inputs.size(); ++i) {
             instruction.operands[i] = value_of(node.inputs[i]);
         }
-        const bool changes_nothing = node.op == "copy" && draft_[node.inputs[0].node].dtype == node.dtype;
+        const bool changes_nothing =
+            node.op == "copy" && draft_[node.inputs[0].node].dtype == node.dtype;
         return changes_nothing ? instruction.operands[0] : add(instruction);
     }
 
     int value_of(const Read& read) {
-        if (const auto found = computed_.find(read.node); found != computed_.end()) return found->second;
+        if (const auto found = computed_.find(read.node); found != computed_.end())
+            return found->second;
         const Node& source = draft_[read.node];
         if (source.kind == Kind::constant) {
             const int instruction = add({Action::scalar, source.dtype});
@@ -99,7 +103,8 @@ private:
             distinct_elements(destination.layout) * node.parts * graph::size_of(node.dtype);
         std::string_view why = node.why;
         if (why.empty()) why = node.kind == Kind::update ? "written to" : "a later kernel reads it";
-        launch_.outputs.push_back({node.dtype, node.kind == Kind::update ? node.domain() : node.shape, why});
+        launch_.outputs.push_back(
+            {node.dtype, node.kind == Kind::update ? node.domain() : node.shape, why});
     }
 
     int access_for(const Read& read, bool written) {
@@ -128,18 +133,21 @@ private:
         return static_cast<int>(buffer_nodes_.size()) - 1;
     }
 
-    Plan::Argument bind(const codegen::Parameter& parameter, const codegen::Launch& scheduled) const {
+    Plan::Argument bind(const codegen::Parameter& parameter,
+                        const codegen::Launch& scheduled) const {
         using enum Plan::Argument::Kind;
         const int subject = parameter.subject;
         const std::uint8_t index_size = scheduled.kernel.wide_index ? 8 : 4;
         switch (parameter.role) {
-            case Role::buffer: return {.kind = slot, .index = buffers_.slot_of[buffer_nodes_[subject]]};
+            case Role::buffer:
+                return {.kind = slot, .index = buffers_.slot_of[buffer_nodes_[subject]]};
             case Role::scalar: {
                 const int size = graph::register_size(work_.instructions[subject].dtype);
                 return {constant, static_cast<std::uint8_t>(size), constants_.at(subject)};
             }
             case Role::offset:
-                return {number, index_size, accessed_[subject].symbol, accessed_[subject].layout.offset};
+                return {number, index_size, accessed_[subject].symbol,
+                        accessed_[subject].layout.offset};
             default: return {number, index_size, no_symbol, scheduled.number(parameter)};
         }
     }

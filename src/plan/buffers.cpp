@@ -14,7 +14,8 @@ public:
         : draft_(draft), last_read_(draft.size(), never), passes_on_(draft.size()) {
         buffers_.slot_of.assign(draft.size(), in_registers);
         for (int i = 0; i < std::ssize(draft); ++i) {
-            if (draft[i].kind == Kind::stored) buffers_.slot_of[i] = new_slot(draft[i], draft[i].origin);
+            if (draft[i].kind == Kind::stored)
+                buffers_.slot_of[i] = new_slot(draft[i], draft[i].origin);
             if (draft[i].kind == Kind::update) passes_on_[draft[i].inputs[0].node] = true;
         }
         for (int i = 0; i < std::ssize(groups); ++i) {

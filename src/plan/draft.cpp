@@ -11,7 +11,9 @@ constexpr std::int64_t expansion_factor = 8;
 }  // namespace
 
 Draft draft_of(const Sketch& sketch) {
-    const auto dims = [&](int at, int rank) { return Dims(std::span(sketch.dims).subspan(at, rank)); };
+    const auto dims = [&](int at, int rank) {
+        return Dims(std::span(sketch.dims).subspan(at, rank));
+    };
     Draft draft;
     draft.reserve(sketch.nodes.size());
     auto input = sketch.inputs.begin();
@@ -35,7 +37,8 @@ Draft draft_of(const Sketch& sketch) {
                                 dims(input->layout + input->rank, input->rank), input->offset};
             node.inputs.push_back({input->source, layout, input->symbol, input->avoids_write != 0});
             Node& source = draft[input->source];
-            if (source.kind == Kind::map && input->symbol != no_symbol) source.make_anchor("written to");
+            if (source.kind == Kind::map && input->symbol != no_symbol)
+                source.make_anchor("written to");
         }
         draft.push_back(std::move(node));
     }

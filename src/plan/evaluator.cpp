@@ -71,23 +71,28 @@ void Evaluator::evaluate(Goal goal, std::span<const graph::Handle> roots) {
 
 std::string Evaluator::explain(std::span<const graph::Handle> roots, bool with_source) {
     take_snapshot(Goal::results, roots);
-    return plan::explain(make_plan(snapshot_.sketch(), target_, fusion_ != Fusion::never), with_source);
+    return plan::explain(make_plan(snapshot_.sketch(), target_, fusion_ != Fusion::never),
+                         with_source);
 }
 
 void Evaluator::take_snapshot(Goal goal, std::span<const graph::Handle> roots) {
-    snapshot_.take(graph_, goal, roots, target_.shape == codegen::Shape::gpu ? codegen::alignment : 1);
+    snapshot_.take(graph_, goal, roots,
+                   target_.shape == codegen::Shape::gpu ? codegen::alignment : 1);
 }
 
 std::shared_ptr<Plan> Evaluator::choose_plan() {
     std::shared_ptr<Plans> plans = plans_.find(snapshot_.key());
     if (!plans) {
         plans = std::make_shared<Plans>();
-        plans_.insert(snapshot_.key(), plans, snapshot_.sketch().nodes.size() + weight_of_empty_plan);
+        plans_.insert(snapshot_.key(), plans,
+                      snapshot_.sketch().nodes.size() + weight_of_empty_plan);
     }
     if (fusion_ == Fusion::never) return plan_in(plans->general, false);
     const std::shared_ptr<Plan>& fused = plan_in(plans->fused, true);
     if (fusion_ == Fusion::always || is_built(*fused) || !is_small(*fused)) return fused;
     const std::shared_ptr<Plan>& general = plan_in(plans->general, false);
+    // A small part of a large recipe is small work only when it is fused.
+    if (!is_small(*general)) return fused;
     const bool gains = fused->launches.size() < general->launches.size();
     return gains && note_wanted(*fused) ? fused : general;
 }

@@ -19,10 +19,12 @@ void launch(const Plan::Launch& launch, const std::vector<const cl::Buffer*>& bu
         if (argument.kind == slot) {
             kernel.set_argument(position, *buffers[argument.index]);
         } else if (argument.kind == constant) {
-            kernel.set_argument(position, &snapshot.value(argument.index).recipe().bits, argument.size);
+            kernel.set_argument(position, &snapshot.value(argument.index).recipe().bits,
+                                argument.size);
         } else {
             const std::int64_t value =
-                argument.number + (argument.index == no_symbol ? 0 : snapshot.offset(argument.index));
+                argument.number +
+                (argument.index == no_symbol ? 0 : snapshot.offset(argument.index));
             kernel.set_argument(position, &value, argument.size);
         }
         ++position;
@@ -63,7 +65,8 @@ void execute(const Plan& plan, const Snapshot& snapshot, graph::Graph& graph,
     }
     take_overwritten();
 
-    for (const Plan::Recipe& recipe : plan.recipes) snapshot.value(recipe.node).history = recipe.history;
+    for (const Plan::Recipe& recipe : plan.recipes)
+        snapshot.value(recipe.node).history = recipe.history;
     // Storing a value can free earlier ones, but no later one.
     for (const Plan::Result& result : plan.results) {
         graph.store(snapshot.value(result.node), std::move(blocks[result.slot]));

@@ -8,10 +8,10 @@ namespace {
 
 std::string describe(const Plan::Launch& launch, const std::string& name, std::size_t number) {
     const std::size_t passes = codegen::plan_passes(launch.kernel->form, false).passes.size();
-    std::string lines = text("{}. {} over {}{}: reads {}, writes {}\n", number, name,
-                             graph::to_text(launch.domain),
-                             passes > 1 ? text(", {} passes over each row", passes) : "",
-                             bytes_text(launch.bytes_read), bytes_text(launch.bytes_written));
+    std::string lines =
+        text("{}. {} over {}{}: reads {}, writes {}\n", number, name, graph::to_text(launch.domain),
+             passes > 1 ? text(", {} passes over each row", passes) : "",
+             bytes_text(launch.bytes_read), bytes_text(launch.bytes_written));
     for (const Plan::Output& output : launch.outputs) {
         lines += text("   stores {} {}: {}\n", graph::name_of(output.dtype),
                       graph::to_text(output.shape), output.why);
@@ -31,8 +31,9 @@ std::string explain(const Plan& plan, bool with_source) {
         launches += describe(launch, sources.back().name, sources.size());
         bytes += launch.bytes_read + launch.bytes_written;
     }
-    std::string report = text("{} {}, moving {}\n{}", sources.size(),
-                              sources.size() == 1 ? "kernel" : "kernels", bytes_text(bytes), launches);
+    std::string report =
+        text("{} {}, moving {}\n{}", sources.size(), sources.size() == 1 ? "kernel" : "kernels",
+             bytes_text(bytes), launches);
     if (!with_source) return report;
     std::vector<const cl::KernelSource*> all;
     all.reserve(sources.size());

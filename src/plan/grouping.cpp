@@ -11,6 +11,8 @@ namespace {
 using codegen::Schedule;
 
 constexpr std::size_t recent_groups_tried = 8;
+// Each has accumulators and barriers of its own.
+constexpr int most_reductions = 8;
 
 bool has(const std::vector<int>& items, int item) {
     return std::find(items.begin(), items.end(), item) != items.end();
@@ -25,7 +27,8 @@ public:
         const std::vector<int> before = predecessors(task);
         int chosen = -1;
         for (const int candidate : fuse ? candidates(before) : std::vector<int>{}) {
-            if (!can_follow(candidate, before) || !is_related(groups_[candidate].group, task)) continue;
+            if (!can_follow(candidate, before) || !is_related(groups_[candidate].group, task))
+                continue;
             if (std::optional<Group> merged = joined(groups_[candidate].group, task)) {
                 groups_[candidate].group = std::move(*merged);
                 chosen = candidate;
@@ -101,8 +104,8 @@ private:
                    std::any_of(group.reads.begin(), group.reads.end(),
                                [&](const Read& other) { return other.node == read.node; });
         };
-        const bool small =
-            draft_[task.anchor].domain() == group.domain && group.domain.product() <= codegen::small_size;
+        const bool small = draft_[task.anchor].domain() == group.domain &&
+                           group.domain.product() <= codegen::small_size;
         return small || std::any_of(task.reads.begin(), task.reads.end(), shared) ||
                std::any_of(task.inlined.begin(), task.inlined.end(),
                            [&](int node) { return has(group.inlined, node); });
@@ -110,15 +113,18 @@ private:
 
     Group alone(const Task& task) const {
         const Node& node = draft_[task.anchor];
-        return {node.domain(), node.axes, node.parts, {task.anchor}, task.inlined, task.reads};
+        return {node.domain(), node.axes,    node.parts, node.kind == Kind::reduce ? 1 : 0,
+                {task.anchor}, task.inlined, task.reads};
     }
 
     std::optional<Group> joined(const Group& group, const Task& task) const {
         if (!shares_domain(group, draft_[task.anchor])) return std::nullopt;
         const Node& node = draft_[task.anchor];
-        if (node.kind == Kind::update && has(group.anchors, node.inputs[0].node)) return std::nullopt;
+        if (node.kind == Kind::update && has(group.anchors, node.inputs[0].node))
+            return std::nullopt;
         Group merged = group;
         if (node.kind == Kind::reduce) {
+            if (++merged.reductions > most_reductions) return std::nullopt;
             merged.reduced = node.axes;
             merged.parts = node.parts;
         }
@@ -145,7 +151,8 @@ private:
     static bool shares_domain(const Group& group, const Node& node) {
         if (node.kind == Kind::reduce) {
             return node.domain() == group.domain &&
-                   (group.reduced == 0 || (group.reduced == node.axes && group.parts == node.parts));
+                   (group.reduced == 0 ||
+                    (group.reduced == node.axes && group.parts == node.parts));
         }
         return node.domain() == group.domain ||
                (group.reduced != 0 && group.parts == 1 &&
@@ -155,10 +162,13 @@ private:
     // Whether each point reads just what the same point, or its row, has computed.
     bool can_forward(const Group& group, const Read& read) const {
         const Node& source = draft_[read.node];
-        if (source.kind == Kind::update || source.parts > 1 || read.symbol != no_symbol) return false;
+        if (source.kind == Kind::update || source.parts > 1 || read.symbol != no_symbol)
+            return false;
         if (group.widen(read.layout) != group.destination(draft_, read.node).layout) return false;
-        const bool takes_another_pass = read.layout.shape == group.domain && source.shape != group.domain;
-        return !takes_another_pass || codegen::schedule_of(group.domain, group.reduced) == Schedule::rows;
+        const bool takes_another_pass =
+            read.layout.shape == group.domain && source.shape != group.domain;
+        return !takes_another_pass ||
+               codegen::schedule_of(group.domain, group.reduced) == Schedule::rows;
     }
 
     bool writes_are_safe(const Group& group) const {
@@ -196,7 +206,8 @@ Layout Group::widen(const Layout& layout) const {
 
 Read Group::destination(const Draft& draft, int anchor) const {
     const Node& node = draft[anchor];
-    if (node.kind == Kind::update) return {anchor, widen(node.inputs[0].layout), node.inputs[0].symbol};
+    if (node.kind == Kind::update)
+        return {anchor, widen(node.inputs[0].layout), node.inputs[0].symbol};
     Layout layout = Layout::dense(node.shape);
     if (node.parts > 1) layout = graph::select(layout, ~graph::axis_bit(node.part_axis));
     return {anchor, widen(layout)};

@@ -11,6 +11,7 @@ struct Group {
     Dims domain;
     Axes reduced = 0;
     std::int64_t parts = 1;
+    int reductions = 0;
     std::vector<int> anchors;
     std::vector<int> inlined;
     /// From memory and arguments; what the group computes itself stays in registers.

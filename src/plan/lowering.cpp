@@ -77,7 +77,8 @@ private:
     void split(Node& reduction) {
         const std::int64_t parts = codegen::parts_for(reduction.domain(), reduction.axes, target_);
         if (parts == 1) return;
-        const bool parts_last = codegen::schedule_of(reduction.domain(), reduction.axes) == Schedule::rows;
+        const bool parts_last =
+            codegen::schedule_of(reduction.domain(), reduction.axes) == Schedule::rows;
         Dims shape = parts_last ? Dims{} : Dims{parts};
         for (const std::int64_t extent : reduction.shape) shape.push_back(extent);
         if (parts_last) shape.push_back(parts);

@@ -53,7 +53,8 @@ void Snapshot::collect(std::span<const graph::Handle> roots) {
             include(*edge.value);
             // A write that waits for this value's place makes it worth storing its readers now.
             const Edge& last_use = *edge.value->first_use();
-            if (last_use.user->kind() == Kind::update && &last_use == last_use.user->inputs().data()) {
+            if (last_use.user->kind() == Kind::update &&
+                &last_use == last_use.user->inputs().data()) {
                 include(*last_use.user);
             }
         }
@@ -117,8 +118,9 @@ void Snapshot::describe(Value& value) {
     const bool reduces = recipe.kind == Kind::reduce;
     const bool pending = value.pending();
     sketch_.nodes.push_back({
-        .axes = reduces ? graph::select(recipe.axes, graph::long_axes(value.inputs()[0].layout.shape))
-                        : 0,
+        .axes = reduces
+                    ? graph::select(recipe.axes, graph::long_axes(value.inputs()[0].layout.shape))
+                    : 0,
         .shape = static_cast<std::int32_t>(sketch_.dims.size()),
         .rank = static_cast<std::uint8_t>(std::popcount(axes)),
         .input_count = static_cast<std::uint8_t>(value.inputs().size()),

@@ -114,8 +114,9 @@ private:
         // What nothing uses is a result. What something uses may be no more than a named step.
         if (!users_[node].empty()) return cone.expands || cone.cost < cheap_cost;
         return cone.cost < cheap_cost &&
-               std::none_of(cone.sources.begin(), cone.sources.end(),
-                            [&](int source) { return draft_[source].kind == Kind::reduce; });
+               std::none_of(
+                   cone.sources.begin(), cone.sources.end(),
+                   [&](int source) { return draft_[source].kind == Kind::reduce; });
     }
 
     // In place after storing the old value's readers, or on a copy: whichever moves fewer bytes.

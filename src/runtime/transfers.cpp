@@ -22,8 +22,7 @@ constexpr std::size_t most_copying_threads = 8;
 // One core copies several times more slowly than the bus does.
 void copy_on_host(std::byte* target, const std::byte* source, std::size_t size) {
     static const std::size_t cores = std::thread::hardware_concurrency();
-    const std::size_t threads = std::min(
-        {size / large_copy, cores / 2, most_copying_threads});
+    const std::size_t threads = std::min({size / large_copy, cores / 2, most_copying_threads});
     if (threads < 2) {
         std::memcpy(target, source, size);
         return;

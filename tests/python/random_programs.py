@@ -77,7 +77,9 @@ class Program:
         for extent in shape:
             length = max(1, extent - self.choose.choice([0, 0, 1, 2, extent // 2]))
             single = self.choose.random() < 0.15
-            parts.append(f"{self.choose.randrange(extent)}" if single else self.slice_of(extent, length))
+            parts.append(
+                f"{self.choose.randrange(extent)}" if single else self.slice_of(extent, length)
+            )
         return f"{name}[{', '.join(parts)}]"
 
     def operand(self, shape):

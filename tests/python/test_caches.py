@@ -2,12 +2,12 @@
 
 import numpy
 import pytest
-import workloads
-from support import counting, output_of, uniform
 
 import frit
 import frit.numpy as np
+import workloads
 from frit import _core
+from support import counting, output_of, uniform
 
 
 def test_new_shapes_offsets_and_scalars_compile_nothing(kernel_shape):

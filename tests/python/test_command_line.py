@@ -1,12 +1,14 @@
 """`python -m frit`, `frit devices`, and finding drivers."""
 
+import os
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
-from support import output_of, run_python
 
 import frit
+from support import output_of, run_python
 
 ROOT = Path(__file__).parents[2]
 
@@ -28,15 +30,19 @@ def test_numpy_is_replaced_for_the_scripts_own_modules_only(tmp_path):
         "print(__name__, *sys.argv[1:])\n"
         "sys.exit(3)",
     )
-    packages = tmp_path / "app/venv/site-packages"
+    packages = os.pathsep.join([str(tmp_path / "app/venv/site-packages"), *sys.path])
     done = run_python("-m", "frit", "--as", "numpy", script, "-m", "--as", "x", PYTHONPATH=packages)
-    assert done.stdout.splitlines() == ["frit frit frit numpy True", "__main__ -m --as x"], done.stderr
+    assert done.stdout.splitlines() == ["frit frit frit numpy True", "__main__ -m --as x"], (
+        done.stderr
+    )
     assert done.returncode == 3
 
 
 def test_a_module_runs_too(tmp_path):
     write(tmp_path / "tool/__init__.py", "import numpy")
-    write(tmp_path / "tool/__main__.py", "import sys, tool; print(tool.numpy.__name__, sys.argv[1:])")
+    write(
+        tmp_path / "tool/__main__.py", "import sys, tool; print(tool.numpy.__name__, sys.argv[1:])"
+    )
     done = run_python("-m", "frit", "-m", "tool", "--flag", cwd=tmp_path)
     assert done.stdout.strip() == "frit.numpy ['--flag']", done.stderr
 
@@ -82,7 +88,12 @@ def test_a_wish_that_matches_no_device_lists_them():
 def no_listed_driver(tmp_path):
     """An environment whose loader lists nothing, and in which NVIDIA's library does not load."""
     write(tmp_path / "libnvidia-opencl.so.1", "")
-    return {"OCL_ICD_VENDORS": tmp_path, "OCL_ICD_FILENAMES": None, "FRIT_DEVICE": None, "LD_LIBRARY_PATH": tmp_path}
+    return {
+        "OCL_ICD_VENDORS": tmp_path,
+        "OCL_ICD_FILENAMES": None,
+        "FRIT_DEVICE": None,
+        "LD_LIBRARY_PATH": tmp_path,
+    }
 
 
 def test_without_a_driver_import_works_and_first_use_says_what_to_install(no_listed_driver):
@@ -103,10 +114,11 @@ def test_without_a_driver_import_works_and_first_use_says_what_to_install(no_lis
 
 
 def test_an_nvidia_driver_that_the_loader_does_not_list_is_found(no_listed_driver, tmp_path):
-    """PoCL stands in for it, under its file name."""
-    listing = subprocess.run(["/sbin/ldconfig", "-p"], capture_output=True, text=True).stdout
-    pocl = next(line.split()[-1] for line in listing.splitlines() if "libpocl.so" in line)
+    """A library of that name stands in for it, with the entry points of PoCL."""
+    pocl = Path("/etc/OpenCL/vendors/pocl.icd").read_text().strip()
     stand_in = tmp_path / "libnvidia-opencl.so.1"
-    stand_in.unlink()
-    stand_in.symlink_to(pocl)
-    assert output_of("import frit.numpy as np; print(np.arange(4).sum())", **no_listed_driver) == "6"
+    link = ["-Wl,--no-as-needed", pocl if "/" in pocl else f"-l:{pocl}"]
+    subprocess.run(["c++", "-shared", "-o", stand_in, *link], check=True)
+    assert (
+        output_of("import frit.numpy as np; print(np.arange(4).sum())", **no_listed_driver) == "6"
+    )

@@ -3,9 +3,9 @@ import pickle
 
 import numpy
 import pytest
-from support import DTYPES, assert_same, check, counting, uniform
 
 import frit.numpy as np
+from support import DTYPES, assert_same, check, counting, uniform
 
 
 def test_fills():
@@ -13,7 +13,11 @@ def test_fills():
         model = np.ones((2, 3), "float32", order="F")
         return [
             (np.zeros(3), np.ones((), bool), np.full((2, 2), 7), np.full(2, 2.7, int), model),
-            (np.full((2, 2), [1.5, 2]), np.zeros_like(model), np.full_like(model, 3, "int8", shape=4)),
+            (
+                np.full((2, 2), [1.5, 2]),
+                np.zeros_like(model),
+                np.full_like(model, 3, "int8", shape=4),
+            ),
             (np.eye(3, 4, k=1), np.identity(2, int), np.eye(0)),
         ]
 
@@ -24,8 +28,16 @@ def test_ranges():
     def program(np):
         return [
             (np.arange(5), np.arange(2, 11, 3), np.arange(5, 0, -2, "uint8"), np.arange(3, 1)),
-            (np.arange(0.1, 1, 0.1), np.arange(4, dtype="float32"), np.arange(0, 5, 1.5, dtype=int)),
-            (np.arange(2**62, 2**62 + 3), np.linspace(0, 1, 7), np.linspace(-3, 3, 4, False, dtype=int)),
+            (
+                np.arange(0.1, 1, 0.1),
+                np.arange(4, dtype="float32"),
+                np.arange(0, 5, 1.5, dtype=int),
+            ),
+            (
+                np.arange(2**62, 2**62 + 3),
+                np.linspace(0, 1, 7),
+                np.linspace(-3, 3, 4, False, dtype=int),
+            ),
             (np.linspace(2, 3, 1), np.linspace(2, 3, 0), np.linspace(np.float32(0), 4, 5)),
         ]
 
@@ -72,7 +84,14 @@ def test_printing_and_conversion_are_numpys():
             (str(a), repr(a), str(total), repr(total), f"{total:.2f}", round(total), hash(total)),
             (float(total), int(total), complex(total), bool(total), a.item(3), a.tolist(), len(a)),
             ([0, 1, 2][count], "-" * count, [row.tolist() for row in a], 4 in a, 5 in a),
-            (a.nbytes, a.strides, a.itemsize, np.shape(a), np.result_type(a, 1), np.isscalar(total)),
+            (
+                a.nbytes,
+                a.strides,
+                a.itemsize,
+                np.shape(a),
+                np.result_type(a, 1),
+                np.isscalar(total),
+            ),
         ]
 
     assert observations(np) == observations(numpy)

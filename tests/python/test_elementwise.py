@@ -4,11 +4,11 @@ import itertools
 
 import numpy
 import pytest
-from support import DTYPES, FLOATS, assert_same, check, uniform
 
 import frit
 import frit.numpy as np
 from frit import _core
+from support import DTYPES, FLOATS, assert_same, check, uniform
 
 UFUNCS = [name for name, f in vars(_core.numpy).items() if isinstance(f, _core.numpy._ufunc)]
 
@@ -88,9 +88,7 @@ def test_casts(kernel_shape, source):
     def program(np, everything, in_range):
         # Out of range, the result of casting a float to an integer is the processor's business.
         truncates = source in FLOATS
-        return [
-            (in_range if truncates and "int" in to else everything).astype(to) for to in DTYPES
-        ]
+        return [(in_range if truncates and "int" in to else everything).astype(to) for to in DTYPES]
 
     check(program, values, values[(values >= 0) & (values <= 100)])
 
@@ -103,7 +101,10 @@ def test_negative_and_large_floats_truncate():
 
 def test_float64_is_rounded_to_float16_once():
     just_past_a_tie = numpy.array([1 + 2**-11 + 2**-40, 2**-25 + 2**-60, 65519.999999999])
-    check(lambda np, x: [x.astype("float16"), np.full(1, 1 + 2**-11 + 2**-40, "float16")], just_past_a_tie)
+    check(
+        lambda np, x: [x.astype("float16"), np.full(1, 1 + 2**-11 + 2**-40, "float16")],
+        just_past_a_tie,
+    )
 
 
 @pytest.mark.parametrize("dtype", FLOATS)
@@ -127,9 +128,10 @@ def test_library_functions_give_the_same_bits_in_every_position(kernel_shape, dt
     """Whole vectors, tails, strides, broadcasts and other neighbours all compute one function."""
     host = (uniform(1003) * 20).astype(dtype)
     host[::7] *= 1e6
+    host[::31] = numpy.inf
 
     def function(x):
-        return [np.sin(x), np.exp(-x), np.tanh(x), np.log(x), x**0.37]
+        return [np.sin(x), np.cos(x), np.tan(x), np.exp(-x), np.tanh(x), np.log(x), x**0.37]
 
     x = np.array(host)
     order = numpy.argsort(host)
@@ -144,6 +146,11 @@ def test_library_functions_give_the_same_bits_in_every_position(kernel_shape, dt
     for results, (_, places) in zip(others, variants, strict=True):
         for result, reference in zip(results, whole, strict=True):
             assert_same(result, numpy.asarray(reference)[places])
+
+
+def test_a_huge_neighbour_does_not_spoil_a_periodic_function():
+    x = numpy.tile(numpy.array([1e-30, 5e-4, 3e7, 1, numpy.nan, -0.01, 1e30], "float32"), 9)
+    check(lambda np, x: [np.sin(x), np.cos(x), np.tan(x)], x, ulps=ULPS["tan"])
 
 
 def test_a_recomputed_value_equals_itself(kernel_shape):

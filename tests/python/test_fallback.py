@@ -1,9 +1,9 @@
 import numpy
 import pytest
-from support import assert_same, counting, output_of, run_python
 
 import frit
 import frit.numpy as np
+from support import assert_same, counting, output_of, run_python
 
 
 @pytest.fixture
@@ -91,7 +91,9 @@ def test_a_name_that_numpy_lacks_is_an_attribute_error():
 def test_seeding_covers_the_functions_that_fall_back(allowed):
     def draws():
         np.random.seed(3)
-        return np.random.gamma(2, size=3).tolist(), np.random.default_rng(3).gamma(2, size=3).tolist()
+        return np.random.gamma(2, size=3).tolist(), np.random.default_rng(3).gamma(
+            2, size=3
+        ).tolist()
 
     assert draws() == draws()
 

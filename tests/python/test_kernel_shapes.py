@@ -2,10 +2,10 @@
 
 import numpy
 import pytest
-import workloads
-from support import check, uniform
 
+import workloads
 from frit import _core
+from support import check, uniform
 
 LENGTHS = [0, 1, 2, 7, 8, 9, 63, 65, 251, 256, 257, 1025, 4096, 4097, 32769, 65536, 65537, 262147]
 PLANES = [

@@ -2,10 +2,10 @@
 
 import numpy
 import pytest
-from support import assert_same, counting, uniform
 
 import frit
 import frit.numpy as np
+from support import assert_same, counting, uniform
 
 HOST = uniform((400, 500))
 
@@ -93,8 +93,9 @@ def test_a_value_that_is_read_through_several_maps_is_computed_once(a):
 
 
 def test_a_costly_value_is_stored_before_it_is_broadcast(a):
-    assert "costly and broadcast" in frit.explain(a * np.exp(a[0]))
-    assert frit.explain(a * (a[0] + 1)).startswith("1 kernel")
+    costly, cheap = a * np.exp(a[0]), a * (a[0] + 1)
+    assert "costly and broadcast" in frit.explain(costly)
+    assert frit.explain(cheap).startswith("1 kernel")
 
 
 def test_layer_norm_reads_memory_once(a):

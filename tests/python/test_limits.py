@@ -2,31 +2,32 @@
 
 import numpy
 import pytest
-from support import assert_same, counting, output_of
 
 import frit
 import frit.numpy as np
 from frit import _core
+from support import assert_same, counting, output_of
 
 
 @pytest.mark.parametrize("size", [2, 5000])
 def test_a_long_loop_without_reads_holds_steady_and_stops_compiling(size):
-    def advance(x, y, steps):
-        for _ in range(steps):
+    def run(np):
+        x, y = np.arange(size), np.ones(size, int)
+        for step in range(5000):
+            if step == 1000:
+                frit.reset_stats()
             x = (x * 3 + y) & 1023
             y = y ^ x
             y[0] += 1
+            assert _core.pending_count() < 2100
         return x, y
 
-    host = numpy.arange(size), numpy.ones(size, int)
-    state = advance(*map(np.array, host), 1000)
-    with counting() as used:
-        for _ in range(40):
-            state = advance(*state, 100)
-            assert _core.pending_count() < 2100
-    assert used.kernels_compiled == used.plans_made == 0
-    for got, expected in zip(state, advance(*host, 5000), strict=True):
-        assert_same(got, expected)
+    expected, got = run(numpy), run(np)
+    used = _core.all_counters()
+    assert used["kernels_launched"] > 0
+    assert used["kernels_compiled"] == used["plans_made"] == used["driver_allocations"] == 0
+    assert_same(got[0], expected[0])
+    assert_same(got[1], expected[1])
 
 
 def test_a_very_long_chain():

@@ -1,10 +1,10 @@
 import json
 
 import pytest
-from support import uniform
 
 import frit
 import frit.numpy as np
+from support import uniform
 
 
 @pytest.fixture

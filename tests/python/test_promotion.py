@@ -5,10 +5,10 @@ import operator
 
 import numpy
 import pytest
-from support import DTYPES, check
-from test_elementwise import UFUNCS
 
 import frit.numpy as np
+from support import DTYPES, check
+from test_elementwise import UFUNCS
 
 NUMBERS = [True, 3, -3, 300, 2**63, 2**70, 0.5, numpy.int8(3), numpy.uint64(3), numpy.float32(2)]
 
@@ -35,13 +35,23 @@ def test_result_dtype(name):
 @pytest.mark.parametrize("name", ["sum", "prod", "mean", "var", "max", "any", "argmin"])
 def test_reduction_dtype(name):
     for dtype in DTYPES:
-        assert getattr(np.ones(3, dtype), name)().dtype == getattr(numpy.ones(3, dtype), name)().dtype
+        assert (
+            getattr(np.ones(3, dtype), name)().dtype == getattr(numpy.ones(3, dtype), name)().dtype
+        )
 
 
 def test_integers_compare_by_their_true_values():
     def program(np, small, signed, unsigned):
-        pairs = [(small, 1000), (-(2**70), small), (unsigned, -1), (signed, unsigned), (unsigned, signed)]
-        return [compare(a, b) for a, b in pairs for compare in (operator.lt, operator.eq, operator.ge)]
+        pairs = [
+            (small, 1000),
+            (-(2**70), small),
+            (unsigned, -1),
+            (signed, unsigned),
+            (unsigned, signed),
+        ]
+        return [
+            compare(a, b) for a, b in pairs for compare in (operator.lt, operator.eq, operator.ge)
+        ]
 
     signed = numpy.array([-1, 2**63 - 1, 2**53 + 1, 5])
     unsigned = numpy.array([2**64 - 1, 2**63, 2**53, 5], "uint64")

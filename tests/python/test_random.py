@@ -1,10 +1,10 @@
 import numpy
 import pytest
-from support import counting
 
 import frit
 import frit.numpy as np
 from frit import _core
+from support import counting
 
 SIZE = 200_000
 
@@ -56,7 +56,11 @@ def test_parameters_shift_scale_and_broadcast():
     assert bell.mean(0).tolist() == pytest.approx([0, 100], abs=0.03)
     assert bell.std(0).tolist() == pytest.approx([1, 3], abs=0.03)
     assert (float(flat.min()), float(flat.max())) == pytest.approx((-2, 4), abs=0.001)
-    assert [type(np.random.rand()), type(np.random.normal()), type(np.random.randint(3))] == [float, float, int]
+    assert [type(np.random.rand()), type(np.random.normal()), type(np.random.randint(3))] == [
+        float,
+        float,
+        int,
+    ]
 
 
 def test_integers_cover_their_range_evenly():

@@ -1,7 +1,7 @@
 import pytest
-from random_programs import Program
 
 from frit import _core
+from random_programs import Program
 
 
 @pytest.mark.parametrize("first", range(0, 200, 50))

@@ -2,17 +2,24 @@ import math
 
 import numpy
 import pytest
-from support import check, uniform
 
 import frit.numpy as np
 from frit import _core
+from support import check, uniform
 
 
 @pytest.mark.parametrize("axis", [None, 0, -1, (0, 2), ()])
 def test_each_reduction(axis):
     def program(np, x, n):
         results = [getattr(x, name)(axis) for name in ("sum", "prod", "mean", "var", "std", "max")]
-        return results, n.sum(axis), n.min(axis, keepdims=True), n.any(axis), np.all(n, axis), n.mean(axis)
+        return (
+            results,
+            n.sum(axis),
+            n.min(axis, keepdims=True),
+            n.any(axis),
+            np.all(n, axis),
+            n.mean(axis),
+        )
 
     check(program, uniform((3, 4, 5)) + 0.5, (uniform((3, 4, 5)) * 9).astype("uint8"), ulps=16)
 
@@ -29,7 +36,13 @@ def test_identities_do_not_leak(kernel_shape):
 
 def test_nan_and_infinity(kernel_shape):
     x = uniform((5, 3000))
-    x[0, 17], x[1, 2999], x[2, 0], x[2, 5], x[3, :2] = numpy.nan, numpy.inf, numpy.inf, -numpy.inf, 1e308
+    x[0, 17], x[1, 2999], x[2, 0], x[2, 5], x[3, :2] = (
+        numpy.nan,
+        numpy.inf,
+        numpy.inf,
+        -numpy.inf,
+        1e308,
+    )
     check(lambda np, x: [x.sum(1), x.max(1), x.min(1)], x, ulps=2)
 
 
@@ -40,7 +53,9 @@ def test_the_first_extreme_is_found(axis):
 
 
 @pytest.mark.parametrize("dtype", ["float32", "float64"])
-@pytest.mark.parametrize(("shape", "axis"), [((3_000_017,), 0), ((8, 300_007), 1), ((300_007, 8), 0)])
+@pytest.mark.parametrize(
+    ("shape", "axis"), [((3_000_017,), 0), ((8, 300_007), 1), ((300_007, 8), 0)]
+)
 def test_sums_are_within_an_ulp_of_exact(kernel_shape, dtype, shape, axis):
     host = uniform(shape, dtype) + 1
     lines = numpy.moveaxis(host, axis, -1).reshape(-1, shape[axis])

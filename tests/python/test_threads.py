@@ -3,10 +3,10 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy
-from support import output_of
 
 import frit
 import frit.numpy as np
+from support import output_of
 
 
 def test_threads_share_arrays_and_cold_kernels():
@@ -84,4 +84,7 @@ def test_a_forked_child_gets_an_error_and_no_hang():
 
 
 def test_exit_with_work_in_flight_is_clean():
-    assert output_of("import frit, frit.numpy as np; frit.compute(np.exp(np.ones(10**7))); print(1)") == "1"
+    assert (
+        output_of("import frit, frit.numpy as np; frit.compute(np.exp(np.ones(10**7))); print(1)")
+        == "1"
+    )

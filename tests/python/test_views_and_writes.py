@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
-from support import assert_same, check, counting, uniform
 
 import frit
 import frit.numpy as np
+from support import assert_same, check, counting, uniform
 
 
 @settings(max_examples=300, derandomize=True, deadline=None, database=None)
@@ -32,13 +32,20 @@ def test_results_lie_in_memory_as_numpys_do():
             b = np.zeros([a.shape[axis] for axis in second]).transpose(numpy.argsort(second))
             return a + b, a * b[:, :1], a[::-1].astype("f"), np.zeros_like(a), a.sum(1), a.copy()
 
-        got, expected = ([r.strides for r in results(*pair)] for pair in ((np, device), (numpy, host)))
+        got, expected = (
+            [r.strides for r in results(*pair)] for pair in ((np, device), (numpy, host))
+        )
         assert got == expected
 
 
 def test_reshape_is_a_view_just_when_numpys_is(fusion):
     def program(np, x):
-        views = x.reshape(2, 12), x[:, ::2].reshape(-1), x[:, :4].reshape(4, 2, 2), x.T.reshape(3, 2, 4)
+        views = (
+            x.reshape(2, 12),
+            x[:, ::2].reshape(-1),
+            x[:, :4].reshape(4, 2, 2),
+            x.T.reshape(3, 2, 4),
+        )
         copies = x.T.reshape(-1), x[:, :4].reshape(-1), x.T.ravel(), x.flatten(), x[:, ::2].ravel()
         x += 100
         return views, copies
@@ -49,7 +56,13 @@ def test_reshape_is_a_view_just_when_numpys_is(fusion):
 def test_shape_functions():
     def program(np, x):
         wide = np.expand_dims(x, (0, -1))
-        return wide, wide.squeeze(0), np.squeeze(wide), x.swapaxes(0, 1), np.broadcast_to(x, (2, 2, 3))
+        return (
+            wide,
+            wide.squeeze(0),
+            np.squeeze(wide),
+            x.swapaxes(0, 1),
+            np.broadcast_to(x, (2, 2, 3)),
+        )
 
     check(program, numpy.arange(6).reshape(2, 3))
 

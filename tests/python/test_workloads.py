@@ -2,12 +2,12 @@
 
 import numpy
 import pytest
-import workloads
-from support import assert_same, check, counting, uniform
 
 import frit
 import frit.numpy as np
+import workloads
 from frit import _core
+from support import assert_same, check, counting, uniform
 
 
 @pytest.mark.parametrize("read_inside", [False, True])

@@ -16,9 +16,18 @@ from frit.numpy import random as random
 
 _ON_DEVICE = {name: value for name, value in vars(_core.numpy).items() if not name.startswith("_")}
 _ALIASES = {"amax": "max", "amin": "min", "degrees": "rad2deg", "radians": "deg2rad"}
-_NEED_NO_ELEMENTS = ("can_cast", "iscomplexobj", "isrealobj", "isscalar", "ndim", "result_type", "shape", "size")
+_NEED_NO_ELEMENTS = (
+    "can_cast",
+    "iscomplexobj",
+    "isrealobj",
+    "isscalar",
+    "ndim",
+    "result_type",
+    "shape",
+    "size",
+)
 
-__all__ = [*_numpy.__all__, "flush"]
+__all__ = [name for name in _numpy.__all__ if not name.startswith("_")] + ["flush"]
 
 
 def _stand_in(value: _typing.Any) -> _typing.Any:
@@ -28,7 +37,9 @@ def _stand_in(value: _typing.Any) -> _typing.Any:
     return _numpy.broadcast_to(zero, value.shape) if isinstance(value, ndarray) else zero
 
 
-def _on_stand_ins(function: _typing.Any, /, *args: _typing.Any, **kwargs: _typing.Any) -> _typing.Any:
+def _on_stand_ins(
+    function: _typing.Any, /, *args: _typing.Any, **kwargs: _typing.Any
+) -> _typing.Any:
     args, kwargs = _host_copies.map_nested(_stand_in, (args, kwargs))
     return function(*args, **kwargs)
 

@@ -44,7 +44,9 @@ class Generator:
     def random(self, size: _Any = None, dtype: _Any = _numpy.float64, out: _Any = None) -> _Any:
         return self._draw(self._stream.uniform, size, dtype, out)
 
-    def standard_normal(self, size: _Any = None, dtype: _Any = _numpy.float64, out: _Any = None) -> _Any:
+    def standard_normal(
+        self, size: _Any = None, dtype: _Any = _numpy.float64, out: _Any = None
+    ) -> _Any:
         return self._draw(self._stream.normal, size, dtype, out)
 
     def uniform(self, low: _Any = 0.0, high: _Any = 1.0, size: _Any = None) -> _Any:

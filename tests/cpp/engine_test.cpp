@@ -1,0 +1,69 @@
+// An engine on a queue of its own, for devices that the test machine does not have.
+
+#include "array/creation.hpp"
+#include "array/elementwise.hpp"
+#include "array/host.hpp"
+#include "array/random.hpp"
+#include "array/reductions.hpp"
+#include "support.hpp"
+#include "support/lock.hpp"
+
+namespace frit::array {
+namespace {
+
+class OwnEngine : public testing::Test {
+protected:
+    void pretend(const std::function<void(codegen::Target&)>& change) {
+        const EngineLock lock;
+        codegen::Target target = engine.evaluator().target();
+        target.has_shuffles = false;
+        change(target);
+        engine.evaluator().configure(target, plan::Fusion::always);
+    }
+
+    // The sum of each row less its largest element, over all rows.
+    void expect_right_rows(std::int64_t rows, std::int64_t length) {
+        const NDArray counted = arange(engine, 0, rows * length, 1, DType::int32);
+        const NDArray x = counted.view(Layout::dense({rows, length}));
+        compute({&x, 1});
+        std::int64_t total = 0;
+        to_host(sum(apply("subtract", {x, max(x, {Dims{1}, true})}), {}), &total);
+        EXPECT_EQ(total, -rows * length * (length - 1) / 2) << rows << " x " << length;
+    }
+
+    Engine engine{tests::new_queue()};
+};
+
+TEST_F(OwnEngine, RunsWithSmallWorkGroups) {
+    pretend([](codegen::Target& target) {
+        target.shape = codegen::Shape::gpu;
+        target.largest_group = 64;
+    });
+    expect_right_rows(9, 1001);
+    expect_right_rows(9, 5000);
+}
+
+TEST_F(OwnEngine, RunsWithOtherVectorWidthsAndCoreCounts) {
+    for (const int width : {4, 16}) {
+        pretend([&](codegen::Target& target) {
+            target.shape = codegen::Shape::cpu;
+            target.vector_width = width;
+            target.compute_units = 4 * width;
+        });
+        expect_right_rows(301, 37);
+        expect_right_rows(3, 200'003);
+    }
+}
+
+TEST_F(OwnEngine, WithoutFloat64ItIsAnErrorAndFloat32WorkHasNone) {
+    pretend([](codegen::Target& target) { target.has_float64 = false; });
+    EXPECT_TRUE(
+        tests::contains(tests::message_of<TypeError>([&] { full(engine, {3}, 0, DType::float64); }),
+                        "has no float64"));
+    const NDArray x = RandomStream(1).normal(engine, {100, 100}, DType::float32);
+    const NDArray spread = variance(apply("deg2rad", {apply("power", {x, 0.3})}), {}, 0);
+    EXPECT_EQ(explain({&spread, 1}, true).find("double"), std::string::npos);
+}
+
+}  // namespace
+}  // namespace frit::array

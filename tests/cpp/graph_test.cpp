@@ -1,0 +1,53 @@
+#include "graph/graph.hpp"
+
+#include "array/pacer.hpp"
+#include "support.hpp"
+
+namespace frit::graph {
+namespace {
+
+Handle negate(Graph& graph, const Handle& value) {
+    Operand operand{value.get(), Layout::dense({4})};
+    return graph.add({Kind::map, "negative", DType::float32, {4}}, {&operand, 1});
+}
+
+TEST(Graph, FreesAChainTooLongForRecursion) {
+    Graph graph;
+    Handle value = graph.add_stored(DType::float32, {4}, {});
+    for (int i = 0; i < 1'000'000; ++i) value = negate(graph, value);
+    EXPECT_EQ(graph.pending_count(), 1'000'000);
+    value = {};
+    EXPECT_EQ(graph.pending_count(), 0);
+}
+
+TEST(Graph, CountsMemoryThatOnlyRecipesHold) {
+    const cl::Queue queue = tests::new_queue();
+    runtime::Pool pool(queue);
+    Graph graph;
+    Handle source = graph.add_stored(DType::float32, {4}, pool.allocate(16));
+    const Handle user = negate(graph, source);
+    EXPECT_EQ(graph.hoarded_bytes(), 0);
+    source = {};
+    EXPECT_EQ(graph.hoarded_bytes(), 16);
+    graph.store(*user, pool.allocate(16));
+    EXPECT_EQ(graph.hoarded_bytes(), 0);
+    EXPECT_GT(pool.idle_bytes(), 0U);
+}
+
+TEST(Pacer, CutsEveryLoopAtOnePlaceAndInTime) {
+    for (const int period : {1, 7, 33, 100, 499}) {
+        array::Pacer pacer;
+        std::vector<int> cuts;
+        std::int64_t pending = 0;
+        for (int step = 0; step < 20000; ++step, ++pending) {
+            ASSERT_LE(pending, 2 * array::Pacer::usual_limit);
+            if (!pacer.must_cut(pending, step % period)) continue;
+            cuts.push_back(step % period);
+            pacer.after_cut(pending = 0);
+        }
+        EXPECT_EQ(std::count(cuts.begin(), cuts.end(), cuts.at(0)), std::ssize(cuts)) << period;
+    }
+}
+
+}  // namespace
+}  // namespace frit::graph
