@@ -127,7 +127,7 @@ class Jax(Peer):
             return None  # XLA takes minutes to compile it
         run = functools.partial(case.function, self.np)
         if case.function is workloads.stencil_sweeps:
-            run = functools.partial(self.stencil_sweeps)
+            run = functools.partial(Jax.stencil_sweeps)
         compiled: Callable[..., Any] = self.jax.jit(run)
         return compiled
 

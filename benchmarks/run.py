@@ -52,9 +52,12 @@ def measure(case: Case, shape: tuple[int, ...], peers: list[Peer]) -> bool:
         if (run := peer.prepare(case)) is None:
             continue
         input_sets = [[peer.upload(array) for array in arrays] for arrays in host_sets]
+        peer.wait(run(*input_sets[0]))
+        seconds = median_seconds(peer, run, input_sets)
+        # On fresh inputs, since some workloads change theirs, but with the code that was timed.
+        input_sets = [[peer.upload(array) for array in host_sets[0]]]
         got = [peer.download(result) for result in as_tuple(run(*input_sets[0]))]
         error = case.error(got, [numpy.asarray(result) for result in expected])
-        seconds = median_seconds(peer, run, input_sets)
         del input_sets, got
         peer.free_memory()
         if isinstance(peer, Frit):

@@ -8,6 +8,7 @@
 #include "array/host.hpp"
 #include "array/shapes.hpp"
 #include "array/views.hpp"
+#include "array/writes.hpp"
 
 namespace frit::python {
 namespace {
@@ -63,6 +64,16 @@ std::optional<Number> python_number(nb::handle object) {
 
 bool is_numpy_scalar(nb::handle object) {
     return PyObject_TypeCheck(object.ptr(), reinterpret_cast<PyTypeObject*>(numpy_generic.ptr()));
+}
+
+bool lists_device_arrays(nb::handle object, int depth = 0) {
+    if (depth > graph::max_rank || !(PyList_Check(object.ptr()) || PyTuple_Check(object.ptr())))
+        return false;
+    const std::span items(PySequence_Fast_ITEMS(object.ptr()),
+                          PySequence_Fast_GET_SIZE(object.ptr()));
+    return std::any_of(items.begin(), items.end(), [&](nb::handle item) {
+        return item.type().is(mutable_type) || lists_device_arrays(item, depth + 1);
+    });
 }
 
 NDArray upload(nb::object host) {
@@ -170,10 +181,20 @@ Number to_number(nb::handle object) {
 NDArray to_array(nb::handle object, std::optional<DType> dtype) {
     if (const NDArray* array = array_in(object))
         return dtype ? array::as_dtype(*array, *dtype) : *array;
+    if (lists_device_arrays(object)) {
+        std::vector<NDArray> parts;
+        for (const nb::handle item : object) parts.push_back(to_array(item, dtype));
+        return array::stack(parts, dtype);
+    }
     // A subclass, such as a masked array, is more than its elements.
     if (!object.type().is(numpy_ndarray) && nb::isinstance(object, numpy_ndarray))
         throw Unsupported();
     return upload(numpy_module.attr("asarray")(object, dtype ? numpy_dtype(*dtype) : nb::none()));
+}
+
+NDArray to_viewable(nb::handle object) {
+    if (nb::isinstance(object, numpy_ndarray)) throw Unsupported();
+    return to_array(object);
 }
 
 nb::object to_numpy(const NDArray& array) {

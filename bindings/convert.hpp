@@ -45,6 +45,10 @@ Number to_number(nb::handle object);
 /// it.
 NDArray to_array(nb::handle object, std::optional<DType> dtype = std::nullopt);
 
+/// For a function that returns a view. Throws `Unsupported` for a host array, which NumPy must
+/// view.
+NDArray to_viewable(nb::handle object);
+
 /// A NumPy array with these elements, its axes lying in the same order.
 nb::object to_numpy(const NDArray& array);
 /// The same, but a NumPy scalar for a lazy one.

@@ -48,7 +48,7 @@ nb::object convert(nb::handle object, nb::handle dtype, nb::handle order, nb::ha
     const Dims lying = to_order(order, result, 'K');
     const bool any_order = order.is_none() || order.equal(nb::str("K"));
     const bool reorders = !any_order && !permute(result.layout(), lying).is_contiguous();
-    const bool shared = own && own->shares_cell(result);
+    const bool shared = own && own->cell() == result.cell();
     if (never && (!shared || reorders))
         throw ValueError("Unable to avoid copy while creating an array as requested.");
     if (reorders || (shared && (own->is_scalar() || is_true(copy)))) {

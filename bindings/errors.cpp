@@ -1,5 +1,7 @@
 #include "errors.hpp"
 
+#include <unistd.h>
+
 #include "frit/error.hpp"
 #include "support/lock.hpp"
 
@@ -9,6 +11,8 @@ namespace {
 void translate(const std::exception_ptr& thrown, void* /*payload*/) {
     try {
         std::rethrow_exception(thrown);
+    } catch (const Unsupported&) {
+        PyErr_SetString(PyExc_TypeError, "Frit does not support the type of this argument");
     } catch (const AxisError& error) {
         PyErr_SetString(nb::module_::import_("numpy.exceptions").attr("AxisError").ptr(),
                         error.what());
@@ -27,10 +31,24 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
 
 void* release_gil() { return PyGILState_Check() ? PyEval_SaveThread() : nullptr; }
 
-void reacquire_gil(void* state) { PyEval_RestoreThread(static_cast<PyThreadState*>(state)); }
+// An interpreter that is shutting down ends a daemon thread that asks for the GIL by unwinding it,
+// which would free arrays without the engine lock. Such a thread sleeps until the process ends.
+template <class Acquire>
+auto or_sleep_for_good(const Acquire& acquire) {
+    try {
+        return acquire();
+    } catch (...) {
+        while (true) pause();
+    }
+}
+
+void reacquire_gil(void* state) {
+    or_sleep_for_good([&] { PyEval_RestoreThread(static_cast<PyThreadState*>(state)); });
+}
 
 void check_signals() {
-    const PyGILState_STATE state = PyGILState_Ensure();
+    if (!Py_IsInitialized()) return;
+    const PyGILState_STATE state = or_sleep_for_good(PyGILState_Ensure);
     std::exception_ptr raised;
     if (PyErr_CheckSignals() != 0) raised = std::make_exception_ptr(nb::python_error());
     PyGILState_Release(state);

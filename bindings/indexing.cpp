@@ -49,6 +49,12 @@ void write(const NDArray& target, nb::handle value) {
     if (const NDArray* source = array_in(value)) return array::assign(target, *source);
     const std::optional<Number> number = number_in(value);
     if (number && !number->own_dtype()) return array::assign(target, *number);
+    if (number) {
+        // Assigning one of NumPy's scalars checks its range, where casting it would not.
+        const nb::object element = numpy().attr("empty")(1, numpy_dtype(target.dtype()));
+        element[0] = value;
+        return array::assign(target, to_number(element[0]));
+    }
     // NumPy converts a list's numbers straight to the target's dtype.
     array::assign(target, to_array(value, target.dtype()));
 }

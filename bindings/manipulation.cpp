@@ -1,4 +1,5 @@
 #include "array/elementwise.hpp"
+#include "array/promotion.hpp"
 #include "array/shapes.hpp"
 #include "array/views.hpp"
 #include "array/writes.hpp"
@@ -14,30 +15,29 @@ NDArray flattened_copy(const NDArray& source) {
 
 nb::object reshape(const Arguments& a) {
     if (a[1].is_none()) throw Unsupported();
-    return wrap(array::reshape(to_array(a[0]), to_dims(a[1])));
+    return wrap(array::reshape(to_viewable(a[0]), to_dims(a[1])));
 }
 
 nb::object transpose(const Arguments& a) {
-    const NDArray source = to_array(a[0]);
+    const NDArray source = to_viewable(a[0]);
     return wrap(array::transpose(
         source, a[1].is_none() ? array::fortran_order(source.rank()) : to_dims(a[1])));
 }
 
 nb::object clip(const Arguments& a) {
-    NDArray result = to_array(a[0]);
     if (a[1].is_none() && a[2].is_none()) throw Unsupported();
-    const auto bound = [&](graph::Op op, nb::handle limit) {
-        if (limit.is_none()) return;
-        const Operand operand(limit);
-        const array::Input input = operand.input();
-        const bool out_of_range = input.is_weak() && input.number().is_integer() &&
-                                  graph::is_integer(result.dtype()) &&
-                                  !input.number().fits(result.dtype());
-        if (out_of_range) throw Unsupported();
-        result = array::apply(op, {result, input});
-    };
-    bound("maximum", a[1]);
-    bound("minimum", a[2]);
+    const NDArray source = to_array(a[0]);
+    const Operand least(a[1].is_none() ? a[2] : a[1]);
+    const Operand most(a[2].is_none() ? a[1] : a[2]);
+    const std::array<array::Input, 3> inputs{source, least.input(), most.input()};
+    const DType dtype = array::promote(inputs);
+    for (const array::Input& limit : inputs) {
+        if (limit.is_weak() && graph::is_integer(dtype) && !limit.number().fits(dtype))
+            throw Unsupported();
+    }
+    NDArray result = array::as_dtype(source, dtype);
+    if (!a[1].is_none()) result = array::apply("maximum", {result, inputs[1]});
+    if (!a[2].is_none()) result = array::apply("minimum", {result, inputs[2]});
     return wrap(std::move(result));
 }
 
@@ -49,24 +49,24 @@ void bind_manipulation(const Functions& define) {
     define.function("transpose", "a, axes?", transpose);
     define.method("transpose", "a, axes...", transpose);
     define.both("ravel", "a", [](const Arguments& a) {
-        const NDArray source = to_array(a[0]);
+        const NDArray source = to_viewable(a[0]);
         const bool is_view = source.layout().is_contiguous();
         return wrap(is_view ? array::reshape(source, {source.size()}) : flattened_copy(source));
     });
     define.method("flatten", "a",
-                  [](const Arguments& a) { return wrap(flattened_copy(to_array(a[0]))); });
+                  [](const Arguments& a) { return wrap(flattened_copy(to_viewable(a[0]))); });
     define.both("swapaxes", "a, axis1, axis2", [](const Arguments& a) {
-        return wrap(array::swap_axes(to_array(a[0]), to_integer(a[1]), to_integer(a[2])));
+        return wrap(array::swap_axes(to_viewable(a[0]), to_integer(a[1]), to_integer(a[2])));
     });
     define.both("squeeze", "a, axis?", [](const Arguments& a) {
-        return wrap(array::squeeze(to_array(a[0]),
+        return wrap(array::squeeze(to_viewable(a[0]),
                                    a[1].is_none() ? std::nullopt : std::optional(to_dims(a[1]))));
     });
     define.function("expand_dims", "a, axis", [](const Arguments& a) {
-        return wrap(array::expand_dims(to_array(a[0]), to_dims(a[1])));
+        return wrap(array::expand_dims(to_viewable(a[0]), to_dims(a[1])));
     });
     define.function("broadcast_to", "array, shape", [](const Arguments& a) {
-        return wrap(array::broadcast_to(to_array(a[0]), to_dims(a[1])));
+        return wrap(array::broadcast_to(to_viewable(a[0]), to_dims(a[1])));
     });
     define.method("fill", "a, value", [](const Arguments& a) -> nb::object {
         const Operand value(a[1]);

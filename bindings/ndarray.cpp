@@ -28,7 +28,10 @@ nb::object as_number(const NDArray& array, const char* module, const char* funct
 nb::object to_numpy_as(const NDArray& self, nb::handle dtype, nb::handle copy) {
     if (!copy.is_none() && !is_true(copy))
         throw ValueError("a Frit array cannot become a NumPy array without a copy");
-    return numpy().attr("asarray")(to_numpy(self), dtype);
+    nb::object host = to_numpy(self);
+    // Who asked for no copy may mean to write to the array itself, and that write would be lost.
+    if (copy.is_none()) host.attr("setflags")(false);
+    return numpy().attr("asarray")(host, dtype);
 }
 
 std::int64_t length(const NDArray& self) {
@@ -36,11 +39,39 @@ std::int64_t length(const NDArray& self) {
     return self.shape()[0];
 }
 
-nb::object iterate(nb::handle self) {
+nb::object iterate(const NDArray& self) {
     const nb::module_ builtins = nb::module_::import_("builtins");
-    if (array_in(self)->rank() == 0) throw TypeError("iteration over a 0-d array");
-    return builtins.attr("map")(self.attr("__getitem__"),
-                                builtins.attr("range")(length(*array_in(self))));
+    if (self.rank() == 0) throw TypeError("iteration over a 0-d array");
+    return builtins.attr("map")(wrap(self).attr("__getitem__"),
+                                builtins.attr("range")(length(self)));
+}
+
+nb::object iterate_backwards(const NDArray& self) {
+    const Index backwards = Slice{.step = -1};
+    return iterate(self.rank() == 0 ? self : array::view_at(self, {&backwards, 1}));
+}
+
+void set_shape(NDArray& self, nb::handle shape) {
+    NDArray reshaped = array::reshape(self, to_dims(shape));
+    if (reshaped.cell() != self.cell()) {
+        throw nb::attribute_error("this shape needs a copy; use reshape()");
+    }
+    self = std::move(reshaped);
+}
+
+// For the fallback, which mirrors an array's storage on the host.
+void bind_storage(nb::module_& module) {
+    module.def("to_numpy", to_numpy_value);
+    module.def("is_writeable", &NDArray::is_writeable);
+    module.def("set_writeable", &NDArray::set_writeable);
+    module.def("storage_of", [](const NDArray& array) {
+        return nb::make_tuple(reinterpret_cast<std::uintptr_t>(array.cell()),
+                              array::storage_size(array), array.layout().offset);
+    });
+    module.def("view_of_storage", [](const NDArray& array, nb::handle shape, nb::handle strides,
+                                     std::int64_t offset) {
+        return wrap(array::view_of_storage(array, {to_dims(shape), to_dims(strides), offset}));
+    });
 }
 
 nb::tuple byte_strides(const NDArray& self) {
@@ -50,7 +81,8 @@ nb::tuple byte_strides(const NDArray& self) {
 }
 
 void bind_attributes(nb::class_<NDArray>& base) {
-    base.def_prop_ro("shape", [](const NDArray& self) { return to_tuple(self.shape()); })
+    base.def_prop_rw(
+            "shape", [](const NDArray& self) { return to_tuple(self.shape()); }, set_shape)
         .def_prop_ro("strides", byte_strides)
         .def_prop_ro("dtype", [](const NDArray& self) { return numpy_dtype(self.dtype()); })
         .def_prop_ro("ndim", &NDArray::rank)
@@ -117,9 +149,14 @@ void bind_ndarray(nb::module_& module) {
     const std::vector<PyType_Slot> mutable_slots = slots_of(true);
     nb::class_<Mutable, NDArray> ndarray(module, "ndarray", "A lazy array on an OpenCL device.",
                                          nb::type_slots(mutable_slots.data()), nb::is_final(),
-                                         nb::is_weak_referenceable());
+                                         nb::is_generic(), nb::is_weak_referenceable());
     ndarray.def("__len__", length)
         .def("__iter__", iterate)
+        .def("__reversed__", iterate_backwards)
+        .def("__bytes__", [](const NDArray& self) { return to_numpy(self).attr("tobytes")(); })
+        .def(
+            "setflags", [](NDArray& self, nb::handle write) { self.set_writeable(is_true(write)); },
+            nb::arg("write"))
         .def(
             "__contains__",
             [](nb::handle self, nb::handle value) {
@@ -139,16 +176,7 @@ void bind_ndarray(nb::module_& module) {
              })
         .def("__trunc__", [](const NDArray& self) { return by_numpy(self, "int"); });
     register_array_types(ndarray, scalar);
-
-    module.def("to_numpy", to_numpy_value);
-    module.def("is_writeable", &NDArray::is_writeable);
-    module.def("read_only", [](NDArray array) { return wrap(std::move(array).read_only()); });
-    module.def("view_as_of_copy",
-               [](const NDArray& array, nb::handle shape, nb::handle strides, std::int64_t offset) {
-                   std::optional<NDArray> view =
-                       array::view_as_of_copy(array, {to_dims(shape), to_dims(strides), offset});
-                   return view ? wrap(std::move(*view)) : nb::none();
-               });
+    bind_storage(module);
 }
 
 }  // namespace frit::python

@@ -1,5 +1,6 @@
 #include "ufunc.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include "array/elementwise.hpp"
@@ -48,7 +49,13 @@ nb::object call(Op op, const nb::args& args, const nb::kwargs& kwargs) {
     try {
         const nb::handle out = only_out(op, args, kwargs);
         const std::span<PyObject* const> operands(PySequence_Fast_ITEMS(args.ptr()), op->arity);
-        if (out.is_none()) return call_op(op, operands);
+        if (out.is_none()) {
+            // `np.sqrt(2)` has no array in it, and so nothing for the device to do.
+            const bool on_numbers =
+                std::all_of(operands.begin(), operands.end(),
+                            [](PyObject* each) { return number_in(each).has_value(); });
+            return on_numbers ? numpy().attr(op->name.data())(*args) : call_op(op, operands);
+        }
         const NDArray* target = array_in(out);
         if (!target || target->is_scalar()) throw Unsupported();
         call_op_into(op, operands, *target);

@@ -109,10 +109,13 @@ inline Array pow(const Array& base, const Operand& exponent) {
     return frit::apply("power", {base, exponent});
 }
 
-/// Over these axes, or over all if none is given.
-Array sum(const Array& array, const std::vector<std::int64_t>& axes = {});
-Array max(const Array& array, const std::vector<std::int64_t>& axes = {});
-Array min(const Array& array, const std::vector<std::int64_t>& axes = {});
+/// Over all axes, or over those given.
+Array sum(const Array& array);
+Array sum(const Array& array, const std::vector<std::int64_t>& axes);
+Array max(const Array& array);
+Array max(const Array& array, const std::vector<std::int64_t>& axes);
+Array min(const Array& array);
+Array min(const Array& array, const std::vector<std::int64_t>& axes);
 
 /// Starts computing these arrays.
 void compute(const std::vector<Array>& arrays);

@@ -5,16 +5,25 @@ import os
 import sys
 import warnings
 from collections.abc import Callable, Mapping, Sequence
+from importlib import import_module
+from importlib.abc import Loader, MetaPathFinder
+from importlib.machinery import ModuleSpec
+from importlib.util import find_spec
 from types import ModuleType
 from typing import Any
 
 import numpy
 
 from frit import _core
-from frit._host_copies import HostCopies, fits_device, map_nested
+from frit._flags import Flags
+from frit._host_copies import HostCopies, map_nested
 
 MODES = ("warn", "error", "allow")
 PACKAGE_FOLDER = os.path.dirname(__file__) + os.sep
+
+ARRAY_MAKERS = ("mgrid", "ogrid", "r_", "c_")
+# Classes with a method that computes on, or changes, the arrays that it is given.
+GUARDED_METHODS = {"vectorize": "__call__", "random.RandomState": "shuffle"}
 
 _warned: set[str] = set()
 
@@ -39,8 +48,11 @@ def announce(name: str) -> None:
         warnings.warn(f"{problem}, so it runs on host NumPy", FallbackWarning, stacklevel=level)
 
 
-def _contains(test: Callable[[Any], bool], value: Any) -> bool:
-    return map_nested(lambda leaf: None if test(leaf) else leaf, value) is not value
+def _holds_frit_array(value: Any) -> bool:
+    def hide(leaf: Any) -> Any:
+        return None if isinstance(leaf, _core.ArrayBase) else leaf
+
+    return map_nested(hide, value) is not value
 
 
 def call(
@@ -51,16 +63,17 @@ def call(
 ) -> Any:
     """It counts as a fallback if a Frit array goes in, or one comes out."""
     arguments = (tuple(args), dict(kwargs or {}))
-    reads_device = _contains(lambda leaf: isinstance(leaf, _core.ArrayBase), arguments)
+    reads_device = _holds_frit_array(arguments)
     if reads_device:
         announce(name)
     copies = HostCopies()
     host_args, host_kwargs = map_nested(copies.to_host, arguments)
     result = function(*host_args, **host_kwargs)
     copies.write_back()
-    if not reads_device and _contains(fits_device, result):
+    result = map_nested(copies.to_device, result)
+    if not reads_device and _holds_frit_array(result):
         announce(name)
-    return map_nested(copies.to_device, result)
+    return result
 
 
 def method(name: str) -> Callable[..., Any]:
@@ -78,6 +91,8 @@ def attribute(array: _core.ArrayBase, name: str) -> Any:
     # These would describe a host copy, which is gone by the time that they are used.
     if name.startswith("_") or name in ("base", "ctypes", "data") or not hasattr(model, name):
         raise AttributeError(f"'{type(array).__name__}' object has no attribute '{name}'")
+    if name == "flags" and isinstance(array, _core.ndarray):
+        return Flags(array)
     if callable(getattr(model, name)):
         return functools.partial(method(name), array)
 
@@ -123,15 +138,41 @@ class HostModule(ModuleType):
         return member(self._name, self._real, name)
 
 
+class HostModuleFinder(MetaPathFinder, Loader):
+    """Makes `import frit.numpy.linalg` and the like work."""
+
+    def find_spec(self, fullname: str, path: object, target: object = None) -> ModuleSpec | None:
+        if fullname.startswith("frit.numpy.") and find_spec(fullname.removeprefix("frit.")):
+            return ModuleSpec(fullname, self, is_package=True)
+        return None
+
+    def create_module(self, spec: ModuleSpec) -> ModuleType:
+        real = import_module(spec.name.removeprefix("frit."))
+        return HostModule(spec.name.removeprefix("frit.numpy."), real)
+
+    def exec_module(self, module: ModuleType) -> None:
+        """Its names are found as they are asked for."""
+
+
+@functools.cache
+def _guarded_class(label: str, real: type) -> type:
+    name = GUARDED_METHODS[label]
+
+    def guarded(self: Any, /, *args: Any, **kwargs: Any) -> Any:
+        return call(label, functools.partial(getattr(real, name), self), args, kwargs)
+
+    return type(real.__name__, (real,), {name: guarded})
+
+
 def member(owner_name: str, owner: Any, name: str) -> Any:
-    """NumPy's `owner.name`, through the fallback if it computes. Classes and constants are as is."""
+    """NumPy's `owner.name`, through the fallback if it computes. Types and constants are as is."""
     if name.startswith("__") and name not in ("__all__", "__name__", "__version__"):
         raise AttributeError(name)
     real = getattr(owner, name)
     label = f"{owner_name}.{name}".lstrip(".")
     if isinstance(real, ModuleType):
         return HostModule(label, real)
-    makes_arrays = label in ("mgrid", "ogrid", "r_", "c_")
-    if makes_arrays or (callable(real) and not isinstance(real, type)):
-        return HostObject(label, real)
-    return real
+    if label in GUARDED_METHODS:
+        return _guarded_class(label, real)
+    computes = callable(real) and not isinstance(real, type) and owner_name != "typing"
+    return HostObject(label, real) if computes or label in ARRAY_MAKERS else real

@@ -37,16 +37,28 @@ def address(host: Any) -> int:
     return int(host.__array_interface__["data"][0])
 
 
+def owner_of(host: Any) -> Any:
+    while isinstance(host, numpy.ndarray) and host.base is not None:
+        host = host.base
+    return host
+
+
 @dataclass
 class Copy:
     array: _core.ndarray
+    storage: Any  # stands for all that `array` is a view of
     host: Any
     original: bytes
-    axes: tuple[int, ...]  # from the slowest in `host` to the fastest
 
 
 class HostCopies:
+    """A copy has its array's strides and place, so NumPy sees the same layouts and overlaps.
+
+    Only the elements of the arguments are filled in; the rest of the storage is never touched.
+    """
+
     def __init__(self) -> None:
+        self._storages: dict[int, Any] = {}
         self._copies: dict[int, Copy] = {}
         self._host_arguments: list[Any] = []
 
@@ -58,41 +70,57 @@ class HostCopies:
         if not isinstance(value, _core.ndarray):
             return value
         if id(value) not in self._copies:
-            host = _core.to_numpy(value)
-            host.flags.writeable = _core.is_writeable(value)
-            axes = tuple(sorted(range(host.ndim), key=lambda axis: -host.strides[axis]))
-            self._copies[id(value)] = Copy(value, host, host.tobytes("A"), axes)
+            self._copies[id(value)] = self._copy(value)
         return self._copies[id(value)].host
+
+    def _copy(self, array: _core.ndarray) -> Copy:
+        identity, size, offset = _core.storage_of(array)
+        if identity not in self._storages:
+            self._storages[identity] = numpy.zeros(size, array.dtype)
+        storage = self._storages[identity]
+        start = offset * array.itemsize if array.size else 0
+        host = numpy.ndarray(array.shape, array.dtype, storage, start, array.strides)
+        host[...] = _core.to_numpy(array)
+        host.flags.writeable = _core.is_writeable(array)
+        return Copy(array, storage, host, host.tobytes())
 
     def write_back(self) -> None:
         for copy in self._copies.values():
             if copy.host.shape != copy.array.shape or copy.host.dtype != copy.array.dtype:
                 raise ValueError("a Frit array's shape and dtype cannot change in place")
-            if copy.host.tobytes("A") != copy.original:
+            if _core.is_writeable(copy.array) and copy.host.tobytes() != copy.original:
                 copy.array[...] = copy.host
 
     def to_device(self, value: Any) -> Any:
-        if not isinstance(value, numpy.ndarray) or any(value is a for a in self._host_arguments):
+        if not isinstance(value, numpy.ndarray):
             return value
         for copy in self._copies.values():
             if value is copy.host:
                 return copy.array
-            if numpy.may_share_memory(value, copy.host):
+        for copy in self._copies.values():
+            if numpy.may_share_memory(value, copy.storage):
                 return self._view(value, copy)
+        # A view of the user's own host memory must go on being one.
+        if isinstance(owner_of(value), bytearray | memoryview) or any(
+            value is given or numpy.may_share_memory(value, given) for given in self._host_arguments
+        ):
+            return value
         return _core.numpy.array(value) if fits_device(value) else value
 
     @staticmethod
     def _view(value: Any, copy: Copy) -> Any:
         """The same view on the device, or else a copy that refuses writes and so loses none."""
-        view = None
-        if fits_device(value) and value.dtype == copy.host.dtype:
-            view = _core.view_as_of_copy(
-                copy.array.transpose(copy.axes),
-                value.shape,
-                [stride // value.itemsize for stride in value.strides],
-                (address(value) - address(copy.host)) // value.itemsize,
-            )
-        if view is not None:
-            return view if value.flags.writeable else _core.read_only(view)
-        value.flags.writeable = False
-        return _core.read_only(_core.numpy.array(value)) if fits_device(value) else value
+        steps = (address(value) - address(copy.storage), *value.strides)
+        whole_elements = all(step % value.itemsize == 0 for step in steps)
+        if fits_device(value) and value.dtype == copy.array.dtype and whole_elements:
+            offset, *strides = (step // value.itemsize for step in steps)
+            result = _core.view_of_storage(copy.array, value.shape, strides, offset)
+            if value.flags.writeable:
+                return result
+        else:
+            value.flags.writeable = False
+            if not fits_device(value):
+                return value
+            result = _core.numpy.array(value)
+        _core.set_writeable(result, False)
+        return result

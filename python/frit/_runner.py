@@ -18,7 +18,7 @@ INSTALL_FOLDERS = {"site-packages", "dist-packages"}
 
 
 def replace_numpy(folder: Path) -> None:
-    """From now on, for the modules in `folder`, apart from packages that are installed there."""
+    """From now on, in that folder or file, apart from packages that are installed there."""
     real_import = builtins.__import__
     own_package = Path(frit.__file__).resolve().parent
 
@@ -67,6 +67,8 @@ def run_module(module: str, *args: str) -> None:
     if spec is None:
         print(f"frit: there is no module named {module}", file=sys.stderr)
         raise SystemExit(2)
-    for folder in spec.submodule_search_locations or [os.path.dirname(spec.origin or "")]:
-        replace_numpy(Path(folder).resolve())
+    replace_numpy(Path.cwd())
+    # A module of one file may lie among installed packages, which keep the real NumPy.
+    for place in spec.submodule_search_locations or [spec.origin or ""]:
+        replace_numpy(Path(place).resolve())
     runpy.run_module(module, run_name="__main__", alter_sys=True)

@@ -52,7 +52,7 @@ void Engine::pace(graph::Kind kind, graph::Op op, DType dtype) {
     const std::uint64_t operation =
         op.row() << 16 | static_cast<std::uint64_t>(kind) << 8 | static_cast<std::uint64_t>(dtype);
     if (!pacer_.must_cut(graph_.pending_count(), operation)) return;
-    evaluator_.evaluate(Goal::relieve);
+    evaluate(Goal::relieve);
     pacer_.after_cut(graph_.pending_count());
 }
 
@@ -61,12 +61,27 @@ void Engine::require(DType dtype) const {
     throw TypeError(text("{} has no float64; ask for dtype=float32", runtime_.device().name()));
 }
 
+// An attempt that is refused memory has changed nothing, so it can be made again.
+void Engine::with_memory(const std::function<void()>& attempt) {
+    try {
+        return attempt();
+    } catch (const MemoryError&) {
+        if (graph_.hoarded_bytes() == 0) throw;
+    }
+    evaluator_.evaluate(Goal::reclaim);
+    attempt();
+}
+
+void Engine::evaluate(Goal goal, std::span<const graph::Handle> roots) {
+    with_memory([&] { evaluator_.evaluate(goal, roots); });
+}
+
 // Memory grows only when something is uploaded or stored, so only then is it worth a look.
 void Engine::limit_hoard() {
     hoard_left_by_cut_ = std::min(hoard_left_by_cut_, graph_.hoarded_bytes());
     const auto allowance = static_cast<std::int64_t>(runtime_.pool().limit() / hoard_share);
     if (graph_.hoarded_bytes() - hoard_left_by_cut_ <= allowance) return;
-    evaluator_.evaluate(Goal::relieve);
+    evaluate(Goal::relieve);
     hoard_left_by_cut_ = graph_.hoarded_bytes();
 }
 
@@ -74,8 +89,9 @@ graph::Handle Engine::upload(const void* source, DType dtype, const graph::Dims&
     require(dtype);
     limit_hoard();
     const std::int64_t bytes = shape.product() * graph::size_of(dtype);
-    return graph_.add_stored(dtype, shape,
-                             bytes > 0 ? runtime_.upload(source, bytes) : runtime::Block());
+    runtime::Block block;
+    if (bytes > 0) with_memory([&] { block = runtime_.upload(source, bytes); });
+    return graph_.add_stored(dtype, shape, std::move(block));
 }
 
 void Engine::compute(std::span<const graph::Handle> values) {
@@ -83,7 +99,7 @@ void Engine::compute(std::span<const graph::Handle> values) {
                      [](const auto& value) { return value->pending(); })) {
         return;
     }
-    evaluator_.evaluate(Goal::results, values);
+    evaluate(Goal::results, values);
     limit_hoard();
 }
 
@@ -102,7 +118,7 @@ void Engine::synchronize() {
 }
 
 void Engine::flush() {
-    evaluator_.evaluate(Goal::flush);
+    evaluate(Goal::flush);
     synchronize();
 }
 

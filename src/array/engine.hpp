@@ -1,6 +1,7 @@
 #pragma once
 
 #include <exception>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -51,6 +52,8 @@ private:
         std::exception_ptr error;
     };
 
+    void with_memory(const std::function<void()>& attempt);
+    void evaluate(plan::Goal goal, std::span<const graph::Handle> roots = {});
     void limit_hoard();
     void run_checks();
 

@@ -23,7 +23,8 @@ std::vector<Handle> values_of(std::span<const NDArray> arrays) {
 // An element such as `a[i]` is a pending copy, and can be read from where it was taken.
 graph::Operand behind_copy(graph::Operand operand) {
     const graph::Value& value = *operand.value;
-    if (value.kind() != Kind::map || value.recipe().op != "copy" || value.size() != 1)
+    if (value.kind() != Kind::map || value.recipe().op != "copy" || value.size() != 1 ||
+        operand.layout.size() != 1)
         return operand;
     const graph::Operand& source = value.inputs()[0];
     const bool readable =

@@ -1,5 +1,6 @@
 #include "array/ndarray.hpp"
 
+#include "frit/error.hpp"
 #include "support/lock.hpp"
 
 namespace frit::array {
@@ -27,9 +28,11 @@ NDArray NDArray::view(Layout layout) const {
     return result;
 }
 
-NDArray NDArray::read_only() && {
-    writeable_ = false;
-    return std::move(*this);
+void NDArray::set_writeable(bool writeable) {
+    if (writeable && (scalar_ || layout_.may_overlap_itself())) {
+        throw ValueError("a scalar, or a view whose elements overlap, cannot be made writeable");
+    }
+    writeable_ = writeable;
 }
 
 NDArray NDArray::as_result() && {

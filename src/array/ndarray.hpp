@@ -32,10 +32,12 @@ public:
     /// Whether it stands for one of NumPy's immutable scalars.
     bool is_scalar() const { return scalar_; }
     bool is_writeable() const { return writeable_; }
-    bool shares_cell(const NDArray& other) const { return cell_ == other.cell_; }
+    /// The same for all views of one cell.
+    const void* cell() const { return cell_.get(); }
 
     NDArray view(Layout layout) const;
-    NDArray read_only() &&;
+    /// Throws if it would allow writes to a view that reaches an element twice.
+    void set_writeable(bool writeable);
     /// A result without axes becomes a scalar, as NumPy's do.
     NDArray as_result() &&;
 

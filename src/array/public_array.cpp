@@ -44,10 +44,8 @@ std::vector<NDArray> unwrap_all(const std::vector<Array>& arrays) {
     return result;
 }
 
-Array reduce(decltype(array::sum) reduction, const Array& array,
-             const std::vector<std::int64_t>& axes) {
-    const array::Over over{axes.empty() ? std::nullopt : std::optional(Dims(axes))};
-    return ArrayAccess::wrap(reduction(ArrayAccess::unwrap(array), over));
+Array reduce(decltype(array::sum) reduction, const Array& array, std::optional<Dims> axes = {}) {
+    return ArrayAccess::wrap(reduction(ArrayAccess::unwrap(array), {std::move(axes)}));
 }
 
 void check_count(std::size_t count, const Dims& shape) {
@@ -123,16 +121,22 @@ Array apply(std::string_view function, std::initializer_list<Operand> operands) 
     return ArrayAccess::wrap(array::apply(*op, inputs));
 }
 
+Array sum(const Array& array) { return reduce(array::sum, array); }
+
 Array sum(const Array& array, const std::vector<std::int64_t>& axes) {
-    return reduce(array::sum, array, axes);
+    return reduce(array::sum, array, Dims(axes));
 }
+
+Array max(const Array& array) { return reduce(array::max, array); }
 
 Array max(const Array& array, const std::vector<std::int64_t>& axes) {
-    return reduce(array::max, array, axes);
+    return reduce(array::max, array, Dims(axes));
 }
 
+Array min(const Array& array) { return reduce(array::min, array); }
+
 Array min(const Array& array, const std::vector<std::int64_t>& axes) {
-    return reduce(array::min, array, axes);
+    return reduce(array::min, array, Dims(axes));
 }
 
 void compute(const std::vector<Array>& arrays) { array::compute(unwrap_all(arrays)); }

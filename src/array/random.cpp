@@ -45,7 +45,8 @@ NDArray RandomStream::integers(Engine& engine, const Dims& shape, const Number& 
         throw TypeError(
             text("integers: the dtype must be an integer, not {}", graph::name_of(dtype)));
     }
-    if (last.integer() < low.integer() || !low.fits(dtype) || !last.fits(dtype)) {
+    const bool empty = last.integer() < low.integer() && shape.product() > 0;
+    if (empty || !low.fits(dtype) || !last.fits(dtype)) {
         throw ValueError(text("integers: {:.0f} to {:.0f} is empty, or out of bounds for {}",
                               low.real(), last.real(), graph::name_of(dtype)));
     }

@@ -107,7 +107,8 @@ NDArray record_reduction(Op op, const NDArray& array, Axes axes) {
 void record_write(const NDArray& target, const NDArray& source) {
     const EngineLock lock;
     // The second half of `a[i] += 1` writes a view to itself.
-    if (target.size() == 0 || (target.shares_cell(source) && target.layout() == source.layout()))
+    if (target.size() == 0 ||
+        (target.cell() == source.cell() && target.layout() == source.layout()))
         return;
     target.engine().pace(Kind::update, {}, target.dtype());
     graph::Graph& graph = target.engine().graph();

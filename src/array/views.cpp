@@ -6,6 +6,7 @@
 #include "array/elementwise.hpp"
 #include "array/shapes.hpp"
 #include "frit/error.hpp"
+#include "support/lock.hpp"
 #include "support/text.hpp"
 
 namespace frit::array {
@@ -106,20 +107,30 @@ NDArray get_item(const NDArray& array, std::span<const Index> indices) {
     return copy_as(view, view.dtype()).as_result();
 }
 
-std::optional<NDArray> view_as_of_copy(const NDArray& array, const Layout& layout) {
-    if (array.layout().is_contiguous() || layout.size() == 0) {
-        return array.view({layout.shape, layout.strides, layout.offset + array.layout().offset});
+std::int64_t storage_size(const NDArray& array) {
+    const EngineLock lock;
+    return array.value()->size();
+}
+
+NDArray view_of_storage(const NDArray& array, const Layout& layout) {
+    if (layout.size() > 0 && (layout.lowest() < 0 || layout.highest() >= storage_size(array))) {
+        throw ValueError(text("a view of shape {} and strides {} leaves its storage of {} elements",
+                              to_text(layout.shape), to_text(layout.strides), storage_size(array)));
     }
-    std::optional<Layout> composed = graph::compose(layout, array.layout());
-    if (!composed) return std::nullopt;
-    return array.view(std::move(*composed));
+    NDArray view = array.view(layout);
+    if (layout.may_overlap_itself()) view.set_writeable(false);
+    return view;
 }
 
 NDArray reshape(const NDArray& array, Dims shape) {
     infer_extent(shape, array);
-    if (std::optional<NDArray> view = view_as_of_copy(array, Layout::dense(shape))) return *view;
+    const Layout wanted = Layout::dense(shape);
+    if (array.layout().is_contiguous())
+        return array.view({shape, wanted.strides, array.layout().offset});
+    if (std::optional<Layout> layout = graph::compose(wanted, array.layout()))
+        return array.view(*layout);
     const Dims order = c_order(array.rank());
-    return copy_as(array, array.dtype(), &order).view(Layout::dense(shape));
+    return copy_as(array, array.dtype(), &order).view(wanted);
 }
 
 NDArray transpose(const NDArray& array, const Dims& axes) {
@@ -168,7 +179,9 @@ NDArray broadcast_to(const NDArray& array, const Dims& shape) {
         throw ValueError(text("broadcast_to: shape {} does not broadcast to {}",
                               to_text(array.shape()), to_text(shape)));
     }
-    return array.view(broadcast(array.layout(), shape)).read_only();
+    NDArray view = array.view(broadcast(array.layout(), shape));
+    view.set_writeable(false);
+    return view;
 }
 
 }  // namespace frit::array

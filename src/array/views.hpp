@@ -16,8 +16,11 @@ NDArray get_item(const NDArray& array, std::span<const Index> indices);
 
 /// A view where strides allow one, else a copy. One extent may be -1.
 NDArray reshape(const NDArray& array, Dims shape);
-/// The view of `array` that `layout` is of a C-ordered copy of it, if strides allow one.
-std::optional<NDArray> view_as_of_copy(const NDArray& array, const Layout& layout);
+
+/// The elements of the cell that `array` is a view of.
+std::int64_t storage_size(const NDArray& array);
+/// Any other view of that cell; read-only if its elements overlap.
+NDArray view_of_storage(const NDArray& array, const Layout& layout);
 
 NDArray transpose(const NDArray& array, const Dims& axes);
 NDArray swap_axes(const NDArray& array, std::int64_t first, std::int64_t second);

@@ -2,8 +2,10 @@
 
 #include "array/creation.hpp"
 #include "array/elementwise.hpp"
+#include "array/promotion.hpp"
 #include "array/record.hpp"
 #include "array/shapes.hpp"
+#include "array/views.hpp"
 #include "frit/error.hpp"
 #include "support/lock.hpp"
 #include "support/text.hpp"
@@ -25,6 +27,24 @@ void assign(const NDArray& target, const Input& source) {
                               to_text(cast.shape()), to_text(target.shape())));
     }
     record_write(target, cast.view(broadcast(layout, target.shape())));
+}
+
+NDArray stack(std::span<const NDArray> arrays, std::optional<DType> dtype) {
+    DType common = arrays[0].dtype();
+    for (const NDArray& array : arrays) {
+        common = promote(common, array.dtype());
+        if (array.shape() == arrays[0].shape()) continue;
+        throw ValueError(text("cannot make one array of parts with the shapes {} and {}",
+                              to_text(arrays[0].shape()), to_text(array.shape())));
+    }
+    Dims shape{std::ssize(arrays)};
+    for (const std::int64_t extent : arrays[0].shape()) shape.push_back(extent);
+    NDArray result = full(arrays[0].engine(), shape, 0, dtype.value_or(common));
+    for (std::int64_t i = 0; i < std::ssize(arrays); ++i) {
+        const Index place = i;
+        assign(view_at(result, {&place, 1}), arrays[i]);
+    }
+    return result;
 }
 
 }  // namespace frit::array

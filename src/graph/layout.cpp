@@ -77,6 +77,19 @@ bool Layout::is_broadcast() const {
     return false;
 }
 
+// Each stride must clear all that the smaller ones span.
+bool Layout::may_overlap_itself() const {
+    for (int axis = 0; axis < rank(); ++axis) {
+        std::int64_t span = 0;
+        for (int other = 0; other < rank(); ++other) {
+            if (other == axis || std::abs(strides[other]) > std::abs(strides[axis])) continue;
+            span += std::abs(strides[other]) * (shape[other] - 1);
+        }
+        if (shape[axis] > 1 && std::abs(strides[axis]) <= span) return size() > 0;
+    }
+    return false;
+}
+
 std::int64_t Layout::lowest() const {
     std::int64_t place = offset;
     for (int axis = 0; axis < rank(); ++axis) {

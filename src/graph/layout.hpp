@@ -22,6 +22,8 @@ struct Layout {
     bool is_contiguous() const;
     /// Whether some element is reached twice through a stride of zero.
     bool is_broadcast() const;
+    /// False only if every index has a place of its own.
+    bool may_overlap_itself() const;
     /// The first and the last place reached. The layout must not be empty.
     std::int64_t lowest() const;
     std::int64_t highest() const;

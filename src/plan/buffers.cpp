@@ -33,12 +33,13 @@ private:
             const bool in_memory = node.keep || node.kind == Kind::update || passes_on_[anchor] ||
                                    last_read_[anchor] != never;
             if (!in_memory) continue;
-            const int slot = buffers_.slot_of[anchor] = slot_for(node, group, launch);
+            const int slot = buffers_.slot_of[anchor] = slot_for(anchor, group, launch);
             if (buffers_.slots[slot].first_writer < 0) buffers_.slots[slot].first_writer = launch;
         }
         for (const Read& read : group.reads) {
             if (!dies(read.node, launch)) continue;
-            free_.emplace(draft_[read.node].bytes(), buffers_.slot_of[read.node]);
+            const int slot = buffers_.slot_of[read.node];
+            free_.emplace(buffers_.slots[slot].bytes, slot);
             passes_on_[read.node] = true;
         }
     }
@@ -48,18 +49,31 @@ private:
                !draft_[node].survives && !draft_[node].keep && !passes_on_[node];
     }
 
-    int slot_for(const Node& node, const Group& group, int launch) {
+    int slot_for(int anchor, const Group& group, int launch) {
+        const Node& node = draft_[anchor];
+        // What outlives the plan must not sit in a buffer much larger than it is.
+        const bool may_last = node.survives || node.keep || passes_on_[anchor];
+        const std::int64_t most_bytes = node.bytes() + node.bytes() / (may_last ? 16 : 1);
         if (node.kind == Kind::update) return buffers_.slot_of[node.inputs[0].node];
         if (node.kind == Kind::map && node.shape == group.domain) {
             for (const Read& read : group.reads) {
                 if (!dies(read.node, launch) || !is_replaced_by(node, read, group)) continue;
+                if (buffers_.slots[buffers_.slot_of[read.node]].bytes > most_bytes) continue;
                 passes_on_[read.node] = true;
                 return buffers_.slot_of[read.node];
             }
         }
-        const auto found = free_.find(node.bytes());
-        if (found == free_.end()) return new_slot(node, -1);
-        return free_.extract(found).mapped();
+        auto found = free_.lower_bound(node.bytes());
+        if (found != free_.end() && found->first <= most_bytes)
+            return free_.extract(found).mapped();
+        // A slot that the pool has yet to fill can simply be made larger.
+        while (found != free_.begin()) {
+            Plan::Slot& smaller = buffers_.slots[(--found)->second];
+            if (smaller.leaf >= 0) continue;
+            smaller.bytes = node.bytes();
+            return free_.extract(found).mapped();
+        }
+        return new_slot(node, -1);
     }
 
     // Each point reads just the bytes that it then writes.

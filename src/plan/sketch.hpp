@@ -12,6 +12,7 @@ enum class Goal : std::uint8_t {
     results,  ///< store the roots
     flush,    ///< store every live value that is not a cheap recipe
     relieve,  ///< store enough to shrink the graph and free what recipes hoard
+    reclaim,  ///< free what recipes hoard, and take no more memory than that needs
 };
 
 inline constexpr int no_symbol = -1;

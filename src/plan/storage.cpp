@@ -26,9 +26,13 @@ public:
     void choose_roots(Goal goal) {
         for (int i = 0; i < std::ssize(draft_); ++i) {
             Node& node = draft_[i];
-            node.needed = node.kind == Kind::reduce || node.kind == Kind::update;
+            if (node.kind == Kind::reduce || node.kind == Kind::update) {
+                node.needed = goal != Goal::reclaim || holds_memory(cone_of(draft_, i));
+            }
             if (node.kind != Kind::map || !node.named) continue;
-            const Cone cone = cone_of(draft_, i);
+            Cone cone = cone_of(draft_, i);
+            // A cut can come in the middle of an expression, where temporaries look like names.
+            cone.random = cone.random && goal == Goal::flush;
             std::string_view why = reason_to_store(i, cone);
             if (why.empty() && !is_cheap(i, cone, goal)) why = "live and not cheap";
             if (!why.empty()) keep(node, why);
@@ -56,8 +60,9 @@ public:
             const Cone cone = cone_of(draft_, i);
             std::string_view why = reason_to_store(i, cone);
             // A cheap expansion is quicker to compute than to load, as long as it does not grow.
-            const bool exempt =
-                node.history == History::computed && cone.expands && cone.cost < cheap_cost;
+            // Each new part of a recipe needs a new plan, though, and a part of memory does not.
+            const bool exempt = node.history == History::computed && cone.expands &&
+                                cone.cost < cheap_cost && is_read_whole(i);
             if (why.empty() && repeats[i] && !exempt) why = "live and computed a second time";
             if (!why.empty()) keep(node, why);
             repeats[i] = false;
@@ -94,6 +99,21 @@ private:
         return {};
     }
 
+    bool holds_memory(const Cone& cone) const {
+        return std::any_of(cone.sources.begin(), cone.sources.end(), [&](int source) {
+            return draft_[source].kind == Kind::stored && !draft_[source].named;
+        });
+    }
+
+    bool is_read_whole(int node) const {
+        for (const int user : users_[node]) {
+            for (const Read& input : draft_[user].inputs) {
+                if (input.node == node && input.layout.size() < draft_[node].size()) return false;
+            }
+        }
+        return true;
+    }
+
     // Memory that only recipes hold pays for storing one of them, not each.
     bool claim_hoard(int node, const Cone& cone) {
         std::vector<int> hoard;
@@ -109,6 +129,7 @@ private:
     }
 
     bool is_cheap(int node, const Cone& cone, Goal goal) const {
+        if (goal == Goal::reclaim) return true;
         if (cone.operations > (cone.expands ? short_expanding_recipe : short_recipe)) return false;
         if (goal != Goal::flush) return true;
         // What nothing uses is a result. What something uses may be no more than a named step.

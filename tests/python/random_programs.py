@@ -27,7 +27,11 @@ class Program:
     def __init__(self, seed):
         self.choose = random.Random(seed)
         self.seed = seed
-        self.scopes = [{"np": np, "host": numpy} for np in (frit.numpy, numpy)]
+        self.scopes = [
+            {"np": frit.numpy, "host": numpy, "whole": lambda source: source},
+            # NumPy itself misses an overlap between two 1-D views with different steps.
+            {"np": numpy, "host": numpy, "whole": numpy.array},
+        ]
         self.lines = []
         self.names = []
         self.shape = self.choose.choice(SHAPES)
@@ -36,7 +40,7 @@ class Program:
         """On NumPy first: a line that it refuses is not part of the program."""
         try:
             exec(line, self.scopes[1])
-        except (ValueError, IndexError, TypeError):
+        except (ValueError, IndexError, TypeError, OverflowError):
             return False
         self.lines.append(line)
         exec(line, self.scopes[0])
@@ -135,7 +139,7 @@ class Program:
             reduction = self.choose.choice(REDUCTIONS)
             self.bind(f"({view} + {source}).{reduction}(axis={axes})")
         elif kind < 0.65:
-            self.run(f"{view}[...] = {source}")
+            self.run(f"{view}[...] = whole({source})")
         elif kind < 0.78:
             self.run(f"{view}[...] += {source}")
         elif kind < 0.85 and len(self.names) > 2:

@@ -42,6 +42,15 @@ def test_new_offsets_and_scalars_plan_nothing():
     assert used["kernels_launched"] == 295
 
 
+def test_new_parts_of_a_range_plan_nothing():
+    t = np.arange(100_000.0)
+    for i in range(100):
+        if i == 10:
+            frit.reset_stats()
+        assert float(t[i : i + 2].sum()) == 2 * i + 1
+    assert _core.all_counters()["plans_made"] == 0
+
+
 def test_a_plan_is_not_reused_where_offsets_change_an_overlap():
     host = numpy.arange(40000)
     x = np.array(host)

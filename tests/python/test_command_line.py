@@ -38,6 +38,14 @@ def test_numpy_is_replaced_for_the_scripts_own_modules_only(tmp_path):
     assert done.returncode == 3
 
 
+def test_a_module_among_installed_packages_leaves_them_alone(tmp_path):
+    packages = tmp_path / "site-packages"
+    write(packages / "other.py", "import numpy")
+    write(packages / "tool.py", "import numpy, other; print(numpy.__name__, other.numpy.__name__)")
+    path = os.pathsep.join([str(packages), *sys.path])
+    assert run_python("-m", "frit", "-m", "tool", PYTHONPATH=path).stdout == "frit.numpy numpy\n"
+
+
 def test_a_module_runs_too(tmp_path):
     write(tmp_path / "tool/__init__.py", "import numpy")
     write(

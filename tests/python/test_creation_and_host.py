@@ -1,4 +1,5 @@
 import copy
+import numbers
 import pickle
 
 import numpy
@@ -124,3 +125,51 @@ def test_impossible_shapes_are_refused(shape, words):
 def test_more_elements_than_32_bits_count(kernel_shape):
     size = 2**31 + 8
     assert int(np.arange(size).max()) == size - 1
+
+
+def test_a_library_cannot_write_to_a_copy_by_mistake():
+    a = np.zeros(2)
+    with pytest.raises(ValueError, match="read-only"):
+        numpy.asarray(a)[0] = 1
+    assert numpy.array(a).flags.writeable
+
+
+def test_lists_of_arrays_are_joined_on_the_device():
+    def program(np, x):
+        return np.array([x, x * 0.5]), np.array([[x, [1, 2]], (x, x)], "int8"), np.sum([x, x], 0)
+
+    check(program, numpy.array([3, 4]))
+    with counting() as used:
+        np.array([np.ones(3) * 2] * 2)
+    assert used.kernels_launched == 0
+    with pytest.raises(ValueError, match=r"\(1,\) and \(2,\)"):
+        np.array([np.ones(1), np.ones(2)])
+
+
+def test_host_numbers_stay_on_the_host():
+    assert type(np.sqrt(2)) is type(np.add(np.float32(1), 2.5 + np.float64(0))) is numpy.float64
+    assert isinstance(np.ones(2).sum(), numbers.Real)
+
+
+def test_flags_shape_and_bytes():
+    def observations(np):
+        a = np.arange(6, dtype="int16")
+        a.shape = 2, 3
+        seen = [
+            bytes(a),
+            [row.tolist() for row in reversed(a)],
+            a.flags["C"],
+            a.T.flags.c_contiguous,
+        ]
+        a.flags.writeable = False
+        with pytest.raises(ValueError, match="read-only"):
+            a[0] += 1
+        a.setflags(write=True)
+        a[0] += 1
+        with pytest.raises(ValueError, match="NaN"):
+            a[0, 0] = np.float64("nan")
+        with pytest.raises(TypeError):
+            np.ndarray.__iter__(3)
+        return seen, a.tolist()
+
+    assert observations(np) == observations(numpy)

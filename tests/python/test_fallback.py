@@ -106,3 +106,50 @@ def test_a_mistyped_mode_is_an_error(monkeypatch):
     monkeypatch.setenv("FRIT_FALLBACK", "yes")
     with pytest.raises(ValueError, match="FRIT_FALLBACK=yes is not one of warn, error, allow"):
         np.linalg.det(np.eye(2))
+
+
+def test_numpy_sees_the_real_layout(allowed):
+    def program(np):
+        m = np.array([[1.0, 2, 3], [4, 5, 6]])
+        evens = np.arange(8.0)[::2]
+        windows = np.lib.stride_tricks.as_strided(evens, (3, 2), evens.strides * 2)
+        for copy in (np.require(m[:, ::2], requirements="C"), m[:, :2].ravel("C")):
+            copy += 1
+        return m.tolist(), windows.tolist(), np.shares_memory(m, m[1]), np.shares_memory(m[0], m[1])
+
+    assert program(np) == program(numpy)
+
+
+def test_a_view_that_overlaps_itself_is_read_only_and_one_out_of_bounds_is_refused(allowed):
+    as_strided = np.lib.stride_tricks.as_strided
+    with pytest.raises(ValueError, match="read-only"):
+        as_strided(np.zeros(4), (3, 2), (8, 8))[0] = 1
+    with pytest.raises(ValueError, match="leaves its storage of 4 elements"):
+        as_strided(np.zeros(4), (1000,), (8,))
+
+
+def test_views_of_host_memory_stay_views_of_it():
+    z, host, raw = numpy.ones(2) * 1j, numpy.zeros(4), bytearray(2)
+    np.imag(z)[:] = 0
+    np.reshape(host, (2, 2))[0] = 1
+    np.atleast_2d(host)[0, 3] = 2
+    np.frombuffer(raw, "uint8")[1] = 3
+    assert (z.tolist(), host.tolist(), list(raw)) == ([0, 0], [1, 1, 0, 2], [0, 3])
+
+
+def test_methods_of_numpys_classes_fall_back_too(allowed):
+    rows = np.arange(10).reshape(5, 2)
+    with counting() as used:
+        np.random.RandomState(1).shuffle(rows)
+        np.random.default_rng(0).spawn(1)[0].shuffle(rows)
+        doubled = np.vectorize(lambda n: 2 * n)(rows)
+    assert sorted(doubled.tolist()) == [[n, n + 2] for n in range(0, 20, 4)]
+    assert used.host_fallbacks == 3
+
+
+def test_submodules_and_annotations_import():
+    from frit.numpy.lib.stride_tricks import sliding_window_view
+    from frit.numpy.typing import ArrayLike, NDArray
+
+    assert sliding_window_view.__name__ == "sliding_window_view"
+    assert NDArray[float] | ArrayLike | np.ndarray[float]

@@ -88,3 +88,42 @@ def test_running_out_of_memory_names_the_sizes_and_loses_nothing():
 def test_more_than_the_largest_buffer_is_refused():
     with pytest.raises(MemoryError, match=r"8\.0 TiB .* largest buffer"):
         frit.compute(np.ones(2**40))
+
+
+@pytest.mark.parametrize("growth", [-1, 1])
+def test_arrays_that_change_size_in_a_loop_share_buffers(growth):
+    def run(np, v):
+        for _ in range(100):
+            if growth > 0:
+                v, old = np.zeros(len(v) + 2), v
+                v[1:-1] = old
+            v = 0.5 * (v[1:] + v[:-1])
+        return v
+
+    host = numpy.arange(100_000.0)
+    with counting() as used:
+        assert_same(run(np, np.array(host)), run(numpy, host))
+    assert used.peak_bytes < 6 * host.nbytes
+
+
+def test_memory_that_recipes_hold_is_freed_before_any_is_refused():
+    program = """
+        import frit, frit.numpy as np
+        x = np.ones(5_000_000)
+        frit.compute(x)
+        total = x.sum()
+        x = np.full(5_000_000, 2.0)
+        frit.compute(x)
+        print(float(total), float(x[0]))
+    """
+    assert output_of(program, FRIT_MEMORY_LIMIT="64M") == "5000000.0 2.0"
+
+
+def test_a_cut_does_not_store_random_temporaries():
+    with counting() as used:
+        noise = np.random.rand(1_000_000)
+        x = np.zeros(1)
+        for _ in range(3000):
+            x = x + 1
+    assert used.kernels_launched > 0
+    assert used.peak_bytes < noise.nbytes // 100

@@ -71,3 +71,10 @@ def test_host_operands_are_copied_at_the_call():
     host[:] = 9
     assert [float(result.max()) for result in results] == [9, 3, 3, 4]
     assert all(isinstance(result, np.ndarray) for result in results)
+
+
+def test_clip_promotes_its_three_operands_together():
+    def program(np, x):
+        return np.clip(x, 0.3, np.float64(1)), x.clip(max=0.5), np.clip(x.astype("int8"), 1, 2.5)
+
+    check(program, numpy.array([0.1, 0.7, 3], "float32"))

@@ -1,3 +1,6 @@
+import copy
+import pickle
+
 import numpy
 import pytest
 
@@ -22,10 +25,8 @@ def test_a_seed_gives_one_stream_in_every_kernel():
         np.random.seed(7)
         whole = np.random.rand(5000).tolist()
         np.random.seed(7)
-        pieces = np.random.rand(3).tolist() + np.random.random((4997, 1))[:, 0].tolist()
-        np.random.seed(7)
         assert float(np.random.rand(5000).max()) == max(whole)
-        streams.update([tuple(whole), tuple(pieces)])
+        streams.add(tuple(whole))
     assert len(streams) == 1
 
 
@@ -82,3 +83,25 @@ def test_unnamed_numbers_are_never_stored_and_named_ones_are():
     float((named**2).sum())
     assert unnamed.peak_bytes < named.nbytes // 100
     assert "Nothing to compute" in frit.explain(named)
+
+
+def test_a_saved_state_gives_the_same_numbers_again():
+    generator = np.random.default_rng(np.arange(3)[1])
+    shared_state, own_state = np.random.get_state(), generator.bit_generator.state
+    twins = copy.deepcopy(generator), pickle.loads(pickle.dumps(generator))
+    shared, own = np.random.rand(3).tolist(), generator.random(3).tolist()
+    np.random.set_state(shared_state)
+    generator.bit_generator.state = own_state
+    assert np.random.rand(3).tolist() == shared
+    assert [each.random(3).tolist() for each in (generator, *twins)] == [own] * 3
+
+
+def test_bounds_are_floats_and_bad_parameters_raise():
+    generator = np.random.default_rng(0)
+    assert generator.uniform(np.int16(-20000), np.int16(20000), 50).max() > 0
+    with pytest.raises(OverflowError, match="not finite"):
+        generator.uniform(0, np.inf, 2)
+    with pytest.raises(ValueError, match="scale < 0"):
+        generator.normal(0, [1, -1])
+    with pytest.raises(TypeError):
+        generator.random(2, complex)

@@ -97,7 +97,7 @@ def test_empty_axes():
 
 
 def test_bad_axes():
-    with pytest.raises(numpy.exceptions.AxisError, match="axis 2 .* dimension 2"):
+    with pytest.raises(numpy.exceptions.AxisError, match=r"axis 2 .* dimension 2"):
         np.ones((2, 2)).sum(2)
     with pytest.raises(ValueError, match="repeated"):
         np.ones((2, 2)).sum((0, -2))

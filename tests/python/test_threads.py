@@ -88,3 +88,18 @@ def test_exit_with_work_in_flight_is_clean():
         output_of("import frit, frit.numpy as np; frit.compute(np.exp(np.ones(10**7))); print(1)")
         == "1"
     )
+
+
+def test_exit_while_a_daemon_thread_waits_is_clean():
+    program = """
+        import threading, frit.numpy as np
+        warm = threading.Event()
+        def work(x):
+            for step in range(10**9):
+                float(np.sin(x).sum())
+                if step == 5:
+                    warm.set()
+        threading.Thread(target=work, args=(np.ones(10**6),), daemon=True).start()
+        print(warm.wait())
+    """
+    assert output_of(program) == "True"

@@ -112,6 +112,11 @@ def test_writes_broadcast_and_cast():
     check(program)
 
 
+def test_a_broadcast_element_is_repeated():
+    a = np.array(numpy.arange(10))
+    assert np.broadcast_to(a[3], (5,)).tolist() == [3] * 5
+
+
 def test_scalars_are_immutable():
     a = np.arange(3.0)
     element = same = a[1]

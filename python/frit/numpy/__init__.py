@@ -5,6 +5,8 @@ the visible fallback.
 """
 
 import functools as _functools
+import numbers as _numbers
+import sys as _sys
 import typing as _typing
 
 import numpy as _numpy
@@ -28,6 +30,9 @@ _NEED_NO_ELEMENTS = (
 )
 
 __all__ = [name for name in _numpy.__all__ if not name.startswith("_")] + ["flush"]
+
+_numbers.Real.register(_core.scalar)
+_sys.meta_path.append(_fallback.HostModuleFinder())
 
 
 def _stand_in(value: _typing.Any) -> _typing.Any:
