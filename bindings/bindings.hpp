@@ -12,10 +12,10 @@ class Functions;
 void bind_errors();
 void bind_runtime(nb::module_& module);
 void bind_ndarray(nb::module_& module);
-void bind_ufuncs(const nb::module_& numpy);
-void bind_creation(const Functions& functions);
-void bind_manipulation(const Functions& functions);
-void bind_reductions(const Functions& functions);
+void bind_ufuncs(const nb::module_& module);
+void bind_creation(const Functions& define);
+void bind_manipulation(const Functions& define);
+void bind_reductions(const Functions& define);
 void bind_random(nb::module_& module);
 
 }  // namespace frit::python

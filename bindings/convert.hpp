@@ -17,7 +17,7 @@ using graph::Dims;
 struct Mutable : NDArray {};
 struct Scalar : NDArray {};
 
-void register_array_types(nb::handle mutable_type, nb::handle scalar_type);
+void register_array_types(nb::handle mutable_array, nb::handle scalar);
 
 /// Null if `object` is not Frit's.
 const NDArray* array_in(nb::handle object);

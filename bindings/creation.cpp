@@ -149,10 +149,10 @@ void bind_ranges(const Functions& define) {
 
 }  // namespace
 
-void bind_creation(const Functions& functions) {
-    bind_conversions(functions);
-    bind_fills(functions);
-    bind_ranges(functions);
+void bind_creation(const Functions& define) {
+    bind_conversions(define);
+    bind_fills(define);
+    bind_ranges(define);
 }
 
 }  // namespace frit::python

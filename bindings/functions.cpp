@@ -101,7 +101,7 @@ Dims to_order(nb::handle order, const NDArray& array, char otherwise) {
     if (!order.is_none() && !nb::isinstance<nb::str>(order)) throw Unsupported();
     std::string letter =
         order.is_none() ? std::string(1, otherwise) : nb::borrow<nb::str>(order).c_str();
-    const Dims reversed = array::fortran_order(array.rank());
+    Dims reversed = array::fortran_order(array.rank());
     const bool is_c = array.layout().is_contiguous();
     if (letter == "A")
         letter = !is_c && permute(array.layout(), reversed).is_contiguous() ? "F" : "C";

@@ -69,7 +69,7 @@ PyObject* binary(const Binary& which, PyObject* left, PyObject* right) noexcept 
         try {
             return call_op(which.op, std::array{left, right});
         } catch (const Unsupported&) {
-            return on_host(which.op->name.data(), which.name, left, right);
+            return on_host(which.op.c_name(), which.name, left, right);
         }
     });
 }
@@ -80,7 +80,7 @@ PyObject* in_place(const Binary& which, PyObject* left, PyObject* right) noexcep
             call_op_into(which.op, std::array{left, right}, *array_in(left));
             return nb::borrow(left);
         } catch (const Unsupported&) {
-            return on_host(which.op->name.data(), which.in_place_name, left, right);
+            return on_host(which.op.c_name(), which.in_place_name, left, right);
         }
     });
 }

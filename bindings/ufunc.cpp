@@ -14,7 +14,7 @@ using graph::Op;
 struct Ufunc {
     Op op;
 
-    const char* name() const { return op->name.data(); }
+    const char* name() const { return op.c_name(); }
 };
 
 class Inputs {
@@ -39,7 +39,7 @@ nb::handle only_out(Op op, const nb::args& args, const nb::kwargs& kwargs) {
     const auto arity = static_cast<std::size_t>(op->arity);
     if (args.size() < arity || args.size() + kwargs.size() > arity + 1) throw Unsupported();
     if (args.size() > arity) return args[arity];
-    if (kwargs.size() == 0) return Py_None;
+    if (kwargs.empty()) return Py_None;
     PyObject* out = PyDict_GetItemString(kwargs.ptr(), "out");
     if (!out) throw Unsupported();
     return PyTuple_Check(out) && PyTuple_GET_SIZE(out) == 1 ? PyTuple_GET_ITEM(out, 0) : out;
@@ -54,14 +54,14 @@ nb::object call(Op op, const nb::args& args, const nb::kwargs& kwargs) {
             const bool on_numbers =
                 std::all_of(operands.begin(), operands.end(),
                             [](PyObject* each) { return number_in(each).has_value(); });
-            return on_numbers ? numpy().attr(op->name.data())(*args) : call_op(op, operands);
+            return on_numbers ? numpy().attr(op.c_name())(*args) : call_op(op, operands);
         }
         const NDArray* target = array_in(out);
         if (!target || target->is_scalar()) throw Unsupported();
         call_op_into(op, operands, *target);
         return nb::borrow(out);
     } catch (const Unsupported&) {
-        return fall_back(op->name.data(), numpy().attr(op->name.data()), args, kwargs);
+        return fall_back(op.c_name(), numpy().attr(op.c_name()), args, kwargs);
     }
 }
 

@@ -67,10 +67,9 @@ std::optional<NDArray> special_power(const Input& base, const Input& exponent, D
     if (!base.array() || exponent.array()) return std::nullopt;
     const double power = exponent.number().real();
     const bool multiplies = power == 2 || ((power == 3 || power == 4) && dtype != DType::float16);
-    if (!multiplies &&
-        !(graph::is_floating(dtype) && (power == 1 || power == 0.5 || power == -1))) {
-        return std::nullopt;
-    }
+    const bool has_short_cut =
+        graph::is_floating(dtype) && (power == 1 || power == 0.5 || power == -1);
+    if (!multiplies && !has_short_cut) return std::nullopt;
     const NDArray x = as_dtype(*base.array(), dtype);
     if (power == 1) return apply("positive", {x});
     if (power == 0.5) return apply("sqrt", {x});

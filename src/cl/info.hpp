@@ -11,7 +11,8 @@ namespace frit::cl {
 template <class T, class Query, class... Subject>
 T query(std::string_view routine, Query entry, Subject... subject) {
     T value{};
-    check(entry(subject..., sizeof(T), &value, nullptr), routine);
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): a result may be a handle, which is a pointer
+    check(entry(subject..., sizeof(T), static_cast<void*>(&value), nullptr), routine);
     return value;
 }
 

@@ -1,7 +1,6 @@
 // Every value is a vector of the device's one width, also in tails and where all its lanes are
 // equal, because a library function's last bit can depend on the width.
 
-#include <algorithm>
 #include <functional>
 
 #include "codegen/generate.hpp"
@@ -142,10 +141,7 @@ private:
         });
     }
 
-    // Loads are emitted before stores, whatever order the planner numbered them in.
-    void emit(std::vector<int> instructions, Lanes lanes) {
-        std::stable_partition(instructions.begin(), instructions.end(),
-                              [&](int i) { return at(i).action != Action::store; });
+    void emit(const std::vector<int>& instructions, Lanes lanes) {
         for (const int i : instructions) {
             switch (at(i).action) {
                 case Action::load: declare(i, load(i, lanes)); break;

@@ -74,14 +74,11 @@ private:
 
     void emit_for_row(const std::vector<int>& instructions) {
         for (const int i : instructions) {
-            if (at(i).action == Action::load) {
-                declare(i, load_one(i));
-            } else if (at(i).action != Action::store) {
-                declare(i, value_of(i));
+            if (at(i).action == Action::store) {
+                store_one(i, name(at(i).operands[0]));
+            } else {
+                declare(i, at(i).action == Action::load ? load_one(i) : value_of(i));
             }
-        }
-        for (const int i : instructions) {
-            if (at(i).action == Action::store) store_one(i, name(at(i).operands[0]));
         }
     }
 
@@ -119,13 +116,14 @@ private:
         if (is_map()) locate_step();
         if (!loads.empty()) for_each_step([&] { load_step(loads); });
         for_each_step([&] { compute_step(pass); });
+        finish_reductions(pass);
+    }
+
+    // Ends the pass's block too.
+    void finish_reductions(const Pass& pass) {
         for (const int i : pass.reductions) {
-            if (!compensated(i)) continue;
-            if (loops()) {
-                add_block(i);
-            } else {
-                source_.line("{0}_so_far = {0}_block;", name(i));
-            }
+            if (compensated(i) && loops()) add_block(i);
+            if (compensated(i) && !loops()) source_.line("{0}_so_far = {0}_block;", name(i));
         }
         source_.close();
         for (const int i : pass.reductions) {

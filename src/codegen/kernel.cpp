@@ -40,6 +40,7 @@ std::string Kernel::key() const {
 
 std::vector<Parameter> parameters(const Kernel& kernel) {
     std::vector<Parameter> result;
+    result.reserve(kernel.buffers.size() + kernel.accesses.size() * (1 + kernel.rank()));
     for (int buffer = 0; buffer < std::ssize(kernel.buffers); ++buffer) {
         result.push_back({Role::buffer, buffer});
     }

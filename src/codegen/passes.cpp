@@ -91,9 +91,9 @@ std::vector<int> operands_of(const Kernel& kernel, const std::vector<int>& users
 int most_held_bytes(const Kernel& kernel, const std::vector<Pass>& passes) {
     int most = 0;
     std::vector<bool> waiting(kernel.instructions.size());
-    for (auto pass = passes.rbegin(); pass != passes.rend(); ++pass) {
-        for (const int i : pass->body) waiting[i] = false;
-        for (const int i : pass->recalled) waiting[i] = true;
+    for (std::size_t left = passes.size(); left > 0; --left) {
+        for (const int i : passes[left - 1].body) waiting[i] = false;
+        for (const int i : passes[left - 1].recalled) waiting[i] = true;
         int bytes = 0;
         for (std::size_t i = 0; i < waiting.size(); ++i) {
             if (waiting[i])

@@ -112,7 +112,7 @@ void find_access_forms(Launch& launch, const Work& work) {
         AccessForm form{.buffer = access.buffer, .by_part = row_result};
         for (int axis = 0; axis < kernel.rank(); ++axis) {
             const int64_t stride = launch.strides[i][axis];
-            if (work.general && !(row_result && axis >= kernel.outer_rank)) {
+            if (work.general && (!row_result || axis < kernel.outer_rank)) {
                 form.strides.push_back(Stride::any);
             } else if (stride == 0) {
                 form.strides.push_back(Stride::zero);

@@ -68,7 +68,7 @@ struct Work {
     std::int64_t parts = 1;
     std::vector<BufferUse> buffers;
     std::vector<Access> accesses;
-    std::vector<Instruction> instructions;
+    std::vector<Instruction> instructions;  ///< the stores come last
     /// Asks for a kernel that is specialised as little as can be.
     bool general = false;
 };

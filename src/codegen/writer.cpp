@@ -160,6 +160,7 @@ void Writer::declare(int instruction, const std::string& value) {
 std::string Writer::operation(int instruction) {
     const Instruction& each = at(instruction);
     std::vector<std::string> operands;
+    operands.reserve(each.op->arity);
     for (int i = 0; i < each.op->arity; ++i) operands.push_back(name(each.operands[i]));
     const DType computed_in = at(each.operands[each.op->arity - 1]).dtype;
     if (each.op == "copy") return arithmetic_.convert(operands[0], computed_in, each.dtype);

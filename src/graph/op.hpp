@@ -27,6 +27,8 @@ public:
     }
 
     constexpr std::size_t row() const { return row_; }
+    /// The names are literals, and so end in a null.
+    constexpr const char* c_name() const { return op_table[row_].name.data(); }
     constexpr const OpInfo* operator->() const { return &op_table[row_]; }
     constexpr bool operator==(const Op&) const = default;
 

@@ -66,6 +66,7 @@ private:
     // The groups that make what the task reads, and those that read what it overwrites.
     std::vector<int> predecessors(const Task& task) const {
         std::vector<int> groups;
+        groups.reserve(task.reads.size());
         for (const Read& read : task.reads) groups.push_back(group_of_[read.node]);
         if (draft_[task.anchor].kind == Kind::update) {
             const int base = draft_[task.anchor].inputs[0].node;

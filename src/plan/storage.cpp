@@ -70,13 +70,14 @@ public:
     }
 
     void find_survivors() {
-        for (auto node = draft_.rbegin(); node != draft_.rend(); ++node) {
-            node->survives = node->survives || node->named || node->used_outside;
-            if (node->survives && node->needed && node->anchor) {
-                keep(*node, node->kind == Kind::update ? "written to" : "live and costly");
+        for (int i = static_cast<int>(draft_.size()) - 1; i >= 0; --i) {
+            Node& node = draft_[i];
+            node.survives = node.survives || node.named || node.used_outside;
+            if (node.survives && node.needed && node.anchor) {
+                keep(node, node.kind == Kind::update ? "written to" : "live and costly");
             }
-            if (!node->survives || node->keep) continue;
-            for (const Read& input : node->inputs) draft_[input.node].survives = true;
+            if (!node.survives || node.keep) continue;
+            for (const Read& input : node.inputs) draft_[input.node].survives = true;
         }
     }
 

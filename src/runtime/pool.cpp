@@ -60,8 +60,8 @@ Block Pool::allocate(std::uint64_t bytes) {
     }
     const std::uint64_t size = std::min({size_class(bytes), largest_buffer_, room});
     // Of equal buffers take the last returned, which is the likeliest to be in a cache.
-    auto after = idle_by_size_.upper_bound(size);
-    if (after != idle_by_size_.begin() && (--after)->first == size) return lend(take_idle(after));
+    const auto [first, end] = idle_by_size_.equal_range(size);
+    if (first != end) return lend(take_idle(std::prev(end)));
     shrink_idle(room - size);
     return lend(create(size));
 }

@@ -27,9 +27,10 @@ std::optional<std::string> setting(const char* name) {
 }
 
 std::uint64_t parse_bytes(std::string_view name, std::string_view value) {
-    const char* end = value.data() + value.size();
+    const char* start = value.data();
+    const char* end = start + value.size();
     double amount = 0;
-    const auto parsed = std::from_chars(value.data(), end, amount, std::chars_format::fixed);
+    const auto parsed = std::from_chars(start, end, amount, std::chars_format::fixed);
     if (const auto power = power_of_unit(lowercase(trim({parsed.ptr, end})))) {
         const double bytes = std::ldexp(amount, *power);
         if (bytes >= 1 && bytes < 0x1p63) return static_cast<std::uint64_t>(bytes);
