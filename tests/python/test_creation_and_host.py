@@ -151,6 +151,7 @@ def test_host_numbers_stay_on_the_host():
     assert isinstance(np.ones(2).sum(), numbers.Real)
 
 
+@pytest.mark.filterwarnings("ignore:Setting the shape")
 def test_flags_shape_and_bytes():
     def observations(np):
         a = np.arange(6, dtype="int16")
