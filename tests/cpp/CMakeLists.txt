@@ -7,5 +7,7 @@ target_link_libraries(core_tests PRIVATE frit::frit GTest::gtest_main)
 
 add_test(NAME core COMMAND core_tests)
 add_test(NAME row_sum_example COMMAND row_sum 500)
-set_tests_properties(row_sum_example PROPERTIES PASS_REGULAR_EXPRESSION "result: 1\\.[0-9]*e\\+07.* in 2 launches")
+# For uniform numbers the total is near n^3 / 8 + 18 n^2.
+set_tests_properties(row_sum_example PROPERTIES
+  PASS_REGULAR_EXPRESSION "result: 2\\.0[0-9]*e\\+07.* in 2 launches")
 set_tests_properties(core row_sum_example PROPERTIES ENVIRONMENT FRIT_CACHE_DIR=/dev/null)
