@@ -67,8 +67,9 @@ bool is_numpy_scalar(nb::handle object) {
 }
 
 bool lists_device_arrays(nb::handle object, int depth = 0) {
-    if (depth > graph::max_rank || !(PyList_Check(object.ptr()) || PyTuple_Check(object.ptr())))
+    if (depth > graph::max_rank || !(PyList_Check(object.ptr()) || PyTuple_Check(object.ptr()))) {
         return false;
+    }
     const std::span items(PySequence_Fast_ITEMS(object.ptr()),
                           PySequence_Fast_GET_SIZE(object.ptr()));
     return std::any_of(items.begin(), items.end(), [&](nb::handle item) {
@@ -179,16 +180,18 @@ Number to_number(nb::handle object) {
 }
 
 NDArray to_array(nb::handle object, std::optional<DType> dtype) {
-    if (const NDArray* array = array_in(object))
+    if (const NDArray* array = array_in(object)) {
         return dtype ? array::as_dtype(*array, *dtype) : *array;
+    }
     if (lists_device_arrays(object)) {
         std::vector<NDArray> parts;
         for (const nb::handle item : object) parts.push_back(to_array(item, dtype));
         return array::stack(parts, dtype);
     }
     // A subclass, such as a masked array, is more than its elements.
-    if (!object.type().is(numpy_ndarray) && nb::isinstance(object, numpy_ndarray))
+    if (!object.type().is(numpy_ndarray) && nb::isinstance(object, numpy_ndarray)) {
         throw Unsupported();
+    }
     return upload(numpy_module.attr("asarray")(object, dtype ? numpy_dtype(*dtype) : nb::none()));
 }
 

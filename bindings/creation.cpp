@@ -49,8 +49,9 @@ nb::object convert(nb::handle object, nb::handle dtype, nb::handle order, nb::ha
     const bool any_order = order.is_none() || order.equal(nb::str("K"));
     const bool reorders = !any_order && !permute(result.layout(), lying).is_contiguous();
     const bool shared = own && own->cell() == result.cell();
-    if (never && (!shared || reorders))
+    if (never && (!shared || reorders)) {
         throw ValueError("Unable to avoid copy while creating an array as requested.");
+    }
     if (reorders || (shared && (own->is_scalar() || is_true(copy)))) {
         result = array::copy_as(result, result.dtype(), &lying);
     } else if (shared && result.rank() >= least_rank) {

@@ -103,8 +103,9 @@ Dims to_order(nb::handle order, const NDArray& array, char otherwise) {
         order.is_none() ? std::string(1, otherwise) : nb::borrow<nb::str>(order).c_str();
     Dims reversed = array::fortran_order(array.rank());
     const bool is_c = array.layout().is_contiguous();
-    if (letter == "A")
+    if (letter == "A") {
         letter = !is_c && permute(array.layout(), reversed).is_contiguous() ? "F" : "C";
+    }
     if (letter == "C" || (letter == "K" && is_c)) return array::c_order(array.rank());
     if (letter == "F") return reversed;
     if (letter == "K") return array::memory_order(array.layout());

@@ -11,8 +11,9 @@ namespace {
 
 bool is_integer_index(nb::handle item) {
     if (PyLong_CheckExact(item.ptr())) return true;
-    if (const NDArray* array = array_in(item))
+    if (const NDArray* array = array_in(item)) {
         return array->is_scalar() && graph::is_integer(array->dtype());
+    }
     return PyIndex_Check(item.ptr()) && !PySequence_Check(item.ptr()) && !PyBool_Check(item.ptr());
 }
 

@@ -32,8 +32,9 @@ nb::object clip(const Arguments& a) {
     const std::array<array::Input, 3> inputs{source, least.input(), most.input()};
     const DType dtype = array::promote(inputs);
     for (const array::Input& limit : inputs) {
-        if (limit.is_weak() && graph::is_integer(dtype) && !limit.number().fits(dtype))
+        if (limit.is_weak() && graph::is_integer(dtype) && !limit.number().fits(dtype)) {
             throw Unsupported();
+        }
     }
     NDArray result = array::as_dtype(source, dtype);
     if (!a[1].is_none()) result = array::apply("maximum", {result, inputs[1]});

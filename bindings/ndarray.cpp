@@ -26,8 +26,9 @@ nb::object as_number(const NDArray& array, const char* module, const char* funct
 }
 
 nb::object to_numpy_as(const NDArray& self, nb::handle dtype, nb::handle copy) {
-    if (!copy.is_none() && !is_true(copy))
+    if (!copy.is_none() && !is_true(copy)) {
         throw ValueError("a Frit array cannot become a NumPy array without a copy");
+    }
     nb::object host = to_numpy(self);
     // Who asked for no copy may mean to write to the array itself, and that write would be lost.
     if (copy.is_none()) host.attr("setflags")(false);

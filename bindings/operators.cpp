@@ -46,8 +46,9 @@ constexpr auto comparisons = std::to_array<Binary>({
 nb::object on_host(const char* label, const char* name, PyObject* left, PyObject* right) {
     for (const nb::handle operand : {left, right}) {
         // By NumPy's convention, this type wants its own reflected operator to be called.
-        if (nb::getattr(operand.type(), "__array_ufunc__", Py_True).is_none())
+        if (nb::getattr(operand.type(), "__array_ufunc__", Py_True).is_none()) {
             return nb::not_implemented();
+        }
     }
     const char* module = std::string_view(name) == "divmod" ? "builtins" : "operator";
     return fall_back(label, nb::module_::import_(module).attr(name),

@@ -80,8 +80,9 @@ nb::object array_ufunc(nb::handle ufunc, const nb::str& method, const nb::args& 
     const nb::str name(ufunc.attr("__name__"));
     const bool plain = method.equal(nb::str("__call__"));
     const std::optional<Op> op = Op::find(name.c_str());
-    if (plain && op && (*op)->is_ufunc && ufunc.is(numpy().attr(name)))
+    if (plain && op && (*op)->is_ufunc && ufunc.is(numpy().attr(name))) {
         return call(*op, inputs, kwargs);
+    }
     const std::string label = plain ? name.c_str() : text("{}.{}", name.c_str(), method.c_str());
     return fall_back(label.c_str(), ufunc.attr(method), inputs, kwargs);
 }

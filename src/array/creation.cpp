@@ -55,8 +55,9 @@ NDArray arange(Engine& engine, const Number& start, const Number& stop, const Nu
 
 NDArray linspace(Engine& engine, double start, double stop, std::int64_t count, bool endpoint,
                  DType dtype) {
-    if (count < 0)
+    if (count < 0) {
         throw ValueError(text("linspace: the number of samples, {}, must be non-negative", count));
+    }
     const std::int64_t intervals = std::max<std::int64_t>(endpoint ? count - 1 : count, 1);
     const NDArray places = record_iota(engine, {count});
     const double step = (stop - start) / static_cast<double>(intervals);

@@ -29,8 +29,9 @@ Dims common_shape(Op op, std::span<const Input> inputs) {
     for (const Input& input : inputs) {
         if (!input.array() || broadcast_with(shape, input.array()->shape())) continue;
         std::vector<std::string> shapes;
-        for (const Input& each : inputs)
+        for (const Input& each : inputs) {
             shapes.push_back(each.array() ? to_text(each.array()->shape()) : "()");
+        }
         throw ValueError(text("{}: operands could not be broadcast together with shapes {}",
                               op->name, join(shapes, " ")));
     }
@@ -130,8 +131,9 @@ NDArray apply(Op op, std::span<const Input> inputs) {
         special = exact_comparison(op, inputs, signature.computed_in);
     }
     NDArray result = special ? std::move(*special) : record(op, inputs, signature);
-    if (op == "power" && result.size() > 0)
+    if (op == "power" && result.size() > 0) {
         refuse_negative_exponents(inputs[1], signature.computed_in);
+    }
     return std::move(result).as_result();
 }
 

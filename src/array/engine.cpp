@@ -137,8 +137,8 @@ void Engine::run_checks() {
         for (const graph::Handle& flag : flags) {
             bool failed = false;
             runtime_.download(flag->block(), 0, &failed, 1);
-            if (checks_.empty() || checks_.front().failed.get() != flag.get())
-                break;  // another thread's
+            // Another thread may have taken it during the wait.
+            if (checks_.empty() || checks_.front().failed.get() != flag.get()) break;
             const std::exception_ptr error = checks_.front().error;
             checks_.erase(checks_.begin());
             if (failed) std::rethrow_exception(error);

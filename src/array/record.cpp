@@ -60,8 +60,9 @@ NDArray record_map(Engine& engine, Op op, DType result, std::span<const Input> i
                                       .bits = inputs[i].number().bits_as(number_dtype)});
             operands[i].value = constants[i].get();
         }
-        if (operands[i].layout.shape != shape)
+        if (operands[i].layout.shape != shape) {
             operands[i].layout = broadcast(operands[i].layout, shape);
+        }
         layouts[i] = &operands[i].layout;
     }
     if (shape.product() == 0) return without_elements(engine, result, shape);

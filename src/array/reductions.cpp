@@ -70,8 +70,9 @@ NDArray index_of_extreme(Op op, const NDArray& array, const Over& over) {
     const Axes axes = axes_of(array, over);
     const NDArray extreme = fold(op, array, {over.axes, true}, array.dtype(), std::nullopt);
     NDArray found = apply("equal", {array, extreme});
-    if (graph::is_floating(array.dtype()))
+    if (graph::is_floating(array.dtype())) {
         found = apply("logical_or", {found, apply("isnan", {array})});
+    }
     const NDArray places = with_unit_axes(record_iota(array.engine(), select(array.shape(), axes)),
                                           ~axes, array.rank());
     return min(apply("where", {found, places, length_of(array, over)}), over);

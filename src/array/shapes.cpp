@@ -55,8 +55,9 @@ graph::Axes normal_axes(const Dims& axes, int rank) {
     graph::Axes result = 0;
     for (const std::int64_t given : axes) {
         const int axis = normal_axis(given, rank);
-        if (graph::contains(result, axis))
+        if (graph::contains(result, axis)) {
             throw ValueError(text("repeated axis in {}", to_text(axes)));
+        }
         result |= graph::axis_bit(axis);
     }
     return result;

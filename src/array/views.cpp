@@ -72,8 +72,9 @@ void infer_extent(Dims& shape, const NDArray& array) {
 NDArray view_at(const NDArray& array, std::span<const Index> indices) {
     const Layout& old = array.layout();
     const int consumed = count_of<int64_t>(indices) + count_of<Slice>(indices);
-    if (count_of<Ellipsis>(indices) > 1)
+    if (count_of<Ellipsis>(indices) > 1) {
         throw IndexError("an index can only have a single ellipsis ('...')");
+    }
     if (consumed > old.rank()) {
         throw IndexError(
             text("too many indices for array: array is {}-dimensional, but {} were indexed",
@@ -125,10 +126,12 @@ NDArray view_of_storage(const NDArray& array, const Layout& layout) {
 NDArray reshape(const NDArray& array, Dims shape) {
     infer_extent(shape, array);
     const Layout wanted = Layout::dense(shape);
-    if (array.layout().is_contiguous())
+    if (array.layout().is_contiguous()) {
         return array.view({shape, wanted.strides, array.layout().offset});
-    if (std::optional<Layout> layout = graph::compose(wanted, array.layout()))
+    }
+    if (std::optional<Layout> layout = graph::compose(wanted, array.layout())) {
         return array.view(*layout);
+    }
     const Dims order = c_order(array.rank());
     return copy_as(array, array.dtype(), &order).view(wanted);
 }

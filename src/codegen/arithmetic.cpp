@@ -80,8 +80,9 @@ std::string Arithmetic::identity(Op op, DType dtype) const {
     if (op == "maximum" && graph::is_signed(dtype)) value = "1UL << ($W - 1)";
     if (op == "minimum") {
         if (graph::is_floating(dtype)) value = "INFINITY";
-        if (graph::is_integer(dtype))
+        if (graph::is_integer(dtype)) {
             value = graph::is_signed(dtype) ? "~0UL >> (65 - $W)" : "~0UL";
+        }
         if (dtype == DType::bool_) value = "1";
     }
     return expand(text("($T)({})", value), dtype);

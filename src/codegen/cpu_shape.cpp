@@ -38,8 +38,9 @@ private:
         source_.line("const long begin = part * span, end = min(begin + span, {} * per_line);",
                      count(outer, axis_));
         for (int i = 0; i < std::ssize(passes_.held); ++i) {
-            if (passes_.held[i])
+            if (passes_.held[i]) {
                 source_.line("{} {}_held[{}];", type(i), name(i), kernel_.held_steps);
+            }
         }
         for (const Pass& pass : passes_.passes) {
             emit(pass.before, Lanes::all);

@@ -240,8 +240,9 @@ private:
                                   {'T', type(i)},
                                   {'N', std::to_string(width_)}};
         std::string body = "\n$T$N all;";
-        if (loading)
+        if (loading) {
             body += half ? "\nall = vloada_half$N(0, at);" : "\nall = *(global const $T$N*)at;";
+        }
         for (int e = 0; e < width_; ++e) {
             body +=
                 loading ? text("\neach[{0}] = all.s{0};", e) : text("\nall.s{0} = each[{0}];", e);

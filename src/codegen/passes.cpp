@@ -96,8 +96,9 @@ int most_held_bytes(const Kernel& kernel, const std::vector<Pass>& passes) {
         for (const int i : passes[left - 1].recalled) waiting[i] = true;
         int bytes = 0;
         for (std::size_t i = 0; i < waiting.size(); ++i) {
-            if (waiting[i])
+            if (waiting[i]) {
                 bytes += std::max(4, graph::register_size(kernel.instructions[i].dtype));
+            }
         }
         most = std::max(most, bytes);
     }

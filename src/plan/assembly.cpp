@@ -78,8 +78,9 @@ private:
     }
 
     int value_of(const Read& read) {
-        if (const auto found = computed_.find(read.node); found != computed_.end())
+        if (const auto found = computed_.find(read.node); found != computed_.end()) {
             return found->second;
+        }
         const Node& source = draft_[read.node];
         if (source.kind == Kind::constant) {
             const int instruction = add({Action::scalar, source.dtype});

@@ -14,8 +14,9 @@ public:
         : draft_(draft), last_read_(draft.size(), never), passes_on_(draft.size()) {
         buffers_.slot_of.assign(draft.size(), in_registers);
         for (int i = 0; i < std::ssize(draft); ++i) {
-            if (draft[i].kind == Kind::stored)
+            if (draft[i].kind == Kind::stored) {
                 buffers_.slot_of[i] = new_slot(draft[i], draft[i].origin);
+            }
             if (draft[i].kind == Kind::update) passes_on_[draft[i].inputs[0].node] = true;
         }
         for (int i = 0; i < std::ssize(groups); ++i) {
@@ -64,8 +65,9 @@ private:
             }
         }
         auto found = free_.lower_bound(node.bytes());
-        if (found != free_.end() && found->first <= most_bytes)
+        if (found != free_.end() && found->first <= most_bytes) {
             return free_.extract(found).mapped();
+        }
         // A slot that the pool has yet to fill can simply be made larger.
         while (found != free_.begin()) {
             Plan::Slot& smaller = buffers_.slots[(--found)->second];

@@ -37,8 +37,9 @@ Draft draft_of(const Sketch& sketch) {
                                 dims(input->layout + input->rank, input->rank), input->offset};
             node.inputs.push_back({input->source, layout, input->symbol, input->avoids_write != 0});
             Node& source = draft[input->source];
-            if (source.kind == Kind::map && input->symbol != no_symbol)
+            if (source.kind == Kind::map && input->symbol != no_symbol) {
                 source.make_anchor("written to");
+            }
         }
         draft.push_back(std::move(node));
     }

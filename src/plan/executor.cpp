@@ -65,8 +65,9 @@ void execute(const Plan& plan, const Snapshot& snapshot, graph::Graph& graph,
     }
     take_overwritten();
 
-    for (const Plan::Recipe& recipe : plan.recipes)
+    for (const Plan::Recipe& recipe : plan.recipes) {
         snapshot.value(recipe.node).history = recipe.history;
+    }
     // Storing a value can free earlier ones, but no later one.
     for (const Plan::Result& result : plan.results) {
         graph.store(snapshot.value(result.node), std::move(blocks[result.slot]));

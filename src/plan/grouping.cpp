@@ -27,8 +27,9 @@ public:
         const std::vector<int> before = predecessors(task);
         int chosen = -1;
         for (const int candidate : fuse ? candidates(before) : std::vector<int>{}) {
-            if (!can_follow(candidate, before) || !is_related(groups_[candidate].group, task))
+            if (!can_follow(candidate, before) || !is_related(groups_[candidate].group, task)) {
                 continue;
+            }
             if (std::optional<Group> merged = joined(groups_[candidate].group, task)) {
                 groups_[candidate].group = std::move(*merged);
                 chosen = candidate;
@@ -121,8 +122,9 @@ private:
     std::optional<Group> joined(const Group& group, const Task& task) const {
         if (!shares_domain(group, draft_[task.anchor])) return std::nullopt;
         const Node& node = draft_[task.anchor];
-        if (node.kind == Kind::update && has(group.anchors, node.inputs[0].node))
+        if (node.kind == Kind::update && has(group.anchors, node.inputs[0].node)) {
             return std::nullopt;
+        }
         Group merged = group;
         if (node.kind == Kind::reduce) {
             if (++merged.reductions > most_reductions) return std::nullopt;
@@ -163,8 +165,9 @@ private:
     // Whether each point reads just what the same point, or its row, has computed.
     bool can_forward(const Group& group, const Read& read) const {
         const Node& source = draft_[read.node];
-        if (source.kind == Kind::update || source.parts > 1 || read.symbol != no_symbol)
+        if (source.kind == Kind::update || source.parts > 1 || read.symbol != no_symbol) {
             return false;
+        }
         if (group.widen(read.layout) != group.destination(draft_, read.node).layout) return false;
         const bool takes_another_pass =
             read.layout.shape == group.domain && source.shape != group.domain;
@@ -207,8 +210,9 @@ Layout Group::widen(const Layout& layout) const {
 
 Read Group::destination(const Draft& draft, int anchor) const {
     const Node& node = draft[anchor];
-    if (node.kind == Kind::update)
+    if (node.kind == Kind::update) {
         return {anchor, widen(node.inputs[0].layout), node.inputs[0].symbol};
+    }
     Layout layout = Layout::dense(node.shape);
     if (node.parts > 1) layout = graph::select(layout, ~graph::axis_bit(node.part_axis));
     return {anchor, widen(layout)};

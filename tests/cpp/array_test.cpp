@@ -42,8 +42,9 @@ TEST(Array, TheRowSumExpressionIsOnePass) {
     for (std::size_t row = 0; row < side; ++row) {
         double row_sum = 0;
         for (std::size_t i = 0; i < side; ++i) row_sum += host[row * side + i];
-        for (std::size_t i = 0; i < side; ++i)
+        for (std::size_t i = 0; i < side; ++i) {
             expected += host[row * side + i] * host[row * side + i] * row_sum;
+        }
     }
     reset_stats();
     const Array square = pow(x, 2);
