@@ -142,8 +142,12 @@ private:
         if (kernel_.unrolled) source_.line("#pragma unroll");
         source_.open("for (int k = 0; k < {}; ++k)", kernel_.batch);
         source_.line("const {} step = first + k * lanes;", index_type());
-        source_.open("if ({}step < end)",
-                     kernel_.sure_steps > 0 ? text("k < {} || ", kernel_.sure_steps) : "");
+        if (kernel_.sure_steps > 0) {
+            // With `||`, PoCL 3.1 takes the branch to be the same for every work-item.
+            source_.open("if ((k < {}) | (step < end))", kernel_.sure_steps);
+        } else {
+            source_.open("if (step < end)");
+        }
         locate_step();
         body();
         source_.close(2);
@@ -167,7 +171,7 @@ private:
         source_.open("for (int e = 0; e < {}; ++e)", width_);
         source_.line("const {} i{} = start + e{};", index_type(), axis_,
                      kernel_.step == Step::spread ? " * per_line" : "");
-        if (guarded) source_.open("if (e == 0 || i{0} < n{0})", axis_);
+        if (guarded) source_.open("if ((e == 0) | (i{0} < n{0}))", axis_);
         body();
         source_.close(guarded ? 2 : 1);
     }
