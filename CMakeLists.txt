@@ -23,7 +23,7 @@ find_package(Threads REQUIRED)
 # For the targets that may see inside the library.
 function(frit_internal target)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src)
-  target_include_directories(${target} SYSTEM PRIVATE ${FRIT_OPENCL_HEADERS} ${FRIT_FMT_HEADERS})
+  target_include_directories(${target} SYSTEM PRIVATE ${FRIT_FMT_HEADERS})
   target_compile_options(${target} PRIVATE
     -Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${FRIT_WERROR}>:-Werror>
     $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)  # GCC 12 sees overlaps in std::string that are not there
@@ -35,6 +35,7 @@ add_library(frit::frit ALIAS frit)
 frit_internal(frit)
 target_compile_features(frit PUBLIC cxx_std_20)
 target_include_directories(frit PUBLIC include)
+target_include_directories(frit SYSTEM PUBLIC ${FRIT_OPENCL_HEADERS})
 target_link_libraries(frit PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 
 if(FRIT_PYTHON)

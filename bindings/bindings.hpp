@@ -18,4 +18,7 @@ void bind_manipulation(const Functions& define);
 void bind_reductions(const Functions& define);
 void bind_random(nb::module_& module);
 
+/// Fills the module `frit.cl._cl`, when that is imported.
+void bind_cl(nb::module_ module);
+
 }  // namespace frit::python

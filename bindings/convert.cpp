@@ -9,6 +9,7 @@
 #include "array/shapes.hpp"
 #include "array/views.hpp"
 #include "array/writes.hpp"
+#include "buffer_view.hpp"
 
 namespace frit::python {
 namespace {
@@ -20,26 +21,6 @@ nb::handle numpy_module;
 nb::handle numpy_ndarray;
 nb::handle numpy_generic;
 std::array<nb::handle, graph::dtypes.size()> numpy_dtypes;
-
-nb::object checked(PyObject* result) {
-    if (!result) throw nb::python_error();
-    return nb::steal(result);
-}
-
-class BufferView {
-public:
-    BufferView(nb::handle object, int flags) {
-        if (PyObject_GetBuffer(object.ptr(), &view_, flags) != 0) throw nb::python_error();
-    }
-    ~BufferView() { PyBuffer_Release(&view_); }
-    BufferView(const BufferView&) = delete;
-    BufferView& operator=(const BufferView&) = delete;
-
-    void* data() const { return view_.buf; }
-
-private:
-    Py_buffer view_{};
-};
 
 Number integer_number(nb::handle integer) {
     int overflow = 0;

@@ -2,17 +2,37 @@
 
 #include <unistd.h>
 
-#include "frit/error.hpp"
+#include <cstring>
+
+#include "frit/cl/error.hpp"
 #include "support/lock.hpp"
 
 namespace frit::python {
 namespace {
+
+const char* class_for(const cl::Error& error) {
+    if (dynamic_cast<const cl::ArgumentOverflow*>(&error)) return "ArgumentOverflowError";
+    if (dynamic_cast<const cl::ArgumentError*>(&error)) return "ArgumentError";
+    if (error.status() == CL_MEM_OBJECT_ALLOCATION_FAILURE) return "MemoryError";
+    return error.status() <= CL_INVALID_VALUE ? "LogicError" : "RuntimeError";
+}
+
+void set_cl_error(const cl::Error& error) {
+    const nb::object type = nb::module_::import_("frit.cl._errors").attr(class_for(error));
+    const auto size = static_cast<Py_ssize_t>(std::strlen(error.what()));
+    const nb::object raised = type(checked(PyUnicode_DecodeUTF8(error.what(), size, "replace")));
+    raised.attr("code") = error.status();
+    raised.attr("routine") = error.routine().c_str();
+    PyErr_SetObject(type.ptr(), raised.ptr());
+}
 
 void translate(const std::exception_ptr& thrown, void* /*payload*/) {
     try {
         std::rethrow_exception(thrown);
     } catch (const Unsupported&) {
         PyErr_SetString(PyExc_TypeError, "Frit does not support the type of this argument");
+    } catch (const cl::Error& error) {
+        set_cl_error(error);
     } catch (const AxisError& error) {
         PyErr_SetString(nb::module_::import_("numpy.exceptions").attr("AxisError").ptr(),
                         error.what());

@@ -12,6 +12,12 @@ struct Unsupported : std::exception {};
 /// Turns the exception that is being handled into Python's current error.
 void set_python_error() noexcept;
 
+/// The new reference that a call of CPython returned, or else its error.
+inline nb::object checked(PyObject* result) {
+    if (!result) throw nb::python_error();
+    return nb::steal(result);
+}
+
 /// For CPython's slots, which no exception may leave. `body` returns an object.
 template <class Body>
 PyObject* guarded(const Body& body) noexcept {

@@ -17,4 +17,5 @@ NB_MODULE(_core, module) {
     bind_manipulation(functions);
     bind_reductions(functions);
     bind_random(module);
+    module.def("bind_cl", bind_cl);
 }

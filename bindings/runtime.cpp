@@ -3,9 +3,12 @@
 
 #include "array/engine.hpp"
 #include "array/host.hpp"
+#include "cl/exit.hpp"
 #include "convert.hpp"
-#include "runtime/counters.hpp"
+#include "runtime/profiler.hpp"
+#include "support/counters.hpp"
 #include "support/lock.hpp"
+#include "support/text.hpp"
 
 namespace frit::python {
 namespace {
@@ -28,10 +31,10 @@ std::vector<NDArray> arrays_in(const char* function, const nb::args& args) {
     return arrays;
 }
 
-nb::dict counters(bool with_internal) {
-    const runtime::Counters all = [] {
+nb::dict counter_dict(bool with_internal) {
+    const Counters all = [] {
         const EngineLock lock;
-        return runtime::counters();
+        return counters();
     }();
     nb::dict result;
     result["kernels_launched"] = all.kernels_launched;
@@ -71,25 +74,30 @@ void bind_devices(nb::module_& module) {
     // By reference, so that each device is one Python object.
     module.def("devices", &runtime::devices, nb::rv_policy::reference,
                "The devices of every platform.");
-    module.def("default_device", &array::default_device, nb::rv_policy::reference,
+    module.def("default_device", &runtime::default_device, nb::rv_policy::reference,
                "The device in use.");
 }
 
 void bind_profiler(nb::module_& module) {
     nb::class_<runtime::Span>(module, "Span")
         .def_ro("name", &runtime::Span::name)
-        .def_ro("on_device", &runtime::Span::on_device)
+        .def_ro("device", &runtime::Span::device)
+        .def_ro("is_kernel", &runtime::Span::is_kernel)
         .def_ro("start", &runtime::Span::start)
         .def_ro("duration", &runtime::Span::duration)
         .def_ro("bytes", &runtime::Span::bytes);
+    nb::class_<runtime::Profile>(module, "Profile")
+        .def_ro("spans", &runtime::Profile::spans)
+        .def_ro("elapsed", &runtime::Profile::elapsed)
+        .def_ro("device", &runtime::Profile::device)
+        .def_ro("queued", &runtime::Profile::queued);
     module.def("start_profile", [] {
         const EngineLock lock;
-        Engine::standard().runtime().start_profile();
+        // So that earlier work does not count as time in the queue.
+        if (Engine* engine = Engine::started()) engine->runtime().synchronize();
+        runtime::start_profile();
     });
-    module.def("stop_profile", [] {
-        const EngineLock lock;
-        return Engine::standard().runtime().stop_profile();
-    });
+    module.def("stop_profile", runtime::stop_profile);
 }
 
 }  // namespace
@@ -111,21 +119,18 @@ void bind_runtime(nb::module_& module) {
         nb::arg("arrays"), nb::arg("source") = false,
         "The kernels that computing these arrays would run, and with `source` their code.");
     module.def(
-        "stats", [] { return counters(false); },
+        "stats", [] { return counter_dict(false); },
         "Counters of launches, builds, memory and fallbacks.");
     module.def("reset_stats", reset_stats,
                "Zero the counters; `peak_bytes` restarts from `bytes_in_use`.");
     module.def("count_fallback", [] {
         const EngineLock lock;
-        ++runtime::counters().host_fallbacks;
+        ++counters().host_fallbacks;
     });
-    module.def("finish", [] {
-        const EngineLock lock;
-        if (Engine::started() && !cl::in_forked_child()) Engine::started()->runtime().finish();
-    });
+    module.def("finish", cl::finish_before_exit);
 
     // For tests.
-    module.def("all_counters", [] { return counters(true); });
+    module.def("all_counters", [] { return counter_dict(true); });
     module.def("configure", configure, nb::arg("shape") = "auto", nb::arg("fusion") = "auto");
     module.def("pending_count", [] {
         const EngineLock lock;

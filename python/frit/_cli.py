@@ -5,8 +5,8 @@ import sys
 
 from frit import _core, _runner
 
-USAGE = """frit [--as numpy] script.py [args]
-       frit [--as numpy] -m module [args]
+USAGE = """frit [--as numpy|pyopencl] script.py [args]
+       frit [--as numpy|pyopencl] -m module [args]
        frit devices"""
 
 
@@ -28,17 +28,23 @@ def main() -> int:
         description="Run an unchanged program on an OpenCL device, or list the devices.",
         allow_abbrev=False,
     )
-    parser.add_argument("--as", choices=["numpy"], help="the package that Frit stands in for")
+    parser.add_argument(
+        "--as",
+        dest="package",
+        choices=["numpy", *_runner.STAND_INS],
+        default="numpy",
+        help="the package that Frit stands in for",
+    )
     parser.add_argument("-m", dest="module", nargs=argparse.REMAINDER, help="run a module")
     parser.add_argument("script", nargs=argparse.REMAINDER, help="a script and its arguments")
     options = parser.parse_args()
 
     if options.module:
-        _runner.run_module(*options.module, *options.script)
+        _runner.run_module(options.package, *options.module, *options.script)
     elif options.script == ["devices"]:
         return list_devices()
     elif options.script:
-        _runner.run_script(*options.script)
+        _runner.run_script(options.package, *options.script)
     else:
         parser.error("give a script, -m and a module, or devices")
     return 0

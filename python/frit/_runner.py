@@ -1,4 +1,4 @@
-"""Runs a program in which `import numpy` gives `frit.numpy`, for the program's own modules only."""
+"""Runs a program with one package replaced. NumPy is, for the program's own modules only."""
 
 import builtins
 import functools
@@ -13,8 +13,10 @@ from types import ModuleType
 from typing import Any
 
 import frit
+from frit._aliases import replace_package
 
 INSTALL_FOLDERS = {"site-packages", "dist-packages"}
+STAND_INS = {"pyopencl": "frit.cl"}  # in the whole process
 
 
 def replace_numpy(folder: Path) -> None:
@@ -47,7 +49,15 @@ def replace_numpy(folder: Path) -> None:
     builtins.__import__ = frit_import
 
 
-def run_script(script: str, *args: str) -> None:
+def replace(package: str, places: Sequence[Path]) -> None:
+    if package in STAND_INS:
+        replace_package(package, STAND_INS[package])
+    else:
+        for place in places:
+            replace_numpy(place)
+
+
+def run_script(package: str, script: str, *args: str) -> None:
     path = Path(script).resolve()
     if not path.exists():
         print(f"frit: cannot open {script}: there is no such file", file=sys.stderr)
@@ -55,11 +65,11 @@ def run_script(script: str, *args: str) -> None:
     folder = path if path.is_dir() else path.parent
     sys.argv = [script, *args]
     sys.path[0] = str(folder)
-    replace_numpy(folder)
+    replace(package, [folder])
     runpy.run_path(os.path.abspath(script), run_name="__main__")
 
 
-def run_module(module: str, *args: str) -> None:
+def run_module(package: str, module: str, *args: str) -> None:
     sys.argv = [module, *args]
     sys.path[0] = os.getcwd()
     # Only the outermost package is looked up, since looking further would import it too early.
@@ -67,8 +77,7 @@ def run_module(module: str, *args: str) -> None:
     if spec is None:
         print(f"frit: there is no module named {module}", file=sys.stderr)
         raise SystemExit(2)
-    replace_numpy(Path.cwd())
     # A module of one file may lie among installed packages, which keep the real NumPy.
-    for place in spec.submodule_search_locations or [spec.origin or ""]:
-        replace_numpy(Path(place).resolve())
+    places = spec.submodule_search_locations or [spec.origin or ""]
+    replace(package, [Path.cwd(), *(Path(place).resolve() for place in places)])
     runpy.run_module(module, run_name="__main__", alter_sys=True)

@@ -11,6 +11,7 @@
 #include "array/shapes.hpp"
 #include "array/writes.hpp"
 #include "support/lock.hpp"
+#include "support/text.hpp"
 
 namespace frit::array {
 namespace {

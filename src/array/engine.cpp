@@ -1,10 +1,9 @@
 #include "array/engine.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "support/lock.hpp"
-#include "support/settings.hpp"
+#include "support/text.hpp"
 
 namespace frit::array {
 namespace {
@@ -16,32 +15,15 @@ constexpr std::size_t most_checks = 256;
 
 Engine* standard_engine = nullptr;
 
-// A driver may crash if the process ends while its threads are at work.
-void finish_at_exit() {
-    try {
-        const EngineLock lock;
-        standard_engine->runtime().finish();
-    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a lost device, or a forked child
-    }
-}
-
 }  // namespace
-
-const runtime::DeviceInfo& default_device() {
-    static const runtime::DeviceInfo& chosen =
-        runtime::choose_device(runtime::devices(), setting("FRIT_DEVICE").value_or(""));
-    return chosen;
-}
 
 Engine::Engine(cl::Queue queue) : runtime_(std::move(queue)), evaluator_(graph_, runtime_) {}
 
 Engine& Engine::standard() {
     const EngineLock lock;
     if (!standard_engine) {
-        const cl::Device& device = default_device().device;
         // Never destroyed, since arrays can outlive every static object.
-        standard_engine = new Engine(cl::Queue(cl::Context(device), device));
-        std::atexit(finish_at_exit);
+        standard_engine = new Engine(cl::Queue(cl::Context(cl::default_device())));
     }
     return *standard_engine;
 }

@@ -12,9 +12,6 @@
 
 namespace frit::array {
 
-/// The device that `FRIT_DEVICE` chooses, else the strongest. It stays the same once it is found.
-const runtime::DeviceInfo& default_device();
-
 /// The lazy arrays of one device, and the limits on what may be pending. It must outlive its
 /// arrays. Hold the engine lock; any call but the accessors may release it for a while.
 class Engine {

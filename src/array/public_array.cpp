@@ -4,6 +4,7 @@
 #include "array/elementwise.hpp"
 #include "array/engine.hpp"
 #include "array/host.hpp"
+#include "array/lending.hpp"
 #include "array/random.hpp"
 #include "array/reductions.hpp"
 #include "array/shapes.hpp"
@@ -11,6 +12,7 @@
 #include "array/writes.hpp"
 #include "frit/array.hpp"
 #include "support/hash.hpp"
+#include "support/text.hpp"
 
 namespace frit {
 
@@ -147,6 +149,9 @@ std::string explain(const std::vector<Array>& arrays) {
     return array::explain(unwrap_all(arrays), false);
 }
 
-std::string device_name() { return array::default_device().name; }
+std::string device_name() { return runtime::default_device().name; }
+
+cl::detail::Loanable::Loanable(const Array& array)
+    : Loanable(array::loanable(ArrayAccess::unwrap(array))) {}
 
 }  // namespace frit

@@ -4,6 +4,8 @@
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS
 #include <CL/cl_icd.h>
 
+#include "frit/cl/error.hpp"
+
 namespace frit::cl {
 
 /// The entry points of the driver that owns `handle`. Every handle of an installable driver starts
@@ -26,5 +28,18 @@ const cl_icd_dispatch& api(Raw handle) {
     throw_if_forked();
     return driver_of(handle);
 }
+
+[[noreturn]] void throw_too_old(const char* routine, int needed);
+
+/// An entry point that came with OpenCL version `needed`. The table of an older driver, whose
+/// platform has version `have`, may end before it.
+template <class Raw, class Entry>
+Entry newer(Raw handle, Entry cl_icd_dispatch::* entry, const char* routine, int needed, int have) {
+    if (have < needed || !(api(handle).*entry)) throw_too_old(routine, needed);
+    return driver_of(handle).*entry;
+}
+
+#define FRIT_CL_SINCE(needed, have, handle, entry) \
+    newer(handle, &cl_icd_dispatch::entry, #entry, needed, have)
 
 }  // namespace frit::cl

@@ -1,5 +1,3 @@
-#include "cl/discovery.hpp"
-
 #include <dlfcn.h>
 
 #include <algorithm>
@@ -7,7 +5,10 @@
 #include <fstream>
 #include <set>
 
+#include "cl/api.hpp"
+#include "frit/cl/device.hpp"
 #include "support/settings.hpp"
+#include "support/text.hpp"
 
 namespace frit::cl {
 namespace {

@@ -1,30 +1,30 @@
 #pragma once
 
-#include <string>
+#include <span>
 #include <string_view>
 
 #include "cl/api.hpp"
-#include "frit/error.hpp"
 
 namespace frit::cl {
 
-/// "CL_INVALID_VALUE", or the number where OpenCL has no name for it.
-std::string status_name(cl_int status);
-
-/// A call that the driver refused.
-class Error : public DeviceError {
-public:
-    Error(cl_int status, std::string_view routine, std::string_view detail = {});
-
-    cl_int status() const { return status_; }
-    bool out_of_memory() const;
-
-private:
-    cl_int status_;
+struct Status {
+    const char* name;  ///< without "CL_"
+    cl_int code;
 };
+
+std::span<const Status> statuses();
 
 inline void check(cl_int status, std::string_view routine) {
     if (status != CL_SUCCESS) throw Error(status, routine);
+}
+
+/// The result of a `clCreate...` call; `arguments` are all but the last, which takes the status.
+template <class Entry, class... Arguments>
+auto create(std::string_view routine, Entry entry, Arguments... arguments) {
+    cl_int status = CL_SUCCESS;
+    const auto made = entry(arguments..., &status);
+    check(status, routine);
+    return made;
 }
 
 }  // namespace frit::cl

@@ -1,17 +1,34 @@
-#include "cl/event.hpp"
-
 #include <condition_variable>
-#include <memory>
 #include <mutex>
 #include <thread>
 
+#include "cl/cores.hpp"
+#include "cl/exit.hpp"
 #include "cl/info.hpp"
+#include "cl/keeper.hpp"
+#include "cl/observer.hpp"
 #include "support/lock.hpp"
 
 namespace frit::cl {
 namespace {
 
+using Callback = std::function<void(cl_int)>;
+
 constexpr std::chrono::milliseconds interrupt_period{20};
+
+void CL_CALLBACK call_back(cl_event /*event*/, cl_int status, void* data) {
+    const std::unique_ptr<Callback> callback(static_cast<Callback*>(data));
+    (*callback)(status);
+}
+
+void set_callback(cl_event event, cl_int when, Callback callback) {
+    const auto set = api(event).clSetEventCallback;
+    auto* for_driver = new Callback(std::move(callback));
+    const cl_int status = set(event, when, call_back, for_driver);
+    if (status == CL_SUCCESS) return;
+    delete for_driver;
+    throw Error(status, "clSetEventCallback");
+}
 
 // Shared with the driver's callback, which may come after an interrupted waiter has left.
 struct Signal {
@@ -20,27 +37,16 @@ struct Signal {
     bool raised = false;
 };
 
-void CL_CALLBACK raise_signal(cl_event /*event*/, cl_int /*status*/, void* data) {
-    const std::unique_ptr<std::shared_ptr<Signal>> owner(
-        static_cast<std::shared_ptr<Signal>*>(data));
-    Signal& signal = **owner;
-    {
-        const std::lock_guard lock(signal.mutex);
-        signal.raised = true;
-    }
-    signal.changed.notify_one();
-}
-
 // clWaitForEvents cannot be interrupted, so this sleeps on a callback instead.
 void sleep_until_complete(const Event& event) {
     const auto signal = std::make_shared<Signal>();
-    auto* for_callback = new std::shared_ptr<Signal>(signal);
-    const cl_int status =
-        api(event.get()).clSetEventCallback(event.get(), CL_COMPLETE, raise_signal, for_callback);
-    if (status != CL_SUCCESS) {
-        delete for_callback;
-        throw Error(status, "clSetEventCallback");
-    }
+    set_callback(event.get(), CL_COMPLETE, [signal](cl_int /*status*/) {
+        {
+            const std::lock_guard lock(signal->mutex);
+            signal->raised = true;
+        }
+        signal->changed.notify_one();
+    });
     while (!event.complete()) {
         std::unique_lock lock(signal->mutex);
         if (signal->changed.wait_for(lock, interrupt_period, [&] { return signal->raised; })) {
@@ -51,17 +57,68 @@ void sleep_until_complete(const Event& event) {
     }
 }
 
-}  // namespace
-
-bool Event::complete() const {
-    const auto status = query<cl_int>("clGetEventInfo", api(get()).clGetEventInfo, get(),
-                                      CL_EVENT_COMMAND_EXECUTION_STATUS);
-    if (status < 0) throw Error(status, "a command on the device");
-    return status == CL_COMPLETE;
+const cl_icd_dispatch& api_of(const Event& event) {
+    if (!event) throw Error(CL_INVALID_EVENT, "the call", "the Event is empty");
+    return api(event.get());
 }
 
-void Event::wait(std::chrono::microseconds spin) const {
+}  // namespace
+
+Event Event::adopt(cl_event raw, bool retain) {
+    Event event(detail::Handle<cl_event>(raw, retain), {});
+    if (has_ended(raw)) return event;
+    // Its queue is not kept, so now is the time to flush it.
+    if (auto* queue = event.info(CL_EVENT_COMMAND_QUEUE).as<cl_command_queue>()) {
+        check(api(queue).clFlush(queue), "clFlush");
+    }
+    return event;
+}
+
+Info Event::info(cl_event_info name) const {
+    // Else a loop that polls might never end.
+    if (name == CL_EVENT_COMMAND_EXECUTION_STATUS) flush();
+    const auto queue = queue_core();
+    if (name == CL_EVENT_COMMAND_QUEUE) {
+        if (queue) return Info::of(queue->handle.get());
+        const bool had_queue = decltype(queue_)().owner_before(queue_);
+        if (had_queue) detail::throw_released(detail::queue_kind);  // the handle may dangle
+    }
+    return ask("clGetEventInfo", api_of(*this).clGetEventInfo, get(), name);
+}
+
+std::uint64_t Event::time(cl_profiling_info which) const {
+    cl_ulong time = 0;
+    const cl_int status =
+        api_of(*this).clGetEventProfilingInfo(get(), which, sizeof time, &time, nullptr);
+    if (status == CL_SUCCESS) return time;
+    if (status != CL_PROFILING_INFO_NOT_AVAILABLE) throw Error(status, "clGetEventProfilingInfo");
+    throw Error(status, "clGetEventProfilingInfo",
+                has_ended(get()) ? "times need a queue that was made with PROFILING_ENABLE"
+                                 : "wait for the event first");
+}
+
+bool Event::complete() const {
+    cl_int status = CL_COMPLETE;
+    check(api_of(*this).clGetEventInfo(get(), CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status,
+                                       &status, nullptr),
+          "clGetEventInfo");
+    if (status >= 0) return status == CL_COMPLETE;
+    throw Error(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, "clWaitForEvents",
+                Error(status, "a command").what());
+}
+
+void Event::flush() const {
+    if (const auto queue = queue_core()) queue->flush();
+}
+
+void Event::wait() const {
+    const Activity activity("wait");
     if (!complete()) {
+        std::chrono::microseconds spin{};
+        if (const auto queue = queue_core()) {
+            queue->flush();
+            spin = queue->spin;
+        }
         blocking([&] {
             const auto deadline = std::chrono::steady_clock::now() + spin;
             while (std::chrono::steady_clock::now() < deadline) {
@@ -74,11 +131,26 @@ void Event::wait(std::chrono::microseconds spin) const {
     // A status query is no synchronisation point; this is, and it returns at once.
     cl_event raw = get();
     check(api(raw).clWaitForEvents(1, &raw), "clWaitForEvents");
+    sweep();
 }
 
-std::uint64_t Event::time(cl_profiling_info which) const {
-    return query<cl_ulong>("clGetEventProfilingInfo", api(get()).clGetEventProfilingInfo, get(),
-                           which);
+void Event::when(cl_int status, Callback callback) const {
+    api_of(*this);
+    set_callback(get(), status, std::move(callback));
+    flush();
+}
+
+UserEvent::UserEvent(const Context& context)
+    : Event(detail::Handle<cl_event>(
+                create("clCreateUserEvent", api(context.get()).clCreateUserEvent, context.get())),
+            {}) {
+    note_user_event(*this);
+}
+
+// Some drivers run the commands that waited for it on this thread.
+void UserEvent::set_status(cl_int status) const {
+    blocking(
+        [&] { check(api(get()).clSetUserEventStatus(get(), status), "clSetUserEventStatus"); });
 }
 
 }  // namespace frit::cl

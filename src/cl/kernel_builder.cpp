@@ -4,8 +4,8 @@
 #include <set>
 #include <utility>
 
-#include "cl/platform.hpp"
 #include "support/hash.hpp"
+#include "support/text.hpp"
 
 namespace frit::cl {
 
@@ -23,23 +23,29 @@ std::string program_source(const std::vector<const KernelSource*>& kernels) {
 
 KernelBuilder::KernelBuilder(Context context, Device device, std::string options, DiskCache disk)
     : context_(std::move(context)),
-      device_(device),
+      device_(std::move(device)),
       options_(std::move(options)),
       disk_(std::move(disk)),
-      identity_(join(
-          {Platform(device).text_info(CL_PLATFORM_VERSION), device.name(),
-           device.text_info(CL_DEVICE_VERSION), device.text_info(CL_DRIVER_VERSION), options_, ""},
-          "\n")) {}
+      identity_(compiler_identity(device_) + options_ + "\n") {}
+
+RawProgram KernelBuilder::built(RawProgram program) const {
+    const cl_int status = build_program(program.get(), {&device_, 1}, options_);
+    if (status == CL_SUCCESS) return program;
+    throw Error(status, "clBuildProgram",
+                text("on {}\n{}", device_.name(),
+                     build_info(program.get(), device_, CL_PROGRAM_BUILD_LOG).text()));
+}
 
 KernelBuilder::Result KernelBuilder::build(const std::vector<KernelSource>& sources) const {
-    Result result{.kernels = std::vector<Kernel>(sources.size())};
-    std::map<std::string, Program> loaded;
-    const auto load = [&](const std::string& key, const std::string& name) -> Kernel {
+    Result result{.kernels = std::vector<GeneratedKernel>(sources.size())};
+    std::map<std::string, RawProgram> loaded;
+    const auto load = [&](const std::string& key, const std::string& name) -> GeneratedKernel {
         const auto binary = disk_.load(key);
         if (!binary) return {};
         try {
             if (!loaded.contains(*binary)) {
-                loaded.emplace(*binary, Program::from_binary(context_, device_, *binary, options_));
+                loaded.emplace(*binary, built(program_from_binaries(context_.get(), {&device_, 1},
+                                                                    {&*binary, 1})));
             }
             return {loaded.at(*binary), name};
         } catch (const Error&) {
@@ -58,14 +64,13 @@ KernelBuilder::Result KernelBuilder::build(const std::vector<KernelSource>& sour
     }
     if (missing.empty()) return result;
 
-    const Program program =
-        Program::from_source(context_, device_, program_source(missing), options_);
+    const RawProgram program = built(program_from_source(context_.get(), program_source(missing)));
     for (std::size_t i = 0; i < sources.size(); ++i) {
-        if (!result.kernels[i]) result.kernels[i] = Kernel(program, sources[i].name);
+        if (!result.kernels[i]) result.kernels[i] = GeneratedKernel(program, sources[i].name);
     }
     result.compiled = missing.size();
     // Asking for the binary makes some drivers compile more.
-    if (disk_.prepare()) disk_.store(missing_keys, program.binary());
+    if (disk_.prepare()) disk_.store(missing_keys, binaries_of(program.get()).at(0));
     return result;
 }
 

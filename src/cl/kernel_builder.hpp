@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "cl/disk_cache.hpp"
-#include "cl/kernel.hpp"
+#include "cl/generated_kernel.hpp"
 
 namespace frit::cl {
 
@@ -24,8 +24,8 @@ std::string program_source(const std::vector<const KernelSource*>& kernels);
 class KernelBuilder {
 public:
     struct Result {
-        std::vector<Kernel> kernels;  ///< in the order of the sources
-        std::size_t compiled = 0;     ///< how many were not on disk
+        std::vector<GeneratedKernel> kernels;  ///< in the order of the sources
+        std::size_t compiled = 0;              ///< how many were not on disk
     };
 
     KernelBuilder(Context context, Device device, std::string options, DiskCache disk);
@@ -33,6 +33,8 @@ public:
     Result build(const std::vector<KernelSource>& sources) const;
 
 private:
+    RawProgram built(RawProgram program) const;
+
     Context context_;
     Device device_;
     std::string options_;

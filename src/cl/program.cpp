@@ -1,49 +1,120 @@
-#include "cl/program.hpp"
+#include <algorithm>
+
+#include "cl/info.hpp"
+#include "cl/program_core.hpp"
+#include "cl/source_text.hpp"
+#include "support/lock.hpp"
+#include "support/text.hpp"
 
 namespace frit::cl {
+namespace {
 
-Program Program::from_source(const Context& context, const Device& device, std::string_view source,
-                             const std::string& options) {
-    const char* start = source.data();
-    const std::size_t size = source.size();
-    cl_int status = CL_SUCCESS;
-    Program program(
-        api(context.get()).clCreateProgramWithSource(context.get(), 1, &start, &size, &status));
-    check(status, "clCreateProgramWithSource");
-    program.build(device, options);
-    return program;
+using detail::ProgramCore;
+
+std::shared_ptr<ProgramCore> new_core(const Context& context, RawProgram handle,
+                                      std::optional<std::string> source = std::nullopt) {
+    return std::make_shared<ProgramCore>(
+        ProgramCore{context.share_core(), std::move(handle), std::move(source)});
 }
 
-Program Program::from_binary(const Context& context, const Device& device, std::string_view binary,
-                             const std::string& options) {
-    const auto* start = reinterpret_cast<const unsigned char*>(binary.data());
-    const std::size_t size = binary.size();
-    cl_device_id id = device.get();
-    cl_int status = CL_SUCCESS;
-    Program program(
-        api(id).clCreateProgramWithBinary(context.get(), 1, &id, &size, &start, nullptr, &status));
-    check(status, "clCreateProgramWithBinary");
-    program.build(device, options);
-    return program;
+std::shared_ptr<ProgramCore> from_text(const Context& context, std::string_view source) {
+    if (is_spirv(source)) {
+        const auto entry =
+            FRIT_CL_SINCE(210, context.core().version, context.get(), clCreateProgramWithIL);
+        const char* start = source.data();
+        return new_core(context, RawProgram(create("clCreateProgramWithIL", entry, context.get(),
+                                                   start, source.size())));
+    }
+    std::string clean = clean_source(source);
+    RawProgram handle = program_from_source(context.get(), clean);
+    return new_core(context, std::move(handle), std::move(clean));
 }
 
-void Program::build(const Device& device, const std::string& options) const {
-    cl_device_id id = device.get();
-    const cl_int status = api(id).clBuildProgram(get(), 1, &id, options.c_str(), nullptr, nullptr);
-    if (status == CL_SUCCESS) return;
-    const std::string log = query_text("clGetProgramBuildInfo", api(id).clGetProgramBuildInfo,
-                                       get(), id, CL_PROGRAM_BUILD_LOG);
-    throw Error(status, "clBuildProgram", text("on {}\n{}", device.name(), log));
+}  // namespace
+
+void* detail::raw_of(const ProgramCore& core) { return core.handle.get(); }
+
+Program::Program(const Context& context, std::string_view source)
+    : Object(from_text(context, source)) {}
+
+Program::Program(const Context& context, const std::vector<Device>& devices,
+                 const std::vector<std::string>& binaries)
+    : Object(new_core(context, program_from_binaries(context.get(), devices, binaries))) {}
+
+Program Program::built_in(const Context& context, const std::vector<Device>& devices,
+                          const std::string& names) {
+    const auto entry = FRIT_CL_SINCE(120, context.core().version, context.get(),
+                                     clCreateProgramWithBuiltInKernels);
+    return Program(new_core(
+        context, RawProgram(create("clCreateProgramWithBuiltInKernels", entry, context.get(),
+                                   devices.size(), ids_of(devices).data(), names.c_str()))));
 }
 
-std::string Program::binary() const {
-    const auto entry = api(get()).clGetProgramInfo;
-    std::string bytes(query<std::size_t>("clGetProgramInfo", entry, get(), CL_PROGRAM_BINARY_SIZES),
-                      '\0');
-    char* start = bytes.data();
-    check(entry(get(), CL_PROGRAM_BINARIES, sizeof start, static_cast<void*>(&start), nullptr),
-          "clGetProgramInfo");
-    return bytes;
+Program Program::adopt(cl_program raw, bool retain) {
+    RawProgram handle(raw, retain);
+    auto core = new_core(Context::adopt(program_info(raw, CL_PROGRAM_CONTEXT).as<cl_context>()),
+                         std::move(handle));
+    core->exposed = true;
+    return Program(std::move(core));
+}
+
+cl_program Program::get() const {
+    const EngineLock lock;
+    core().exposed = true;
+    return Object::get();
+}
+
+void Program::set_specialization_constant(cl_uint id, const HostMemory& value) const {
+    const auto set = FRIT_CL_SINCE(220, core().context->version, Object::get(),
+                                   clSetProgramSpecializationConstant);
+    check(set(Object::get(), id, value.size, value.data), "clSetProgramSpecializationConstant");
+}
+
+Info Program::info(cl_program_info name) const {
+    if (name == CL_PROGRAM_SOURCE && core().source) return text_answer(*core().source);
+    if (name != CL_PROGRAM_BINARIES) return program_info(Object::get(), name);
+    throw Error(CL_INVALID_VALUE, "clGetProgramInfo", "call binaries() for these");
+}
+
+Info Program::build_info(const Device& device, cl_program_build_info name) const {
+    const EngineLock lock;
+    const detail::Built& built = core().built;
+    if (const auto log = built.logs.find(device.get()); log != built.logs.end()) {
+        if (name == CL_PROGRAM_BUILD_LOG) return text_answer(log->second);
+        if (name == CL_PROGRAM_BUILD_OPTIONS) return text_answer(built.options);
+    }
+    return cl::build_info(Object::get(), device, name);
+}
+
+Context Program::context() const { return Context(core().context); }
+
+std::vector<Device> Program::devices() const {
+    const auto ids = info(CL_PROGRAM_DEVICES).list<cl_device_id>();
+    return {ids.begin(), ids.end()};
+}
+
+std::vector<std::string> Program::binaries() const {
+    const auto held = share_core();
+    std::vector<std::string> all;
+    blocking([&] { all = binaries_of(held->handle.get()); });
+    return all;
+}
+
+std::vector<std::string> Program::kernel_names() const {
+    std::string listed = info(CL_PROGRAM_KERNEL_NAMES).text();
+    std::replace(listed.begin(), listed.end(), ';', '\n');
+    const std::vector<std::string_view> names = lines_of(listed);
+    return {names.begin(), names.end()};
+}
+
+std::string Program::log() const {
+    const EngineLock lock;
+    std::vector<std::string> parts;
+    for (const auto& [device, log] : core().built.logs) {
+        if (!trim(log).empty())
+            parts.push_back(text("on {}:\n{}", Device(device).name(), trim(log)));
+    }
+    return join(parts, "\n");
 }
 
 }  // namespace frit::cl

@@ -1,85 +1,178 @@
-#include "cl/queue.hpp"
+#include <algorithm>
+#include <map>
+
+#include "cl/command.hpp"
+#include "cl/info.hpp"
+#include "cl/keeper.hpp"
+#include "support/text.hpp"
 
 namespace frit::cl {
 namespace {
 
-cl_command_queue create(cl_context context, cl_device_id device,
-                        cl_command_queue_properties properties) {
-    cl_int status = CL_SUCCESS;
-    cl_command_queue raw = api(context).clCreateCommandQueue(context, device, properties, &status);
-    check(status, "clCreateCommandQueue");
-    return raw;
+using detail::ContextCore;
+using detail::Handle;
+using detail::QueueCore;
+
+std::map<cl_command_queue, QueueCore*>& known_queues() {
+    static auto& all = *new std::map<cl_command_queue, QueueCore*>;
+    return all;
 }
 
-// A GPU driver's callback comes late, so short waits poll. Polling a CPU would take a core from it.
-std::chrono::microseconds spin_for(const Device& device) {
-    return std::chrono::milliseconds(device.is(CL_DEVICE_TYPE_CPU) ? 0 : 100);
+Info queue_info(cl_command_queue queue, cl_command_queue_info name) {
+    return ask("clGetCommandQueueInfo", api(queue).clGetCommandQueueInfo, queue, name);
+}
+
+Handle<cl_command_queue> create_queue(const ContextCore& context, const Device& device,
+                                      cl_command_queue_properties properties,
+                                      std::vector<cl_ulong> more = {}) {
+    if (device.platform() != context.devices[0].platform()) {
+        throw Error(CL_INVALID_DEVICE, "clCreateCommandQueue",
+                    text("{} is not a device of the context", device.name()));
+    }
+    if (more.empty() && !(properties & CL_QUEUE_ON_DEVICE)) {
+        return Handle(create("clCreateCommandQueue", api(context.raw()).clCreateCommandQueue,
+                             context.raw(), device.get(), properties));
+    }
+    if (more.size() % 2 != 0) {
+        throw Error(CL_INVALID_VALUE, "clCreateCommandQueue", "a property lacks its value");
+    }
+    if (properties != 0) more.insert(more.end(), {CL_QUEUE_PROPERTIES, properties});
+    more.push_back(0);
+    return Handle(create(
+        "clCreateCommandQueueWithProperties",
+        FRIT_CL_SINCE(200, context.version, context.raw(), clCreateCommandQueueWithProperties),
+        context.raw(), device.get(), more.data()));
+}
+
+// In one step, so that a queue that is known can always be shared.
+std::shared_ptr<QueueCore> new_core(Handle<cl_command_queue> handle, const Context& context) {
+    const EngineLock lock;
+    auto core = std::make_shared<QueueCore>(std::move(handle), context.share_core());
+    known_queues()[core->handle.get()] = core.get();
+    return core;
+}
+
+Handle<cl_event> mark_end(cl_command_queue queue) {
+    cl_event end = nullptr;
+    check(api(queue).clEnqueueMarkerWithWaitList(queue, 0, nullptr, &end),
+          "clEnqueueMarkerWithWaitList");
+    Handle held(end);
+    check(api(queue).clFlush(queue), "clFlush");
+    return held;
 }
 
 }  // namespace
 
-Queue::Queue(const Context& context, const Device& device, cl_command_queue_properties properties)
-    : Handle(create(context.get(), device.get(), properties)),
-      context_(context),
-      device_(device),
-      spin_(spin_for(device)) {}
+void* detail::raw_of(const QueueCore& core) { return core.handle.get(); }
 
-Event Queue::launch(const Kernel& kernel, std::size_t global, std::size_t local,
-                    bool with_event) const {
-    cl_event done = nullptr;
-    const cl_int status = api(get()).clEnqueueNDRangeKernel(
-        get(), kernel.get(), 1, nullptr, &global, &local, 0, nullptr, with_event ? &done : nullptr);
-    if (status == CL_SUCCESS) return Event(done);
-    throw Error(status, "clEnqueueNDRangeKernel",
-                text("{}() on {} work-items in groups of {}", kernel.name(), global, local));
+std::vector<std::shared_ptr<QueueCore>> detail::live_queues() {
+    std::vector<std::shared_ptr<QueueCore>> live;
+    for (const auto& [raw, core] : known_queues()) {
+        if (auto shared = core->weak_from_this().lock()) live.push_back(std::move(shared));
+    }
+    return live;
 }
 
-Event Queue::write(const Buffer& target, std::size_t offset, const void* source,
-                   std::size_t size) const {
-    cl_event done = nullptr;
-    check(api(get()).clEnqueueWriteBuffer(get(), target.get(), CL_FALSE, offset, size, source, 0,
-                                          nullptr, &done),
-          "clEnqueueWriteBuffer");
-    return Event(done);
+QueueCore::QueueCore(Handle<cl_command_queue> made, std::shared_ptr<ContextCore> owner)
+    : context(std::move(owner)),
+      device(queue_info(made.get(), CL_QUEUE_DEVICE).as<cl_device_id>()),
+      handle(std::move(made)),
+      properties(queue_info(handle.get(), CL_QUEUE_PROPERTIES).as<cl_command_queue_properties>()),
+      device_name(device.name()),
+      local_memory(device.info(CL_DEVICE_LOCAL_MEM_SIZE).as<cl_ulong>()),
+      // A GPU driver's callback comes late. Polling a CPU would take a core from it.
+      spin(std::chrono::milliseconds(device.is(CL_DEVICE_TYPE_CPU) ? 0 : 100)) {}
+
+// Some drivers block in the release of a queue that has work, so the keeper does that later.
+QueueCore::~QueueCore() {
+    const EngineLock lock;
+    std::erase_if(known_queues(), [&](const auto& entry) { return entry.second == this; });
+    if (properties & CL_QUEUE_ON_DEVICE) return;
+    try {
+        const Event end(mark_end(lane()), {});
+        if (has_ended(end.get())) return;
+        keep_until(end,
+                   std::make_shared<std::tuple<Owner, Device, decltype(handle), decltype(twin)>>(
+                       context, device, handle, twin));
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a lost device, or a forked child
+    }
 }
 
-Event Queue::read(const Buffer& source, std::size_t offset, void* target, std::size_t size) const {
-    cl_event done = nullptr;
-    check(api(get()).clEnqueueReadBuffer(get(), source.get(), CL_FALSE, offset, size, target, 0,
-                                         nullptr, &done),
-          "clEnqueueReadBuffer");
-    return Event(done);
+cl_command_queue QueueCore::timed_twin() {
+    if (!twin) twin = create_queue(*context, device, properties | CL_QUEUE_PROFILING_ENABLE);
+    return twin.get();
 }
 
-Event Queue::map(const Buffer& buffer, void*& mapped) const {
-    cl_event done = nullptr;
-    cl_int status = CL_SUCCESS;
-    mapped =
-        api(get()).clEnqueueMapBuffer(get(), buffer.get(), CL_FALSE, CL_MAP_READ | CL_MAP_WRITE, 0,
-                                      buffer.size(), 0, nullptr, &done, &status);
-    check(status, "clEnqueueMapBuffer");
-    return Event(done);
+void QueueCore::change_lane(bool to_twin) {
+    if (to_twin == on_twin) return;
+    cl_command_queue next = to_twin ? timed_twin() : handle.get();
+    const Handle<cl_event> end = mark_end(lane());
+    cl_event raw = end.get();
+    check(api(next).clEnqueueBarrierWithWaitList(next, 1, &raw, nullptr),
+          "clEnqueueBarrierWithWaitList");
+    on_twin = to_twin;
 }
 
-void Queue::unmap(const Buffer& buffer, void* mapped) const {
-    check(api(get()).clEnqueueUnmapMemObject(get(), buffer.get(), mapped, 0, nullptr, nullptr),
-          "clEnqueueUnmapMemObject");
+void QueueCore::flush() const {
+    const EngineLock lock;
+    check(api(lane()).clFlush(lane()), "clFlush");
 }
 
-Event Queue::marker() const {
-    cl_event done = nullptr;
-    check(api(get()).clEnqueueMarkerWithWaitList(get(), 0, nullptr, &done),
-          "clEnqueueMarkerWithWaitList");
-    return Event(done);
+void QueueCore::drain() const { check(api(lane()).clFinish(lane()), "clFinish"); }
+
+Queue::Queue(const Context& context, const Device& device, cl_command_queue_properties properties,
+             std::vector<cl_ulong> more)
+    : Object(new_core(create_queue(context.core(), device, properties, std::move(more)), context)) {
 }
 
-void Queue::flush() const { check(api(get()).clFlush(get()), "clFlush"); }
-
-void Queue::wait(const Event& event) const {
-    flush();
-    event.wait(spin_);
+Queue Queue::adopt(cl_command_queue raw, bool retain) {
+    Handle handle(raw, retain);
+    const EngineLock lock;
+    const auto known = known_queues().find(raw);
+    auto core = known == known_queues().end() ? nullptr : known->second->weak_from_this().lock();
+    if (!core) {
+        const auto context = Context::adopt(queue_info(raw, CL_QUEUE_CONTEXT).as<cl_context>());
+        core = new_core(std::move(handle), context);
+        core->exposed = true;
+    }
+    return Queue(std::move(core));
 }
 
-void Queue::finish() const { check(api(get()).clFinish(get()), "clFinish"); }
+cl_command_queue Queue::get() const {
+    const EngineLock lock;
+    core().change_lane(false);
+    core().exposed = true;
+    return Object::get();
+}
+
+Info Queue::info(cl_command_queue_info name) const { return queue_info(Object::get(), name); }
+
+Context Queue::context() const { return Context(core().context); }
+
+const Device& Queue::device() const { return core().device; }
+
+Event Queue::marker(const WaitList& after) const {
+    Command command(core(), "clEnqueueMarkerWithWaitList", after);
+    return command.enqueue(command.driver().clEnqueueMarkerWithWaitList);
+}
+
+Event Queue::barrier(const WaitList& after) const {
+    Command command(core(), "clEnqueueBarrierWithWaitList", after);
+    return command.enqueue(command.driver().clEnqueueBarrierWithWaitList);
+}
+
+void Queue::flush() const { core().flush(); }
+
+void Queue::finish() const {
+    marker().wait();
+    sweep(true);
+}
+
+void Queue::make_device_default() const {
+    const ContextCore& context = *core().context;
+    const auto set =
+        FRIT_CL_SINCE(210, context.version, context.raw(), clSetDefaultDeviceCommandQueue);
+    check(set(context.raw(), device().get(), Object::get()), "clSetDefaultDeviceCommandQueue");
+}
 
 }  // namespace frit::cl

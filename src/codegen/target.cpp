@@ -10,7 +10,7 @@ constexpr cl_device_info nvidia_compute_capability = 0x4000;
 
 bool has_shuffles(const cl::Device& device) {
     return device.has_extension("cl_nv_device_attribute_query") &&
-           device.info<cl_uint>(nvidia_compute_capability) >= 7;
+           device.info(nvidia_compute_capability).as<cl_uint>() >= 7;
 }
 
 int power_of_two_within(std::size_t value, std::size_t least, std::size_t most) {
@@ -20,17 +20,17 @@ int power_of_two_within(std::size_t value, std::size_t least, std::size_t most) 
 }  // namespace
 
 Target Target::of(const cl::Device& device) {
-    const auto argument_bytes = device.info<std::size_t>(CL_DEVICE_MAX_PARAMETER_SIZE);
+    const auto argument_bytes = device.info(CL_DEVICE_MAX_PARAMETER_SIZE).as<std::size_t>();
     return {
         .shape = device.is(CL_DEVICE_TYPE_CPU) ? Shape::cpu : Shape::gpu,
-        .compute_units = static_cast<int>(device.info<cl_uint>(CL_DEVICE_MAX_COMPUTE_UNITS)),
-        .vector_width =
-            power_of_two_within(device.info<cl_uint>(CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT), 4, 16),
-        .largest_group =
-            power_of_two_within(device.info<std::size_t>(CL_DEVICE_MAX_WORK_GROUP_SIZE), 1, 1024),
+        .compute_units = static_cast<int>(device.info(CL_DEVICE_MAX_COMPUTE_UNITS).as<cl_uint>()),
+        .vector_width = power_of_two_within(
+            device.info(CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT).as<cl_uint>(), 4, 16),
+        .largest_group = power_of_two_within(
+            device.info(CL_DEVICE_MAX_WORK_GROUP_SIZE).as<std::size_t>(), 1, 1024),
         .argument_words = static_cast<int>(std::min<std::size_t>(argument_bytes / 8, 256)),
         .unrolls = !device.is(CL_DEVICE_TYPE_CPU),
-        .has_float64 = device.info<cl_device_fp_config>(CL_DEVICE_DOUBLE_FP_CONFIG) != 0,
+        .has_float64 = device.info(CL_DEVICE_DOUBLE_FP_CONFIG).as<cl_device_fp_config>() != 0,
         .has_shuffles = codegen::has_shuffles(device),
     };
 }

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "cl/device.hpp"
+#include "frit/cl/device.hpp"
 
 namespace frit::codegen {
 

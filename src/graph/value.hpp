@@ -82,6 +82,7 @@ public:
     std::uint32_t use_count() const { return use_count_; }
     /// Whether something outside the graph, such as an array, holds it.
     bool named() const { return handles_ > 0; }
+    std::uint32_t handle_count() const { return handles_; }
 
     /// Of a stored value; empty if it has no elements.
     const runtime::Block& block() const { return block_; }

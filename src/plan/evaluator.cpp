@@ -3,11 +3,12 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "cl/observer.hpp"
 #include "codegen/generate.hpp"
 #include "plan/executor.hpp"
 #include "plan/explain.hpp"
 #include "plan/planner.hpp"
-#include "runtime/counters.hpp"
+#include "support/counters.hpp"
 
 namespace frit::plan {
 namespace {
@@ -64,7 +65,7 @@ void Evaluator::evaluate(Goal goal, std::span<const graph::Handle> roots) {
             take_snapshot(goal, roots);
             if (snapshot_.key() != key) continue;
         }
-        const runtime::Runtime::Activity activity(runtime_, "launch");
+        const cl::Activity activity("launch");
         return execute(*plan, snapshot_, graph_, runtime_);
     }
 }
@@ -99,8 +100,8 @@ std::shared_ptr<Plan> Evaluator::choose_plan() {
 
 const std::shared_ptr<Plan>& Evaluator::plan_in(std::shared_ptr<Plan>& place, bool fuse) {
     if (place) return place;
-    const runtime::Runtime::Activity activity(runtime_, "plan");
-    ++runtime::counters().plans_made;
+    const cl::Activity activity("plan");
+    ++counters().plans_made;
     place = std::make_shared<Plan>(make_plan(snapshot_.sketch(), target_, fuse));
     for (Plan::Launch& launch : place->launches) {
         std::string key = launch.kernel->form.key();
@@ -122,7 +123,7 @@ void Evaluator::build(const Plan& plan) {
         missing.push_back(launch.kernel.get());
         sources.push_back(codegen::generate(launch.kernel->form));
     }
-    std::vector<cl::Kernel> built = runtime_.build(sources);
+    std::vector<cl::GeneratedKernel> built = runtime_.build(sources);
     for (std::size_t i = 0; i < missing.size(); ++i) missing[i]->built = std::move(built[i]);
 }
 

@@ -13,7 +13,7 @@ constexpr int launches_per_submission = 32;
 void launch(const Plan::Launch& launch, const std::vector<const cl::Buffer*>& buffers,
             const Snapshot& snapshot, runtime::Runtime& runtime) {
     using enum Plan::Argument::Kind;
-    const cl::Kernel& kernel = launch.kernel->built;
+    const cl::GeneratedKernel& kernel = launch.kernel->built;
     cl_uint position = 0;
     for (const Plan::Argument& argument : launch.arguments) {
         if (argument.kind == slot) {

@@ -2,6 +2,7 @@
 
 #include "codegen/generate.hpp"
 #include "codegen/passes.hpp"
+#include "support/text.hpp"
 
 namespace frit::plan {
 namespace {

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "cl/kernel.hpp"
+#include "cl/generated_kernel.hpp"
 #include "codegen/kernel.hpp"
 #include "plan/sketch.hpp"
 
@@ -14,7 +14,7 @@ namespace frit::plan {
 /// A generated kernel, which every plan that needs it shares.
 struct SharedKernel {
     codegen::Kernel form;
-    cl::Kernel built;  ///< empty until a plan that has it is run
+    cl::GeneratedKernel built;  ///< empty until a plan that has it is run
     bool wanted_before = false;
 };
 

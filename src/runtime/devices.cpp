@@ -2,7 +2,8 @@
 
 #include <tuple>
 
-#include "cl/discovery.hpp"
+#include "support/settings.hpp"
+#include "support/text.hpp"
 
 namespace frit::runtime {
 namespace {
@@ -21,17 +22,17 @@ std::vector<DeviceInfo> list_devices() {
     std::vector<DeviceInfo> found;
     for (const cl::Platform& platform : cl::platforms()) {
         for (const cl::Device& device : platform.devices()) {
-            if (!device.info<cl_bool>(CL_DEVICE_AVAILABLE)) continue;
+            if (!device.info(CL_DEVICE_AVAILABLE).as<cl_bool>()) continue;
             found.push_back({
                 .device = device,
                 .index = found.size(),
                 .name = device.name(),
                 .platform = platform.name(),
                 .type = type_of(device),
-                .memory = device.info<cl_ulong>(CL_DEVICE_GLOBAL_MEM_SIZE),
-                .compute_units = device.info<cl_uint>(CL_DEVICE_MAX_COMPUTE_UNITS),
-                .megahertz = device.info<cl_uint>(CL_DEVICE_MAX_CLOCK_FREQUENCY),
-                .shares_host_memory = device.info<cl_bool>(CL_DEVICE_HOST_UNIFIED_MEMORY) != 0,
+                .memory = device.info(CL_DEVICE_GLOBAL_MEM_SIZE).as<cl_ulong>(),
+                .compute_units = device.info(CL_DEVICE_MAX_COMPUTE_UNITS).as<cl_uint>(),
+                .megahertz = device.info(CL_DEVICE_MAX_CLOCK_FREQUENCY).as<cl_uint>(),
+                .shares_host_memory = device.info(CL_DEVICE_HOST_UNIFIED_MEMORY).as<cl_bool>() != 0,
             });
         }
     }
@@ -77,4 +78,11 @@ const DeviceInfo& choose_device(const std::vector<DeviceInfo>& among, std::strin
              listing));
 }
 
+const DeviceInfo& default_device() {
+    static const DeviceInfo& chosen = choose_device(devices(), setting("FRIT_DEVICE").value_or(""));
+    return chosen;
+}
+
 }  // namespace frit::runtime
+
+frit::cl::Device frit::cl::default_device() { return runtime::default_device().device; }

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "cl/device.hpp"
+#include "frit/cl/device.hpp"
 
 namespace frit::runtime {
 
@@ -31,5 +31,8 @@ const std::vector<DeviceInfo>& devices();
 /// The strongest of the devices that `wish` matches, as `FRIT_DEVICE` is documented. An empty wish
 /// matches all. If none is left, the error says what there is, or what to install.
 const DeviceInfo& choose_device(const std::vector<DeviceInfo>& among, std::string_view wish);
+
+/// The device that `FRIT_DEVICE` chooses, else the strongest. It stays the same once it is found.
+const DeviceInfo& default_device();
 
 }  // namespace frit::runtime

@@ -4,8 +4,10 @@
 #include <bit>
 #include <utility>
 
-#include "runtime/counters.hpp"
+#include "cl/cores.hpp"
+#include "support/counters.hpp"
 #include "support/settings.hpp"
+#include "support/text.hpp"
 
 namespace frit::runtime {
 namespace {
@@ -35,8 +37,8 @@ Block::~Block() {
 
 Pool::Pool(const cl::Queue& queue)
     : queue_(queue),
-      device_memory_(queue.device().info<cl_ulong>(CL_DEVICE_GLOBAL_MEM_SIZE)),
-      largest_buffer_(queue.device().info<cl_ulong>(CL_DEVICE_MAX_MEM_ALLOC_SIZE)),
+      device_memory_(queue.device().info(CL_DEVICE_GLOBAL_MEM_SIZE).as<cl_ulong>()),
+      largest_buffer_(queue.device().info(CL_DEVICE_MAX_MEM_ALLOC_SIZE).as<cl_ulong>()),
       limit_(device_memory_) {
     if (const auto limit = setting("FRIT_MEMORY_LIMIT")) {
         set_limit(parse_bytes("FRIT_MEMORY_LIMIT", *limit));
@@ -70,7 +72,7 @@ cl::Buffer Pool::create(std::uint64_t bytes) {
     ++counters().driver_allocations;
     for (bool retried = false;; retried = true) {
         try {
-            return {queue_.context(), CL_MEM_READ_WRITE, bytes};
+            return cl::detail::uncounted_buffer(queue_.context(), CL_MEM_READ_WRITE, bytes);
         } catch (const cl::Error& error) {
             if (!error.out_of_memory()) throw;
             if (retried) {
@@ -78,7 +80,7 @@ cl::Buffer Pool::create(std::uint64_t bytes) {
             }
         }
         shrink_idle(0);
-        queue_.finish();
+        queue_.core().drain();
     }
 }
 

@@ -5,7 +5,7 @@
 #include <map>
 #include <string>
 
-#include "cl/queue.hpp"
+#include "frit/cl/commands.hpp"
 
 namespace frit::runtime {
 

@@ -1,48 +1,33 @@
 #pragma once
 
-#include <chrono>
 #include <cstdint>
-#include <deque>
 #include <string>
 #include <vector>
-
-#include "cl/event.hpp"
 
 namespace frit::runtime {
 
 /// One stretch of work, in seconds since the profile began.
 struct Span {
     std::string name;
-    bool on_device = false;
+    std::string device;  ///< empty for work of the host
+    bool is_kernel = false;
+    double enqueued = 0;
     double start = 0;
     double duration = 0;
-    std::uint64_t bytes = 0;  ///< that a kernel reads and writes
+    std::uint64_t bytes = 0;  ///< that it reads and writes, if that is known
 };
 
-/// Collects the kernels of a profiling queue, and what the host does meanwhile.
-class Profiler {
-public:
-    /// Seconds since the profile began.
-    double now() const;
-
-    /// `enqueued` is `now()` just before the launch.
-    void add_kernel(std::string name, std::uint64_t bytes, double enqueued, cl::Event event);
-    void add_host_work(std::string name, double start);
-
-    /// Every kernel must be complete.
-    std::vector<Span> finish();
-
-private:
-    struct InFlight {
-        std::size_t span;
-        cl::Event event;
-    };
-
-    void resolve_completed();
-
-    std::chrono::steady_clock::time_point began_ = std::chrono::steady_clock::now();
-    std::vector<Span> spans_;
-    std::deque<InFlight> in_flight_;
+struct Profile {
+    std::vector<Span> spans;
+    double elapsed = 0;
+    double device = 0;  ///< seconds in which some command ran
+    double queued = 0;  ///< seconds in which some command was enqueued and none ran
 };
+
+/// Starts to time the commands of every queue, and what the host does meanwhile.
+void start_profile();
+
+/// Waits for the commands that were timed.
+Profile stop_profile();
 
 }  // namespace frit::runtime

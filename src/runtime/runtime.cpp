@@ -2,7 +2,8 @@
 
 #include <utility>
 
-#include "runtime/counters.hpp"
+#include "cl/observer.hpp"
+#include "support/counters.hpp"
 #include "support/lock.hpp"
 
 namespace frit::runtime {
@@ -12,7 +13,7 @@ constexpr std::uint64_t launches_per_milestone = 256;
 constexpr std::size_t most_milestones = 4;
 
 std::string exact_options(const cl::Device& device) {
-    const auto single = device.info<cl_device_fp_config>(CL_DEVICE_SINGLE_FP_CONFIG);
+    const auto single = device.info(CL_DEVICE_SINGLE_FP_CONFIG).as<cl_device_fp_config>();
     const bool can_round = (single & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
     return can_round ? "-w -cl-fp32-correctly-rounded-divide-sqrt" : "-w";
 }
@@ -20,15 +21,14 @@ std::string exact_options(const cl::Device& device) {
 }  // namespace
 
 Runtime::Runtime(cl::Queue queue)
-    : plain_queue_(queue),
-      queue_(std::move(queue)),
+    : queue_(std::move(queue)),
       pool_(queue_),
       transfers_(queue_),
       builder_(queue_.context(), device(), exact_options(device()),
                cl::DiskCache(cl::DiskCache::default_folder())) {}
 
-std::vector<cl::Kernel> Runtime::build(const std::vector<cl::KernelSource>& sources) {
-    const Activity activity(*this, "build");
+std::vector<cl::GeneratedKernel> Runtime::build(const std::vector<cl::KernelSource>& sources) {
+    const cl::Activity activity("build");
     cl::throw_if_forked();
     cl::KernelBuilder::Result built;
     blocking([&] { built = builder_.build(sources); });
@@ -37,71 +37,58 @@ std::vector<cl::Kernel> Runtime::build(const std::vector<cl::KernelSource>& sour
     return std::move(built.kernels);
 }
 
-void Runtime::launch(const cl::Kernel& kernel, std::size_t global, std::size_t local,
+void Runtime::launch(const cl::GeneratedKernel& kernel, std::size_t global, std::size_t local,
                      std::uint64_t bytes) {
     const bool milestone = ++launches_ % launches_per_milestone == 0;
-    const double enqueued = profiler_ ? profiler_->now() : 0;
-    cl::Event done = queue_.launch(kernel, global, local, milestone || profiler_);
+    join_outside();
+    cl::Event done = kernel.launch(queue_, global, local, bytes, milestone);
     ++counters().kernels_launched;
     counters().bytes_moved += bytes;
-    if (milestone) milestones_.push_back(done);
-    if (profiler_) profiler_->add_kernel(kernel.name(), bytes, enqueued, std::move(done));
+    if (milestone) milestones_.push_back(std::move(done));
 }
 
 void Runtime::throttle() {
     while (milestones_.size() > most_milestones) {
-        const Activity activity(*this, "wait");
         const cl::Event oldest = std::move(milestones_.front());
         milestones_.pop_front();
-        queue_.wait(oldest);
+        oldest.wait();
     }
 }
 
 void Runtime::synchronize() {
-    const Activity activity(*this, "wait");
-    queue_.wait(queue_.marker());
+    join_outside();
+    queue_.finish();
 }
 
 Block Runtime::upload(const void* source, std::size_t size) {
-    const Activity activity(*this, "upload");
+    const cl::Activity activity("upload");
     Block block = pool_.allocate(size);
+    join_outside();
     transfers_.upload(block.buffer(), source, size);
+    join_outside();  // the lock was released, so `outstanding` may have come before the last copy
     return block;
 }
 
 void Runtime::download(const Block& source, std::size_t offset, void* target, std::size_t size) {
-    if (profiler_) synchronize();  // so that waiting for kernels does not count as copying
-    const Activity activity(*this, "download");
+    if (cl::observer()) synchronize();  // so that waiting for kernels does not count as copying
+    const cl::Activity activity("download");
+    join_outside();
     transfers_.download(source.buffer(), offset, target, size);
 }
 
-// Timing slows a queue's launches on some drivers, so only a profile pays for it.
-void Runtime::start_profile() {
-    synchronize();
-    if (profiler_) throw ValueError("profile: another profile is running; they do not nest");
-    switch_queue(cl::Queue(queue_.context(), device(), CL_QUEUE_PROFILING_ENABLE));
-    profiler_ = std::make_shared<Profiler>();
+cl::WaitList Runtime::outstanding() {
+    if (std::exchange(has_new_commands_, false)) latest_ = queue_.marker();
+    return latest_ ? cl::WaitList{latest_} : cl::WaitList{};
 }
 
-std::vector<Span> Runtime::stop_profile() {
-    if (!profiler_) throw ValueError("profile: none is running");
-    const std::shared_ptr<Profiler> profiler = std::exchange(profiler_, nullptr);
-    const double start = profiler->now();
-    switch_queue(plain_queue_);
-    profiler->add_host_work("wait", start);
-    return profiler->finish();
+void Runtime::follow(cl::Event outside) {
+    latest_ = std::move(outside);
+    must_join_ = true;
 }
 
-void Runtime::switch_queue(cl::Queue next) {
-    finish();
-    queue_ = std::move(next);
-}
-
-Runtime::Activity::Activity(const Runtime& runtime, const char* name)
-    : profiler_(runtime.profiler_), name_(name), start_(profiler_ ? profiler_->now() : 0) {}
-
-Runtime::Activity::~Activity() {
-    if (profiler_) profiler_->add_host_work(name_, start_);
+void Runtime::join_outside() {
+    has_new_commands_ = true;
+    if (std::exchange(must_join_, false) && !latest_.complete()) queue_.barrier({latest_});
 }
 
 }  // namespace frit::runtime

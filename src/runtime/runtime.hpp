@@ -2,13 +2,11 @@
 
 #include <cstdint>
 #include <deque>
-#include <memory>
 #include <string>
 #include <vector>
 
 #include "cl/kernel_builder.hpp"
 #include "runtime/pool.hpp"
-#include "runtime/profiler.hpp"
 #include "runtime/transfers.hpp"
 
 namespace frit::runtime {
@@ -20,13 +18,14 @@ public:
     explicit Runtime(cl::Queue queue);
 
     const cl::Device& device() const { return queue_.device(); }
+    cl::Context context() const { return queue_.context(); }
     Pool& pool() { return pool_; }
 
     /// Builds generated kernels, with exact arithmetic.
-    std::vector<cl::Kernel> build(const std::vector<cl::KernelSource>& sources);
+    std::vector<cl::GeneratedKernel> build(const std::vector<cl::KernelSource>& sources);
 
     /// Enqueues a kernel whose arguments are set, and that moves `bytes`. Keeps the lock.
-    void launch(const cl::Kernel& kernel, std::size_t global, std::size_t local,
+    void launch(const cl::GeneratedKernel& kernel, std::size_t global, std::size_t local,
                 std::uint64_t bytes);
     /// Hands the enqueued commands to the device.
     void submit() { queue_.flush(); }
@@ -34,40 +33,29 @@ public:
     void throttle();
     /// Waits for every command enqueued so far.
     void synchronize();
-    /// The same, but it keeps every lock and cannot be interrupted.
-    void finish() { queue_.finish(); }
 
     Block upload(const void* source, std::size_t size);
     void download(const Block& source, std::size_t offset, void* target, std::size_t size);
 
-    void start_profile();
-    std::vector<Span> stop_profile();
-
-    /// While it lives, a running profile counts the time as this kind of host work.
-    class Activity {
-    public:
-        Activity(const Runtime& runtime, const char* name);
-        ~Activity();
-        Activity(const Activity&) = delete;
-        Activity& operator=(const Activity&) = delete;
-
-    private:
-        std::shared_ptr<Profiler> profiler_;
-        const char* name_;
-        double start_;
-    };
+    /// What a command of another queue must wait for before it uses the runtime's memory. Pass its
+    /// event to `follow` without releasing the lock.
+    cl::WaitList outstanding();
+    /// Makes all later work wait for a command that waited for `outstanding()`.
+    void follow(cl::Event outside);
 
 private:
-    void switch_queue(cl::Queue next);
+    /// Call before each command.
+    void join_outside();
 
-    const cl::Queue plain_queue_;
-    cl::Queue queue_;  ///< the plain one, or during a profile one that records times
+    const cl::Queue queue_;
     Pool pool_;
     Transfers transfers_;
     cl::KernelBuilder builder_;
-    std::shared_ptr<Profiler> profiler_;
     std::uint64_t launches_ = 0;
     std::deque<cl::Event> milestones_;  ///< of every so many launches
+    cl::Event latest_;                  ///< ends after all work, unless there are new commands
+    bool has_new_commands_ = false;
+    bool must_join_ = false;  ///< the queue does not wait for `latest_` yet
 };
 
 }  // namespace frit::runtime

@@ -7,6 +7,8 @@
 #include <utility>
 #include <vector>
 
+#include "cl/cores.hpp"
+#include "cl/error.hpp"
 #include "support/lock.hpp"
 
 namespace frit::runtime {
@@ -71,13 +73,13 @@ public:
             wait();
             page.used = 0;
         }
-        room_ = page.memory + page.used;
+        room_ = static_cast<std::byte*>(page.mapping.get()) + page.used;
         page.used += (size_ + alignment - 1) / alignment * alignment;
         return room_;
     }
 
     void used_by(cl::Event command) { held_.front().last_use = std::move(command); }
-    void wait() const { owner_.queue_.wait(held_.front().last_use); }
+    void wait() const { held_.front().last_use.wait(); }
     const std::byte* room() const { return room_; }
     std::size_t size() const { return size_; }
 
@@ -91,34 +93,26 @@ private:
 Transfers::Transfers(const cl::Queue& queue)
     : queue_(queue), shares_host_memory_(queue.device().is(CL_DEVICE_TYPE_CPU)) {}
 
-Transfers::~Transfers() {
-    try {
-        for (const Page& page : pages_) queue_.unmap(page.buffer, page.memory);
-        queue_.finish();
-    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a lost device has no maps to undo
-    }
-}
-
 void Transfers::add_page() {
-    cl::Buffer buffer(queue_.context(), CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, page_size);
-    void* memory = nullptr;
-    cl::Event mapped = queue_.map(buffer, memory);
+    const cl::Buffer buffer = cl::detail::uncounted_buffer(
+        queue_.context(), CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, page_size);
+    const cl::Mapping mapping(queue_, buffer, CL_MAP_READ | CL_MAP_WRITE, 0, page_size);
     // It counts as full, so that its first user waits for the map.
-    pages_.push_back(
-        {std::move(buffer), static_cast<std::byte*>(memory), page_size, std::move(mapped)});
+    pages_.push_back({mapping, page_size, mapping.ready()});
     ++page_count_;
 }
 
 void Transfers::upload(const cl::Buffer& target, const void* source, std::size_t size) {
     if (shares_host_memory_ && size > large_copy) {
-        queue_.wait(queue_.marker());
-        complete_direct_copy(queue_.write(target, 0, source, size));
+        queue_.finish();
+        complete_direct_copy(cl::copy(queue_, target, cl::HostMemory(source, size)));
         return;
     }
     for (std::size_t done = 0; done < size; done += page_size) {
         Lease lease(*this, std::min(page_size, size - done));
         copy_on_host(lease.claim(), static_cast<const std::byte*>(source) + done, lease.size());
-        lease.used_by(queue_.write(target, done, lease.room(), lease.size()));
+        lease.used_by(
+            cl::copy(queue_, {target, {done}}, cl::HostMemory(lease.room(), lease.size())));
         queue_.flush();
     }
 }
@@ -126,15 +120,16 @@ void Transfers::upload(const cl::Buffer& target, const void* source, std::size_t
 void Transfers::download(const cl::Buffer& source, std::size_t offset, void* target,
                          std::size_t size) {
     if (shares_host_memory_ && size > large_copy) {
-        queue_.wait(queue_.marker());
-        complete_direct_copy(queue_.read(source, offset, target, size));
+        queue_.finish();
+        complete_direct_copy(cl::copy(queue_, cl::HostMemory(target, size), {source, {offset}}));
         return;
     }
     std::deque<Lease> reading;
     for (std::size_t asked = 0, done = 0; done < size; reading.pop_front()) {
         for (; asked < size && reading.size() < pages_read_ahead; asked += page_size) {
             Lease& lease = reading.emplace_back(*this, std::min(page_size, size - asked));
-            lease.used_by(queue_.read(source, offset + asked, lease.claim(), lease.size()));
+            lease.used_by(cl::copy(queue_, cl::HostMemory(lease.claim(), lease.size()),
+                                   {source, {offset + asked}}));
         }
         const Lease& next = reading.front();
         next.wait();

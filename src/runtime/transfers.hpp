@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <list>
 
-#include "cl/queue.hpp"
+#include "frit/cl/commands.hpp"
 
 namespace frit::runtime {
 
@@ -13,7 +13,6 @@ namespace frit::runtime {
 class Transfers {
 public:
     explicit Transfers(const cl::Queue& queue);
-    ~Transfers();
     Transfers(const Transfers&) = delete;
     Transfers& operator=(const Transfers&) = delete;
 
@@ -25,8 +24,7 @@ public:
 
 private:
     struct Page {
-        cl::Buffer buffer;
-        std::byte* memory = nullptr;
+        cl::Mapping mapping;
         std::size_t used = 0;
         cl::Event last_use;
     };

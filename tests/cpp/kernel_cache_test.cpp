@@ -20,12 +20,12 @@ protected:
         const KernelBuilder builder(queue.context(), queue.device(), options,
                                     DiskCache(folder.path()));
         const KernelBuilder::Result result = builder.build(sources);
-        for (const Kernel& kernel : result.kernels) {
+        for (const GeneratedKernel& kernel : result.kernels) {
             const Buffer out(queue.context(), CL_MEM_READ_WRITE, sizeof(int));
             int value = 0;
             kernel.set_argument(0, out);
-            queue.launch(kernel, 1, 1);
-            queue.wait(queue.read(out, 0, &value, sizeof value));
+            kernel.launch(queue, 1, 1);
+            copy(queue, HostMemory(&value, sizeof value), out).wait();
             EXPECT_EQ(value, 7);
         }
         return result.compiled;

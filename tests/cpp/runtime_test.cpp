@@ -1,8 +1,8 @@
 #include "runtime/runtime.hpp"
 
-#include "runtime/counters.hpp"
 #include "runtime/devices.hpp"
 #include "support.hpp"
+#include "support/counters.hpp"
 #include "support/lru_cache.hpp"
 #include "support/settings.hpp"
 

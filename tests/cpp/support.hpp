@@ -10,10 +10,7 @@
 
 namespace frit::tests {
 
-inline cl::Queue new_queue() {
-    const cl::Device& device = array::default_device().device;
-    return {cl::Context(device), device};
-}
+inline cl::Queue new_queue() { return cl::Queue(cl::Context(cl::default_device())); }
 
 /// The message of the `E` that `action` throws.
 template <class E, class Action>

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <optional>
+
+#include "cl/signature.hpp"
+#include "opencl/common.hpp"
+
+namespace frit::python {
+
+/// It takes any object; the kernel refuses what does not suit.
+cl::Argument to_argument(nb::handle object);
+
+/// For whatever `numpy.dtype` takes. Nothing for `None`, and for a type that is no number.
+std::optional<cl::NumberType> to_number_type(nb::handle dtype);
+
+}  // namespace frit::python

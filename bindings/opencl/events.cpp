@@ -1,0 +1,115 @@
+#include <condition_variable>
+#include <deque>
+#include <mutex>
+
+#include "cl/cores.hpp"
+#include "opencl/host.hpp"
+#include "opencl/queries.hpp"
+#include "support/lock.hpp"
+
+namespace frit::python {
+namespace {
+
+using cl::Event;
+
+/// Takes callbacks from the driver's threads, which must not wait for the GIL, to one of Python's.
+class Dispatcher {
+public:
+    /// It lasts as long as the process.
+    static Dispatcher& started() {
+        static Dispatcher* only = nullptr;
+        if (only) return *only;
+        only = new Dispatcher;
+        const nb::object thread = nb::module_::import_("threading").attr("Thread");
+        thread("target"_a = nb::cpp_function([] { only->run(); }), "name"_a = "frit.cl callbacks",
+               "daemon"_a = true)
+            .attr("start")();
+        return *only;
+    }
+
+    void post(std::function<void()> call) {
+        const std::lock_guard lock(mutex_);
+        calls_.push_back(std::move(call));
+        posted_.notify_one();
+    }
+
+private:
+    [[noreturn]] void run() {
+        while (true) {
+            std::function<void()> call;
+            blocking([&] {
+                std::unique_lock lock(mutex_);
+                posted_.wait(lock, [&] { return !calls_.empty(); });
+                call = std::move(calls_.front());
+                calls_.pop_front();
+            });
+            try {
+                call();
+            } catch (nb::python_error& error) {
+                error.discard_as_unraisable("an event's callback");
+            }
+        }
+    }
+
+    std::mutex mutex_;
+    std::condition_variable posted_;
+    std::deque<std::function<void()>> calls_;
+};
+
+void set_callback(const Event& event, cl_int when, const nb::callable& callback) {
+    event.when(when, [&dispatcher = Dispatcher::started(), function = nb::handle(callback),
+                      owner = owner_of(callback)](cl_int status) {
+        dispatcher.post([function, owner, status] { function(status); });
+    });
+}
+
+void wait_on(nb::handle event) {
+    wait(nb::cast<const Event&>(event));
+    if (auto* nanny = instance<NannyEvent>(event)) nanny->ward = nb::none();
+}
+
+void wait_for_events(nb::handle events) {
+    const nb::list all(events);
+    for (const Event& event : to_wait_list(all)) event.flush();
+    for (const nb::handle event : all) wait_on(event);
+}
+
+nb::object answer(nb::handle self, const Constants& queries, cl_uint name) {
+    const auto& event = nb::cast<const Event&>(self);
+    const auto queue = event.queue_core();
+    if (name == CL_EVENT_CONTEXT && queue) return nb::cast(cl::Context(queue->context));
+    return to_python(queries, name, event.info(name));
+}
+
+struct Times {
+    Event event;
+};
+
+}  // namespace
+
+void bind_events(nb::module_& module) {
+    nb::class_<Event> type(module, "Event", "The progress of one command.",
+                           nb::is_weak_referenceable());
+    type.def("wait", wait_on)
+        .def("get_profiling_info", &Event::time, "param"_a)
+        .def_prop_ro("profile", [](const Event& self) { return Times{self}; })
+        .def("set_callback", set_callback, "type"_a, "cb"_a,
+             "Call `cb(status)` on another thread when the command reaches that status.");
+    define_queries(type, "get_info", "event_info", answer);
+    define_identity<Event>(type, [](void* raw, bool retain) {
+        return nb::cast(Event::adopt(static_cast<cl_event>(raw), retain));
+    });
+    define_queries(nb::class_<Times>(module, "ProfilingInfoGetter"), nullptr, "profiling_info",
+                   [](nb::handle self, const Constants&, cl_uint name) {
+                       return nb::cast(nb::cast<const Times&>(self).event.time(name));
+                   });
+
+    nb::class_<NannyEvent, Event>(module, "NannyEvent", "The event of a copy with host memory.")
+        .def("get_ward", [](const NannyEvent& self) { return self.ward; });
+    open_class<cl::UserEvent, Event>(module, "UserEvent", "An event that the host ends.")
+        .def(nb::init<const cl::Context&>(), "context"_a)
+        .def("set_status", &cl::UserEvent::set_status, "status"_a);
+    module.def("wait_for_events", wait_for_events, "events"_a);
+}
+
+}  // namespace frit::python

@@ -1,0 +1,188 @@
+#include "cl/program_core.hpp"
+#include "cl/sizes.hpp"
+#include "convert.hpp"
+#include "opencl/arguments.hpp"
+#include "opencl/host.hpp"
+#include "opencl/queries.hpp"
+#include "support/lock.hpp"
+#include "support/text.hpp"
+
+namespace frit::python {
+namespace {
+
+using cl::Kernel;
+
+std::vector<cl::Argument> to_arguments(PyObject* tuple, Py_ssize_t first) {
+    std::vector<cl::Argument> arguments;
+    arguments.reserve(std::max<Py_ssize_t>(PyTuple_GET_SIZE(tuple) - first, 0));
+    for (Py_ssize_t i = first; i < PyTuple_GET_SIZE(tuple); ++i) {
+        arguments.push_back(to_argument(PyTuple_GET_ITEM(tuple, i)));
+    }
+    return arguments;
+}
+
+cl::Range to_range(nb::handle global, nb::handle local, nb::handle offset, nb::handle in_groups) {
+    cl::Range range{to_sizes(global, "the global size"), to_sizes(local, "the local size"),
+                    to_sizes(offset, "the global offset")};
+    if (!is_true(in_groups) || range.local.empty()) return range;
+    cl::Range items{.offset = range.offset};
+    for (unsigned axis = 0; axis < std::max(range.global.size(), range.local.size()); ++axis) {
+        items.local.push_back(range.local.padded(1)[axis]);
+        items.global.push_back(cl::capped_product(range.global.padded(1)[axis], items.local[axis]));
+    }
+    return items;
+}
+
+/// The arguments of `Kernel.__call__` that are not the kernel's own.
+struct Call {
+    enum Slot : std::uint8_t { queue, global, local, offset, wait_for, in_groups, allow_empty };
+    static constexpr std::array names{
+        "queue",    "global_size", "local_size",         "global_offset",
+        "wait_for", "g_times_l",   "allow_empty_ndrange"};
+    static constexpr Py_ssize_t positional = 3;
+
+    Call(PyObject* args, PyObject* kwargs) {
+        for (Py_ssize_t i = 0; i < std::min(PyTuple_GET_SIZE(args), positional); ++i) {
+            values[i] = PyTuple_GET_ITEM(args, i);
+        }
+        PyObject* key = nullptr;
+        PyObject* value = nullptr;
+        for (Py_ssize_t at = 0; kwargs && PyDict_Next(kwargs, &at, &key, &value);) {
+            const auto* name = std::find_if(names.begin(), names.end(), [&](const char* each) {
+                return PyUnicode_CompareWithASCIIString(key, each) == 0;
+            });
+            if (name == names.end() || values[name - names.begin()]) {
+                throw TypeError(
+                    text("a kernel's call cannot use the keyword {}", nb::repr(key).c_str()));
+            }
+            values[name - names.begin()] = value;
+        }
+        if (!values[queue] || !values[global] || !values[local]) {
+            throw TypeError(
+                "call a kernel with a queue, the global size, the local size or None, "
+                "and then its arguments");
+        }
+    }
+
+    nb::handle operator[](Slot slot) const { return values[slot] ? values[slot] : Py_None; }
+
+    std::array<PyObject*, names.size()> values{};
+};
+
+// A slot, since a launch is little more than this call.
+PyObject* call_kernel(PyObject* self, PyObject* args, PyObject* kwargs) {
+    return guarded([&] {
+        const Kernel* kernel = instance<Kernel>(self);
+        if (!kernel) throw TypeError("the kernel was never initialised");
+        const Call call(args, kwargs);
+        const auto* queue = instance<CommandQueue>(call[Call::queue]);
+        if (!queue)
+            throw_wrong_type(kernel->name() + "(): the first argument", "a CommandQueue",
+                             call[Call::queue]);
+        const cl::Range range = to_range(call[Call::global], call[Call::local], call[Call::offset],
+                                         call[Call::in_groups]);
+        cl::Event done = kernel->launch(queue->use(), range, to_arguments(args, Call::positional),
+                                        to_wait_list(call[Call::wait_for]));
+        static const nb::handle event_type = nb::type<cl::Event>();
+        nb::object result = nb::inst_alloc(event_type);
+        new (nb::inst_ptr<cl::Event>(result)) cl::Event(std::move(done));
+        nb::inst_mark_ready(result);
+        return result;
+    });
+}
+
+void declare_types(const Kernel& self, nb::handle dtypes) {
+    std::vector<std::optional<cl::NumberType>> types;
+    for (const nb::handle dtype : dtypes) types.push_back(to_number_type(dtype));
+    const EngineLock lock;
+    if (types.size() != self.core().bound.size()) {
+        throw cl::ArgumentError(CL_INVALID_KERNEL_ARGS,
+                                text("{}() has {} parameters, and got {} dtypes", self.name(),
+                                     self.core().bound.size(), types.size()));
+    }
+    self.core().declared = std::move(types);
+}
+
+nb::object answer(nb::handle self, const Constants& queries, cl_uint name) {
+    if (name == CL_KERNEL_PROGRAM) return nb::cast(nb::cast<const Kernel&>(self).program());
+    return answer_of<Kernel, CL_KERNEL_CONTEXT>(self, queries, name);
+}
+
+void define_further_queries(nb::class_<Kernel>& type) {
+    type.def(
+            "get_work_group_info",
+            [](const Kernel& self, cl_uint name, const cl::Device& device) {
+                return to_python(query_class("kernel_work_group_info"), name,
+                                 self.work_group_info(device, name));
+            },
+            "param"_a, "device"_a)
+        .def(
+            "get_arg_info",
+            [](const Kernel& self, cl_uint index, cl_uint name) {
+                return to_python(query_class("kernel_arg_info"), name,
+                                 self.argument_info(index, name));
+            },
+            "arg_index"_a, "param"_a)
+        .def(
+            "get_sub_group_info",
+            [](const Kernel& self, const cl::Device& device, cl_uint name, nb::handle input) {
+                return to_python(query_class("kernel_sub_group_info"), name,
+                                 self.sub_group_info(device, name, to_sizes(input, "input_value")));
+            },
+            "device"_a, "param"_a, "input_value"_a = nb::none());
+}
+
+}  // namespace
+
+void bind_kernels(nb::module_& module) {
+    open_class<cl::LocalMemory>(module, "LocalMemory", "The argument for a `__local` pointer.")
+        .def(nb::init<std::size_t>(), "size"_a)
+        .def_ro("size", &cl::LocalMemory::size);
+
+    static const PyType_Slot slots[] = {{Py_tp_call, reinterpret_cast<void*>(call_kernel)}, {}};
+    auto type = open_class<Kernel>(
+        module, "Kernel", "Launch it as `kernel(queue, global_size, local_size, *arguments)`.",
+        nb::type_slots(slots));
+    type.def(nb::init<const cl::Program&, const char*>(), "program"_a, "name"_a)
+        .def("clone", &Kernel::clone)
+        .def(
+            "set_arg",
+            [](const Kernel& self, cl_uint index, nb::handle value) {
+                self.set_argument(index, to_argument(value));
+            },
+            "index"_a, "arg"_a.none())
+        .def("set_args",
+             [](const Kernel& self, const nb::args& values) {
+                 self.set_arguments(to_arguments(values.ptr(), 0));
+             })
+        .def("set_scalar_arg_dtypes", declare_types, "arg_dtypes"_a)
+        .def("capture_call", [](nb::handle self, const nb::args& args, const nb::kwargs& kwargs) {
+            nb::module_::import_("frit.cl._capture").attr("capture_call")(self, *args, **kwargs);
+        });
+    define_further_queries(type);
+    define_queries(type, "get_info", "kernel_info", answer);
+    define_identity<Kernel>(type, [](void* raw, bool retain) {
+        return nb::cast(Kernel::adopt(static_cast<cl_kernel>(raw), retain));
+    });
+    define_release<Kernel>(type);
+
+    module.def(
+        "enqueue_nd_range_kernel",
+        [](const CommandQueue& queue, const Kernel& kernel, nb::handle global, nb::handle local,
+           nb::handle offset, nb::handle wait_for, nb::handle in_groups,
+           nb::handle /*allow_empty*/) {
+            return kernel.launch(queue.use(), to_range(global, local, offset, in_groups),
+                                 to_wait_list(wait_for));
+        },
+        "queue"_a, "kernel"_a, "global_work_size"_a, "local_work_size"_a.none(),
+        "global_work_offset"_a = nb::none(), "wait_for"_a = nb::none(), "g_times_l"_a = false,
+        "allow_empty_ndrange"_a = false);
+    module.def(
+        "enqueue_task",
+        [](const CommandQueue& queue, const Kernel& kernel, nb::handle wait_for) {
+            return kernel.launch(queue.use(), {{1}, {1}}, to_wait_list(wait_for));
+        },
+        "queue"_a, "kernel"_a, "wait_for"_a = nb::none(), "Launch one work-item.");
+}
+
+}  // namespace frit::python

@@ -1,0 +1,20 @@
+#include "opencl/common.hpp"
+
+namespace frit::python {
+
+void bind_cl(nb::module_ module) {
+    bind_constants(module);
+    bind_devices(module);
+    bind_queues(module);
+    bind_events(module);
+    bind_memory(module);
+    bind_images(module);
+    bind_maps(module);
+    bind_svm(module);
+    bind_copies(module);
+    bind_programs(module);
+    bind_kernels(module);
+    bind_pools(module);
+}
+
+}  // namespace frit::python

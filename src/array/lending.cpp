@@ -1,0 +1,169 @@
+#include "array/lending.hpp"
+
+#include <algorithm>
+
+#include "array/elementwise.hpp"
+#include "array/engine.hpp"
+#include "array/host.hpp"
+#include "array/record.hpp"
+#include "array/shapes.hpp"
+#include "cl/lender.hpp"
+#include "support/lock.hpp"
+#include "support/text.hpp"
+
+namespace frit::array {
+namespace {
+
+using cl::detail::Lender;
+
+/// The loans of one view. The command gets the view's own value where that will do, and else a
+/// copy.
+struct Share {
+    bool is_whole() const {
+        return view.layout().is_contiguous() && view.size() == view.value()->size();
+    }
+    /// Whether the command can have the value as it is. A write must be seen by this cell alone.
+    bool is_direct() const {
+        const graph::Value& value = *view.value();
+        const bool exclusive = value.handle_count() == 1 && value.use_count() == 0;
+        return is_whole() && value.kind() == graph::Kind::stored && (exclusive || !writes);
+    }
+    const graph::Handle& value() const { return (copy ? *copy : view).value(); }
+
+    NDArray view;
+    bool writes = false;
+    std::optional<NDArray> copy;
+};
+
+bool same_view(const NDArray& a, const NDArray& b) {
+    const bool same_run = a.layout().is_contiguous() && b.layout().is_contiguous() &&
+                          a.layout().offset == b.layout().offset && a.size() == b.size();
+    return a.cell() == b.cell() && (same_run || a.layout() == b.layout());
+}
+
+class Loans {
+public:
+    /// The share of `view`, which must have elements.
+    std::size_t add(const NDArray& view, bool writes);
+
+    /// Stores every value, keeping the lock from when the last is ready.
+    void prepare(Engine& engine);
+    cl::Buffer buffer(std::size_t share, const cl::detail::QueueCore& queue) const;
+    void write_back() const;
+
+private:
+    std::vector<Share> shares_;
+};
+
+std::size_t Loans::add(const NDArray& view, bool writes) {
+    auto same = std::find_if(shares_.begin(), shares_.end(),
+                             [&](const Share& share) { return same_view(share.view, view); });
+    if (same == shares_.end()) same = shares_.insert(same, {view});
+    same->writes |= writes;
+    for (const Share& other : shares_) {
+        if (&other == &*same || other.view.cell() != view.cell() || !writes || !other.writes ||
+            graph::disjoint(other.view.layout(), view.layout())) {
+            continue;
+        }
+        throw cl::ArgumentError(CL_INVALID_ARG_VALUE,
+                                "two overlapping views of one array are both written; declare one "
+                                "pointer const, or pass the array once with an offset");
+    }
+    return same - shares_.begin();
+}
+
+void Loans::prepare(Engine& engine) {
+    // Computing can release the lock, and other threads may then use these arrays.
+    while (true) {
+        std::vector<graph::Handle> pending;
+        for (Share& share : shares_) {
+            if (share.view.value()->kind() == graph::Kind::lost) graph::throw_lost();
+            if (!share.copy && !share.is_direct() &&
+                !(share.is_whole() && share.view.value()->pending())) {
+                const Dims order = c_order(share.view.rank());
+                share.copy = copy_as(share.view, share.view.dtype(), &order);
+            }
+            if (share.value()->pending()) pending.push_back(share.value());
+        }
+        if (pending.empty()) return;
+        engine.compute(pending);
+    }
+}
+
+cl::Buffer Loans::buffer(std::size_t share, const cl::detail::QueueCore& queue) const {
+    const graph::Value& value = *shares_[share].value();
+    return cl::Buffer(std::make_shared<cl::detail::MemoryCore>(
+        cl::detail::MemoryCore{queue.context,
+                               {},
+                               value.block().buffer().core().handle,
+                               static_cast<std::size_t>(value.bytes())}));
+}
+
+void Loans::write_back() const {
+    for (const Share& share : shares_) {
+        if (share.writes && share.copy) record_write(share.view, *share.copy);
+    }
+}
+
+class ArrayLender : public Lender {
+public:
+    explicit ArrayLender(NDArray array) : array_(std::move(array)) {}
+
+    DType dtype() const override { return array_.dtype(); }
+    bool writeable() const override { return array_.is_writeable() && !array_.is_scalar(); }
+    std::optional<cl::detail::Number> number() const override;
+    cl::Event lend(std::span<Loan> loans, const cl::detail::QueueCore& queue,
+                   const Enqueue& enqueue) const override;
+
+private:
+    template <class T>
+    cl::detail::Number read_as() const {
+        T value{};
+        to_host(as_dtype(array_, dtype_of<T>()), &value);
+        auto number = cl::detail::Number::of(value);
+        number.type = dtype();
+        return number;
+    }
+
+    NDArray array_;
+};
+
+std::optional<cl::detail::Number> ArrayLender::number() const {
+    if (array_.rank() > 0) return std::nullopt;
+    if (dtype() == DType::float64) return read_as<double>();
+    if (graph::is_floating(dtype())) return read_as<float>();
+    return dtype() == DType::uint64 ? read_as<std::uint64_t>() : read_as<std::int64_t>();
+}
+
+cl::Event ArrayLender::lend(std::span<Loan> loans, const cl::detail::QueueCore& queue,
+                            const Enqueue& enqueue) const {
+    const EngineLock lock;
+    runtime::Runtime& runtime = array_.engine().runtime();
+    if (queue.context->raw() != runtime.context().get()) {
+        throw cl::ArgumentError(
+            CL_INVALID_CONTEXT,
+            text("Frit's arrays are on {}, and need a context of that device alone; make one with "
+                 "create_some_context(), or choose their device with FRIT_DEVICE",
+                 runtime.device().name()));
+    }
+    Loans all;
+    std::vector<std::pair<Loan*, std::size_t>> shares;
+    for (Loan& loan : loans) {
+        const NDArray& view = static_cast<const ArrayLender*>(loan.lender)->array_;
+        if (view.size() > 0) shares.emplace_back(&loan, all.add(view, loan.writes));
+    }
+    all.prepare(array_.engine());
+    for (const auto& [loan, share] : shares) loan->buffer = all.buffer(share, queue);
+    cl::Event done = enqueue(runtime.outstanding());
+    runtime.follow(done);
+    all.write_back();
+    return done;
+}
+
+}  // namespace
+
+cl::detail::Loanable loanable(NDArray array) {
+    return cl::detail::Loanable(std::make_shared<ArrayLender>(std::move(array)));
+}
+
+}  // namespace frit::array

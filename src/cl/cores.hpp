@@ -1,0 +1,122 @@
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cl/api.hpp"
+#include "frit/cl/svm.hpp"
+
+// What lies behind the public objects. Those of programs and kernels are in program_core.hpp.
+namespace frit::cl::detail {
+
+struct ContextCore {
+    /// The contexts of one device share it.
+    std::shared_ptr<const Handle<cl_context>> handle;
+    std::vector<Device> devices;
+    /// As they were given. An adopted context has none.
+    std::optional<std::vector<cl_context_properties>> properties;
+    std::string cache_folder;
+    int version = 0;  ///< of the platform
+    std::size_t largest_buffer = 0;
+
+    cl_context raw() const { return handle->get(); }
+    bool same(const ContextCore& other) const {
+        return this == &other || (raw() == other.raw() && !(properties && other.properties));
+    }
+    /// Throws if `what`, which belongs to `other`, cannot be used here.
+    void require(const ContextCore& other, const char* routine, const char* what) const;
+    /// Some drivers hand out more without a word, and lose the context when it is used.
+    void check_size(const char* routine, std::size_t size) const;
+};
+
+/// Timing slows a queue's launches on some drivers. So a queue that was made without it gets a twin
+/// that has it, which takes the commands while a profile runs. Hold the engine lock.
+struct QueueCore : std::enable_shared_from_this<QueueCore> {
+    QueueCore(Handle<cl_command_queue> made, std::shared_ptr<ContextCore> owner);
+    ~QueueCore();
+    QueueCore(const QueueCore&) = delete;
+    QueueCore& operator=(const QueueCore&) = delete;
+
+    /// The one of the two that holds the latest commands.
+    cl_command_queue lane() const { return on_twin ? twin.get() : handle.get(); }
+    cl_command_queue timed_twin();
+    /// From now on commands go to that lane, after all that the other has.
+    void change_lane(bool to_twin);
+
+    void flush() const;
+    /// Waits for every command. It keeps all locks and cannot be interrupted.
+    void drain() const;
+
+    std::shared_ptr<ContextCore> context;
+    Device device;
+    Handle<cl_command_queue> handle;
+    Handle<cl_command_queue> twin;
+    cl_command_queue_properties properties;
+    std::string device_name;
+    std::size_t local_memory;
+    std::chrono::microseconds spin;  ///< how long a wait polls before it sleeps
+    bool on_twin = false;
+    bool exposed = false;  ///< others may enqueue on `handle`
+};
+
+/// The queues that exist. Hold the engine lock.
+std::vector<std::shared_ptr<QueueCore>> live_queues();
+
+/// Counts as device memory in use while it lives.
+class Usage {
+public:
+    explicit Usage(std::size_t bytes = 0);
+    Usage(Usage&& other) noexcept : bytes_(std::exchange(other.bytes_, 0)) {}
+    Usage& operator=(Usage&&) = delete;
+    ~Usage();
+
+private:
+    std::size_t bytes_;
+};
+
+struct MemoryCore {
+    std::shared_ptr<ContextCore> context;
+    Owner parent;  ///< that it is a part of
+    Handle<cl_mem> handle;
+    std::size_t size = 0;
+    cl_mem_object_type type = CL_MEM_OBJECT_BUFFER;
+    Sizes shape;  ///< of an image
+    std::size_t pixel_size = 0;
+    Usage usage{0};
+    bool host_is_read_only = false;  ///< the memory of `CL_MEM_USE_HOST_PTR`
+};
+
+/// The core of a new or adopted object. `counted` adds its size to the bytes in use.
+std::shared_ptr<MemoryCore> memory_core(std::shared_ptr<ContextCore> context, Handle<cl_mem> handle,
+                                        bool counted, Owner parent = {});
+
+/// For those who count the bytes in use themselves.
+Buffer uncounted_buffer(const Context& context, cl_mem_flags flags, std::size_t size);
+
+/// Checks the host memory for a new object that needs `size` bytes of it.
+void check_host_memory(const char* routine, cl_mem_flags flags, const HostMemory& host,
+                       std::size_t size);
+/// If the flags make `memory` use it, holds `host` until the driver has freed `memory`.
+void keep_host_memory(MemoryCore& memory, cl_mem_flags flags, const HostMemory& host);
+
+/// The core of `memory`, which must be a buffer in the queue's context.
+const MemoryCore& buffer_on(const QueueCore& queue, const Memory& memory, const char* routine);
+/// The same for an image.
+const MemoryCore& image_on(const QueueCore& queue, const Memory& memory, const char* routine);
+
+struct SamplerCore {
+    std::shared_ptr<ContextCore> context;
+    Handle<cl_sampler> handle;
+};
+
+struct SvmCore {
+    ~SvmCore();
+
+    HostMemory range;                  ///< its owner frees the memory
+    std::shared_ptr<QueueCore> queue;  ///< of `Svm::free_after`
+};
+
+}  // namespace frit::cl::detail

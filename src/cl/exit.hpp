@@ -1,0 +1,16 @@
+#pragma once
+
+#include "frit/cl/event.hpp"
+
+namespace frit::cl {
+
+/// A driver may crash if the process ends while its threads are at work. This waits for all queues,
+/// the dropped ones too. While a user event is unset the work may never end, so then it gives up
+/// after a moment. It runs by itself at exit; a host language calls it before its own end.
+void finish_before_exit();
+
+/// Call for each command. Hold the engine lock.
+void note_work();
+void note_user_event(const Event& event);
+
+}  // namespace frit::cl

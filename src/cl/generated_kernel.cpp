@@ -1,0 +1,34 @@
+#include "cl/generated_kernel.hpp"
+
+#include "cl/command.hpp"
+#include "support/text.hpp"
+
+namespace frit::cl {
+
+GeneratedKernel::GeneratedKernel(const RawProgram& program, std::string name)
+    : handle_(create_kernel(program.get(), name)), name_(std::move(name)) {}
+
+void GeneratedKernel::set_argument(cl_uint index, const void* value, std::size_t size) const {
+    const cl_int status = api(handle_.get()).clSetKernelArg(handle_.get(), index, size, value);
+    if (status == CL_SUCCESS) return;
+    throw Error(status, "clSetKernelArg",
+                text("argument {} of {}() got {} bytes", index + 1, name_, size));
+}
+
+void GeneratedKernel::set_argument(cl_uint index, const Buffer& buffer) const {
+    cl_mem raw = buffer ? buffer.get() : nullptr;
+    set_argument(index, static_cast<const void*>(&raw), sizeof(cl_mem));
+}
+
+Event GeneratedKernel::launch(const Queue& queue, std::size_t global, std::size_t local,
+                              std::uint64_t bytes, bool with_event) const {
+    Command command(queue.core(), "clEnqueueNDRangeKernel", {}, {name_, true, bytes});
+    if (!with_event) command.forgo_event();
+    const cl_int status = command.attempt(command.driver().clEnqueueNDRangeKernel, handle_.get(), 1,
+                                          nullptr, &global, &local);
+    if (status == CL_SUCCESS) return command.enqueued();
+    throw Error(status, "clEnqueueNDRangeKernel",
+                text("{}() on {} work-items in groups of {}", name_, global, local));
+}
+
+}  // namespace frit::cl

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "cl/raw_program.hpp"
+
+namespace frit::cl {
+
+/// A kernel that Frit wrote, whose arguments need no checks. Copies share their arguments, so hold
+/// the engine lock from setting them until the launch.
+class GeneratedKernel {
+public:
+    GeneratedKernel() = default;
+    GeneratedKernel(const RawProgram& program, std::string name);
+
+    explicit operator bool() const { return static_cast<bool>(handle_); }
+
+    void set_argument(cl_uint index, const void* value, std::size_t size) const;
+    void set_argument(cl_uint index, const Buffer& buffer) const;
+
+    /// It moves `bytes`. The result may be empty unless an event is asked for.
+    Event launch(const Queue& queue, std::size_t global, std::size_t local, std::uint64_t bytes = 0,
+                 bool with_event = false) const;
+
+private:
+    RawKernel handle_;
+    std::string name_;
+};
+
+}  // namespace frit::cl

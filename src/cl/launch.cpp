@@ -1,0 +1,254 @@
+#include <algorithm>
+
+#include "cl/argument_check.hpp"
+#include "cl/command.hpp"
+#include "cl/keeper.hpp"
+#include "cl/lender.hpp"
+#include "cl/sizes.hpp"
+#include "support/counters.hpp"
+#include "support/text.hpp"
+
+namespace frit::cl {
+namespace {
+
+using detail::KernelCore;
+using detail::Lender;
+using detail::Loanable;
+using detail::QueueCore;
+using Value = Argument::Value;
+using Bound = std::vector<std::optional<Value>>;
+
+constexpr const char* routine = "clEnqueueNDRangeKernel";
+
+const Signature& signature_of(const KernelCore& kernel) { return kernel.function->signature; }
+
+cl_int give_to_driver(const KernelCore& kernel, cl_uint index, const Value& value) {
+    cl_kernel raw = kernel.handle.get();
+    const auto set = api(raw).clSetKernelArg;
+    if (const auto* bytes = std::get_if<detail::Bytes>(&value)) {
+        return set(raw, index, bytes->value.size(), bytes->value.data());
+    }
+    const void* handle = nullptr;
+    if (const auto* memory = std::get_if<Memory>(&value)) {
+        handle = memory->get();
+    } else if (const auto* local = std::get_if<LocalMemory>(&value)) {
+        return set(raw, index, local->size, nullptr);
+    } else if (const auto* sampler = std::get_if<Sampler>(&value)) {
+        handle = sampler->get();
+    } else if (const auto* queue = std::get_if<Queue>(&value)) {
+        handle = queue->get();
+    } else if (const auto* shared = std::get_if<Svm>(&value); shared && shared->get()) {
+        return FRIT_CL_SINCE(200, kernel.program->context->version, raw, clSetKernelArgSVMPointer)(
+            raw, index, shared->get());
+    }
+    // An array is a null pointer until it is lent.
+    return set(raw, index, sizeof handle, static_cast<const void*>(&handle));
+}
+
+void apply(const KernelCore& kernel, cl_uint index, const Value& checked) {
+    const cl_int status = give_to_driver(kernel, index, checked);
+    if (status == CL_SUCCESS) return;
+    throw ArgumentError(status, text("{} got {}; {}", name_argument(signature_of(kernel), index),
+                                     describe(checked), Error(status, "clSetKernelArg").what()));
+}
+
+// After a failure nothing is bound, so that no launch runs on an older argument.
+void bind(KernelCore& kernel, cl_uint index, const Value& given) {
+    try {
+        Value checked = check_argument(kernel, index, given);
+        apply(kernel, index, checked);
+        kernel.bound[index] = std::move(checked);
+    } catch (...) {
+        kernel.bound[index].reset();
+        throw;
+    }
+}
+
+void check_count(const KernelCore& kernel, std::size_t given) {
+    if (given == kernel.bound.size()) return;
+    std::vector<std::string> known;
+    for (const Parameter& parameter : signature_of(kernel).parameters) {
+        if (parameter.kind != Parameter::Kind::unknown) known.push_back(parameter.describe());
+    }
+    throw ArgumentError(CL_INVALID_KERNEL_ARGS,
+                        text("{}({}) takes {} arguments and got {}", signature_of(kernel).name,
+                             join(known, ", "), kernel.bound.size(), given));
+}
+
+bool is_array(const Value& value) { return std::holds_alternative<Loanable>(value); }
+
+/// One launch. Hold the engine lock.
+class Launch {
+public:
+    Launch(const Kernel& kernel, const Queue& queue, const Range& range)
+        : kernel_(kernel.share_core()), queue_(queue.share_core()), range_(range) {
+        queue_->context->require(*kernel_->program->context, routine, "kernel");
+        const auto differs = [&](const Sizes& sizes) {
+            return !sizes.empty() && sizes.size() != range.global.size();
+        };
+        if (range.global.empty() || differs(range.local) || differs(range.offset)) {
+            fail(CL_INVALID_WORK_DIMENSION, "; these need the same one to three axes");
+        }
+        if (has_zero(range.local) && !has_zero(range.global)) fail(CL_INVALID_WORK_GROUP_SIZE, "");
+    }
+
+    KernelCore& kernel() const { return *kernel_; }
+
+    /// With arguments that the driver has.
+    Event enqueue(const WaitList& after) const;
+    /// With checked arguments, of which some may be arrays.
+    Event lend_and_enqueue(Bound arguments, const WaitList& after) const;
+
+private:
+    void check_bound() const;
+    std::string explain(cl_int status) const;
+    [[noreturn]] void fail(cl_int status, const std::string& why) const;
+
+    std::shared_ptr<KernelCore> kernel_;
+    std::shared_ptr<QueueCore> queue_;
+    const Range& range_;
+};
+
+void Launch::check_bound() const {
+    std::size_t local_bytes = 0;
+    for (cl_uint i = 0; i < kernel_->bound.size(); ++i) {
+        const std::optional<Value>& value = kernel_->bound[i];
+        if (!value && kernel_->exposed) continue;
+        if (!value) {
+            throw ArgumentError(CL_INVALID_KERNEL_ARGS,
+                                name_argument(signature_of(*kernel_), i) + " is not set");
+        }
+        const auto released = [](const auto& held) {
+            if constexpr (requires { held.released(); }) return held.released();
+            return false;
+        };
+        if (std::visit(released, *value)) check_argument(*kernel_, i, *value);
+        if (const auto* local = std::get_if<LocalMemory>(&*value)) {
+            local_bytes = capped_sum(local_bytes, local->size);
+        }
+    }
+    // PoCL would abort.
+    if (local_bytes <= queue_->local_memory) return;
+    fail(CL_OUT_OF_RESOURCES, text("; it asks for {} bytes of local memory, and {} has {}",
+                                   local_bytes, queue_->device_name, queue_->local_memory));
+}
+
+Event Launch::enqueue(const WaitList& after) const {
+    check_bound();
+    if (has_zero(range_.global)) return Queue(queue_).marker(after);
+    Command command(*queue_, routine, after, {signature_of(*kernel_).name, true});
+    const auto given = [](const Sizes& sizes) { return sizes.empty() ? nullptr : sizes.begin(); };
+    const cl_int status = command.attempt(
+        command.driver().clEnqueueNDRangeKernel, kernel_->handle.get(), range_.global.size(),
+        given(range_.offset), given(range_.global), given(range_.local));
+    if (status != CL_SUCCESS) fail(status, explain(status));
+    ++counters().kernels_launched;
+    Event done = command.enqueued();
+    for (const std::optional<Value>& value : kernel_->bound) {
+        const auto* shared = value ? std::get_if<Svm>(&*value) : nullptr;
+        if (shared) keep_until(done, shared->core().range.owner);
+    }
+    return done;
+}
+
+Event Launch::lend_and_enqueue(Bound arguments, const WaitList& after) const {
+    std::vector<Lender::Loan> loans;
+    for (std::size_t i = 0; i < arguments.size(); ++i) {
+        const auto* array = arguments[i] ? std::get_if<Loanable>(&*arguments[i]) : nullptr;
+        if (!array) continue;
+        loans.push_back({array->lender.get(), !signature_of(*kernel_).parameters[i].is_const()});
+    }
+    // Another thread may have set its own arguments by now.
+    const auto with_buffers = [&](WaitList first) {
+        kernel_->bound.assign(arguments.size(), std::nullopt);
+        auto loan = loans.begin();
+        for (cl_uint i = 0; i < arguments.size(); ++i) {
+            if (!arguments[i]) continue;
+            const Buffer lent = is_array(*arguments[i]) ? loan++->buffer : Buffer();
+            apply(*kernel_, i, lent ? Value(lent) : *arguments[i]);
+        }
+        kernel_->bound = arguments;
+        first.insert(first.end(), after.begin(), after.end());
+        return enqueue(first);
+    };
+    return loans.empty() ? with_buffers({}) : loans[0].lender->lend(loans, *queue_, with_buffers);
+}
+
+std::string Launch::explain(cl_int status) const {
+    if (status != CL_INVALID_WORK_GROUP_SIZE && status != CL_INVALID_WORK_ITEM_SIZE) return "";
+    const auto about = [&](cl_kernel_work_group_info name) {
+        return Kernel(kernel_).work_group_info(queue_->device, name);
+    };
+    const auto three = [](const Info& info) {
+        return Sizes{info.as<std::size_t>(0), info.as<std::size_t>(1), info.as<std::size_t>(2)};
+    };
+    const Sizes required = three(about(CL_KERNEL_COMPILE_WORK_GROUP_SIZE));
+    if (required[0] != 0 && required.padded(1) != range_.local.padded(1)) {
+        return text("; it requires the local size {}", to_text(required));
+    }
+    for (unsigned axis = 0; axis < range_.local.size(); ++axis) {
+        if (range_.global[axis] % range_.local[axis] == 0) continue;
+        return text("; {} does not divide {}", range_.local[axis], range_.global[axis]);
+    }
+    return text("; its groups hold at most {} work-items, and {} by axis",
+                about(CL_KERNEL_WORK_GROUP_SIZE).as<std::size_t>(),
+                to_text(three(queue_->device.info(CL_DEVICE_MAX_WORK_ITEM_SIZES))));
+}
+
+void Launch::fail(cl_int status, const std::string& why) const {
+    std::string sizes = "global size " + to_text(range_.global);
+    if (!range_.local.empty()) sizes += ", local size " + to_text(range_.local);
+    if (!range_.offset.empty()) sizes += ", offset " + to_text(range_.offset);
+    throw Error(status, routine, text("{}() with {}{}", signature_of(*kernel_).name, sizes, why));
+}
+
+}  // namespace
+
+void Kernel::set_argument(cl_uint index, const Argument& argument) const {
+    const EngineLock lock;
+    const auto held = share_core();
+    if (index >= held->bound.size()) {
+        throw ArgumentError(CL_INVALID_ARG_INDEX, text("{}() has {} parameters, so no index {}",
+                                                       name(), held->bound.size(), index));
+    }
+    bind(*held, index, argument.value);
+}
+
+void Kernel::set_arguments(std::span<const Argument> arguments) const {
+    const EngineLock lock;
+    const auto held = share_core();
+    check_count(*held, arguments.size());
+    for (cl_uint i = 0; i < arguments.size(); ++i) bind(*held, i, arguments[i].value);
+}
+
+Event Kernel::launch(const Queue& queue, const Range& range, const WaitList& after) const {
+    const Activity activity("launch");
+    const EngineLock lock;
+    const Launch launch(*this, queue, range);
+    const Bound& bound = launch.kernel().bound;
+    const bool has_array = std::any_of(bound.begin(), bound.end(),
+                                       [](const auto& value) { return value && is_array(*value); });
+    return has_array ? launch.lend_and_enqueue(bound, after) : launch.enqueue(after);
+}
+
+Event Kernel::launch(const Queue& queue, const Range& range, std::span<const Argument> arguments,
+                     const WaitList& after) const {
+    const Activity activity("launch");
+    const EngineLock lock;
+    const Launch launch(*this, queue, range);
+    KernelCore& kernel = launch.kernel();
+    check_count(kernel, arguments.size());
+    if (std::none_of(arguments.begin(), arguments.end(),
+                     [](const Argument& argument) { return is_array(argument.value); })) {
+        for (cl_uint i = 0; i < arguments.size(); ++i) bind(kernel, i, arguments[i].value);
+        return launch.enqueue(after);
+    }
+    // Arrays may release the lock, so nothing is bound until they are ready.
+    Bound checked;
+    for (cl_uint i = 0; i < arguments.size(); ++i) {
+        checked.emplace_back(check_argument(kernel, i, arguments[i].value));
+    }
+    return launch.lend_and_enqueue(std::move(checked), after);
+}
+
+}  // namespace frit::cl

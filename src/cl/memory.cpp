@@ -1,0 +1,194 @@
+#include <algorithm>
+
+#include "cl/cores.hpp"
+#include "cl/image_format.hpp"
+#include "cl/info.hpp"
+#include "cl/keeper.hpp"
+#include "cl/sizes.hpp"
+#include "support/counters.hpp"
+#include "support/lock.hpp"
+#include "support/text.hpp"
+
+namespace frit::cl {
+namespace {
+
+using detail::Handle;
+using detail::MemoryCore;
+
+Info memory_info(cl_mem memory, cl_mem_info name) {
+    return ask("clGetMemObjectInfo", api(memory).clGetMemObjectInfo, memory, name);
+}
+
+void CL_CALLBACK drop_owner(cl_mem /*memory*/, void* owner) { delete static_cast<Owner*>(owner); }
+
+std::shared_ptr<MemoryCore> new_buffer(const Context& given, cl_mem_flags flags, std::size_t size,
+                                       const HostMemory& host, bool counted) {
+    auto context = given.share_core();
+    if (size == 0) size = host.size;
+    if (size == 0) throw Error(CL_INVALID_BUFFER_SIZE, "clCreateBuffer", "the size is 0");
+    detail::check_host_memory("clCreateBuffer", flags, host, size);
+    context->check_size("clCreateBuffer", size);
+    sweep();
+    cl_int status = CL_SUCCESS;
+    Handle<cl_mem> handle;
+    const auto make = [&] {
+        cl_context raw = context->raw();
+        handle = Handle(api(raw).clCreateBuffer(raw, flags, size, host.data, &status));
+    };
+    if (flags & CL_MEM_COPY_HOST_PTR) {
+        blocking(make);
+    } else {
+        make();
+    }
+    if (status != CL_SUCCESS) throw Error(status, "clCreateBuffer", bytes_text(size));
+    auto core = detail::memory_core(std::move(context), std::move(handle), counted);
+    keep_host_memory(*core, flags, host);
+    return core;
+}
+
+std::shared_ptr<MemoryCore> new_pipe(const Context& given, cl_mem_flags flags, cl_uint packet_size,
+                                     cl_uint most_packets) {
+    auto context = given.share_core();
+    cl_context raw = context->raw();
+    Handle handle(create("clCreatePipe", FRIT_CL_SINCE(200, context->version, raw, clCreatePipe),
+                         raw, flags, packet_size, most_packets, nullptr));
+    return detail::memory_core(std::move(context), std::move(handle), true);
+}
+
+}  // namespace
+
+namespace detail {
+
+void* raw_of(const MemoryCore& core) { return core.handle.get(); }
+
+Usage::Usage(std::size_t bytes) : bytes_(bytes) {
+    if (bytes == 0) return;
+    const EngineLock lock;
+    Counters& all = counters();
+    all.bytes_in_use += bytes;
+    all.peak_bytes = std::max(all.peak_bytes, all.bytes_in_use);
+}
+
+Usage::~Usage() {
+    if (bytes_ == 0) return;
+    const EngineLock lock;
+    counters().bytes_in_use -= bytes_;
+}
+
+std::shared_ptr<MemoryCore> memory_core(std::shared_ptr<ContextCore> context, Handle<cl_mem> handle,
+                                        bool counted, Owner parent) {
+    cl_mem raw = handle.get();
+    const auto size = memory_info(raw, CL_MEM_SIZE).as<std::size_t>();
+    auto core = std::make_shared<MemoryCore>(MemoryCore{
+        .context = std::move(context),
+        .parent = std::move(parent),
+        .handle = std::move(handle),
+        .size = size,
+        .type = memory_info(raw, CL_MEM_TYPE).as<cl_mem_object_type>(),
+        .usage = Usage(counted ? size : 0),
+    });
+    if (is_image(core->type)) {
+        const auto measure = [&](cl_image_info name) {
+            return ask("clGetImageInfo", api(raw).clGetImageInfo, raw, name).as<std::size_t>();
+        };
+        core->pixel_size = measure(CL_IMAGE_ELEMENT_SIZE);
+        core->shape = shape_of({core->type, measure(CL_IMAGE_WIDTH), measure(CL_IMAGE_HEIGHT),
+                                measure(CL_IMAGE_DEPTH), measure(CL_IMAGE_ARRAY_SIZE)});
+    }
+    return core;
+}
+
+Buffer uncounted_buffer(const Context& context, cl_mem_flags flags, std::size_t size) {
+    return Buffer(new_buffer(context, flags, size, {}, false));
+}
+
+void check_host_memory(const char* routine, cl_mem_flags flags, const HostMemory& host,
+                       std::size_t size) {
+    const bool wanted = flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR);
+    if (wanted != (host.data != nullptr)) {
+        throw Error(CL_INVALID_HOST_PTR, routine,
+                    wanted ? "COPY_HOST_PTR and USE_HOST_PTR need host memory"
+                           : "host memory needs the flag COPY_HOST_PTR or USE_HOST_PTR");
+    }
+    if (wanted) check_span(routine, "host memory", 0, size, host.size);
+    if (host.read_only && (flags & CL_MEM_USE_HOST_PTR) && !(flags & CL_MEM_READ_ONLY)) {
+        throw Error(CL_INVALID_HOST_PTR, routine,
+                    "USE_HOST_PTR on read-only host memory needs the flag READ_ONLY");
+    }
+}
+
+void keep_host_memory(MemoryCore& memory, cl_mem_flags flags, const HostMemory& host) {
+    if (!(flags & CL_MEM_USE_HOST_PTR)) return;
+    memory.host_is_read_only = host.read_only;
+    if (!host.owner) return;
+    cl_mem raw = memory.handle.get();
+    auto* owner = new Owner(host.owner);
+    const cl_int status = api(raw).clSetMemObjectDestructorCallback(raw, drop_owner, owner);
+    if (status == CL_SUCCESS) return;
+    delete owner;
+    throw Error(status, "clSetMemObjectDestructorCallback");
+}
+
+const MemoryCore& buffer_on(const QueueCore& queue, const Memory& memory, const char* routine) {
+    const MemoryCore& core = memory.core();
+    queue.context->require(*core.context, routine, "buffer");
+    if (core.type == CL_MEM_OBJECT_BUFFER) return core;
+    throw Error(CL_INVALID_MEM_OBJECT, routine, "the memory object is no buffer");
+}
+
+const MemoryCore& image_on(const QueueCore& queue, const Memory& memory, const char* routine) {
+    const MemoryCore& core = memory.core();
+    queue.context->require(*core.context, routine, "image");
+    if (is_image(core.type)) return core;
+    throw Error(CL_INVALID_MEM_OBJECT, routine, "the memory object is no image");
+}
+
+}  // namespace detail
+
+Memory Memory::adopt(cl_mem raw, bool retain) {
+    Handle handle(raw, retain);
+    const Context context = Context::adopt(memory_info(raw, CL_MEM_CONTEXT).as<cl_context>());
+    return Memory(detail::memory_core(context.share_core(), std::move(handle), false));
+}
+
+Info Memory::info(cl_mem_info name) const { return memory_info(get(), name); }
+
+Context Memory::context() const { return Context(core().context); }
+
+cl_mem_object_type Memory::type() const { return core().type; }
+
+std::size_t Memory::size() const { return core().size; }
+
+Buffer::Buffer(const Context& context, cl_mem_flags flags, std::size_t size, const HostMemory& host)
+    : Memory(new_buffer(context, flags, size, host, true)) {}
+
+Buffer Buffer::sub_region(std::size_t origin, std::size_t size, cl_mem_flags flags) const {
+    check_span("clCreateSubBuffer", "buffer", origin, size, core().size);
+    // OpenCL has no sub-buffers of sub-buffers.
+    auto* whole = info(CL_MEM_ASSOCIATED_MEMOBJECT).as<cl_mem>();
+    const cl_buffer_region region{origin + (whole ? info(CL_MEM_OFFSET).as<std::size_t>() : 0),
+                                  size};
+    cl_int status = CL_SUCCESS;
+    Handle part(api(get()).clCreateSubBuffer(whole ? whole : get(), flags,
+                                             CL_BUFFER_CREATE_TYPE_REGION, &region, &status));
+    if (status == CL_MISALIGNED_SUB_BUFFER_OFFSET) {
+        const auto bits =
+            core().context->devices[0].info(CL_DEVICE_MEM_BASE_ADDR_ALIGN).as<cl_uint>();
+        throw Error(status, "clCreateSubBuffer",
+                    text("the origin {} is no multiple of {} bytes", origin, bits / 8));
+    }
+    check(status, "clCreateSubBuffer");
+    auto made = detail::memory_core(core().context, std::move(part), false, share_core());
+    made->host_is_read_only = core().host_is_read_only;
+    return Buffer(std::move(made));
+}
+
+Pipe::Pipe(const Context& context, cl_mem_flags flags, cl_uint packet_size, cl_uint most_packets)
+    : Memory(new_pipe(context, flags, packet_size, most_packets)) {}
+
+Info Pipe::pipe_info(cl_uint name) const {
+    return ask("clGetPipeInfo", FRIT_CL_SINCE(200, core().context->version, get(), clGetPipeInfo),
+               get(), name);
+}
+
+}  // namespace frit::cl

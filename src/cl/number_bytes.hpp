@@ -1,0 +1,14 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "frit/cl/argument.hpp"
+
+namespace frit::cl {
+
+/// The bytes of the nearest value of `type`; nothing if `number` is beyond its range. For an
+/// integer type it must be whole. An imaginary part is left out.
+std::optional<std::string> bytes_of(const detail::Number& number, DType type);
+
+}  // namespace frit::cl

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace frit::cl {
+
+/// A compiler's options. Drivers split them at every blank, or differ in how they take quotes, so
+/// while this lives each include folder with a blank has a link without one.
+class Options {
+public:
+    explicit Options(std::string_view given);
+    ~Options();
+    Options(const Options&) = delete;
+    Options& operator=(const Options&) = delete;
+
+    const std::vector<std::string>& include_folders() const { return folders_; }
+    /// Whether they bring in files by other means than `-I`.
+    bool reach_other_files() const;
+
+    /// Makes the links.
+    std::string for_driver();
+    /// `log` with the folders in place of their links.
+    std::string restore(std::string log) const;
+
+private:
+    std::string link_of(std::size_t folder) const;
+
+    std::vector<std::string> folders_;
+    std::string others_;
+    std::string links_;  ///< the temporary folder
+};
+
+}  // namespace frit::cl

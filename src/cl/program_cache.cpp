@@ -1,0 +1,148 @@
+#include "cl/program_cache.hpp"
+
+#include <charconv>
+
+#include "cl/error.hpp"
+#include "support/hash.hpp"
+#include "support/text.hpp"
+
+namespace frit::cl {
+namespace {
+
+using detail::Function;
+using detail::ProgramCore;
+
+// Part of the key, so a new layout of the entries takes a new name.
+constexpr std::string_view layout = "user program 1";
+
+// An entry is a row of fields, each its size, a colon and its bytes.
+void put(std::string& entry, std::string_view field) {
+    entry.append(std::to_string(field.size())).append(":").append(field);
+}
+
+class Fields {
+public:
+    explicit Fields(std::string_view entry) : rest_(entry) {}
+
+    bool empty() const { return rest_.empty(); }
+
+    std::string next() {
+        const std::size_t start = rest_.find(':') + 1;
+        const std::size_t size = number_in(rest_);
+        if (start == 0 || size > rest_.size() - start) throw Error(CL_INVALID_BINARY, "the cache");
+        std::string field(rest_.substr(start, size));
+        rest_.remove_prefix(start + size);
+        return field;
+    }
+    cl_uint number() { return number_in(next()); }
+
+private:
+    static std::size_t number_in(std::string_view digits) {
+        std::size_t value = 0;
+        const char* start = digits.data();
+        std::from_chars(start, start + digits.size(), value);
+        return value;
+    }
+
+    std::string_view rest_;
+};
+
+void put(std::string& entry, const Signature& signature) {
+    put(entry, signature.name);
+    put(entry, std::to_string(signature.parameters.size()));
+    for (const Parameter& each : signature.parameters) {
+        put(entry, each.name);
+        put(entry, each.type_name);
+        put(entry, std::to_string(each.address));
+        put(entry, std::to_string(each.access));
+        put(entry, std::to_string(each.qualifiers));
+    }
+}
+
+Signature take_signature(Fields& fields) {
+    Signature signature{fields.next()};
+    for (cl_uint left = fields.number(); left > 0; --left) {
+        signature.parameters.emplace_back(Declaration{fields.next(), fields.next(), fields.number(),
+                                                      fields.number(), fields.number()});
+    }
+    return signature;
+}
+
+std::vector<RawKernel> all_kernels(cl_program program) {
+    const auto list = api(program).clCreateKernelsInProgram;
+    cl_uint count = 0;
+    check(list(program, 0, nullptr, &count), "clCreateKernelsInProgram");
+    std::vector<cl_kernel> raws(count);
+    if (count > 0) check(list(program, count, raws.data(), nullptr), "clCreateKernelsInProgram");
+    return {raws.begin(), raws.end()};
+}
+
+}  // namespace
+
+std::string digest_of(const Headers& headers) {
+    std::string all;
+    for (const SourceFile& file : headers.files) {
+        put(all, file.path);
+        put(all, file.content);
+    }
+    return digest(all);
+}
+
+ProgramCache::ProgramCache(const ProgramCore& program, std::string_view options,
+                           const Headers& headers, std::string folder)
+    : program_(program), disk_(std::move(folder)) {
+    std::string all(layout);
+    for (const Device& device : program.context->devices) put(all, compiler_identity(device));
+    put(all, options);
+    put(all, digest_of(headers));
+    put(all, *program.source);
+    key_ = digest(all);
+}
+
+std::shared_ptr<ProgramCore> ProgramCache::load(const std::string& driver_options) const {
+    const auto entry = disk_.load(key_);
+    if (!entry) return nullptr;
+    auto loaded = std::make_shared<ProgramCore>(ProgramCore{program_.context, {}, program_.source});
+    const std::vector<Device>& devices = program_.context->devices;
+    try {
+        Fields fields(*entry);
+        std::vector<std::string> binaries;
+        for (const Device& device : devices) {
+            binaries.push_back(fields.next());
+            loaded->built.logs[device.get()] = fields.next();
+        }
+        while (!fields.empty()) {
+            auto function = std::make_shared<Function>(Function{take_signature(fields)});
+            loaded->built.functions[function->signature.name] = function;
+        }
+        loaded->handle = program_from_binaries(program_.context->raw(), devices, binaries);
+        check(build_program(loaded->handle.get(), devices, driver_options), "clBuildProgram");
+        return loaded;
+    } catch (const Error&) {
+        return nullptr;
+    }
+}
+
+void ProgramCache::store(const ProgramCore& built) const {
+    // Asking for the binary makes some drivers compile more.
+    if (!disk_.prepare()) return;
+    try {
+        const std::vector<Device>& devices = built.context->devices;
+        const std::vector<std::string> binaries = binaries_of(built.handle.get());
+        const auto order =
+            program_info(built.handle.get(), CL_PROGRAM_DEVICES).list<cl_device_id>();
+        if (order != ids_of(devices) || binaries.size() != devices.size()) return;
+        std::string entry;
+        for (std::size_t i = 0; i < devices.size(); ++i) {
+            put(entry, binaries[i]);
+            put(entry, built.built.logs.at(order[i]));
+        }
+        for (const RawKernel& kernel : all_kernels(built.handle.get())) {
+            put(entry, Signature::of(kernel.get()));
+        }
+        disk_.store({key_}, entry);
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): that only costs the next build time
+    }
+}
+
+}  // namespace frit::cl

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <memory>
+
+#include "cl/disk_cache.hpp"
+#include "cl/program_core.hpp"
+#include "cl/source_text.hpp"
+
+namespace frit::cl {
+
+/// The place of one user's program in the disk cache. Beside the binaries it keeps what drivers
+/// only tell of a build from source: the logs, and the kernels' signatures.
+class ProgramCache {
+public:
+    /// For a program with source, built for all devices of its context.
+    ProgramCache(const detail::ProgramCore& program, std::string_view options,
+                 const Headers& headers, std::string folder);
+
+    /// A built program; null if there is none, or if the driver rejects it.
+    std::shared_ptr<detail::ProgramCore> load(const std::string& driver_options) const;
+    void store(const detail::ProgramCore& built) const;
+
+private:
+    const detail::ProgramCore& program_;
+    DiskCache disk_;
+    std::string key_;
+};
+
+/// A digest of the paths and contents.
+std::string digest_of(const Headers& headers);
+
+}  // namespace frit::cl

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "cl/raw_program.hpp"
+#include "cl/signature.hpp"
+#include "frit/cl/kernel.hpp"
+
+namespace frit::cl::detail {
+
+/// A kernel of a program, and the driver's objects for it that no `Kernel` is using.
+struct Function {
+    Signature signature;
+    std::vector<RawKernel> idle;
+};
+
+/// The outcome of a build. It outlasts a later build of the same program, for its kernels' sake.
+struct Built {
+    std::string options;
+    std::map<cl_device_id, std::string> logs;
+    std::map<std::string, std::shared_ptr<Function>, std::less<>> functions;
+};
+
+/// Hold the engine lock for `built` and `exposed`.
+struct ProgramCore {
+    std::shared_ptr<ContextCore> context;
+    RawProgram handle;
+    std::optional<std::string> source;
+    Built built;
+    bool exposed = false;  ///< others have the handle
+};
+
+struct KernelCore {
+    KernelCore(std::shared_ptr<ProgramCore> owner, std::shared_ptr<Function> called,
+               RawKernel made);
+    ~KernelCore();
+    KernelCore(const KernelCore&) = delete;
+    KernelCore& operator=(const KernelCore&) = delete;
+
+    std::shared_ptr<ProgramCore> program;
+    std::shared_ptr<Function> function;
+    RawKernel handle;
+    /// Checked arguments. Hold the engine lock for this and the rest.
+    std::vector<std::optional<Argument::Value>> bound;
+    /// The user's word for the types that the signature lacks. It may be empty.
+    std::vector<std::optional<NumberType>> declared;
+    bool exposed = false;  ///< others have the handle
+};
+
+}  // namespace frit::cl::detail

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace frit::cl {
+
+/// UTF-8 with plain line ends and no byte-order mark. Bytes that are no UTF-8 count as Latin-1.
+std::string clean_source(std::string_view source);
+
+bool is_spirv(std::string_view source);
+
+std::vector<std::string_view> lines_of(std::string_view source);
+
+struct SourceFile {
+    std::string path;
+    std::string content;
+};
+
+/// A superset of the files that a source includes, since `#if` is not followed.
+struct Headers {
+    std::vector<SourceFile> files;
+    /// False if a build may depend on more than these: a computed name, say, or the date.
+    bool complete = true;
+};
+
+/// Looks beside the including file, in the working folder and in `folders`.
+Headers find_headers(std::string_view source, const std::vector<std::string>& folders);
+
+/// `log` with the line of source beneath each message that gives a place and does not show it.
+std::string with_source_lines(std::string_view log, const std::vector<SourceFile>& headers,
+                              std::string_view source);
+
+}  // namespace frit::cl

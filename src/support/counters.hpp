@@ -1,0 +1,18 @@
+#pragma once
+
+#include "frit/stats.hpp"
+
+namespace frit {
+
+/// The public counters, and those that only tests read.
+struct Counters : Stats {
+    std::uint64_t plans_made = 0;
+    std::uint64_t programs_built = 0;
+    std::uint64_t driver_allocations = 0;
+    std::uint64_t bytes_moved = 0;  ///< what launched kernels read and write, by their plans
+};
+
+/// The counters of the whole process. Hold the engine lock.
+Counters& counters();
+
+}  // namespace frit
