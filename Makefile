@@ -24,6 +24,7 @@ test-python: install
 
 benchmark: install
 	$(PYTHON) benchmarks/run.py
+	$(PYTHON) benchmarks/launch.py
 
 # Editable, and built incrementally in build/python.
 install: system

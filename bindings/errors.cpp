@@ -14,6 +14,7 @@ const char* class_for(const cl::Error& error) {
     if (dynamic_cast<const cl::ArgumentOverflow*>(&error)) return "ArgumentOverflowError";
     if (dynamic_cast<const cl::ArgumentError*>(&error)) return "ArgumentError";
     if (error.status() == CL_MEM_OBJECT_ALLOCATION_FAILURE) return "MemoryError";
+    if (error.routine() == "clBuildProgram") return "RuntimeError";
     return error.status() <= CL_INVALID_VALUE ? "LogicError" : "RuntimeError";
 }
 

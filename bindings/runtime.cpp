@@ -4,6 +4,7 @@
 #include "array/engine.hpp"
 #include "array/host.hpp"
 #include "cl/exit.hpp"
+#include "cl/keeper.hpp"
 #include "convert.hpp"
 #include "runtime/profiler.hpp"
 #include "support/counters.hpp"
@@ -34,6 +35,7 @@ std::vector<NDArray> arrays_in(const char* function, const nb::args& args) {
 nb::dict counter_dict(bool with_internal) {
     const Counters all = [] {
         const EngineLock lock;
+        cl::sweep(true);
         return counters();
     }();
     nb::dict result;

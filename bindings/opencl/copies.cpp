@@ -41,11 +41,17 @@ private:
     nb::dict left_;
 };
 
-Place place_of(nb::handle object, bool is_target) {
+Place place_of(nb::handle object, nb::handle opposite, bool is_target) {
     if (const auto* memory = instance<cl::Memory>(object)) return *memory;
     if (const auto* shared = instance<cl::Svm>(object)) return *shared;
     if (const NDArray* array = array_in(object)) return array::loanable(*array);
-    return host_memory(object, is_target ? "dest" : "src", is_target);
+    cl::HostMemory host = host_memory(object, is_target ? "dest" : "src", is_target);
+    if (array_in(opposite) &&
+        !PyBuffer_IsContiguous(&BufferView(object, PyBUF_STRIDES).get(), 'C')) {
+        throw ValueError(
+            "enqueue_copy: a Frit array is copied in C order, so the host's must be in it too");
+    }
+    return host;
 }
 
 bool is_memory(const Place& place) { return std::holds_alternative<cl::Memory>(place.storage); }
@@ -86,8 +92,8 @@ nb::object enqueue_copy(const CommandQueue& queue, nb::handle dest, nb::handle s
     nb::handle ward;
     cl::Event done;
     {  // so that the host's array is free again when a blocking copy returns
-        Place to = place_of(dest, true);
-        Place from = place_of(src, false);
+        Place to = place_of(dest, src, true);
+        Place from = place_of(src, dest, false);
         locate(keywords, to, from);
         const nb::object region = keywords.take({"region", "byte_count"});
         const bool whole = PyLong_Check(region.ptr()) && region.equal(nb::int_(-1));

@@ -12,54 +12,53 @@ namespace {
 
 using cl::Event;
 
-/// Takes callbacks from the driver's threads, which must not wait for the GIL, to one of Python's.
-class Dispatcher {
+/// Takes callbacks from the driver's threads to `frit.cl._callbacks`.
+class Mailbox {
 public:
+    struct Call {
+        nb::handle function;
+        cl::Owner owner;
+        cl_int status = 0;
+    };
+
     /// It lasts as long as the process.
-    static Dispatcher& started() {
-        static Dispatcher* only = nullptr;
+    static Mailbox& opened() {
+        static Mailbox* only = nullptr;
         if (only) return *only;
-        only = new Dispatcher;
-        const nb::object thread = nb::module_::import_("threading").attr("Thread");
-        thread("target"_a = nb::cpp_function([] { only->run(); }), "name"_a = "frit.cl callbacks",
-               "daemon"_a = true)
-            .attr("start")();
+        only = new Mailbox;
+        nb::module_::import_("frit.cl._callbacks").attr("start")(nb::cpp_function([] {
+            return only->next();
+        }));
         return *only;
     }
 
-    void post(std::function<void()> call) {
+    void post(Call call) {
         const std::lock_guard lock(mutex_);
         calls_.push_back(std::move(call));
         posted_.notify_one();
     }
 
 private:
-    [[noreturn]] void run() {
-        while (true) {
-            std::function<void()> call;
-            blocking([&] {
-                std::unique_lock lock(mutex_);
-                posted_.wait(lock, [&] { return !calls_.empty(); });
-                call = std::move(calls_.front());
-                calls_.pop_front();
-            });
-            try {
-                call();
-            } catch (nb::python_error& error) {
-                error.discard_as_unraisable("an event's callback");
-            }
-        }
+    nb::tuple next() {
+        Call call;
+        blocking([&] {
+            std::unique_lock lock(mutex_);
+            posted_.wait(lock, [&] { return !calls_.empty(); });
+            call = std::move(calls_.front());
+            calls_.pop_front();
+        });
+        return nb::make_tuple(call.function, call.status);
     }
 
     std::mutex mutex_;
     std::condition_variable posted_;
-    std::deque<std::function<void()>> calls_;
+    std::deque<Call> calls_;
 };
 
 void set_callback(const Event& event, cl_int when, const nb::callable& callback) {
-    event.when(when, [&dispatcher = Dispatcher::started(), function = nb::handle(callback),
+    event.when(when, [&mailbox = Mailbox::opened(), function = nb::handle(callback),
                       owner = owner_of(callback)](cl_int status) {
-        dispatcher.post([function, owner, status] { function(status); });
+        mailbox.post({function, owner, status});
     });
 }
 
@@ -76,7 +75,7 @@ void wait_for_events(nb::handle events) {
 
 nb::object answer(nb::handle self, const Constants& queries, cl_uint name) {
     const auto& event = nb::cast<const Event&>(self);
-    const auto queue = event.queue_core();
+    const auto& queue = event.queue_core();
     if (name == CL_EVENT_CONTEXT && queue) return nb::cast(cl::Context(queue->context));
     return to_python(queries, name, event.info(name));
 }

@@ -17,6 +17,15 @@ struct Held {
 // Without a lock, which a forked child could inherit from a thread of the driver.
 std::atomic<Held*> dropped = nullptr;
 
+bool holds_objects(std::string_view format) {
+    bool in_name = false;  // of a field
+    for (const char code : format) {
+        if (code == ':') in_name = !in_name;
+        if (code == 'O' && !in_name) return true;
+    }
+    return false;
+}
+
 void drop(Held* held) {
     Held* first = dropped;
     do {
@@ -52,7 +61,7 @@ cl::HostMemory host_memory(nb::handle object, const char* what, bool writable) {
         held->view.emplace(object, PyBUF_ANY_CONTIGUOUS);
     }
     const Py_buffer& view = held->view->get();
-    if (view.format && std::string_view(view.format) == "O") {
+    if (view.format && holds_objects(view.format)) {
         throw TypeError(text("{} got an array of Python objects; pass one of numbers", what));
     }
     if (writable && view.readonly) throw nb::buffer_error(text("{} is read-only", what).c_str());
@@ -65,7 +74,8 @@ cl::HostMemory initial_memory(nb::handle object, cl_mem_flags flags, const char*
     if (object.is_none()) return {};
     const NDArray* array = array_in(object);
     if (!array) return host_memory(object, what);
-    if (!(flags & CL_MEM_USE_HOST_PTR)) return host_memory(to_numpy(*array), what);
+    if (!(flags & CL_MEM_USE_HOST_PTR))
+        return host_memory(numpy().attr("ascontiguousarray")(to_numpy(*array)), what);
     throw TypeError("USE_HOST_PTR: a Frit array has no host memory; pass it to kernels as it is");
 }
 

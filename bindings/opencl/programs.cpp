@@ -66,9 +66,23 @@ cl::Kernel kernel_named(const Program& self, const char* name) {
     try {
         return {self, wanted};
     } catch (const cl::Error& error) {
-        if (error.status() != CL_INVALID_KERNEL_NAME) throw;
+        if (error.status() != CL_INVALID_KERNEL_NAME &&
+            error.status() != CL_INVALID_PROGRAM_EXECUTABLE)
+            throw;
         throw nb::attribute_error(error.what());
     }
+}
+
+// Before it calls `__getattr__`, Python 3.11 builds an exception that costs as much as a launch.
+void speed_up_kernel_lookup([[maybe_unused]] nb::handle type) {
+#if PY_VERSION_HEX < 0x030C0000
+    reinterpret_cast<PyTypeObject*>(type.ptr())->tp_getattro = [](PyObject* self, PyObject* name) {
+        PyObject* found = _PyObject_GenericGetAttrWithDict(self, name, nullptr, 1);
+        if (found || PyErr_Occurred()) return found;
+        static PyObject* const method = PyUnicode_InternFromString("__getattr__");
+        return PyObject_CallMethodOneArg(self, method, name);
+    };
+#endif
 }
 
 nb::object answer(nb::handle self, const Constants& queries, cl_uint name) {
@@ -136,6 +150,7 @@ void bind_programs(nb::module_& module) {
         return nb::cast(Program::adopt(static_cast<cl_program>(raw), retain));
     });
     define_release<Program>(type);
+    speed_up_kernel_lookup(type);
 
     module.def(
         "link_program",

@@ -6,7 +6,6 @@
 #include "array/engine.hpp"
 #include "array/host.hpp"
 #include "array/record.hpp"
-#include "array/shapes.hpp"
 #include "cl/lender.hpp"
 #include "support/lock.hpp"
 #include "support/text.hpp"
@@ -80,8 +79,7 @@ void Loans::prepare(Engine& engine) {
             if (share.view.value()->kind() == graph::Kind::lost) graph::throw_lost();
             if (!share.copy && !share.is_direct() &&
                 !(share.is_whole() && share.view.value()->pending())) {
-                const Dims order = c_order(share.view.rank());
-                share.copy = copy_as(share.view, share.view.dtype(), &order);
+                share.copy = record_private_copy(share.view);
             }
             if (share.value()->pending()) pending.push_back(share.value());
         }

@@ -137,6 +137,12 @@ void record_write(const NDArray& target, const NDArray& source) {
     target.move_cell_to(graph.add(std::move(recipe), operands));
 }
 
+NDArray record_private_copy(const NDArray& array) {
+    const EngineLock lock;
+    return {array.engine(), add_copy(array.engine().graph(), array.operand()),
+            Layout::dense(array.shape())};
+}
+
 NDArray record_iota(Engine& engine, const Dims& shape) {
     const EngineLock lock;
     check_shape(shape, DType::int64);

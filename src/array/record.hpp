@@ -19,6 +19,9 @@ NDArray record_reduction(Op op, const NDArray& array, Axes axes);
 /// Writes `source`, of the same shape and dtype, to `target`.
 void record_write(const NDArray& target, const NDArray& source);
 
+/// A copy in C order with a value of its own, which no other array shares.
+NDArray record_private_copy(const NDArray& array);
+
 /// The int64s from 0 in C order. They are never stored, so this is only for use as an operand.
 NDArray record_iota(Engine& engine, const Dims& shape);
 

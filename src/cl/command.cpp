@@ -13,7 +13,7 @@ Command::Command(detail::QueueCore& queue, const char* routine, const WaitList& 
             throw Error(CL_INVALID_EVENT_WAIT_LIST, routine,
                         "an event to wait for is empty or of another platform");
         }
-        const auto source = event.queue_core();
+        const auto& source = event.queue_core();
         if (source && source.get() != &queue) source->flush();
         waits_.push_back(event.get());
     }
@@ -50,7 +50,7 @@ void Command::bridge_to_twin() {
 
 Event Command::enqueued() {
     if (!wants_event_) return {};
-    Event event(detail::Handle<cl_event>(done_), queue_.weak_from_this());
+    Event event(detail::Handle<cl_event>(done_), queue_.shared_from_this());
     if (lane_ != queue_.lane()) {
         check(driver().clFlush(lane_), "clFlush");
         cl_event joined = nullptr;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <chrono>
 #include <memory>
 #include <optional>
 #include <string>
@@ -57,7 +56,7 @@ struct QueueCore : std::enable_shared_from_this<QueueCore> {
     cl_command_queue_properties properties;
     std::string device_name;
     std::size_t local_memory;
-    std::chrono::microseconds spin;  ///< how long a wait polls before it sleeps
+    bool is_cpu;
     bool on_twin = false;
     bool exposed = false;  ///< others may enqueue on `handle`
 };

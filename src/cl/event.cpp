@@ -15,6 +15,9 @@ namespace {
 using Callback = std::function<void(cl_int)>;
 
 constexpr std::chrono::milliseconds interrupt_period{20};
+// A GPU driver's callback comes late, so a wait polls first. Polling a CPU would take a core from
+// it.
+constexpr std::chrono::milliseconds polling_of_gpus{100};
 
 void CL_CALLBACK call_back(cl_event /*event*/, cl_int status, void* data) {
     const std::unique_ptr<Callback> callback(static_cast<Callback*>(data));
@@ -77,12 +80,7 @@ Event Event::adopt(cl_event raw, bool retain) {
 Info Event::info(cl_event_info name) const {
     // Else a loop that polls might never end.
     if (name == CL_EVENT_COMMAND_EXECUTION_STATUS) flush();
-    const auto queue = queue_core();
-    if (name == CL_EVENT_COMMAND_QUEUE) {
-        if (queue) return Info::of(queue->handle.get());
-        const bool had_queue = decltype(queue_)().owner_before(queue_);
-        if (had_queue) detail::throw_released(detail::queue_kind);  // the handle may dangle
-    }
+    if (name == CL_EVENT_COMMAND_QUEUE && queue_) return Info::of(queue_->handle.get());
     return ask("clGetEventInfo", api_of(*this).clGetEventInfo, get(), name);
 }
 
@@ -108,17 +106,14 @@ bool Event::complete() const {
 }
 
 void Event::flush() const {
-    if (const auto queue = queue_core()) queue->flush();
+    if (queue_) queue_->flush();
 }
 
 void Event::wait() const {
     const Activity activity("wait");
     if (!complete()) {
-        std::chrono::microseconds spin{};
-        if (const auto queue = queue_core()) {
-            queue->flush();
-            spin = queue->spin;
-        }
+        flush();
+        const auto spin = queue_ && !queue_->is_cpu ? polling_of_gpus : std::chrono::milliseconds();
         blocking([&] {
             const auto deadline = std::chrono::steady_clock::now() + spin;
             while (std::chrono::steady_clock::now() < deadline) {

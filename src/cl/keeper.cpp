@@ -38,6 +38,7 @@ void keep_until(const Event& event, Owner owner) {
     const EngineLock lock;
     sweep();
     kept().push_back({event, std::move(owner)});
+    event.flush();
 }
 
 void sweep(bool thorough) {

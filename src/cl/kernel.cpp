@@ -1,3 +1,4 @@
+#include "cl/binding.hpp"
 #include "cl/info.hpp"
 #include "cl/program_core.hpp"
 #include "support/lock.hpp"
@@ -35,7 +36,8 @@ std::shared_ptr<KernelCore> new_core(const Program& program, std::string_view na
     auto& functions = program.core().built.functions;
     auto known = functions.find(name);
     RawKernel handle;
-    if (known == functions.end() || known->second->idle.empty()) {
+    const bool recycled = known != functions.end() && !known->second->idle.empty();
+    if (!recycled) {
         handle = create_named(program, std::string(name));
     } else {
         handle = std::move(known->second->idle.back());
@@ -45,12 +47,19 @@ std::shared_ptr<KernelCore> new_core(const Program& program, std::string_view na
         auto function = std::make_shared<Function>(Function{Signature::of(handle.get())});
         known = functions.emplace(name, std::move(function)).first;
     }
-    return std::make_shared<KernelCore>(program.share_core(), known->second, std::move(handle));
+    auto core =
+        std::make_shared<KernelCore>(program.share_core(), known->second, std::move(handle));
+    core->recycled = recycled;
+    return core;
 }
 
 }  // namespace
 
 void* detail::raw_of(const KernelCore& core) { return core.handle.get(); }
+
+std::size_t detail::hash_of(const KernelCore& core) {
+    return hash_of(*core.program) ^ std::hash<std::string>()(core.function->signature.name);
+}
 
 KernelCore::KernelCore(std::shared_ptr<ProgramCore> owner, std::shared_ptr<Function> called,
                        RawKernel made)
@@ -93,14 +102,19 @@ Kernel Kernel::clone() const {
     Kernel copy(std::make_shared<KernelCore>(own.program, own.function, std::move(handle)));
     copy.core().declared = own.declared;
     copy.core().exposed = own.exposed;
-    for (cl_uint i = 0; i < own.bound.size(); ++i) {
-        if (own.bound[i]) copy.set_argument(i, *own.bound[i]);
-    }
+    copy.core().bound = own.bound;
+    apply_bound(copy.core());
     return copy;
+}
+
+void Kernel::forget_earlier_holder() const {
+    const EngineLock lock;
+    if (core().recycled) replace(clone().share_core());
 }
 
 cl_kernel Kernel::get() const {
     const EngineLock lock;
+    forget_earlier_holder();
     core().exposed = true;
     return Object::get();
 }
@@ -111,7 +125,10 @@ Program Kernel::program() const { return Program(core().program); }
 
 Context Kernel::context() const { return Context(core().program->context); }
 
-Info Kernel::info(cl_kernel_info name) const { return kernel_info(Object::get(), name); }
+Info Kernel::info(cl_kernel_info name) const {
+    if (name == CL_KERNEL_ATTRIBUTES) return text_answer(core().function->signature.attributes);
+    return kernel_info(Object::get(), name);
+}
 
 // The driver knows none of this for a program that came from the cache.
 Info Kernel::argument_info(cl_uint index, cl_kernel_arg_info name) const {
@@ -129,9 +146,8 @@ Info Kernel::argument_info(cl_uint index, cl_kernel_arg_info name) const {
 }
 
 Info Kernel::work_group_info(const Device& device, cl_kernel_work_group_info name) const {
-    cl_kernel raw = Object::get();
-    return ask("clGetKernelWorkGroupInfo", api(raw).clGetKernelWorkGroupInfo, raw, device.get(),
-               name);
+    if (name == CL_KERNEL_LOCAL_MEM_SIZE) forget_earlier_holder();
+    return cl::work_group_info(Object::get(), device, name);
 }
 
 Info Kernel::sub_group_info(const Device& device, cl_uint name, const Sizes& input) const {

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "cl/argument_check.hpp"
+#include "cl/binding.hpp"
 #include "cl/command.hpp"
 #include "cl/keeper.hpp"
 #include "cl/lender.hpp"
@@ -21,48 +22,6 @@ using Bound = std::vector<std::optional<Value>>;
 constexpr const char* routine = "clEnqueueNDRangeKernel";
 
 const Signature& signature_of(const KernelCore& kernel) { return kernel.function->signature; }
-
-cl_int give_to_driver(const KernelCore& kernel, cl_uint index, const Value& value) {
-    cl_kernel raw = kernel.handle.get();
-    const auto set = api(raw).clSetKernelArg;
-    if (const auto* bytes = std::get_if<detail::Bytes>(&value)) {
-        return set(raw, index, bytes->value.size(), bytes->value.data());
-    }
-    const void* handle = nullptr;
-    if (const auto* memory = std::get_if<Memory>(&value)) {
-        handle = memory->get();
-    } else if (const auto* local = std::get_if<LocalMemory>(&value)) {
-        return set(raw, index, local->size, nullptr);
-    } else if (const auto* sampler = std::get_if<Sampler>(&value)) {
-        handle = sampler->get();
-    } else if (const auto* queue = std::get_if<Queue>(&value)) {
-        handle = queue->get();
-    } else if (const auto* shared = std::get_if<Svm>(&value); shared && shared->get()) {
-        return FRIT_CL_SINCE(200, kernel.program->context->version, raw, clSetKernelArgSVMPointer)(
-            raw, index, shared->get());
-    }
-    // An array is a null pointer until it is lent.
-    return set(raw, index, sizeof handle, static_cast<const void*>(&handle));
-}
-
-void apply(const KernelCore& kernel, cl_uint index, const Value& checked) {
-    const cl_int status = give_to_driver(kernel, index, checked);
-    if (status == CL_SUCCESS) return;
-    throw ArgumentError(status, text("{} got {}; {}", name_argument(signature_of(kernel), index),
-                                     describe(checked), Error(status, "clSetKernelArg").what()));
-}
-
-// After a failure nothing is bound, so that no launch runs on an older argument.
-void bind(KernelCore& kernel, cl_uint index, const Value& given) {
-    try {
-        Value checked = check_argument(kernel, index, given);
-        apply(kernel, index, checked);
-        kernel.bound[index] = std::move(checked);
-    } catch (...) {
-        kernel.bound[index].reset();
-        throw;
-    }
-}
 
 void check_count(const KernelCore& kernel, std::size_t given) {
     if (given == kernel.bound.size()) return;
@@ -101,6 +60,7 @@ public:
 
 private:
     void check_bound() const;
+    void check_local_memory(std::size_t local_bytes) const;
     std::string explain(cl_int status) const;
     [[noreturn]] void fail(cl_int status, const std::string& why) const;
 
@@ -114,20 +74,25 @@ void Launch::check_bound() const {
     for (cl_uint i = 0; i < kernel_->bound.size(); ++i) {
         const std::optional<Value>& value = kernel_->bound[i];
         if (!value && kernel_->exposed) continue;
-        if (!value) {
+        if (!value || is_refused(*value)) {
             throw ArgumentError(CL_INVALID_KERNEL_ARGS,
                                 name_argument(signature_of(*kernel_), i) + " is not set");
         }
-        const auto released = [](const auto& held) {
-            if constexpr (requires { held.released(); }) return held.released();
-            return false;
-        };
-        if (std::visit(released, *value)) check_argument(*kernel_, i, *value);
+        if (is_released(*value)) check_argument(*kernel_, i, *value);
         if (const auto* local = std::get_if<LocalMemory>(&*value)) {
             local_bytes = capped_sum(local_bytes, local->size);
         }
     }
-    // PoCL would abort.
+    check_local_memory(local_bytes);
+}
+
+// PoCL would abort. Only the driver knows what the kernel declares, and a GPU's refuses by itself.
+void Launch::check_local_memory(std::size_t local_bytes) const {
+    if (queue_->is_cpu && (local_bytes > 0 || !kernel_->function->has_run)) {
+        const Info all =
+            work_group_info(kernel_->handle.get(), queue_->device, CL_KERNEL_LOCAL_MEM_SIZE);
+        local_bytes = std::max(local_bytes, all.as<std::size_t>());
+    }
     if (local_bytes <= queue_->local_memory) return;
     fail(CL_OUT_OF_RESOURCES, text("; it asks for {} bytes of local memory, and {} has {}",
                                    local_bytes, queue_->device_name, queue_->local_memory));
@@ -143,6 +108,7 @@ Event Launch::enqueue(const WaitList& after) const {
         given(range_.offset), given(range_.global), given(range_.local));
     if (status != CL_SUCCESS) fail(status, explain(status));
     ++counters().kernels_launched;
+    kernel_->function->has_run = true;
     Event done = command.enqueued();
     for (const std::optional<Value>& value : kernel_->bound) {
         const auto* shared = value ? std::get_if<Svm>(&*value) : nullptr;
@@ -160,10 +126,10 @@ Event Launch::lend_and_enqueue(Bound arguments, const WaitList& after) const {
     }
     // Another thread may have set its own arguments by now.
     const auto with_buffers = [&](WaitList first) {
-        kernel_->bound.assign(arguments.size(), std::nullopt);
+        kernel_->bound.assign(arguments.size(), detail::Foreign());
         auto loan = loans.begin();
         for (cl_uint i = 0; i < arguments.size(); ++i) {
-            if (!arguments[i]) continue;
+            if (!arguments[i] || is_refused(*arguments[i])) continue;
             const Buffer lent = is_array(*arguments[i]) ? loan++->buffer : Buffer();
             apply(*kernel_, i, lent ? Value(lent) : *arguments[i]);
         }
@@ -177,7 +143,7 @@ Event Launch::lend_and_enqueue(Bound arguments, const WaitList& after) const {
 std::string Launch::explain(cl_int status) const {
     if (status != CL_INVALID_WORK_GROUP_SIZE && status != CL_INVALID_WORK_ITEM_SIZE) return "";
     const auto about = [&](cl_kernel_work_group_info name) {
-        return Kernel(kernel_).work_group_info(queue_->device, name);
+        return work_group_info(kernel_->handle.get(), queue_->device, name);
     };
     const auto three = [](const Info& info) {
         return Sizes{info.as<std::size_t>(0), info.as<std::size_t>(1), info.as<std::size_t>(2)};

@@ -34,6 +34,9 @@ std::shared_ptr<ProgramCore> from_text(const Context& context, std::string_view 
 
 void* detail::raw_of(const ProgramCore& core) { return core.handle.get(); }
 
+// Not of its own handle, which a build changes.
+std::size_t detail::hash_of(const ProgramCore& core) { return hash_of(*core.context); }
+
 Program::Program(const Context& context, std::string_view source)
     : Object(from_text(context, source)) {}
 

@@ -49,6 +49,7 @@ private:
 
 void put(std::string& entry, const Signature& signature) {
     put(entry, signature.name);
+    put(entry, signature.attributes);
     put(entry, std::to_string(signature.parameters.size()));
     for (const Parameter& each : signature.parameters) {
         put(entry, each.name);
@@ -60,7 +61,7 @@ void put(std::string& entry, const Signature& signature) {
 }
 
 Signature take_signature(Fields& fields) {
-    Signature signature{fields.next()};
+    Signature signature{fields.next(), fields.next()};
     for (cl_uint left = fields.number(); left > 0; --left) {
         signature.parameters.emplace_back(Declaration{fields.next(), fields.next(), fields.number(),
                                                       fields.number(), fields.number()});

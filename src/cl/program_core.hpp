@@ -13,6 +13,7 @@ namespace frit::cl::detail {
 struct Function {
     Signature signature;
     std::vector<RawKernel> idle;
+    bool has_run = false;
 };
 
 /// The outcome of a build. It outlasts a later build of the same program, for its kernels' sake.
@@ -45,7 +46,8 @@ struct KernelCore {
     std::vector<std::optional<Argument::Value>> bound;
     /// The user's word for the types that the signature lacks. It may be empty.
     std::vector<std::optional<NumberType>> declared;
-    bool exposed = false;  ///< others have the handle
+    bool exposed = false;   ///< others have the handle
+    bool recycled = false;  ///< the driver has arguments of an earlier holder
 };
 
 }  // namespace frit::cl::detail

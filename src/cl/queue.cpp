@@ -80,8 +80,7 @@ QueueCore::QueueCore(Handle<cl_command_queue> made, std::shared_ptr<ContextCore>
       properties(queue_info(handle.get(), CL_QUEUE_PROPERTIES).as<cl_command_queue_properties>()),
       device_name(device.name()),
       local_memory(device.info(CL_DEVICE_LOCAL_MEM_SIZE).as<cl_ulong>()),
-      // A GPU driver's callback comes late. Polling a CPU would take a core from it.
-      spin(std::chrono::milliseconds(device.is(CL_DEVICE_TYPE_CPU) ? 0 : 100)) {}
+      is_cpu(device.is(CL_DEVICE_TYPE_CPU)) {}
 
 // Some drivers block in the release of a queue that has work, so the keeper does that later.
 QueueCore::~QueueCore() {

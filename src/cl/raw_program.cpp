@@ -74,6 +74,11 @@ RawKernel create_kernel(cl_program program, const std::string& name) {
     return kernel;
 }
 
+Info work_group_info(cl_kernel kernel, const Device& device, cl_kernel_work_group_info name) {
+    return ask("clGetKernelWorkGroupInfo", api(kernel).clGetKernelWorkGroupInfo, kernel,
+               device.get(), name);
+}
+
 std::string compiler_identity(const Device& device) {
     std::vector<std::string> parts{device.platform().info(CL_PLATFORM_VERSION).text(),
                                    device.name(), device.info(CL_DEVICE_VERSION).text(),

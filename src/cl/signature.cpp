@@ -106,7 +106,7 @@ Signature Signature::of(cl_kernel kernel) {
     const auto about = [&](cl_kernel_info name) {
         return ask("clGetKernelInfo", api(kernel).clGetKernelInfo, kernel, name);
     };
-    Signature signature{about(CL_KERNEL_FUNCTION_NAME).text()};
+    Signature signature{about(CL_KERNEL_FUNCTION_NAME).text(), about(CL_KERNEL_ATTRIBUTES).text()};
     const auto count = about(CL_KERNEL_NUM_ARGS).as<cl_uint>();
     for (cl_uint i = 0; i < count; ++i)
         signature.parameters.emplace_back(declaration_of(kernel, i));

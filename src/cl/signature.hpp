@@ -51,6 +51,7 @@ struct Signature {
     static Signature of(cl_kernel kernel);
 
     std::string name;
+    std::string attributes;
     std::vector<Parameter> parameters;
 };
 

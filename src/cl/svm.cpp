@@ -52,7 +52,6 @@ SvmCore::~SvmCore() {
     if (!queue) return;
     try {
         const Event end = Queue(queue).marker();
-        end.flush();
         if (!has_ended(end.get())) keep_until(end, std::move(range.owner));
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a lost device, or a forked child
     }

@@ -10,4 +10,7 @@ add_test(NAME row_sum_example COMMAND row_sum 500)
 # For uniform numbers the total is near n^3 / 8 + 18 n^2.
 set_tests_properties(row_sum_example PROPERTIES
   PASS_REGULAR_EXPRESSION "result: 2\\.0[0-9]*e\\+07.* in 2 launches")
-set_tests_properties(core row_sum_example PROPERTIES ENVIRONMENT FRIT_CACHE_DIR=/dev/null)
+add_test(NAME saxpy_example COMMAND saxpy)
+set_tests_properties(saxpy_example PROPERTIES PASS_REGULAR_EXPRESSION "sum: 420\n")
+set_tests_properties(core row_sum_example saxpy_example PROPERTIES
+  ENVIRONMENT FRIT_CACHE_DIR=/dev/null)

@@ -3,11 +3,14 @@ import os
 
 import pytest
 
+import frit.cl as cl
 from frit import _core
 
 # A fallback must never pass for a feature, and no test may lean on the user's kernel cache.
 os.environ["FRIT_FALLBACK"] = "error"
 os.environ["FRIT_CACHE_DIR"] = os.devnull
+for name in [name for name in os.environ if name.startswith("PYOPENCL_")]:
+    del os.environ[name]
 
 
 @pytest.fixture(autouse=True)
@@ -29,3 +32,20 @@ def fusion(request):
     """Runs the test on fused kernels, and on general ones."""
     _core.configure(fusion=request.param)
     return request.param
+
+
+@pytest.fixture
+def context():
+    return cl.create_some_context(interactive=False)
+
+
+@pytest.fixture
+def queue(context):
+    return cl.CommandQueue(context)
+
+
+@pytest.fixture
+def build(context, tmp_path_factory):
+    """Builds a source. Tests share a cache, so some of them see a program that came from it."""
+    folder = tmp_path_factory.getbasetemp() / "programs"
+    return lambda source, options=None: cl.Program(context, source).build(options, cache_dir=folder)

@@ -16,7 +16,7 @@ struct QueueCore;
 class Event {
 public:
     Event() = default;
-    Event(detail::Handle<cl_event> handle, std::weak_ptr<detail::QueueCore> queue)
+    Event(detail::Handle<cl_event> handle, std::shared_ptr<detail::QueueCore> queue)
         : handle_(std::move(handle)), queue_(std::move(queue)) {}
 
     /// A handle from elsewhere. Without `retain` it takes over the caller's reference.
@@ -40,12 +40,12 @@ public:
     /// `callback` gets the status, on a thread of the driver. It must neither wait nor throw.
     void when(cl_int status, std::function<void(cl_int)> callback) const;
 
-    /// Null if the command's queue is gone or unknown.
-    std::shared_ptr<detail::QueueCore> queue_core() const { return queue_.lock(); }
+    /// Null if the command's queue is unknown.
+    const std::shared_ptr<detail::QueueCore>& queue_core() const { return queue_; }
 
 private:
     detail::Handle<cl_event> handle_;
-    std::weak_ptr<detail::QueueCore> queue_;
+    std::shared_ptr<detail::QueueCore> queue_;
 };
 
 /// An event that the host ends.

@@ -20,6 +20,7 @@ struct Range {
 namespace detail {
 struct KernelCore;
 void* raw_of(const KernelCore& core);
+std::size_t hash_of(const KernelCore& core);
 inline constexpr Kind kernel_kind{"Kernel", CL_INVALID_KERNEL};
 }  // namespace detail
 
@@ -60,6 +61,9 @@ public:
         const std::array<Argument, sizeof...(Given)> arguments{Argument(given)...};
         return launch(queue, range, arguments, {});
     }
+
+private:
+    void forget_earlier_holder() const;
 };
 
 }  // namespace frit::cl

@@ -48,6 +48,7 @@ private:
 struct Slot {
     std::shared_ptr<void> core;  ///< null once released
     void* raw = nullptr;
+    std::size_t hash = 0;
 
     void exchange(std::shared_ptr<void> next_core, void* next_raw);
 };
@@ -56,6 +57,11 @@ struct Kind {
     const char* name;
     cl_int invalid;
 };
+
+template <class Core>
+std::size_t hash_of(const Core& core) {
+    return reinterpret_cast<std::uintptr_t>(raw_of(core));
+}
 
 [[noreturn]] void throw_released(const Kind& kind);
 
@@ -67,6 +73,7 @@ public:
     Object() = default;
     explicit Object(std::shared_ptr<Core> core) : slot_(std::make_shared<Slot>()) {
         slot_->raw = raw_of(*core);
+        slot_->hash = hash_of(*core);
         slot_->core = std::move(core);
     }
 
@@ -87,7 +94,7 @@ public:
         return slot_->raw == other.slot_->raw;
     }
     /// `release` does not change it.
-    std::size_t hash() const { return slot_ ? reinterpret_cast<std::uintptr_t>(slot_->raw) : 0; }
+    std::size_t hash() const { return slot_ ? slot_->hash : 0; }
 
     Core& core() const { return *static_cast<Core*>(live().core.get()); }
     std::shared_ptr<Core> share_core() const { return std::static_pointer_cast<Core>(live().core); }

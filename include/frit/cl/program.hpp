@@ -22,6 +22,7 @@ struct BuildOptions {
 namespace detail {
 struct ProgramCore;
 void* raw_of(const ProgramCore& core);
+std::size_t hash_of(const ProgramCore& core);
 inline constexpr Kind program_kind{"Program", CL_INVALID_PROGRAM};
 }  // namespace detail
 

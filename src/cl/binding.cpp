@@ -1,0 +1,70 @@
+#include "cl/binding.hpp"
+
+#include "cl/argument_check.hpp"
+#include "support/text.hpp"
+
+namespace frit::cl {
+namespace {
+
+using detail::KernelCore;
+using Value = Argument::Value;
+
+cl_int give_to_driver(const KernelCore& kernel, cl_uint index, const Value& value) {
+    cl_kernel raw = kernel.handle.get();
+    const auto set = api(raw).clSetKernelArg;
+    if (const auto* bytes = std::get_if<detail::Bytes>(&value)) {
+        return set(raw, index, bytes->value.size(), bytes->value.data());
+    }
+    const void* handle = nullptr;
+    if (const auto* memory = std::get_if<Memory>(&value)) {
+        handle = memory->get();
+    } else if (const auto* local = std::get_if<LocalMemory>(&value)) {
+        return set(raw, index, local->size, nullptr);
+    } else if (const auto* sampler = std::get_if<Sampler>(&value)) {
+        handle = sampler->get();
+    } else if (const auto* queue = std::get_if<Queue>(&value)) {
+        handle = queue->get();
+    } else if (const auto* shared = std::get_if<Svm>(&value); shared && shared->get()) {
+        return FRIT_CL_SINCE(200, kernel.program->context->version, raw, clSetKernelArgSVMPointer)(
+            raw, index, shared->get());
+    }
+    return set(raw, index, sizeof handle, static_cast<const void*>(&handle));
+}
+
+}  // namespace
+
+void apply(const KernelCore& kernel, cl_uint index, const Value& checked) {
+    const cl_int status = give_to_driver(kernel, index, checked);
+    if (status == CL_SUCCESS) return;
+    throw ArgumentError(status,
+                        text("{} got {}; {}", name_argument(kernel.function->signature, index),
+                             describe(checked), Error(status, "clSetKernelArg").what()));
+}
+
+void apply_bound(const KernelCore& kernel) {
+    for (cl_uint i = 0; i < kernel.bound.size(); ++i) {
+        const std::optional<Value>& value = kernel.bound[i];
+        if (value && !is_refused(*value) && !is_released(*value)) apply(kernel, i, *value);
+    }
+}
+
+bool is_released(const Value& bound) {
+    const auto released = [](const auto& held) {
+        if constexpr (requires { held.released(); }) return held.released();
+        return false;
+    };
+    return std::visit(released, bound);
+}
+
+void bind(KernelCore& kernel, cl_uint index, const Value& given) {
+    try {
+        Value checked = check_argument(kernel, index, given);
+        apply(kernel, index, checked);
+        kernel.bound[index] = std::move(checked);
+    } catch (...) {
+        kernel.bound[index] = detail::Foreign();
+        throw;
+    }
+}
+
+}  // namespace frit::cl

@@ -1,0 +1,91 @@
+#include "frit/cl.hpp"
+
+#include "cl/options.hpp"
+#include "cl/source_text.hpp"
+#include "frit/stats.hpp"
+#include "support.hpp"
+
+namespace frit::cl {
+namespace {
+
+using tests::contains;
+using tests::message_of;
+
+struct Line {
+    float slope;
+    int offset;
+};
+
+class OwnKernels : public testing::Test {
+protected:
+    std::vector<float> read(const Buffer& buffer) const {
+        std::vector<float> values(buffer.size() / sizeof(float));
+        copy(queue, values, buffer).wait();
+        return values;
+    }
+
+    Queue queue = tests::new_queue();
+    Program program = Program(queue.context(), R"(
+        typedef struct { float slope; int offset; } Line;
+        kernel void draw(global float *out, Line line, uchar times) {
+            out[get_global_id(0)] = times * (line.slope * get_global_id(0) + line.offset);
+        })")
+                          .build();
+    Kernel draw{program, "draw"};
+    Buffer out{queue.context(), CL_MEM_READ_WRITE, 3 * sizeof(float)};
+};
+
+TEST_F(OwnKernels, TakeBuffersStructsAndNumbersOfAnyType) {
+    draw(queue, {{3}}, out, Line{0.5, 1}, 2.0);
+    EXPECT_EQ(read(out), (std::vector<float>{2, 3, 4}));
+}
+
+TEST_F(OwnKernels, RefuseWhatDoesNotSuit) {
+    EXPECT_TRUE(
+        contains(message_of<ArgumentOverflow>([&] { draw(queue, {{3}}, out, Line{}, 256); }),
+                 "draw(): argument 3 (`uchar times`) got the number 256"));
+    EXPECT_THROW(draw(queue, {{3}}, 0, Line{}, 1), ArgumentError);
+    const std::vector<float> constant(3);
+    EXPECT_TRUE(contains(message_of<Error>([&] { copy(queue, constant, out); }), "read-only"));
+}
+
+TEST_F(OwnKernels, ReleaseCountsForEveryCopy) {
+    const Memory alias = out;
+    const std::uint64_t before = stats().bytes_in_use;
+    out.release();
+    EXPECT_EQ(stats().bytes_in_use, before - 12);
+    EXPECT_TRUE(contains(message_of<Error>([&] { alias.size(); }), "released"));
+}
+
+TEST_F(OwnKernels, ACopyHoldsTheOwnerOfItsHostMemory) {
+    auto values = std::make_shared<std::vector<float>>(3, 7.0F);
+    const std::weak_ptr<void> alive = values;
+    const UserEvent gate(queue.context());
+    copy(queue, {out, {4}}, HostMemory(values->data(), 8, values), {}, {gate});
+    values.reset();
+    EXPECT_FALSE(alive.expired());
+    gate.set_status(CL_COMPLETE);
+    EXPECT_EQ(read(out)[2], 7);
+    EXPECT_TRUE(alive.expired());
+}
+
+TEST(SourceText, KeepsUtf8AndMendsTheRest) {
+    EXPECT_EQ(clean_source("\xef\xbb\xbf\xc3\xb6 \xf6\r\n\r\xc3"), "ö ö\n\nÃ");
+}
+
+TEST(SourceText, ALogGetsTheLinesThatItLacks) {
+    EXPECT_EQ(with_source_lines("error: /a b/x.cl:2:3: no", {}, "one\n\ttwo\n"),
+              "error: /a b/x.cl:2:3: no\n    2 | \ttwo\n      | \t ^\n");
+    const std::string shown = "<kernel>:1:1: error: no\none\n^\n";
+    EXPECT_EQ(with_source_lines(shown, {}, "one\n"), shown);
+    EXPECT_EQ(with_source_lines("builtin.h:1:1: note", {}, "one\n"), "builtin.h:1:1: note\n");
+}
+
+TEST(Options, PassAllButIncludeFoldersAsTheyAre) {
+    Options options(R"(-DTEXT="a -I b" -I /nowhere -w)");
+    EXPECT_EQ(options.include_folders(), std::vector<std::string>{"/nowhere"});
+    EXPECT_EQ(options.for_driver(), R"(-DTEXT="a -I b" -w -I/nowhere)");
+}
+
+}  // namespace
+}  // namespace frit::cl
