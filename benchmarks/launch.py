@@ -65,9 +65,11 @@ class Bench:
         given = self.queue.int_ptr, kernel, self.items, self.output.int_ptr, self.input.int_ptr
         return lambda count: cl.Event.from_int_ptr(library.launch(*given, FACTOR, count), False)
 
-    def from_python(self, api: Any, factor: Any, look_up: bool = False) -> Loop:
+    def from_python(self, api: Any, factor: Any, style: str = "held") -> Loop:
         queue = api.CommandQueue.from_int_ptr(self.queue.int_ptr)
         out, source = (api.Buffer.from_int_ptr(b.int_ptr) for b in (self.output, self.input))
+        other_out, other_source = (api.Buffer(queue.context, 0, out.size) for _ in range(2))
+        other_factor = factor * 2
         api.Program(queue.context, SOURCE).build()  # so that the next one comes from the cache
         program = api.Program(queue.context, SOURCE).build()
         kernel, size = getattr(program, self.name), (self.items,)
@@ -84,7 +86,14 @@ class Bench:
             queue.finish()
             return done
 
-        return looked_up if look_up else held
+        def changing(count: int) -> Any:
+            for _ in range(count // 2):
+                done = kernel(queue, size, None, other_out, other_source, other_factor)
+                done = kernel(queue, size, None, out, source, factor)
+            queue.finish()
+            return done if count > 1 else held(1)
+
+        return {"held": held, "looked up": looked_up, "changing": changing}[style]
 
     def check(self, loop: Loop, expected: Any) -> None:
         cl.enqueue_fill(self.queue, self.output, np.float32(0), self.output.size)
@@ -133,7 +142,8 @@ def main() -> None:
         "C": small.from_c(library),
         "Frit": small.from_python(cl, FACTOR),
         "Frit, NumPy scalar": small.from_python(cl, np.float32(FACTOR)),
-        "Frit, program.name each time": small.from_python(cl, FACTOR, look_up=True),
+        "Frit, every argument changes": small.from_python(cl, FACTOR, "changing"),
+        "Frit, program.name each time": small.from_python(cl, FACTOR, "looked up"),
     }
     if importlib.util.find_spec("pyopencl"):
         peer = importlib.import_module("pyopencl")
@@ -141,6 +151,7 @@ def main() -> None:
     for loop in loops.values():
         small.check(loop, small.values * FACTOR)
     compare("A launch with an event", loops, per_launch)
+    loops = {name: loop for name, loop in loops.items() if "," not in name}
     compare("A launch and a wait", loops, per_awaited_launch)
 
     items = 2**26 if device.type & cl.device_type.GPU else 2**19

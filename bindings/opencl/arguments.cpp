@@ -148,6 +148,8 @@ std::optional<Given> python_number(PyObject* object) {
 }  // namespace
 
 cl::Argument to_argument(nb::handle object) {
+    if (PyFloat_CheckExact(object.ptr()) || PyLong_CheckExact(object.ptr()))
+        return *python_number(object.ptr());
     if (const auto* memory = instance<cl::Memory>(object)) return *memory;
     // Some of NumPy's scalars are Python numbers too, but have a size.
     if (PyObject_CheckBuffer(object.ptr()) && !array_in(object)) {

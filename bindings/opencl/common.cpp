@@ -38,8 +38,10 @@ cl::Queue queue_or_none(nb::handle queue) {
 }
 
 std::size_t to_size(nb::handle number, const char* what) {
-    if (!PyIndex_Check(number.ptr())) throw_wrong_type(what, "integers", number);
-    const Py_ssize_t value = PyNumber_AsSsize_t(number.ptr(), PyExc_OverflowError);
+    const bool plain = PyLong_CheckExact(number.ptr());
+    if (!plain && !PyIndex_Check(number.ptr())) throw_wrong_type(what, "integers", number);
+    const Py_ssize_t value = plain ? PyLong_AsSsize_t(number.ptr())
+                                   : PyNumber_AsSsize_t(number.ptr(), PyExc_OverflowError);
     if (value >= 0) return value;
     if (PyErr_Occurred()) throw nb::python_error();
     throw cl::Error(CL_INVALID_VALUE, "the call",
@@ -48,6 +50,7 @@ std::size_t to_size(nb::handle number, const char* what) {
 
 cl::Sizes to_sizes(nb::handle numbers, const char* what) {
     cl::Sizes sizes;
+    if (numbers.is_none()) return sizes;
     PyObject* raw = numbers.ptr();
     if (PyTuple_CheckExact(raw)) {
         for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(raw); ++i) {
@@ -55,7 +58,7 @@ cl::Sizes to_sizes(nb::handle numbers, const char* what) {
         }
     } else if (PySequence_Check(raw) || PyIter_Check(raw)) {
         for (const nb::handle number : numbers) sizes.push_back(to_size(number, what));
-    } else if (!numbers.is_none()) {
+    } else {
         sizes.push_back(to_size(numbers, what));
     }
     return sizes;

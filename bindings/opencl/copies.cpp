@@ -1,6 +1,7 @@
 #include <initializer_list>
 
 #include "array/lending.hpp"
+#include "cl/download.hpp"
 #include "cl/image_format.hpp"
 #include "cl/peer_copy.hpp"
 #include "convert.hpp"
@@ -102,10 +103,10 @@ nb::object enqueue_copy(const CommandQueue& queue, nb::handle dest, nb::handle s
         const cl::WaitList after = to_wait_list(keywords.take({"wait_for"}));
         keywords.finish(dest, src);
         if (is_host(to) || is_host(from)) ward = is_host(to) ? dest : src;
-        done = cl::copy(queue.use(), to, from, whole ? cl::Sizes() : to_sizes(region, "region"),
-                        after);
+        done = (blocks ? cl::copy_and_wait : cl::copy)(
+            queue.use(), to, from, whole ? cl::Sizes() : to_sizes(region, "region"), after);
     }
-    if (blocks) wait(done);
+    release_dropped();
     if (!ward) return nb::cast(done, nb::rv_policy::copy);
     return nb::cast(NannyEvent{done, blocks ? nb::none() : nb::borrow(ward)});
 }

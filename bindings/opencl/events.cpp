@@ -87,8 +87,7 @@ struct Times {
 }  // namespace
 
 void bind_events(nb::module_& module) {
-    nb::class_<Event> type(module, "Event", "The progress of one command.",
-                           nb::is_weak_referenceable());
+    nb::class_<Event> type(module, "Event", "The progress of one command.");
     type.def("wait", wait_on)
         .def("get_profiling_info", &Event::time, "param"_a)
         .def_prop_ro("profile", [](const Event& self) { return Times{self}; })

@@ -24,7 +24,7 @@ std::vector<cl::Argument> to_arguments(PyObject* tuple, Py_ssize_t first) {
 cl::Range to_range(nb::handle global, nb::handle local, nb::handle offset, nb::handle in_groups) {
     cl::Range range{to_sizes(global, "the global size"), to_sizes(local, "the local size"),
                     to_sizes(offset, "the global offset")};
-    if (!is_true(in_groups) || range.local.empty()) return range;
+    if (range.local.empty() || !is_true(in_groups)) return range;
     cl::Range items{.offset = range.offset};
     for (unsigned axis = 0; axis < std::max(range.global.size(), range.local.size()); ++axis) {
         items.local.push_back(range.local.padded(1)[axis]);

@@ -31,9 +31,22 @@ cl_int give_to_driver(const KernelCore& kernel, cl_uint index, const Value& valu
     return set(raw, index, sizeof handle, static_cast<const void*>(&handle));
 }
 
+bool same_memory(const Value* known, const Value& given) {
+    const auto* first = std::get_if<Memory>(known);
+    const auto* second = std::get_if<Memory>(&given);
+    return first && second && first->is_copy_of(*second) && !first->released();
+}
+
+bool same_bytes(const Value* known, const Value& checked) {
+    const auto* first = std::get_if<detail::Bytes>(known);
+    const auto* second = std::get_if<detail::Bytes>(&checked);
+    return first && second && first->value == second->value;
+}
+
 }  // namespace
 
-void apply(const KernelCore& kernel, cl_uint index, const Value& checked) {
+void apply(KernelCore& kernel, cl_uint index, const Value& checked) {
+    kernel.had_svm |= std::holds_alternative<Svm>(checked);
     const cl_int status = give_to_driver(kernel, index, checked);
     if (status == CL_SUCCESS) return;
     throw ArgumentError(status,
@@ -41,7 +54,7 @@ void apply(const KernelCore& kernel, cl_uint index, const Value& checked) {
                              describe(checked), Error(status, "clSetKernelArg").what()));
 }
 
-void apply_bound(const KernelCore& kernel) {
+void apply_bound(KernelCore& kernel) {
     for (cl_uint i = 0; i < kernel.bound.size(); ++i) {
         const std::optional<Value>& value = kernel.bound[i];
         if (value && !is_refused(*value) && !is_released(*value)) apply(kernel, i, *value);
@@ -57,8 +70,12 @@ bool is_released(const Value& bound) {
 }
 
 void bind(KernelCore& kernel, cl_uint index, const Value& given) {
+    // Most arguments of a loop stay the same from one launch to the next.
+    const Value* known = kernel.bound[index] && !kernel.exposed ? &*kernel.bound[index] : nullptr;
+    if (same_memory(known, given)) return;
     try {
         Value checked = check_argument(kernel, index, given);
+        if (same_bytes(known, checked)) return;
         apply(kernel, index, checked);
         kernel.bound[index] = std::move(checked);
     } catch (...) {

@@ -6,10 +6,10 @@
 namespace frit::cl {
 
 /// `checked` comes from `check_argument`. An array is a null pointer until it is lent.
-void apply(const detail::KernelCore& kernel, cl_uint index, const Argument::Value& checked);
+void apply(detail::KernelCore& kernel, cl_uint index, const Argument::Value& checked);
 
 /// Applies all that is bound, to a driver's kernel that does not have it yet.
-void apply_bound(const detail::KernelCore& kernel);
+void apply_bound(detail::KernelCore& kernel);
 
 /// Checks, applies and keeps `given`. After a failure no launch runs on an older argument.
 void bind(detail::KernelCore& kernel, cl_uint index, const Argument::Value& given);

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "cl/api.hpp"
-#include "frit/cl/svm.hpp"
+#include "frit/cl/commands.hpp"
 
 // What lies behind the public objects. Those of programs and kernels are in program_core.hpp.
 namespace frit::cl::detail {
@@ -57,6 +57,7 @@ struct QueueCore : std::enable_shared_from_this<QueueCore> {
     std::string device_name;
     std::size_t local_memory;
     bool is_cpu;
+    std::shared_ptr<const Mapping> page;  ///< of `copy_and_wait`
     bool on_twin = false;
     bool exposed = false;  ///< others may enqueue on `handle`
 };

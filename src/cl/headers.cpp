@@ -11,37 +11,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// The end of the string or character literal that starts at `start`, or else of its line.
-std::size_t literal_end(const std::string& code, std::size_t start) {
-    std::size_t at = start + 1;
-    while (at < code.size() && code[at] != code[start] && code[at] != '\n') {
-        at += code[at] == '\\' ? 2 : 1;
-    }
-    return std::min(at + 1, code.size());
-}
-
-// As the preprocessor sees it: lines joined, and a blank for each comment.
-std::string without_comments(std::string_view source) {
-    std::string joined;
-    for (const std::string_view line : lines_of(source)) {
-        joined += line.ends_with('\\') ? line.substr(0, line.size() - 1) : line;
-        if (!line.ends_with('\\')) joined += '\n';
-    }
-    std::string code;
-    for (std::size_t at = 0, end = 0; at < joined.size(); at = end) {
-        const std::string_view next = std::string_view(joined).substr(at, 2);
-        if (next == "//" || next == "/*") {
-            end = next == "//" ? joined.find('\n', at)
-                               : std::min(joined.find("*/", at + 2), joined.size()) + 2;
-            code += ' ';
-        } else {
-            end = next[0] == '"' || next[0] == '\'' ? literal_end(joined, at) : at + 1;
-            code.append(joined, at, end - at);
-        }
-    }
-    return code;
-}
-
 // Empty for a name that a macro gives; nothing if the line includes no file.
 std::optional<std::string_view> included_name(std::string_view line) {
     line = trim(line);

@@ -68,10 +68,11 @@ KernelCore::KernelCore(std::shared_ptr<ProgramCore> owner, std::shared_ptr<Funct
       handle(std::move(made)),
       bound(function->signature.parameters.size()) {}
 
-// The arguments that the driver still has are harmless: the next user must set every one.
+// The arguments that the driver still has are harmless: the next user must set every one. For
+// shared memory see `forget_svm`.
 KernelCore::~KernelCore() {
     const EngineLock lock;
-    if (!exposed && !program->exposed && function->idle.size() < most_idle_kernels) {
+    if (!exposed && !had_svm && !program->exposed && function->idle.size() < most_idle_kernels) {
         function->idle.push_back(std::move(handle));
     }
 }
@@ -110,6 +111,22 @@ Kernel Kernel::clone() const {
 void Kernel::forget_earlier_holder() const {
     const EngineLock lock;
     if (core().recycled) replace(clone().share_core());
+}
+
+// NVIDIA's kernel takes nothing else for a parameter that has had shared memory.
+void Kernel::forget_svm(cl_uint first, std::span<const Argument> next) const {
+    KernelCore& own = core();
+    if (!own.had_svm || own.exposed) return;
+    bool changes = false;
+    for (std::size_t i = 0; i < next.size() && first + i < own.bound.size(); ++i) {
+        std::optional<Argument::Value>& bound = own.bound[first + i];
+        if (!bound || !std::holds_alternative<Svm>(*bound)) continue;
+        const auto* shared = std::get_if<Svm>(&next[i].value);
+        if (shared && (shared->released() || shared->get())) continue;
+        bound.reset();
+        changes = true;
+    }
+    if (changes) replace(clone().share_core());
 }
 
 cl_kernel Kernel::get() const {

@@ -36,11 +36,11 @@ void check_count(const KernelCore& kernel, std::size_t given) {
 
 bool is_array(const Value& value) { return std::holds_alternative<Loanable>(value); }
 
-/// One launch. Hold the engine lock.
+/// One launch. Hold the engine lock, and with arrays also the cores, which a release could free.
 class Launch {
 public:
     Launch(const Kernel& kernel, const Queue& queue, const Range& range)
-        : kernel_(kernel.share_core()), queue_(queue.share_core()), range_(range) {
+        : kernel_(&kernel.core()), queue_(&queue.core()), range_(range) {
         queue_->context->require(*kernel_->program->context, routine, "kernel");
         const auto differs = [&](const Sizes& sizes) {
             return !sizes.empty() && sizes.size() != range.global.size();
@@ -64,8 +64,8 @@ private:
     std::string explain(cl_int status) const;
     [[noreturn]] void fail(cl_int status, const std::string& why) const;
 
-    std::shared_ptr<KernelCore> kernel_;
-    std::shared_ptr<QueueCore> queue_;
+    KernelCore* kernel_;
+    QueueCore* queue_;
     const Range& range_;
 };
 
@@ -100,7 +100,7 @@ void Launch::check_local_memory(std::size_t local_bytes) const {
 
 Event Launch::enqueue(const WaitList& after) const {
     check_bound();
-    if (has_zero(range_.global)) return Queue(queue_).marker(after);
+    if (has_zero(range_.global)) return Queue(queue_->shared_from_this()).marker(after);
     Command command(*queue_, routine, after, {signature_of(*kernel_).name, true});
     const auto given = [](const Sizes& sizes) { return sizes.empty() ? nullptr : sizes.begin(); };
     const cl_int status = command.attempt(
@@ -172,6 +172,7 @@ void Launch::fail(cl_int status, const std::string& why) const {
 
 void Kernel::set_argument(cl_uint index, const Argument& argument) const {
     const EngineLock lock;
+    forget_svm(index, {&argument, 1});
     const auto held = share_core();
     if (index >= held->bound.size()) {
         throw ArgumentError(CL_INVALID_ARG_INDEX, text("{}() has {} parameters, so no index {}",
@@ -182,6 +183,7 @@ void Kernel::set_argument(cl_uint index, const Argument& argument) const {
 
 void Kernel::set_arguments(std::span<const Argument> arguments) const {
     const EngineLock lock;
+    forget_svm(0, arguments);
     const auto held = share_core();
     check_count(*held, arguments.size());
     for (cl_uint i = 0; i < arguments.size(); ++i) bind(*held, i, arguments[i].value);
@@ -194,13 +196,16 @@ Event Kernel::launch(const Queue& queue, const Range& range, const WaitList& aft
     const Bound& bound = launch.kernel().bound;
     const bool has_array = std::any_of(bound.begin(), bound.end(),
                                        [](const auto& value) { return value && is_array(*value); });
-    return has_array ? launch.lend_and_enqueue(bound, after) : launch.enqueue(after);
+    if (!has_array) return launch.enqueue(after);
+    const std::pair held(share_core(), queue.share_core());
+    return launch.lend_and_enqueue(bound, after);
 }
 
 Event Kernel::launch(const Queue& queue, const Range& range, std::span<const Argument> arguments,
                      const WaitList& after) const {
     const Activity activity("launch");
     const EngineLock lock;
+    forget_svm(0, arguments);
     const Launch launch(*this, queue, range);
     KernelCore& kernel = launch.kernel();
     check_count(kernel, arguments.size());
@@ -210,6 +215,7 @@ Event Kernel::launch(const Queue& queue, const Range& range, std::span<const Arg
         return launch.enqueue(after);
     }
     // Arrays may release the lock, so nothing is bound until they are ready.
+    const std::pair held(share_core(), queue.share_core());
     Bound checked;
     for (cl_uint i = 0; i < arguments.size(); ++i) {
         checked.emplace_back(check_argument(kernel, i, arguments[i].value));

@@ -114,8 +114,15 @@ std::string Program::log() const {
     const EngineLock lock;
     std::vector<std::string> parts;
     for (const auto& [device, log] : core().built.logs) {
-        if (!trim(log).empty())
-            parts.push_back(text("on {}:\n{}", Device(device).name(), trim(log)));
+        std::string said;
+        for (const std::string_view line : lines_of(log)) {
+            // NVIDIA's compiler says this of every kernel.
+            if (line.find("is a kernel, so overriding noinline") != std::string_view::npos)
+                continue;
+            said.append(line) += '\n';
+        }
+        if (!trim(said).empty())
+            parts.push_back(text("on {}:\n{}", Device(device).name(), trim(said)));
     }
     return join(parts, "\n");
 }

@@ -1,4 +1,4 @@
-#include <functional>
+#include <algorithm>
 
 #include "cl/error.hpp"
 #include "cl/observer.hpp"
@@ -23,7 +23,10 @@ public:
           devices_(how.devices.empty() ? all_devices : how.devices),
           source_(std::move(source)),
           options_(how.options) {
-        if (source_) headers_ = find_headers(*source_, options_.include_folders());
+        if (!source_) return;
+        headers_ = find_headers(*source_, options_.include_folders());
+        stand_in_ = with_unused_parameters(*source_);
+        asks_for_signatures_ = !stand_in_;
     }
 
     const std::vector<Device>& devices() const { return devices_; }
@@ -35,7 +38,7 @@ public:
 
     std::string driver_options() {
         std::string all = options_.for_driver();
-        if (source_) all += " -cl-kernel-arg-info";
+        if (asks_for_signatures_) all += " -cl-kernel-arg-info";
         // Some drivers have a cache of their own that does not look into headers.
         if (!headers_.files.empty()) all += " -DFRIT_HEADERS_" + digest_of(headers_);
         return all;
@@ -54,6 +57,22 @@ public:
         return built;
     }
 
+    /// Returns the status.
+    cl_int build(ProgramCore& program) {
+        cl_int status = build_program(program.handle.get(), devices_, driver_options());
+        program.built = outcome(program.handle.get());
+        const auto assembler_failed = [](const auto& log) {
+            return log.second.find("ptxas fatal") != std::string::npos;
+        };
+        // A macro or a header may hide a kernel without parameters.
+        if (status != CL_SUCCESS && std::ranges::any_of(program.built.logs, assembler_failed) &&
+            std::exchange(asks_for_signatures_, false)) {
+            return build(program);
+        }
+        if (status == CL_SUCCESS && stand_in_) learn_signatures(program);
+        return status;
+    }
+
     void check(cl_int status, const char* routine, const Built& built) const {
         if (status == CL_SUCCESS) return;
         std::string report = given_.empty() ? "" : text("with the options {}, ", given_);
@@ -66,11 +85,29 @@ public:
     }
 
 private:
+    void learn_signatures(ProgramCore& program) {
+        const RawProgram other = program_from_source(program.context->raw(), *stand_in_);
+        const std::string options = driver_options() + " -cl-kernel-arg-info";
+        if (build_program(other.get(), devices_, options) != CL_SUCCESS) return;
+        for (const RawKernel& kernel : all_kernels(other.get())) {
+            auto function =
+                std::make_shared<detail::Function>(detail::Function{Signature::of(kernel.get())});
+            const std::vector<Parameter>& all = function->signature.parameters;
+            if (all.size() == 1 && (all[0].name.empty() || all[0].name == unused_parameter))
+                continue;
+            program.built.functions[function->signature.name] = function;
+        }
+    }
+
     std::string given_;
     std::vector<Device> devices_;
     std::optional<std::string> source_;
     Options options_;
     Headers headers_;
+    /// NVIDIA's compiler fails if it is asked for signatures and a kernel has no parameters. Then
+    /// they come from this.
+    std::optional<std::string> stand_in_;
+    bool asks_for_signatures_ = false;
 };
 
 std::string cache_folder(const BuildOptions& how, const detail::ContextCore& context) {
@@ -100,18 +137,16 @@ Program Program::build(const BuildOptions& how) const {
     cl_int status = CL_SUCCESS;
     bool compiled = false;
     blocking([&] {
-        const std::string options = job.driver_options();
         std::optional<ProgramCache> cache;
         if (afresh && job.may_be_cached()) {
             cache.emplace(*old, how.options, job.headers(), cache_folder(how, *old->context));
-            if ((next = cache->load(options))) return;
+            if ((next = cache->load(job.driver_options()))) return;
         }
         next = std::make_shared<ProgramCore>(ProgramCore{
             old->context,
             afresh ? program_from_source(old->context->raw(), *old->source) : old->handle,
             old->source});
-        status = build_program(next->handle.get(), job.devices(), options);
-        next->built = job.outcome(next->handle.get());
+        status = job.build(*next);
         compiled = status == CL_SUCCESS && old->source;
         if (compiled && cache && job.headers_are_unchanged()) cache->store(*next);
     });

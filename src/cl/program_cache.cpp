@@ -69,15 +69,6 @@ Signature take_signature(Fields& fields) {
     return signature;
 }
 
-std::vector<RawKernel> all_kernels(cl_program program) {
-    const auto list = api(program).clCreateKernelsInProgram;
-    cl_uint count = 0;
-    check(list(program, 0, nullptr, &count), "clCreateKernelsInProgram");
-    std::vector<cl_kernel> raws(count);
-    if (count > 0) check(list(program, count, raws.data(), nullptr), "clCreateKernelsInProgram");
-    return {raws.begin(), raws.end()};
-}
-
 }  // namespace
 
 std::string digest_of(const Headers& headers) {
@@ -139,7 +130,9 @@ void ProgramCache::store(const ProgramCore& built) const {
             put(entry, built.built.logs.at(order[i]));
         }
         for (const RawKernel& kernel : all_kernels(built.handle.get())) {
-            put(entry, Signature::of(kernel.get()));
+            const Signature own = Signature::of(kernel.get());
+            const auto known = built.built.functions.find(own.name);
+            put(entry, known == built.built.functions.end() ? own : known->second->signature);
         }
         disk_.store({key_}, entry);
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch): that only costs the next build time

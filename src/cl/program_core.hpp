@@ -46,7 +46,8 @@ struct KernelCore {
     std::vector<std::optional<Argument::Value>> bound;
     /// The user's word for the types that the signature lacks. It may be empty.
     std::vector<std::optional<NumberType>> declared;
-    bool exposed = false;   ///< others have the handle
+    bool exposed = false;  ///< others have the handle
+    bool had_svm = false;
     bool recycled = false;  ///< the driver has arguments of an earlier holder
 };
 

@@ -74,6 +74,15 @@ RawKernel create_kernel(cl_program program, const std::string& name) {
     return kernel;
 }
 
+std::vector<RawKernel> all_kernels(cl_program program) {
+    const auto list = api(program).clCreateKernelsInProgram;
+    cl_uint count = 0;
+    check(list(program, 0, nullptr, &count), "clCreateKernelsInProgram");
+    std::vector<cl_kernel> raws(count);
+    if (count > 0) check(list(program, count, raws.data(), nullptr), "clCreateKernelsInProgram");
+    return {raws.begin(), raws.end()};
+}
+
 Info work_group_info(cl_kernel kernel, const Device& device, cl_kernel_work_group_info name) {
     return ask("clGetKernelWorkGroupInfo", api(kernel).clGetKernelWorkGroupInfo, kernel,
                device.get(), name);

@@ -28,6 +28,7 @@ Info build_info(cl_program program, const Device& device, cl_program_build_info 
 std::vector<std::string> binaries_of(cl_program program);
 
 RawKernel create_kernel(cl_program program, const std::string& name);
+std::vector<RawKernel> all_kernels(cl_program program);
 Info work_group_info(cl_kernel kernel, const Device& device, cl_kernel_work_group_info name);
 
 /// All that a binary for `device` depends on, apart from its source and options.

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "support/text.hpp"
+
 namespace frit::cl {
 namespace {
 
@@ -16,6 +18,15 @@ std::size_t character_size(std::string_view rest) {
         if (byte(i) >> 6 != 2) return 0;
     }
     return size;
+}
+
+// The end of the string or character literal that starts at `start`, or else of its line.
+std::size_t literal_end(const std::string& code, std::size_t start) {
+    std::size_t at = start + 1;
+    while (at < code.size() && code[at] != code[start] && code[at] != '\n') {
+        at += code[at] == '\\' ? 2 : 1;
+    }
+    return std::min(at + 1, code.size());
 }
 
 }  // namespace
@@ -51,6 +62,47 @@ std::vector<std::string_view> lines_of(std::string_view source) {
         source.remove_prefix(std::min(lines.back().size() + 1, source.size()));
     }
     return lines;
+}
+
+std::string without_comments(std::string_view source) {
+    std::string joined;
+    for (const std::string_view line : lines_of(source)) {
+        joined += line.ends_with('\\') ? line.substr(0, line.size() - 1) : line;
+        if (!line.ends_with('\\')) joined += '\n';
+    }
+    std::string code;
+    for (std::size_t at = 0, end = 0; at < joined.size(); at = end) {
+        const std::string_view next = std::string_view(joined).substr(at, 2);
+        if (next == "//" || next == "/*") {
+            end = next == "//" ? joined.find('\n', at)
+                               : std::min(joined.find("*/", at + 2), joined.size()) + 2;
+            code += ' ';
+        } else {
+            end = next[0] == '"' || next[0] == '\'' ? literal_end(joined, at) : at + 1;
+            code.append(joined, at, end - at);
+        }
+    }
+    return code;
+}
+
+std::optional<std::string> with_unused_parameters(std::string_view source) {
+    std::string code = without_comments(source);
+    const std::size_t size = code.size();
+    for (std::size_t word = 0; (word = code.find("kernel", word)) != std::string::npos; ++word) {
+        const std::size_t body = code.find_first_of("{};", word);
+        const std::size_t open = code.rfind('(', body);
+        const std::size_t close = code.find(')', open);
+        if (body == std::string::npos || code[body] != '{' || open < word || close > body) continue;
+        const std::string_view inside =
+            trim(std::string_view(code).substr(open + 1, close - open - 1));
+        const bool starts = word == 0 || std::isspace(code[word - 1]) || code[word - 1] == '}' ||
+                            code[word - 1] == ';' ||
+                            (word >= 2 && code.compare(word - 2, 2, "__") == 0);
+        if (starts && std::isspace(code[word + 6]) && (inside.empty() || inside == "void")) {
+            code.replace(open + 1, close - open - 1, text("int {}", unused_parameter));
+        }
+    }
+    return code.size() == size ? std::nullopt : std::optional(code);
 }
 
 }  // namespace frit::cl

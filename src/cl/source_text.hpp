@@ -14,6 +14,14 @@ bool is_spirv(std::string_view source);
 
 std::vector<std::string_view> lines_of(std::string_view source);
 
+/// As the preprocessor sees it: lines joined, and a blank for each comment.
+std::string without_comments(std::string_view source);
+
+inline constexpr std::string_view unused_parameter = "frit_unused";
+
+/// The source with a parameter of that name for each kernel that has none; nothing if all have one.
+std::optional<std::string> with_unused_parameters(std::string_view source);
+
 struct SourceFile {
     std::string path;
     std::string content;

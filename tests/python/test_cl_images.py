@@ -94,7 +94,9 @@ def test_nothing_is_overrun(queue):
 def test_formats(context):
     assert (PIXEL.channel_count, PIXEL.dtype_size, PIXEL.itemsize) == (4, 4, 16)
     assert repr(PIXEL) == "ImageFormat(RGBA, FLOAT)"
-    assert PIXEL in set(cl.get_supported_image_formats(context, 0, cl.mem_object_type.IMAGE2D))
+    assert PIXEL in set(
+        cl.get_supported_image_formats(context, cl.mem_flags.READ_ONLY, cl.mem_object_type.IMAGE2D)
+    )
     image = cl.image_from_array(context, np.zeros((2, 3), cl.cltypes.uchar4), norm_int=True)
     assert (repr(image.format), image.shape) == ("ImageFormat(RGBA, UNORM_INT8)", (3, 2))
     with pytest.raises(TypeError, match="float64"):

@@ -201,3 +201,16 @@ def test_a_build_changes_no_hash_and_the_cache_keeps_attributes(context, tmp_pat
     assert told[0] == told[1]
     with pytest.raises(cl.RuntimeError):
         program.build("-no-such-option")
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_kernel_without_parameters_costs_the_others_no_signature(build, queue):
+    for _ in range(2):
+        program = build(f"__kernel void first(void) {{}}\n{BASIC}kernel void last( /* */ ) {{}}")
+        out = buffer_of(queue.context, [0])
+        program.first(queue, (1,), None)
+        program.last(queue, (1,), None)
+        program.fill(queue, (1,), None, out, 3)
+        assert read(queue, out) == [3]
+    hidden = build("ENTRY void a() {}", "-DENTRY=kernel")
+    assert hidden.a.num_args == 0

@@ -64,6 +64,7 @@ public:
 
 private:
     void forget_earlier_holder() const;
+    void forget_svm(cl_uint first, std::span<const Argument> next) const;
 };
 
 }  // namespace frit::cl

@@ -96,6 +96,9 @@ public:
     /// `release` does not change it.
     std::size_t hash() const { return slot_ ? slot_->hash : 0; }
 
+    /// Whether one `release` counts for both.
+    bool is_copy_of(const Object& other) const { return slot_ == other.slot_; }
+
     Core& core() const { return *static_cast<Core*>(live().core.get()); }
     std::shared_ptr<Core> share_core() const { return std::static_pointer_cast<Core>(live().core); }
 
