@@ -29,12 +29,21 @@ function(frit_internal target)
     $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)  # GCC 12 sees overlaps in std::string that are not there
 endfunction()
 
+# Each kernel file becomes a string literal to include.
+file(GLOB kernel_files CONFIGURE_DEPENDS src/kernels/*.cl)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${kernel_files})
+foreach(path ${kernel_files})
+  get_filename_component(name ${path} NAME)
+  file(READ ${path} source)
+  file(CONFIGURE OUTPUT embedded/kernels/${name}.inc CONTENT "R\"cl(@source@)cl\"\n" @ONLY)
+endforeach()
+
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.cpp)
 add_library(frit STATIC ${core_sources})
 add_library(frit::frit ALIAS frit)
 frit_internal(frit)
 target_compile_features(frit PUBLIC cxx_std_20)
-target_include_directories(frit PUBLIC include)
+target_include_directories(frit PUBLIC include PRIVATE ${PROJECT_BINARY_DIR}/embedded)
 target_include_directories(frit SYSTEM PUBLIC ${FRIT_OPENCL_HEADERS})
 target_link_libraries(frit PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 

@@ -16,6 +16,9 @@ void bind_ufuncs(const nb::module_& module);
 void bind_creation(const Functions& define);
 void bind_manipulation(const Functions& define);
 void bind_reductions(const Functions& define);
+void bind_sorting(const Functions& define);
+void bind_joining(const Functions& define);
+void bind_numerics(const Functions& define);
 void bind_random(nb::module_& module);
 
 /// Fills the module `frit.cl._cl`, when that is imported.

@@ -3,6 +3,7 @@
 #include <array>
 #include <cmath>
 
+#include "array/creation.hpp"
 #include "array/elementwise.hpp"
 #include "array/engine.hpp"
 #include "array/host.hpp"
@@ -40,6 +41,8 @@ std::optional<Number> python_number(nb::handle object) {
     if (PyFloat_CheckExact(raw)) return PyFloat_AS_DOUBLE(raw);
     if (PyBool_Check(raw)) return raw == Py_True;
     if (PyLong_CheckExact(raw)) return integer_number(object);
+    if (PyComplex_CheckExact(raw))
+        return Number::complex(PyComplex_RealAsDouble(raw), PyComplex_ImagAsDouble(raw));
     return std::nullopt;
 }
 
@@ -121,6 +124,10 @@ std::int64_t to_integer(nb::handle object) {
     return value;
 }
 
+std::optional<std::int64_t> to_optional_integer(nb::handle object) {
+    return object.is_none() ? std::nullopt : std::optional(to_integer(object));
+}
+
 Dims to_dims(nb::handle object) {
     const bool is_array = array_in(object) || object.type().is(numpy_ndarray);
     const bool single =
@@ -164,6 +171,10 @@ NDArray to_array(nb::handle object, std::optional<DType> dtype) {
     if (const NDArray* array = array_in(object)) {
         return dtype ? array::as_dtype(*array, *dtype) : *array;
     }
+    if (const std::optional<Number> number = python_number(object);
+        number && (number->fits(DType::int64) || !number->is_integer())) {
+        return array::full(array::Engine::standard(), {}, *number, dtype.value_or(number->dtype()));
+    }
     if (lists_device_arrays(object)) {
         std::vector<NDArray> parts;
         for (const nb::handle item : object) parts.push_back(to_array(item, dtype));
@@ -174,6 +185,23 @@ NDArray to_array(nb::handle object, std::optional<DType> dtype) {
         throw Unsupported();
     }
     return upload(numpy_module.attr("asarray")(object, dtype ? numpy_dtype(*dtype) : nb::none()));
+}
+
+std::optional<NDArray> to_optional_array(nb::handle object) {
+    return object.is_none() ? std::nullopt : std::optional(to_array(object));
+}
+
+std::vector<NDArray> to_arrays(nb::handle sequence) {
+    if (!array_in(sequence) && !PySequence_Check(sequence.ptr())) throw Unsupported();
+    std::vector<NDArray> arrays;
+    for (const nb::handle item : sequence) arrays.push_back(to_array(item));
+    return arrays;
+}
+
+nb::tuple wrap_all(const std::vector<NDArray>& arrays) {
+    nb::list all;
+    for (const NDArray& array : arrays) all.append(wrap(array));
+    return nb::tuple(all);
 }
 
 NDArray to_viewable(nb::handle object) {

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <variant>
+#include <vector>
 
 #include "array/ndarray.hpp"
 #include "errors.hpp"
@@ -31,6 +32,7 @@ nb::handle numpy_dtype(DType dtype);
 std::optional<DType> to_dtype(nb::handle object);
 
 std::int64_t to_integer(nb::handle object);
+std::optional<std::int64_t> to_optional_integer(nb::handle object);
 /// From an integer or a sequence of them.
 Dims to_dims(nb::handle object);
 nb::tuple to_tuple(const Dims& dims);
@@ -44,6 +46,11 @@ Number to_number(nb::handle object);
 /// `object` itself if it is Frit's and has that dtype, else a copy of what `numpy.asarray` makes of
 /// it.
 NDArray to_array(nb::handle object, std::optional<DType> dtype = std::nullopt);
+
+std::optional<NDArray> to_optional_array(nb::handle object);
+/// Of each item of a sequence.
+std::vector<NDArray> to_arrays(nb::handle sequence);
+nb::tuple wrap_all(const std::vector<NDArray>& arrays);
 
 /// For a function that returns a view. Throws `Unsupported` for a host array, which NumPy must
 /// view.

@@ -1,5 +1,7 @@
 #include "array/creation.hpp"
 
+#include <cmath>
+
 #include "array/elementwise.hpp"
 #include "array/engine.hpp"
 #include "array/promotion.hpp"
@@ -7,6 +9,7 @@
 #include "array/views.hpp"
 #include "array/writes.hpp"
 #include "functions.hpp"
+#include "support/text.hpp"
 
 namespace frit::python {
 namespace {
@@ -23,7 +26,12 @@ nb::object filled(const Dims& shape, nb::handle value, std::optional<DType> dtyp
                   const Dims& order) {
     const Operand operand(value);
     const array::Input source = operand.input();
-    const Number number = source.array() ? Number(0) : source.number();
+    Number number = source.array() ? Number(0) : source.number();
+    // NumPy casts a float here, where an assignment would refuse NaN.
+    if (!number.is_integer() && dtype && graph::is_integer(*dtype) &&
+        !std::isfinite(number.real())) {
+        number = to_number(numpy().attr("full")(1, value, numpy_dtype(*dtype))[0]);
+    }
     NDArray result =
         array::full(Engine::standard(), shape, number, dtype.value_or(source.dtype()), &order);
     if (source.array()) array::assign(result, source);
@@ -63,7 +71,7 @@ nb::object convert(nb::handle object, nb::handle dtype, nb::handle order, nb::ha
 
 void bind_conversions(const Functions& define) {
     define.function(
-        "array", "object, dtype?, *, copy=True, order?, ndmin?", [](const Arguments& a) {
+        "array", "object, dtype?, *, copy=True, order?, ndmin?, subok?", [](const Arguments& a) {
             return convert(a[0], a[1], a[3], a[2], a[4].is_none() ? 0 : to_integer(a[4]));
         });
     for (const char* name : {"asarray", "asanyarray"}) {
@@ -84,11 +92,20 @@ void bind_conversions(const Functions& define) {
         return source.is_scalar() ? nb::borrow(a[0])
                                   : wrap(array::copy_as(source, source.dtype(), &order));
     });
-    define.both("astype", "a, dtype, *, copy=True", [](const Arguments& a) {
+    define.both("astype", "a, dtype, order?, casting?, subok?, copy=True", [](const Arguments& a) {
         const NDArray source = to_array(a[0]);
         const DType dtype = to_dtype(a[1]).value_or(DType::float64);
-        if (dtype == source.dtype() && !is_true(a[2])) return nb::borrow(a[0]);
-        NDArray result = array::copy_as(source, dtype);
+        if (!a[3].is_none() && !is_true(numpy().attr("can_cast")(numpy_dtype(source.dtype()),
+                                                                 numpy_dtype(dtype), a[3]))) {
+            throw TypeError(text("Cannot cast array data from {} to {} according to the rule '{}'",
+                                 graph::name_of(source.dtype()), graph::name_of(dtype),
+                                 nb::str(a[3]).c_str()));
+        }
+        const Dims order = to_order(a[2], source, 'K');
+        const bool lies_so = a[2].is_none() || a[2].equal(nb::str("K")) ||
+                             permute(source.layout(), order).is_contiguous();
+        if (dtype == source.dtype() && lies_so && !is_true(a[5])) return nb::borrow(a[0]);
+        NDArray result = array::copy_as(source, dtype, &order);
         return wrap(source.is_scalar() ? std::move(result).as_result() : std::move(result));
     });
 }
@@ -107,16 +124,16 @@ void bind_fills(const Functions& define) {
             return filled(shape, nb::int_(fill.value), to_dtype(a[1]).value_or(DType::float64),
                           plain_order(a[2], shape.size()));
         });
-        define.function(fill.like, "a, dtype?, order?, *, shape?", [fill](const Arguments& a) {
-            return filled_like(a[0], nb::int_(fill.value), a[1], a[2], a[3]);
+        define.function(fill.like, "a, dtype?, order?, subok?, shape?", [fill](const Arguments& a) {
+            return filled_like(a[0], nb::int_(fill.value), a[1], a[2], a[4]);
         });
     }
     define.function("full", "shape, fill_value, dtype?, order?", [](const Arguments& a) {
         const Dims shape = to_dims(a[0]);
         return filled(shape, a[1], to_dtype(a[2]), plain_order(a[3], shape.size()));
     });
-    define.function("full_like", "a, fill_value, dtype?, order?, *, shape?",
-                    [](const Arguments& a) { return filled_like(a[0], a[1], a[2], a[3], a[4]); });
+    define.function("full_like", "a, fill_value, dtype?, order?, subok?, shape?",
+                    [](const Arguments& a) { return filled_like(a[0], a[1], a[2], a[3], a[5]); });
 }
 
 void bind_ranges(const Functions& define) {
@@ -125,11 +142,13 @@ void bind_ranges(const Functions& define) {
         const Number start = from_zero ? Number(0) : to_number(a[0]);
         const Number stop = to_number(a[1].is_none() ? a[0] : a[1]);
         const Number step = a[2].is_none() ? Number(1) : to_number(a[2]);
-        if (step.real() == 0 || to_dtype(a[3]) == DType::bool_) throw Unsupported();
+        if (step.real() == 0 || to_dtype(a[3]) == DType::bool_ || start.imaginary() != 0 ||
+            stop.imaginary() != 0 || step.imaginary() != 0)
+            throw Unsupported();
         return wrap(array::arange(Engine::standard(), start, stop, step, to_dtype(a[3])));
     });
     define.function(
-        "linspace", "start, stop, num?, endpoint=True, *, dtype?", [](const Arguments& a) {
+        "_linspace", "start, stop, num?, endpoint=True, dtype?", [](const Arguments& a) {
             const std::array<array::Input, 3> ends{to_number(a[0]), to_number(a[1]), 1.0};
             return wrap(array::linspace(Engine::standard(), ends[0].number().real(),
                                         ends[1].number().real(),

@@ -4,7 +4,11 @@
 #include <string>
 #include <vector>
 
+#include "array/host.hpp"
+#include "array/promotion.hpp"
 #include "array/shapes.hpp"
+#include "array/writes.hpp"
+#include "devices.hpp"
 #include "support/text.hpp"
 
 namespace frit::python {
@@ -23,7 +27,13 @@ public:
             if (word == "*") continue;
             names_.emplace_back(word.substr(0, word.find_first_of("?.=")));
             if (names_.back() == word) required_ = names_.size();
-            if (word.ends_with("=True")) defaults_[names_.size() - 1] = Py_True;
+            if (const std::size_t sign = word.find('='); sign != std::string_view::npos) {
+                const std::string value(word.substr(sign + 1));
+                // Small integers last as long as the interpreter.
+                defaults_[names_.size() - 1] =
+                    value == "True" ? Py_True : nb::int_(std::stoi(value)).ptr();
+            }
+            if (names_.back() == "out") out_ = names_.size() - 1;
             if (!keywords_only) positional_ = names_.size();
             gathers_ = gathers_ || word.ends_with("...");
         }
@@ -40,6 +50,7 @@ public:
             matched[positional_ - 1] = gathered;
         }
         for (const auto& [key, value] : kwargs) {
+            if (key.equal(nb::str("device"))) continue;
             const auto found =
                 std::find(names_.begin(), names_.end(), nb::borrow<nb::str>(key).c_str());
             if (found == names_.end() || matched[found - names_.begin()]) throw Unsupported();
@@ -49,52 +60,107 @@ public:
             if (!matched[i] && i < required_) throw Unsupported();
             if (!matched[i]) matched[i] = defaults_[i];
         }
+        if (out_ && PyTuple_Check(matched[out_].ptr()) && nb::len(matched[out_]) == 1) {
+            matched[out_] = PyTuple_GET_ITEM(matched[out_].ptr(), 0);
+        }
         return matched;
     }
+
+    nb::handle out_among(const Arguments& matched) const { return out_ ? matched[out_] : Py_None; }
 
 private:
     std::vector<std::string> names_;
     Arguments defaults_;
     std::size_t required_ = 0;
     std::size_t positional_ = 0;
+    std::size_t out_ = 0;  ///< never the first, so 0 for none
     bool gathers_ = false;
 };
 
-nb::object call(const char* name, bool is_method, const Parameters& parameters,
-                const Functions::Body& body, const nb::args& args, const nb::kwargs& kwargs) {
-    try {
-        nb::object gathered;
-        return body(parameters.match(args, kwargs, gathered));
-    } catch (const Unsupported&) {
-        if (!is_method) return fall_back(name, numpy().attr(name), args, kwargs);
-        return nb::module_::import_("frit._fallback").attr("method")(name)(*args, **kwargs);
+void write_to(const std::string& name, const NDArray& out, const NDArray& result) {
+    if (result.shape() != out.shape()) {
+        throw ValueError(text("{}: an output of shape {} cannot hold a result of shape {}", name,
+                              to_text(out.shape()), to_text(result.shape())));
     }
+    if (!array::can_cast_within_kind(result.dtype(), out.dtype())) {
+        throw TypeError(
+            text("{}: cannot cast the output from {} to {} with casting rule 'same_kind'", name,
+                 graph::name_of(result.dtype()), graph::name_of(out.dtype())));
+    }
+    array::assign(out, result);
+}
+
+nb::object run(const std::string& name, const Parameters& parameters, const Functions::Body& body,
+               const nb::args& args, const nb::kwargs& kwargs) {
+    nb::object gathered;
+    const Arguments matched = parameters.match(args, kwargs, gathered);
+    const nb::handle out = parameters.out_among(matched);
+    if (!out.is_none() && (!array_in(out) || array_in(out)->is_scalar())) throw Unsupported();
+    array::Engine* wanted = kwargs.empty() ? nullptr : to_engine(kwargs.get("device", nb::none()));
+    const array::Engine::Scope scope(wanted ? wanted : engine_among(args, kwargs));
+    nb::object result = body(matched);
+    const NDArray* made = array_in(result);
+    if (made && wanted && &made->engine() != wanted) return wrap(array::to_engine(*made, *wanted));
+    if (out.is_none()) return result;
+    write_to(name, *array_in(out), to_array(result));
+    return nb::borrow(out);
+}
+
+nb::object make_callable(const std::string& name, bool is_method, std::string_view parameters,
+                         const Functions::Body& body) {
+    return nb::cpp_function(
+        [name, is_method, body, parsed = Parameters(parameters)](const nb::args& args,
+                                                                 const nb::kwargs& kwargs) {
+            try {
+                return run(name, parsed, body, args, kwargs);
+            } catch (const Unsupported&) {
+                if (kwargs.contains("device")) nb::del(kwargs["device"]);
+                const nb::module_ fallback = nb::module_::import_("frit._fallback");
+                return fallback.attr(is_method ? "method" : "function")(name.c_str())(*args,
+                                                                                      **kwargs);
+            }
+        },
+        nb::name(name.c_str()));
 }
 
 }  // namespace
 
-void Functions::function(const char* name, std::string_view parameters, const Body& body) const {
-    nb::cpp_function_def(
-        [name, body, parsed = Parameters(parameters)](const nb::args& args,
-                                                      const nb::kwargs& kwargs) {
-            return call(name, false, parsed, body, args, kwargs);
-        },
-        nb::scope(module_), nb::name(name));
+nb::object Functions::make(const std::string& name, std::string_view parameters, const Body& body) {
+    return make_callable(name, false, parameters, body);
 }
 
-void Functions::method(const char* name, std::string_view parameters, const Body& body) const {
-    const nb::object function = nb::cpp_function(
-        [name, body, parsed = Parameters(parameters)](const nb::args& args,
-                                                      const nb::kwargs& kwargs) {
-            return call(name, true, parsed, body, args, kwargs);
-        },
-        nb::name(name));
-    array_type_.attr(name) = nb::steal(PyInstanceMethod_New(function.ptr()));
+void Functions::function(const std::string& name, std::string_view parameters,
+                         const Body& body) const {
+    module_.attr(name.c_str()) = make(name, parameters, body);
 }
 
-void Functions::both(const char* name, std::string_view parameters, const Body& body) const {
+void Functions::method(const std::string& name, std::string_view parameters,
+                       const Body& body) const {
+    array_type_.attr(name.c_str()) =
+        nb::steal(PyInstanceMethod_New(make_callable(name, true, parameters, body).ptr()));
+}
+
+void Functions::both(const std::string& name, std::string_view parameters, const Body& body) const {
     function(name, parameters, body);
-    method(name, parameters, body);
+    if (nb::hasattr(numpy().attr("ndarray"), name.c_str())) method(name, parameters, body);
+}
+
+NDArray to_mask(nb::handle where) {
+    NDArray mask = to_array(where, array_in(where) || nb::hasattr(where, "dtype")
+                                       ? std::nullopt
+                                       : std::optional(DType::bool_));
+    if (mask.dtype() == DType::bool_) return mask;
+    throw TypeError(text("`where` must be of bool, not of {}", graph::name_of(mask.dtype())));
+}
+
+array::Fold to_fold(nb::handle axis, nb::handle dtype, nb::handle keepdims, nb::handle initial,
+                    nb::handle where) {
+    if (nb::isinstance<nb::list>(axis))
+        throw TypeError("axis: give an integer or a tuple, not a list");
+    return {{axis.is_none() ? std::nullopt : std::optional(to_dims(axis)), is_true(keepdims),
+             to_dtype(dtype)},
+            to_optional_array(initial),
+            where.is_none() || where.is(Py_True) ? std::nullopt : std::optional(to_mask(where))};
 }
 
 Dims to_order(nb::handle order, const NDArray& array, char otherwise) {

@@ -4,15 +4,17 @@
 #include <functional>
 #include <string_view>
 
+#include "array/folds.hpp"
 #include "convert.hpp"
 
 namespace frit::python {
 
 /// A call's arguments by position, with the defaults filled in.
-using Arguments = std::array<nb::handle, 6>;
+using Arguments = std::array<nb::handle, 8>;
 
 /// Defines NumPy's functions and methods. A call with an argument that the definition does not
-/// list, or whose body throws `Unsupported`, falls back to NumPy's own.
+/// list, or whose body throws `Unsupported`, falls back to NumPy's own. Every one takes `device`,
+/// and the result is written to a parameter that is called `out`.
 class Functions {
 public:
     using Body = std::function<nb::object(const Arguments&)>;
@@ -20,17 +22,25 @@ public:
     Functions(nb::handle module, nb::handle array_type)
         : module_(module), array_type_(array_type) {}
 
-    /// `parameters` is like "a, axis?, *, copy=True": `?` means `=None`, `*` starts those that are
-    /// keywords only, and "shape..." is all remaining positions, or one sequence.
-    void function(const char* name, std::string_view parameters, const Body& body) const;
+    /// `parameters` is like "a, axis?, n=1, *, copy=True": `?` means `=None`, `*` starts those that
+    /// are keywords only, and "shape..." is all remaining positions, or one sequence.
+    void function(const std::string& name, std::string_view parameters, const Body& body) const;
     /// The first parameter is the array.
-    void method(const char* name, std::string_view parameters, const Body& body) const;
-    void both(const char* name, std::string_view parameters, const Body& body) const;
+    void method(const std::string& name, std::string_view parameters, const Body& body) const;
+    /// A method too, if NumPy has one.
+    void both(const std::string& name, std::string_view parameters, const Body& body) const;
+
+    /// A function that no module holds. `name` is its path in NumPy.
+    static nb::object make(const std::string& name, std::string_view parameters, const Body& body);
 
 private:
     nb::handle module_;
     nb::handle array_type_;
 };
+
+NDArray to_mask(nb::handle where);
+array::Fold to_fold(nb::handle axis, nb::handle dtype, nb::handle keepdims,
+                    nb::handle initial = Py_None, nb::handle where = Py_None);
 
 /// The order of axes that NumPy's `order=` asks for, for a result like `array`.
 Dims to_order(nb::handle order, const NDArray& array, char otherwise);

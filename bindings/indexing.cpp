@@ -1,10 +1,10 @@
 #include "indexing.hpp"
 
-#include <vector>
-
+#include "array/engine.hpp"
 #include "array/views.hpp"
 #include "array/writes.hpp"
 #include "convert.hpp"
+#include "support/text.hpp"
 
 namespace frit::python {
 namespace {
@@ -17,7 +17,7 @@ bool is_integer_index(nb::handle item) {
     return PyIndex_Check(item.ptr()) && !PySequence_Check(item.ptr()) && !PyBool_Check(item.ptr());
 }
 
-Index to_index(nb::handle item) {
+std::optional<Index> basic_index(nb::handle item) {
     if (PySlice_Check(item.ptr())) {
         Py_ssize_t start = 0;
         Py_ssize_t stop = 0;
@@ -28,22 +28,49 @@ Index to_index(nb::handle item) {
     }
     if (item.is_none()) return NewAxis{};
     if (item.ptr() == Py_Ellipsis) return Ellipsis{};
-    if (!is_integer_index(item)) throw Unsupported();
+    if (!is_integer_index(item)) return std::nullopt;
     const Py_ssize_t place = PyNumber_AsSsize_t(item.ptr(), PyExc_IndexError);
     if (place == -1 && PyErr_Occurred()) throw nb::python_error();
     return place;
 }
 
-std::vector<Index> to_indices(nb::handle key) {
-    if (!PyTuple_Check(key.ptr())) return {to_index(key)};
+std::span<PyObject* const> items_of(const nb::handle& key) {
+    if (!PyTuple_Check(key.ptr())) return {reinterpret_cast<PyObject* const*>(&key), 1};
+    return {PySequence_Fast_ITEMS(key.ptr()),
+            static_cast<std::size_t>(PyTuple_GET_SIZE(key.ptr()))};
+}
+
+// Nothing if the key has an array in it.
+std::optional<std::vector<Index>> basic_key(nb::handle key) {
     std::vector<Index> indices;
-    indices.reserve(PyTuple_GET_SIZE(key.ptr()));
-    for (const nb::handle item : nb::borrow<nb::tuple>(key)) indices.push_back(to_index(item));
+    for (PyObject* item : items_of(key)) {
+        const std::optional<Index> index = basic_index(item);
+        if (!index) return std::nullopt;
+        indices.push_back(*index);
+    }
     return indices;
 }
 
+array::IndexArray index_array(nb::handle item) {
+    if (const NDArray* array = array_in(item)) return {*array};
+    nb::object host = numpy().attr("asarray")(item);
+    const bool is_empty = to_integer(host.attr("size")) == 0;
+    if (is_empty && !host.is(item)) host = host.attr("astype")("int64");
+    const char kind = nb::str(host.attr("dtype").attr("kind")).c_str()[0];
+    if (kind != 'b' && kind != 'i' && kind != 'u') {
+        throw IndexError(
+            text("only integers, slices (`:`), ellipsis (`...`), numpy.newaxis (`None`) and "
+                 "integer or boolean arrays are valid indices, not {}",
+                 nb::inst_name(item).c_str()));
+    }
+    if (kind == 'b' || is_empty) return {to_array(host)};
+    host = host.attr("astype")("int64");
+    return {to_array(host),
+            std::pair(to_integer(host.attr("min")()), to_integer(host.attr("max")()))};
+}
+
 nb::object on_host(const char* name, const nb::tuple& args) {
-    return fall_back("indexing with arrays", nb::module_::import_("operator").attr(name), args);
+    return fall_back("indexing", nb::module_::import_("operator").attr(name), args);
 }
 
 void write(const NDArray& target, nb::handle value) {
@@ -62,10 +89,25 @@ void write(const NDArray& target, nb::handle value) {
 
 }  // namespace
 
+std::vector<array::Subscript> to_key(nb::handle key) {
+    std::vector<array::Subscript> subscripts;
+    for (PyObject* item : items_of(key)) {
+        if (const std::optional<Index> index = basic_index(item)) {
+            subscripts.emplace_back(*index);
+        } else {
+            subscripts.emplace_back(index_array(item));
+        }
+    }
+    return subscripts;
+}
+
 PyObject* get_item(PyObject* self, PyObject* key) noexcept {
     return guarded([&] {
         try {
-            return wrap(array::get_item(*array_in(self), to_indices(key)));
+            const NDArray& array = *array_in(self);
+            if (const auto indices = basic_key(key)) return wrap(array::get_item(array, *indices));
+            const array::Engine::Scope scope(&array.engine());
+            return wrap(array::get_items(array, to_key(key)));
         } catch (const Unsupported&) {
             return on_host("getitem", nb::make_tuple(nb::handle(self), nb::handle(key)));
         }
@@ -76,7 +118,15 @@ int set_item(PyObject* self, PyObject* key, PyObject* value) noexcept {
     const nb::object result = nb::steal(guarded([&]() -> nb::object {
         if (!value) throw ValueError("cannot delete array elements");
         try {
-            write(array::view_at(*array_in(self), to_indices(key)), value);
+            const NDArray& array = *array_in(self);
+            const array::Engine::Scope scope(&array.engine());
+            if (const auto indices = basic_key(key)) {
+                write(array::view_at(array, *indices), value);
+            } else {
+                array::set_items(
+                    array, to_key(key),
+                    array_in(value) ? *array_in(value) : to_array(value, array.dtype()));
+            }
             return nb::none();
         } catch (const Unsupported&) {
             return on_host("setitem",

@@ -1,21 +1,41 @@
-#include "array/elementwise.hpp"
-#include "array/promotion.hpp"
-#include "array/shapes.hpp"
-#include "array/views.hpp"
+#include "array/algebra.hpp"
+#include "array/indexing.hpp"
 #include "array/writes.hpp"
 #include "functions.hpp"
 
 namespace frit::python {
 namespace {
 
-NDArray flattened_copy(const NDArray& source) {
-    const Dims order = array::c_order(source.rank());
-    return array::reshape(array::copy_as(source, source.dtype(), &order), {source.size()});
+NDArray in_order(const NDArray& source, nb::handle order) {
+    return array::transpose(source, to_order(order, source, 'C'));
 }
 
+NDArray flattened_copy(const NDArray& source) { return array::flatten(array::c_copy(source)); }
+
 nb::object reshape(const Arguments& a) {
-    if (a[1].is_none()) throw Unsupported();
-    return wrap(array::reshape(to_viewable(a[0]), to_dims(a[1])));
+    if (a[1].is_none() || a[2].equal(nb::str("K"))) throw Unsupported();
+    const NDArray source = to_viewable(a[0]);
+    const Dims shape = to_dims(a[1]);
+    const bool by_columns =
+        a[2].equal(nb::str("F")) || to_order(a[2], source, 'C') != array::c_order(source.rank());
+    const Dims order = (by_columns ? array::fortran_order : array::c_order)(shape.size());
+    const NDArray walked = in_order(source, a[2]);
+    const NDArray result = array::transpose(
+        array::reshape(is_true(a[3]) ? array::c_copy(walked) : walked, permute(shape, order)),
+        order);
+    if (a[3].is(Py_False) && result.cell() != source.cell() && !source.is_scalar()) {
+        throw ValueError("Unable to avoid creating a copy while reshaping.");
+    }
+    return wrap(source.is_scalar() ? NDArray(result).as_result() : result);
+}
+
+nb::object view(const Arguments& a) {
+    const NDArray source = to_viewable(a[0]);
+    if (a[1].is(a[0].type())) return wrap(source.view(source.layout()));
+    std::optional<NDArray> result =
+        array::reinterpret(source, to_dtype(a[1]).value_or(source.dtype()));
+    if (!result) throw Unsupported();
+    return wrap(source.is_scalar() ? std::move(*result).as_result() : std::move(*result));
 }
 
 nb::object transpose(const Arguments& a) {
@@ -24,38 +44,40 @@ nb::object transpose(const Arguments& a) {
         source, a[1].is_none() ? array::fortran_order(source.rank()) : to_dims(a[1])));
 }
 
-nb::object clip(const Arguments& a) {
-    if (a[1].is_none() && a[2].is_none()) throw Unsupported();
-    const NDArray source = to_array(a[0]);
-    const Operand least(a[1].is_none() ? a[2] : a[1]);
-    const Operand most(a[2].is_none() ? a[1] : a[2]);
-    const std::array<array::Input, 3> inputs{source, least.input(), most.input()};
-    const DType dtype = array::promote(inputs);
-    for (const array::Input& limit : inputs) {
-        if (limit.is_weak() && graph::is_integer(dtype) && !limit.number().fits(dtype)) {
-            throw Unsupported();
-        }
+nb::object clip(nb::handle given, nb::handle low, nb::handle high) {
+    NDArray result = to_array(given);
+    if (low.is_none() && high.is_none()) return wrap(array::apply("positive", {result}));
+    for (const bool is_low : {true, false}) {
+        if ((is_low ? low : high).is_none()) continue;
+        const Operand operand(is_low ? low : high);
+        const array::Input limit = operand.input();
+        // A Python integer that lies beyond all of the dtype limits nothing.
+        const bool idle =
+            limit.is_weak() && limit.number().is_integer() && graph::is_integer(result.dtype()) &&
+            !limit.number().fits(result.dtype()) && (limit.number().integer() < 0) == is_low;
+        result = idle ? array::apply("positive", {result})
+                      : array::apply(is_low ? graph::Op("maximum") : graph::Op("minimum"),
+                                     {result, limit});
     }
-    NDArray result = array::as_dtype(source, dtype);
-    if (!a[1].is_none()) result = array::apply("maximum", {result, inputs[1]});
-    if (!a[2].is_none()) result = array::apply("minimum", {result, inputs[2]});
     return wrap(std::move(result));
 }
 
 }  // namespace
 
 void bind_manipulation(const Functions& define) {
-    define.function("reshape", "a, shape", reshape);
-    define.method("reshape", "a, shape...", reshape);
+    define.function("reshape", "a, shape, order?, *, copy?", reshape);
+    define.method("reshape", "a, shape..., *, order?, copy?", reshape);
+    define.method("view", "a, dtype?", view);
     define.function("transpose", "a, axes?", transpose);
     define.method("transpose", "a, axes...", transpose);
-    define.both("ravel", "a", [](const Arguments& a) {
-        const NDArray source = to_viewable(a[0]);
+    define.both("ravel", "a, order?", [](const Arguments& a) {
+        const NDArray source = in_order(to_viewable(a[0]), a[1]);
         const bool is_view = source.layout().is_contiguous();
         return wrap(is_view ? array::reshape(source, {source.size()}) : flattened_copy(source));
     });
-    define.method("flatten", "a",
-                  [](const Arguments& a) { return wrap(flattened_copy(to_viewable(a[0]))); });
+    define.method("flatten", "a, order?", [](const Arguments& a) {
+        return wrap(flattened_copy(in_order(to_viewable(a[0]), a[1])));
+    });
     define.both("swapaxes", "a, axis1, axis2", [](const Arguments& a) {
         return wrap(array::swap_axes(to_viewable(a[0]), to_integer(a[1]), to_integer(a[2])));
     });
@@ -66,7 +88,7 @@ void bind_manipulation(const Functions& define) {
     define.function("expand_dims", "a, axis", [](const Arguments& a) {
         return wrap(array::expand_dims(to_viewable(a[0]), to_dims(a[1])));
     });
-    define.function("broadcast_to", "array, shape", [](const Arguments& a) {
+    define.function("broadcast_to", "array, shape, subok?", [](const Arguments& a) {
         return wrap(array::broadcast_to(to_viewable(a[0]), to_dims(a[1])));
     });
     define.method("fill", "a, value", [](const Arguments& a) -> nb::object {
@@ -75,13 +97,17 @@ void bind_manipulation(const Functions& define) {
         array::assign(to_array(a[0]), value.input());
         return nb::none();
     });
-    define.function("where", "condition, x, y", [](const Arguments& a) {
+    define.function("where", "condition, x?, y?", [](const Arguments& a) -> nb::object {
+        if (a[1].is_none() && a[2].is_none()) return wrap_all(array::nonzero(to_array(a[0])));
         const NDArray chosen = array::apply(
             "where", {Operand(a[0]).input(), Operand(a[1]).input(), Operand(a[2]).input()});
         return wrap(chosen.view(chosen.layout()));  // never a scalar
     });
-    define.function("clip", "a, a_min?, a_max?", clip);
-    define.method("clip", "a, min?, max?", clip);
+    define.function("clip", "a, a_min?, a_max?, out?, *, min?, max?", [](const Arguments& a) {
+        return clip(a[0], a[1].is_none() ? a[4] : a[1], a[2].is_none() ? a[5] : a[2]);
+    });
+    define.method("clip", "a, min?, max?, out?",
+                  [](const Arguments& a) { return clip(a[0], a[1], a[2]); });
 }
 
 }  // namespace frit::python

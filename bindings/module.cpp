@@ -16,6 +16,9 @@ NB_MODULE(_core, module) {
     bind_creation(functions);
     bind_manipulation(functions);
     bind_reductions(functions);
+    bind_sorting(functions);
+    bind_joining(functions);
+    bind_numerics(functions);
     bind_random(module);
     module.def("bind_cl", bind_cl);
 }

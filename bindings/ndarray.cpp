@@ -1,5 +1,8 @@
+#include "array/complex.hpp"
+#include "array/host.hpp"
 #include "array/shapes.hpp"
 #include "array/views.hpp"
+#include "devices.hpp"
 #include "indexing.hpp"
 #include "operators.hpp"
 #include "ufunc.hpp"
@@ -7,8 +10,8 @@
 namespace frit::python {
 namespace {
 
-nb::object fallback(const char* function) {
-    return nb::module_::import_("frit._fallback").attr(function);
+nb::object from_front(const char* module, const char* function) {
+    return nb::module_::import_(module).attr(function);
 }
 
 // What NumPy would do with the same elements, so that printing and conversions are exactly its own.
@@ -66,12 +69,13 @@ void bind_storage(nb::module_& module) {
     module.def("is_writeable", &NDArray::is_writeable);
     module.def("set_writeable", &NDArray::set_writeable);
     module.def("storage_of", [](const NDArray& array) {
-        return nb::make_tuple(reinterpret_cast<std::uintptr_t>(array.cell()),
-                              array::storage_size(array), array.layout().offset);
+        return nb::make_tuple(reinterpret_cast<std::uintptr_t>(array.cell()), array.storage_bytes(),
+                              array.layout().offset * graph::size_of(array.dtype()));
     });
-    module.def("view_of_storage", [](const NDArray& array, nb::handle shape, nb::handle strides,
-                                     std::int64_t offset) {
-        return wrap(array::view_of_storage(array, {to_dims(shape), to_dims(strides), offset}));
+    module.def("view_of_storage", [](const NDArray& array, nb::handle dtype, nb::handle shape,
+                                     nb::handle strides, std::int64_t offset) {
+        return wrap(array::view_of_storage(array.view_as(to_dtype(dtype).value(), {}),
+                                           {to_dims(shape), to_dims(strides), offset}));
     });
 }
 
@@ -79,6 +83,31 @@ nb::tuple byte_strides(const NDArray& self) {
     Dims strides = self.layout().strides;
     for (std::int64_t& stride : strides) stride *= graph::size_of(self.dtype());
     return to_tuple(strides);
+}
+
+template <bool imaginary>
+nb::object get_part(nb::handle self) {
+    const NDArray& array = *array_in(self);
+    return imaginary || graph::is_complex(array.dtype()) ? wrap(array::part_view(array, imaginary))
+                                                         : nb::borrow(self);
+}
+
+template <bool imaginary>
+void set_part(nb::handle self, nb::handle value) {
+    if (imaginary && !graph::is_complex(array_in(self)->dtype())) {
+        throw TypeError("array does not have imaginary part to set");
+    }
+    get_part<imaginary>(self)[nb::ellipsis()] = value;
+}
+
+// Python looks these up on the type, and `frit.numpy._members` has them.
+void forward_to_front(nb::class_<NDArray>& base) {
+    for (const char* name : {"__array_function__", "__array_namespace__", "__dlpack__",
+                             "__dlpack_device__", "__reduce__", "__repr__", "__str__", "item"}) {
+        base.def(name, [name](nb::handle self, const nb::args& args, const nb::kwargs& kwargs) {
+            return from_front("frit.numpy._members", "SPECIAL")[name](self, *args, **kwargs);
+        });
+    }
 }
 
 void bind_attributes(nb::class_<NDArray>& base) {
@@ -98,9 +127,18 @@ void bind_attributes(nb::class_<NDArray>& base) {
                                 ? self
                                 : array::transpose(self, array::fortran_order(self.rank())));
             })
-        .def_prop_ro("real", [](nb::handle self) { return self; })
+        .def_prop_rw("real", get_part<false>, set_part<false>)
+        .def_prop_rw("imag", get_part<true>, set_part<true>)
+        .def_prop_ro("device", device_of)
+        .def(
+            "to_device",
+            [](const NDArray& self, nb::handle device, nb::handle stream) {
+                if (!stream.is_none()) throw ValueError("to_device: Frit's arrays have no streams");
+                return wrap(array::to_engine(self, *to_engine(device)));
+            },
+            nb::arg("device"), nb::kw_only(), nb::arg("stream") = nb::none())
         .def("__getattr__", [](nb::handle self, const nb::str& name) {
-            return fallback("attribute")(self, name);
+            return from_front("frit.numpy._members", "attribute")(self, name);
         });
 }
 
@@ -115,21 +153,24 @@ void bind_host_values(nb::class_<NDArray>& base) {
         .def("__complex__",
              [](const NDArray& self) { return as_number(self, "builtins", "complex"); })
         .def("__index__", [](const NDArray& self) { return as_number(self, "operator", "index"); })
-        .def("__str__", [](const NDArray& self) { return by_numpy(self, "str"); })
-        .def("__repr__", [](const NDArray& self) { return by_numpy(self, "repr"); })
         .def("__format__",
-             [](const NDArray& self, nb::handle spec) {
+             [](const NDArray& self, nb::handle spec) -> nb::object {
+                 if (self.rank() > 0 && nb::len(spec) == 0) return nb::str(wrap(self));
                  return to_numpy_value(self).attr("__format__")(spec);
              })
-        .def("item", [](const NDArray& self,
-                        const nb::args& place) { return to_numpy(self).attr("item")(*place); })
         .def("tolist", [](const NDArray& self) { return to_numpy(self).attr("tolist")(); })
         .def("__copy__", [](nb::handle self) { return self.attr("copy")("K"); })
-        .def("__deepcopy__", [](nb::handle self, nb::handle) { return self.attr("copy")("K"); })
-        .def("__reduce__", [](const NDArray& self) {
-            // As NumPy's own, so that a pickle opens wherever NumPy does.
-            return to_numpy_value(self).attr("__reduce__")();
-        });
+        .def("__deepcopy__", [](nb::handle self, nb::handle) { return self.attr("copy")("K"); });
+}
+
+// `isinstance` believes `__class__`, so a lazy scalar passes for NumPy's, and a float64 for a
+// float. Setting it as an attribute would change the class of the type itself.
+void pass_for_numpys(nb::handle scalar) {
+    auto* type = reinterpret_cast<PyTypeObject*>(scalar.ptr());
+    const nb::object getter = nb::cpp_function(
+        [](const NDArray& self) -> nb::object { return numpy_dtype(self.dtype()).attr("type"); });
+    nb::borrow<nb::dict>(type->tp_dict)["__class__"] = nb::handle(&PyProperty_Type)(getter);
+    PyType_Modified(type);
 }
 
 std::vector<PyType_Slot> slots_of(bool is_mutable) {
@@ -146,12 +187,19 @@ void bind_ndarray(nb::module_& module) {
     nb::class_<NDArray> base(module, "ArrayBase", "What arrays and lazy scalars have in common.");
     bind_attributes(base);
     bind_host_values(base);
+    forward_to_front(base);
 
     const std::vector<PyType_Slot> mutable_slots = slots_of(true);
     nb::class_<Mutable, NDArray> ndarray(module, "ndarray", "A lazy array on an OpenCL device.",
                                          nb::type_slots(mutable_slots.data()), nb::is_final(),
                                          nb::is_generic(), nb::is_weak_referenceable());
-    ndarray.def("__len__", length)
+    ndarray
+        .def("__init__",
+             [](Mutable* self, const nb::args& args, const nb::kwargs& kwargs) {
+                 new (self) Mutable{
+                     to_array(from_front("frit.numpy._members", "construct")(*args, **kwargs))};
+             })
+        .def("__len__", length)
         .def("__iter__", iterate)
         .def("__reversed__", iterate_backwards)
         .def("__bytes__", [](const NDArray& self) { return to_numpy(self).attr("tobytes")(); })
@@ -176,6 +224,7 @@ void bind_ndarray(nb::module_& module) {
                  return to_numpy_value(self).attr("__round__")(*digits);
              })
         .def("__trunc__", [](const NDArray& self) { return by_numpy(self, "int"); });
+    pass_for_numpys(scalar);
     register_array_types(ndarray, scalar);
     bind_storage(module);
 }

@@ -103,6 +103,17 @@ PyObject* divmod(PyObject* left, PyObject* right) noexcept {
     });
 }
 
+nb::object multiply_matrices(nb::handle left, nb::handle right, bool in_place) {
+    for (const nb::handle operand : {left, right}) {
+        if (array_in(operand) || operand.type().is(numpy().attr("ndarray")) ||
+            PyList_Check(operand.ptr()))
+            continue;
+        return on_host("matmul", in_place ? "imatmul" : "matmul", left.ptr(), right.ptr());
+    }
+    const nb::object matmul = nb::module_::import_("frit._core").attr("numpy").attr("matmul");
+    return matmul(left, right, in_place ? left : nb::none());
+}
+
 template <class Function>
 PyType_Slot slot(int id, Function* function) {
     return {id, reinterpret_cast<void*>(function)};
@@ -140,7 +151,7 @@ std::vector<PyType_Slot> operator_slots(bool with_in_place) {
         slot(
             Py_nb_matrix_multiply,
             +[](PyObject* a, PyObject* b) {
-                return guarded([&] { return on_host("matmul", "matmul", a, b); });
+                return guarded([&] { return multiply_matrices(a, b, false); });
             }),
         slot(
             Py_tp_richcompare,
@@ -153,7 +164,7 @@ std::vector<PyType_Slot> operator_slots(bool with_in_place) {
             +[](PyObject* a, PyObject* b, PyObject*) { return in_place(power, a, b); }));
         slots.push_back(slot(
             Py_nb_inplace_matrix_multiply, +[](PyObject* a, PyObject* b) {
-                return guarded([&] { return on_host("matmul", "imatmul", a, b); });
+                return guarded([&] { return multiply_matrices(a, b, true); });
             }));
     }
     return slots;

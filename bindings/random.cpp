@@ -18,6 +18,16 @@ void bind_random(nb::module_& module) {
         .def(nb::init<std::uint64_t>())
         .def("uniform", bind_floats(&RandomStream::uniform))
         .def("normal", bind_floats(&RandomStream::normal))
+        .def("sample",
+             [](RandomStream& self, int distribution, nb::handle first, nb::handle second) {
+                 return wrap(self.sample(static_cast<kernels::Distribution>(distribution),
+                                         to_array(first, DType::float64),
+                                         to_array(second, DType::float64)));
+             })
+        .def("permutation",
+             [](RandomStream& self, std::int64_t count) {
+                 return wrap(self.permutation(Engine::standard(), count));
+             })
         .def("integers", [](RandomStream& self, nb::handle shape, const nb::int_& low,
                             const nb::int_& last, nb::handle dtype) {
             return wrap(self.integers(Engine::standard(), to_dims(shape), to_number(low),

@@ -1,54 +1,158 @@
-#include "array/reductions.hpp"
+#include <cmath>
 
-#include "array/elementwise.hpp"
+#include "array/algebra.hpp"
+#include "array/statistics.hpp"
 #include "functions.hpp"
 
 namespace frit::python {
 namespace {
 
-using Reduction = NDArray (*)(const NDArray&, const array::Over&);
+using array::Fold;
+using graph::Op;
 
-array::Over to_over(nb::handle axis, nb::handle dtype, nb::handle out, nb::handle keepdims) {
-    // NumPy's own functions pass `out=None` when they call these as methods.
-    if (!out.is_none() || nb::isinstance<nb::list>(axis)) throw Unsupported();
-    return {axis.is_none() ? std::nullopt : std::optional(to_dims(axis)), is_true(keepdims),
-            to_dtype(dtype)};
+// Replaces NaN by what changes nothing.
+NDArray without_nan(const NDArray& array, Op op) {
+    if (!graph::is_inexact(array.dtype())) return array;
+    return array::where(array::is_nan(array), op == "add" ? 0 : 1, array);
 }
 
-NDArray variance(const Arguments& a) {
-    const array::Over over = to_over(a[1], a[2], a[3], a[5]);
-    return array::variance(to_array(a[0]), over, a[4].is_none() ? 0 : to_number(a[4]).real());
+std::optional<DType> dtype_or_that_of(nb::handle dtype, nb::handle out) {
+    return dtype.is_none() && array_in(out) ? array_in(out)->dtype() : to_dtype(dtype);
+}
+
+void bind_totals(const Functions& define, Op op, const std::string& name) {
+    for (const bool skips_nan : {false, true}) {
+        const std::string prefix = skips_nan ? "nan" : "";
+        const auto operand = [=](nb::handle given) {
+            return skips_nan ? without_nan(to_array(given), op) : to_array(given);
+        };
+        define.both(prefix + name, "a, axis?, dtype?, out?, keepdims?, initial?, where?",
+                    [=](const Arguments& a) {
+                        Fold how = to_fold(a[1], a[2], a[4], a[5], a[6]);
+                        how.dtype = dtype_or_that_of(a[2], a[3]);
+                        return wrap(array::reduce(op, operand(a[0]), how));
+                    });
+        define.both(prefix + "cum" + name, "a, axis?, dtype?, out?", [=](const Arguments& a) {
+            const array::Along line(operand(a[0]), to_optional_integer(a[1]));
+            return wrap(array::accumulate(op, line.array, line.axis, dtype_or_that_of(a[2], a[3])));
+        });
+    }
+}
+
+// As NaN only if there is nothing else.
+NDArray extreme_number(Op op, const NDArray& array, Fold how) {
+    if (!graph::is_floating(array.dtype()) || how.initial) {
+        return array::reduce(op == "maximum" ? Op("fmax") : Op("fmin"), array, how);
+    }
+    const NDArray missing = array::is_nan(array);
+    const NDArray found = array::reduce(
+        op, array::where(missing, op == "maximum" ? -HUGE_VAL : HUGE_VAL, array), how);
+    return array::where(array::all(missing, how), NAN, found);
+}
+
+void bind_extremes(const Functions& define, Op op, const std::string& name) {
+    constexpr std::string_view parameters = "a, axis?, out?, keepdims?, initial?, where?";
+    const auto how = [](const Arguments& a) { return to_fold(a[1], Py_None, a[3], a[4], a[5]); };
+    define.both(name, parameters, [=](const Arguments& a) {
+        return wrap(array::reduce(op, to_array(a[0]), how(a)));
+    });
+    define.function("nan" + name, parameters, [=](const Arguments& a) {
+        const NDArray array = to_array(a[0]);
+        return wrap(graph::is_inexact(array.dtype()) ? extreme_number(op, array, how(a))
+                                                     : array::reduce(op, array, how(a)));
+    });
+    for (const bool skips_nan : {false, true}) {
+        define.both((skips_nan ? "nanarg" : "arg") + name, "a, axis?, out?, *, keepdims?",
+                    [=](const Arguments& a) {
+                        to_optional_integer(a[1]);
+                        const bool largest = op == "maximum";
+                        const NDArray array = to_array(a[0]);
+                        return wrap(skips_nan
+                                        ? array::index_of_extreme_number(array, how(a), largest)
+                                        : (largest ? array::argmax : array::argmin)(array, how(a)));
+                    });
+    }
+}
+
+void bind_moments(const Functions& define, bool skips_nan) {
+    const std::string prefix = skips_nan ? "nan" : "";
+    define.both(prefix + "mean", "a, axis?, dtype?, out?, keepdims?, *, where?",
+                [=](const Arguments& a) {
+                    return wrap(array::masked_mean(
+                        to_array(a[0]), to_fold(a[1], a[2], a[4], Py_None, a[5]), skips_nan));
+                });
+    const auto variance = [=](const Arguments& a) {
+        const nb::handle ddof = a[7].is_none() ? a[4] : a[7];
+        return array::masked_variance(to_array(a[0]), to_fold(a[1], a[2], a[5], Py_None, a[6]),
+                                      ddof.is_none() ? 0 : to_number(ddof).real(), skips_nan);
+    };
+    constexpr std::string_view spread =
+        "a, axis?, dtype?, out?, ddof?, keepdims?, *, where?, correction?";
+    define.both(prefix + "var", spread, [=](const Arguments& a) { return wrap(variance(a)); });
+    define.both(prefix + "std", spread,
+                [=](const Arguments& a) { return wrap(array::apply("sqrt", {variance(a)})); });
+}
+
+nb::object quantile(const Arguments& a, double whole, bool skips_nan) {
+    const std::string method = a[5].is_none() ? "linear" : nb::str(a[5]).c_str();
+    const NDArray array = to_array(a[0]);
+    if (array.dtype() == DType::bool_ ||
+        (method != "linear" && method != "lower" && method != "higher" && method != "midpoint" &&
+         method != "nearest")) {
+        throw Unsupported();
+    }
+    const nb::object fractions = numpy().attr("true_divide")(numpy().attr("asarray")(a[1]), whole);
+    if (!is_true(numpy().attr("all")(fractions.attr("__ge__")(0) & fractions.attr("__le__")(1)))) {
+        throw ValueError(
+            text("quantiles must be in the range [0, {}], not {}", whole, nb::str(a[1]).c_str()));
+    }
+    const bool weak = PyFloat_CheckExact(a[1].ptr()) || PyLong_CheckExact(a[1].ptr());
+    return wrap(array::quantile(array, to_array(fractions), weak, to_fold(a[2], Py_None, a[6]),
+                                method, skips_nan));
+}
+
+void bind_ranks(const Functions& define, bool skips_nan) {
+    const std::string prefix = skips_nan ? "nan" : "";
+    define.function(
+        prefix + "median", "a, axis?, out?, overwrite_input?, keepdims?", [=](const Arguments& a) {
+            return wrap(array::median(to_array(a[0]), to_fold(a[1], Py_None, a[4]), skips_nan));
+        });
+    constexpr std::string_view parameters =
+        "a, q, axis?, out?, overwrite_input?, method?, keepdims?";
+    define.function(prefix + "quantile", parameters,
+                    [=](const Arguments& a) { return quantile(a, 1, skips_nan); });
+    define.function(prefix + "percentile", parameters,
+                    [=](const Arguments& a) { return quantile(a, 100, skips_nan); });
 }
 
 }  // namespace
 
 void bind_reductions(const Functions& define) {
-    using Named = std::initializer_list<std::pair<const char*, Reduction>>;
+    bind_totals(define, "add", "sum");
+    bind_totals(define, "multiply", "prod");
+    bind_extremes(define, "maximum", "max");
+    bind_extremes(define, "minimum", "min");
     for (const auto& each :
-         Named{{"sum", array::sum}, {"prod", array::prod}, {"mean", array::mean}}) {
-        define.both(each.first, "a, axis?, dtype?, out?, keepdims?",
-                    [reduce = each.second](const Arguments& a) {
-                        return wrap(reduce(to_array(a[0]), to_over(a[1], a[2], a[3], a[4])));
+         {std::pair("any", Op("logical_or")), std::pair("all", Op("logical_and"))}) {
+        define.both(each.first, "a, axis?, out?, keepdims?, *, where?",
+                    [op = each.second](const Arguments& a) {
+                        return wrap(array::reduce(op, to_array(a[0]),
+                                                  to_fold(a[1], Py_None, a[3], Py_None, a[4])));
                     });
     }
-    for (const auto& each : Named{
-             {"max", array::max}, {"min", array::min}, {"any", array::any}, {"all", array::all}}) {
-        define.both(each.first, "a, axis?, out?, keepdims?",
-                    [reduce = each.second](const Arguments& a) {
-                        return wrap(reduce(to_array(a[0]), to_over(a[1], Py_None, a[2], a[3])));
-                    });
+    for (const bool skips_nan : {false, true}) {
+        bind_moments(define, skips_nan);
+        bind_ranks(define, skips_nan);
     }
-    for (const auto& each : Named{{"argmax", array::argmax}, {"argmin", array::argmin}}) {
-        define.both(each.first, "a, axis?, out?, *, keepdims?",
-                    [reduce = each.second](const Arguments& a) {
-                        if (!a[1].is_none()) to_integer(a[1]);
-                        return wrap(reduce(to_array(a[0]), to_over(a[1], Py_None, a[2], a[3])));
-                    });
-    }
-    constexpr std::string_view spread = "a, axis?, dtype?, out?, ddof?, keepdims?";
-    define.both("var", spread, [](const Arguments& a) { return wrap(variance(a)); });
-    define.both("std", spread,
-                [](const Arguments& a) { return wrap(array::apply("sqrt", {variance(a)})); });
+    define.function("bincount", "x, weights?, minlength=0", [](const Arguments& a) {
+        const bool is_empty_list = nb::isinstance<nb::list>(a[0]) && nb::len(a[0]) == 0;
+        return wrap(array::bincount(
+            to_array(a[0], is_empty_list ? std::optional(DType::int64) : std::nullopt),
+            to_optional_array(a[1]), to_integer(a[2])));
+    });
+    define.function("_histogram", "a, edges, weights", [](const Arguments& a) {
+        return wrap(array::histogram(to_array(a[0]), to_array(a[1]), to_optional_array(a[2])));
+    });
 }
 
 }  // namespace frit::python

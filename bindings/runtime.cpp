@@ -5,7 +5,7 @@
 #include "array/host.hpp"
 #include "cl/exit.hpp"
 #include "cl/keeper.hpp"
-#include "convert.hpp"
+#include "devices.hpp"
 #include "runtime/profiler.hpp"
 #include "support/counters.hpp"
 #include "support/lock.hpp"
@@ -72,6 +72,18 @@ void bind_devices(nb::module_& module) {
         .def("__str__", [](const DeviceInfo& self) { return self.name; })
         .def("__repr__",
              [](const DeviceInfo& self) { return text("<Device {}>", self.describe()); });
+    // For functions of the front that make arrays beside others.
+    module.def(
+        "call_beside",
+        [](nb::handle function, const nb::tuple& args, const nb::dict& kwargs, nb::handle device) {
+            const Engine::Scope scope(device.is_none() ? engine_among(args, kwargs)
+                                                       : to_engine(device));
+            return function(*args, **kwargs);
+        },
+        nb::arg(), nb::arg(), nb::arg(), nb::arg().none());
+    module.def("has_float64", [](nb::handle device) {
+        return to_engine(device)->evaluator().target().has_float64;
+    });
     module.def("describe", &DeviceInfo::describe);
     // By reference, so that each device is one Python object.
     module.def("devices", &runtime::devices, nb::rv_policy::reference,
@@ -96,7 +108,7 @@ void bind_profiler(nb::module_& module) {
     module.def("start_profile", [] {
         const EngineLock lock;
         // So that earlier work does not count as time in the queue.
-        if (Engine* engine = Engine::started()) engine->runtime().synchronize();
+        for (Engine* engine : Engine::started()) engine->runtime().synchronize();
         runtime::start_profile();
     });
     module.def("stop_profile", runtime::stop_profile);

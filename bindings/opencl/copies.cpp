@@ -21,7 +21,7 @@ public:
     /// The first of `names` that was given, else `None`.
     nb::object take(std::initializer_list<const char*> names) {
         for (const char* name : names) {
-            if (left_.size() == 0 || !left_.contains(name)) continue;
+            if (left_.empty() || !left_.contains(name)) continue;
             nb::object value = left_[name];
             nb::del(left_[name]);
             if (!value.is_none()) return value;
@@ -33,7 +33,7 @@ public:
     }
 
     void finish(nb::handle dest, nb::handle src) const {
-        if (left_.size() == 0) return;
+        if (left_.empty()) return;
         throw TypeError(text("enqueue_copy from {} to {} cannot use {}", a_type(src), a_type(dest),
                              nb::repr(left_.keys()).c_str()));
     }

@@ -19,6 +19,8 @@ enum class DType : std::uint8_t {
     float16,
     float32,
     float64,
+    complex64,
+    complex128,
 };
 
 /// The dtype whose elements are `T`s.

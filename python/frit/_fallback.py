@@ -21,18 +21,32 @@ from frit._host_copies import HostCopies, map_nested
 MODES = ("warn", "error", "allow")
 PACKAGE_FOLDER = os.path.dirname(__file__) + os.sep
 
-ARRAY_MAKERS = ("mgrid", "ogrid", "r_", "c_")
+# Their business is with files, text or the host's memory, so they are no fallback.
+TRANSFERS = {
+    "array2string", "array_repr", "array_str", "from_dlpack", "frombuffer", "fromfile", "fromiter",
+    "fromstring", "genfromtxt", "load", "loadtxt", "ndarray.dump", "ndarray.dumps", "ndarray.tobytes",
+    "ndarray.tofile", "save", "savetxt", "savez", "savez_compressed",
+}  # fmt: skip
 # Classes with a method that computes on, or changes, the arrays that it is given.
 GUARDED_METHODS = {"vectorize": "__call__", "random.RandomState": "shuffle"}
 
 _warned: set[str] = set()
+_on_device: Mapping[str, Any] = {}
 
 
 class FallbackWarning(UserWarning):
     """An operation ran on the host. With `FRIT_FALLBACK=error` this is raised instead."""
 
 
+def use_on_device(table: Mapping[str, Any]) -> None:
+    """`member` looks there first, by the path in NumPy."""
+    global _on_device
+    _on_device = table
+
+
 def announce(name: str) -> None:
+    if name in TRANSFERS or name.startswith("testing."):
+        return
     mode = os.environ.get("FRIT_FALLBACK", "").strip().lower() or "warn"
     if mode not in MODES:
         raise ValueError(f"FRIT_FALLBACK={mode} is not one of {', '.join(MODES)}")
@@ -57,7 +71,7 @@ def _holds_frit_array(value: Any) -> bool:
 
 def call(
     name: str,
-    function: Callable[..., Any],
+    real: Callable[..., Any],
     args: Sequence[Any],
     kwargs: Mapping[str, Any] | None = None,
 ) -> Any:
@@ -68,12 +82,22 @@ def call(
         announce(name)
     copies = HostCopies()
     host_args, host_kwargs = map_nested(copies.to_host, arguments)
-    result = function(*host_args, **host_kwargs)
+    result = real(*host_args, **host_kwargs)
     copies.write_back()
     result = map_nested(copies.to_device, result)
     if not reads_device and _holds_frit_array(result):
         announce(name)
     return result
+
+
+def numpys(path: str) -> Any:
+    """Such as "add.reduce"."""
+    return functools.reduce(getattr, path.split("."), numpy)
+
+
+def function(path: str) -> Callable[..., Any]:
+    """NumPy's own, through the fallback."""
+    return HostObject(path, numpys(path))
 
 
 def method(name: str) -> Callable[..., Any]:
@@ -96,16 +120,11 @@ def attribute(array: _core.ArrayBase, name: str) -> Any:
     if callable(getattr(model, name)):
         return functools.partial(method(name), array)
 
-    def on_host(host: Any) -> Any:
-        if name == "flat" and isinstance(host, numpy.ndarray):
-            host.flags.writeable = False  # a write through it would be lost
-        return getattr(host, name)
-
-    return call(f"ndarray.{name}", on_host, [array])
+    return call(f"ndarray.{name}", getattr, [array, name])
 
 
 class HostObject:
-    """Stands for one of NumPy's functions, or for an object such as `mgrid`."""
+    """Stands for one of NumPy's functions."""
 
     def __init__(self, name: str, real: Any) -> None:
         self._name, self._real = name, real
@@ -113,9 +132,6 @@ class HostObject:
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         return call(self._name, self._real, args, kwargs)
-
-    def __getitem__(self, key: Any) -> Any:
-        return call(self._name, self._real.__getitem__, [key])
 
     def __getattr__(self, name: str) -> Any:
         return member(self._name, self._real, name)
@@ -170,9 +186,11 @@ def member(owner_name: str, owner: Any, name: str) -> Any:
         raise AttributeError(name)
     real = getattr(owner, name)
     label = f"{owner_name}.{name}".lstrip(".")
+    if label in _on_device:
+        return _on_device[label]
     if isinstance(real, ModuleType):
         return HostModule(label, real)
     if label in GUARDED_METHODS:
         return _guarded_class(label, real)
     computes = callable(real) and not isinstance(real, type) and owner_name != "typing"
-    return HostObject(label, real) if computes or label in ARRAY_MAKERS else real
+    return HostObject(label, real) if computes else real

@@ -8,7 +8,7 @@ import numpy
 
 from frit import _core
 
-DEVICE_KINDS = "biuf"
+DEVICE_TYPES = "?bBhHiIlLqQefdFD"
 
 
 def map_nested(function: Callable[[Any], Any], value: Any) -> Any:
@@ -30,7 +30,7 @@ def map_nested(function: Callable[[Any], Any], value: Any) -> Any:
 def fits_device(value: Any) -> bool:
     if type(value) is not numpy.ndarray:
         return False
-    return bool(value.dtype.kind in DEVICE_KINDS and value.itemsize <= 8 and value.dtype.isnative)
+    return bool(value.dtype.char in DEVICE_TYPES and value.dtype.isnative)
 
 
 def address(host: Any) -> int:
@@ -74,11 +74,11 @@ class HostCopies:
         return self._copies[id(value)].host
 
     def _copy(self, array: _core.ndarray) -> Copy:
-        identity, size, offset = _core.storage_of(array)
+        identity, size, start = _core.storage_of(array)
         if identity not in self._storages:
-            self._storages[identity] = numpy.zeros(size, array.dtype)
+            self._storages[identity] = numpy.zeros(size, numpy.uint8)
         storage = self._storages[identity]
-        start = offset * array.itemsize if array.size else 0
+        start = start if array.size else 0
         host = numpy.ndarray(array.shape, array.dtype, storage, start, array.strides)
         host[...] = _core.to_numpy(array)
         host.flags.writeable = _core.is_writeable(array)
@@ -112,9 +112,9 @@ class HostCopies:
         """The same view on the device, or else a copy that refuses writes and so loses none."""
         steps = (address(value) - address(copy.storage), *value.strides)
         whole_elements = all(step % value.itemsize == 0 for step in steps)
-        if fits_device(value) and value.dtype == copy.array.dtype and whole_elements:
+        if fits_device(value) and whole_elements:
             offset, *strides = (step // value.itemsize for step in steps)
-            result = _core.view_of_storage(copy.array, value.shape, strides, offset)
+            result = _core.view_of_storage(copy.array, value.dtype, value.shape, strides, offset)
             if value.flags.writeable:
                 return result
         else:

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "array/complex.hpp"
 #include "array/elementwise.hpp"
 #include "array/record.hpp"
 #include "frit/error.hpp"
@@ -27,6 +28,10 @@ std::int64_t arange_length(const Number& start, const Number& stop, const Number
 
 NDArray full(Engine& engine, const Dims& shape, const Number& value, DType dtype,
              const Dims* order) {
+    if (graph::is_complex(dtype)) {
+        return complex_of(full(engine, shape, value.real(), graph::part_of(dtype), order),
+                          value.imaginary(), dtype, order);
+    }
     const Input input = value;
     return record_map(engine, "copy", dtype, {&input, 1}, dtype, shape, order);
 }
@@ -37,6 +42,9 @@ NDArray arange(Engine& engine, const Number& start, const Number& stop, const Nu
     const bool exact = start.is_integer() && stop.is_integer() && step.is_integer();
     const DType result = dtype.value_or(exact ? DType::int64 : DType::float64);
     const NDArray places = record_iota(engine, {arange_length(start, stop, step)});
+    if (graph::is_complex(result)) {
+        return as_dtype(arange(engine, start, stop, step, graph::part_of(result)), result);
+    }
     const double second = start.real() + step.real();
     if (graph::is_floating(result)) {
         const double first = round_to(result, start.real());

@@ -1,17 +1,16 @@
 #include "array/elementwise.hpp"
 
+#include <cmath>
 #include <optional>
 #include <vector>
 
-#include "array/creation.hpp"
+#include "array/algebra.hpp"
+#include "array/complex.hpp"
 #include "array/engine.hpp"
 #include "array/promotion.hpp"
 #include "array/record.hpp"
-#include "array/reductions.hpp"
-#include "array/shapes.hpp"
 #include "array/writes.hpp"
 #include "support/lock.hpp"
-#include "support/text.hpp"
 
 namespace frit::array {
 namespace {
@@ -54,8 +53,14 @@ NDArray record(Op op, std::span<const Input> inputs, const Signature& signature)
             inputs[i].number().is_integer()) {
             inputs[i].number().bits_as(DType::int64);
         }
-        if (array ? array->dtype() == wanted : !is_condition) continue;
+        // `where` casts a Python integer without a look at its range.
+        const bool wraps = op == "where" && inputs[i].is_weak() && graph::is_integer(wanted);
+        if (array ? array->dtype() == wanted : !is_condition && !wraps) continue;
         if (changed.empty()) changed.assign(inputs.begin(), inputs.end());
+        if (wraps) {
+            changed[i] = inputs[i].number().with_dtype(wanted);
+            continue;
+        }
         casts.reserve(inputs.size());
         changed[i] = casts.emplace_back(array ? copy_as(*array, wanted)
                                               : full(engine, {}, inputs[i].number(), wanted));
@@ -64,10 +69,44 @@ NDArray record(Op op, std::span<const Input> inputs, const Signature& signature)
                       signature.computed_in, shape);
 }
 
+NDArray record_complex(Op op, std::span<const Input> inputs, DType dtype) {
+    common_shape(op, inputs);
+    std::vector<NDArray> operands;
+    for (const Input& input : inputs) {
+        const DType wanted = op == "where" && operands.empty() ? DType::bool_ : dtype;
+        operands.push_back(as_array(engine_of(inputs), input, wanted));
+    }
+    return apply_to_complex(op, operands, dtype);
+}
+
+// NumPy multiplies up to the hundredth power, which keeps whole numbers exact.
+std::optional<NDArray> complex_power(const NDArray& base, double power) {
+    if (power == 0.5) return apply("sqrt", {base});
+    if (power != std::trunc(power) || power == 0 || std::abs(power) >= 100) return std::nullopt;
+    if (power < 0) return 1 / *complex_power(base, -power);
+    if (power == 1) return apply("positive", {base});
+    const NDArray even = apply("square", {*complex_power(base, std::floor(power / 2))});
+    return std::fmod(power, 2) == 0 ? even : even * base;
+}
+
+// A float16 is computed with as a float, whose neighbours are too near.
+NDArray next_half(std::span<const Input> inputs) {
+    const NDArray from = c_copy(as_array(engine_of(inputs), inputs[0], DType::float16));
+    const NDArray to = as_array(engine_of(inputs), inputs[1], DType::float16);
+    const NDArray bits = c_copy(from).view_as(DType::int16, from.layout());
+    const NDArray outwards = equal(to > from, from > 0);
+    const NDArray moved = c_copy(where(outwards, bits + 1, bits - 1));
+    const NDArray next = where(equal(from, 0), apply("copysign", {0x1p-24, to}),
+                               moved.view_as(DType::float16, moved.layout()));
+    return where(is_nan(from) | is_nan(to), from + to, where(equal(from, to), from, next));
+}
+
 // Small integer powers multiply; the others here are NumPy's own short cuts.
 std::optional<NDArray> special_power(const Input& base, const Input& exponent, DType dtype) {
-    if (!base.array() || exponent.array()) return std::nullopt;
+    if (!base.array() || exponent.array() || exponent.number().imaginary() != 0)
+        return std::nullopt;
     const double power = exponent.number().real();
+    if (graph::is_complex(dtype)) return complex_power(as_dtype(*base.array(), dtype), power);
     const bool multiplies = power == 2 || ((power == 3 || power == 4) && dtype != DType::float16);
     const bool has_short_cut =
         graph::is_floating(dtype) && (power == 1 || power == 0.5 || power == -1);
@@ -83,15 +122,15 @@ std::optional<NDArray> special_power(const Input& base, const Input& exponent, D
 
 void refuse_negative_exponents(const Input& exponent, DType dtype) {
     if (!graph::is_signed(dtype) || !graph::is_signed(exponent.dtype())) return;
-    const auto error = [] {
-        return ValueError("power: integers to negative integer powers are not allowed");
+    const auto raise = [] {
+        throw ValueError("power: integers to negative integer powers are not allowed");
     };
     if (const NDArray* array = exponent.array()) {
         const NDArray failed = any(apply("less", {*array, 0}), {});
         const EngineLock lock;
-        array->engine().defer_check(failed.value(), std::make_exception_ptr(error()));
+        array->engine().defer_check(failed.value(), raise);
     } else if (exponent.number().integer() < 0) {
-        throw error();
+        raise();
     }
 }
 
@@ -131,6 +170,10 @@ NDArray apply(Op op, std::span<const Input> inputs) {
     if (op->rule == TypeRule::test && op->arity == 2) {
         special = exact_comparison(op, inputs, signature.computed_in);
     }
+    if (op == "nextafter" && signature.result == DType::float16) special = next_half(inputs);
+    if (!special && graph::is_complex(signature.computed_in)) {
+        special = record_complex(op, inputs, signature.computed_in);
+    }
     NDArray result = special ? std::move(*special) : record(op, inputs, signature);
     if (op == "power" && result.size() > 0) {
         refuse_negative_exponents(inputs[1], signature.computed_in);
@@ -154,8 +197,22 @@ void apply_into(Op op, std::span<const Input> inputs, const NDArray& out) {
 }
 
 NDArray copy_as(const NDArray& array, DType dtype, const Dims* order) {
+    const bool from_complex = graph::is_complex(array.dtype());
+    if (dtype != array.dtype() && graph::is_complex(dtype)) {
+        return from_complex ? complex_of(real_of(array), imaginary_of(array), dtype, order)
+                            : complex_of(array, 0, dtype, order);
+    }
+    if (dtype != array.dtype() && from_complex) {
+        return copy_as(dtype == DType::bool_ ? apply("not_equal", {array, 0}) : real_of(array),
+                       dtype, order);
+    }
     const Input input = array;
     return record_map(array.engine(), "copy", dtype, {&input, 1}, dtype, array.shape(), order);
+}
+
+NDArray as_array(Engine& engine, const Input& input, DType dtype) {
+    return input.array() ? as_dtype(*input.array(), dtype)
+                         : full(engine, {}, input.number(), dtype);
 }
 
 NDArray as_dtype(const NDArray& array, DType dtype) {

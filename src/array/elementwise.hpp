@@ -19,6 +19,9 @@ void apply_into(Op op, std::span<const Input> inputs, const NDArray& out);
 /// A new array, whose axes lie in `order`, or without one as those of `array` do.
 NDArray copy_as(const NDArray& array, DType dtype, const Dims* order = nullptr);
 
+/// A number becomes an array without axes.
+NDArray as_array(Engine& engine, const Input& input, DType dtype);
+
 /// `array` itself if it has that dtype, else a copy.
 NDArray as_dtype(const NDArray& array, DType dtype);
 

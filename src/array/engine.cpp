@@ -1,6 +1,8 @@
 #include "array/engine.hpp"
 
 #include <algorithm>
+#include <atomic>
+#include <map>
 
 #include "support/lock.hpp"
 #include "support/text.hpp"
@@ -13,22 +15,49 @@ using plan::Goal;
 constexpr std::uint64_t hoard_share = 8;  // recipes may hold one part in this many of the memory
 constexpr std::size_t most_checks = 256;
 
-Engine* standard_engine = nullptr;
+thread_local Engine* scoped_engine = nullptr;
+
+// Never destroyed, since arrays can outlive every static object.
+std::map<std::size_t, Engine*>& engines() {
+    static auto& all = *new std::map<std::size_t, Engine*>;
+    return all;
+}
 
 }  // namespace
 
-Engine::Engine(cl::Queue queue) : runtime_(std::move(queue)), evaluator_(graph_, runtime_) {}
+Engine::Engine(cl::Queue queue)
+    : runtime_(std::move(queue)),
+      evaluator_(graph_, runtime_),
+      library_(runtime_, evaluator_.target()) {}
 
-Engine& Engine::standard() {
+Engine& Engine::on(const runtime::DeviceInfo& device) {
     const EngineLock lock;
-    if (!standard_engine) {
-        // Never destroyed, since arrays can outlive every static object.
-        standard_engine = new Engine(cl::Queue(cl::Context(cl::default_device())));
-    }
-    return *standard_engine;
+    Engine*& engine = engines()[device.index];
+    if (!engine) engine = new Engine(cl::Queue(cl::Context(device.device)));
+    return *engine;
 }
 
-Engine* Engine::started() { return standard_engine; }
+Engine& Engine::standard() {
+    if (scoped_engine) return *scoped_engine;
+    static std::atomic<Engine*> usual = nullptr;
+    if (!usual) usual = &on(runtime::default_device());
+    return *usual;
+}
+
+std::vector<Engine*> Engine::started() {
+    const EngineLock lock;
+    std::vector<Engine*> all;
+    for (const auto& [index, engine] : engines()) {
+        if (engine) all.push_back(engine);
+    }
+    return all;
+}
+
+Engine::Scope::Scope(Engine* engine) : outer_(scoped_engine) {
+    if (engine) scoped_engine = engine;
+}
+
+Engine::Scope::~Scope() { scoped_engine = outer_; }
 
 void Engine::pace(graph::Kind kind, graph::Op op, DType dtype) {
     const std::uint64_t operation =
@@ -39,7 +68,7 @@ void Engine::pace(graph::Kind kind, graph::Op op, DType dtype) {
 }
 
 void Engine::require(DType dtype) const {
-    if (dtype != DType::float64 || evaluator_.target().has_float64) return;
+    if (graph::part_of(dtype) != DType::float64 || evaluator_.target().has_float64) return;
     throw TypeError(text("{} has no float64; ask for dtype=float32", runtime_.device().name()));
 }
 
@@ -87,7 +116,13 @@ void Engine::compute(std::span<const graph::Handle> values) {
 
 void Engine::read(const graph::Handle& value, std::int64_t first, std::int64_t count,
                   void* target) {
-    compute({&value, 1});
+    if (checks_.empty()) {
+        compute({&value, 1});
+    } else {  // together, since a check often reads what the value does
+        std::vector<graph::Handle> wanted{value};
+        for (const Check& check : checks_) wanted.push_back(check.failed);
+        compute(wanted);
+    }
     run_checks();
     if (value->kind() == graph::Kind::lost) graph::throw_lost();
     const int size = graph::size_of(value->dtype());
@@ -104,8 +139,8 @@ void Engine::flush() {
     synchronize();
 }
 
-void Engine::defer_check(graph::Handle failed, std::exception_ptr error) {
-    checks_.push_back({std::move(failed), std::move(error)});
+void Engine::defer_check(graph::Handle failed, std::function<void()> raise) {
+    checks_.push_back({std::move(failed), std::move(raise)});
     if (checks_.size() > most_checks) run_checks();
 }
 
@@ -121,9 +156,17 @@ void Engine::run_checks() {
             runtime_.download(flag->block(), 0, &failed, 1);
             // Another thread may have taken it during the wait.
             if (checks_.empty() || checks_.front().failed.get() != flag.get()) break;
-            const std::exception_ptr error = checks_.front().error;
+            const std::function<void()> raise = std::move(checks_.front().raise);
             checks_.erase(checks_.begin());
-            if (failed) std::rethrow_exception(error);
+            if (!failed) continue;
+            // It may read a value for its message, which must not start on the later checks.
+            const std::vector<Check> later = std::exchange(checks_, {});
+            try {
+                raise();
+            } catch (...) {
+                checks_.insert(checks_.begin(), later.begin(), later.end());
+                throw;
+            }
         }
     }
 }

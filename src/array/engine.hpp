@@ -1,12 +1,12 @@
 #pragma once
 
-#include <exception>
 #include <functional>
 #include <span>
 #include <vector>
 
 #include "array/pacer.hpp"
 #include "graph/graph.hpp"
+#include "kernels/library.hpp"
 #include "plan/evaluator.hpp"
 #include "runtime/devices.hpp"
 
@@ -18,14 +18,29 @@ class Engine {
 public:
     explicit Engine(cl::Queue queue);
 
-    /// That of the default device, which lasts as long as the process.
+    /// That of a device, which lasts as long as the process.
+    static Engine& on(const runtime::DeviceInfo& device);
+    /// Where new arrays go: the default device, unless this thread is in a `Scope`.
     static Engine& standard();
-    /// Null until `standard` has been called.
-    static Engine* started();
+    /// Those that `on` has made.
+    static std::vector<Engine*> started();
+
+    class Scope {
+    public:
+        /// Null changes nothing.
+        explicit Scope(Engine* engine);
+        ~Scope();
+        Scope(const Scope&) = delete;
+        Scope& operator=(const Scope&) = delete;
+
+    private:
+        Engine* outer_;
+    };
 
     runtime::Runtime& runtime() { return runtime_; }
     graph::Graph& graph() { return graph_; }
     plan::Evaluator& evaluator() { return evaluator_; }
+    kernels::Library& library() { return library_; }
 
     /// Call before an operation looks at its operands. It evaluates if too much is pending.
     void pace(graph::Kind kind, graph::Op op, DType dtype);
@@ -40,23 +55,26 @@ public:
     void synchronize();
     void flush();
 
-    /// If the one bool of `failed` is true, the next read or wait throws `error`.
-    void defer_check(graph::Handle failed, std::exception_ptr error);
+    /// If the one bool of `failed` is true, the next read or wait calls `raise`, which throws.
+    void defer_check(graph::Handle failed, std::function<void()> raise);
+    void run_checks();
+
+    /// Tries again, with what recipes hoard freed, if `attempt` is refused memory.
+    void with_memory(const std::function<void()>& attempt);
 
 private:
     struct Check {
         graph::Handle failed;
-        std::exception_ptr error;
+        std::function<void()> raise;
     };
 
-    void with_memory(const std::function<void()>& attempt);
     void evaluate(plan::Goal goal, std::span<const graph::Handle> roots = {});
     void limit_hoard();
-    void run_checks();
 
     runtime::Runtime runtime_;
     graph::Graph graph_;
     plan::Evaluator evaluator_;
+    kernels::Library library_;
     Pacer pacer_;
     std::int64_t hoard_left_by_cut_ = 0;
     std::vector<Check> checks_;

@@ -1,10 +1,12 @@
 #include "array/host.hpp"
 
+#include <set>
 #include <vector>
 
 #include "array/elementwise.hpp"
 #include "array/engine.hpp"
 #include "array/shapes.hpp"
+#include "array/storage.hpp"
 #include "support/lock.hpp"
 
 namespace frit::array {
@@ -13,10 +15,12 @@ namespace {
 using graph::Handle;
 using graph::Kind;
 
-std::vector<Handle> values_of(std::span<const NDArray> arrays) {
+std::vector<Handle> values_of(std::span<const NDArray> arrays, const Engine& engine) {
     std::vector<Handle> values;
     values.reserve(arrays.size());
-    for (const NDArray& array : arrays) values.push_back(array.value());
+    for (const NDArray& array : arrays) {
+        if (&array.engine() == &engine) values.push_back(array.value());
+    }
     return values;
 }
 
@@ -43,6 +47,7 @@ NDArray from_host(Engine& engine, const void* source, DType dtype, const Dims& s
 
 void to_host(const NDArray& array, void* target) {
     const EngineLock lock;
+    if (array.is_reinterpreted()) return to_host(readable(array), target);
     graph::Operand source = behind_copy(array.operand());
     Handle held(*source.value);
     const bool part_of_recipe = held->kind() == Kind::map && array.size() < held->size();
@@ -55,25 +60,38 @@ void to_host(const NDArray& array, void* target) {
     array.engine().read(held, source.layout.offset, array.size(), target);
 }
 
+NDArray to_engine(const NDArray& array, Engine& engine) {
+    if (&array.engine() == &engine) return array;
+    const Dims order = memory_order(array.layout());
+    std::vector<std::byte> bytes(array.size() * graph::size_of(array.dtype()));
+    to_host(array.view(permute(array.layout(), order)), bytes.data());
+    NDArray moved = from_host(engine, bytes.data(), array.dtype(), array.shape(), order);
+    return array.is_scalar() ? std::move(moved).as_result() : moved;
+}
+
 void compute(std::span<const NDArray> arrays) {
     const EngineLock lock;
-    if (!arrays.empty()) arrays[0].engine().compute(values_of(arrays));
+    std::set<Engine*> done;
+    for (const NDArray& array : arrays) {
+        if (done.insert(&array.engine()).second)
+            array.engine().compute(values_of(arrays, array.engine()));
+    }
 }
 
 std::string explain(std::span<const NDArray> arrays, bool with_source) {
     const EngineLock lock;
     Engine& engine = arrays.empty() ? Engine::standard() : arrays[0].engine();
-    return engine.evaluator().explain(values_of(arrays), with_source);
+    return engine.evaluator().explain(values_of(arrays, engine), with_source);
 }
 
 void synchronize() {
     const EngineLock lock;
-    if (Engine* engine = Engine::started()) engine->synchronize();
+    for (Engine* engine : Engine::started()) engine->synchronize();
 }
 
 void flush() {
     const EngineLock lock;
-    if (Engine* engine = Engine::started()) engine->flush();
+    for (Engine* engine : Engine::started()) engine->flush();
 }
 
 }  // namespace frit::array

@@ -26,4 +26,7 @@ void synchronize();
 /// Computes every live array that is not a cheap recipe, and waits.
 void flush();
 
+/// `array` itself if it is there, else a copy through the host.
+NDArray to_engine(const NDArray& array, Engine& engine);
+
 }  // namespace frit::array

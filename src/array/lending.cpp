@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
-#include "array/elementwise.hpp"
+#include "array/algebra.hpp"
+#include "array/complex.hpp"
 #include "array/engine.hpp"
 #include "array/host.hpp"
 #include "array/record.hpp"
 #include "cl/lender.hpp"
 #include "support/lock.hpp"
-#include "support/text.hpp"
 
 namespace frit::array {
 namespace {
@@ -19,7 +19,8 @@ using cl::detail::Lender;
 /// copy.
 struct Share {
     bool is_whole() const {
-        return view.layout().is_contiguous() && view.size() == view.value()->size();
+        return !view.is_reinterpreted() && view.layout().is_contiguous() &&
+               view.size() == view.value()->size();
     }
     /// Whether the command can have the value as it is. A write must be seen by this cell alone.
     bool is_direct() const {
@@ -37,7 +38,7 @@ struct Share {
 bool same_view(const NDArray& a, const NDArray& b) {
     const bool same_run = a.layout().is_contiguous() && b.layout().is_contiguous() &&
                           a.layout().offset == b.layout().offset && a.size() == b.size();
-    return a.cell() == b.cell() && (same_run || a.layout() == b.layout());
+    return a.cell() == b.cell() && a.dtype() == b.dtype() && (same_run || a.layout() == b.layout());
 }
 
 class Loans {
@@ -61,7 +62,8 @@ std::size_t Loans::add(const NDArray& view, bool writes) {
     same->writes |= writes;
     for (const Share& other : shares_) {
         if (&other == &*same || other.view.cell() != view.cell() || !writes || !other.writes ||
-            graph::disjoint(other.view.layout(), view.layout())) {
+            (other.view.dtype() == view.dtype() &&
+             graph::disjoint(other.view.layout(), view.layout()))) {
             continue;
         }
         throw cl::ArgumentError(CL_INVALID_ARG_VALUE,
@@ -107,7 +109,7 @@ class ArrayLender : public Lender {
 public:
     explicit ArrayLender(NDArray array) : array_(std::move(array)) {}
 
-    DType dtype() const override { return array_.dtype(); }
+    DType dtype() const override { return graph::part_of(array_.dtype()); }
     bool writeable() const override { return array_.is_writeable() && !array_.is_scalar(); }
     std::optional<cl::detail::Number> number() const override;
     cl::Event lend(std::span<Loan> loans, const cl::detail::QueueCore& queue,
@@ -128,6 +130,12 @@ private:
 
 std::optional<cl::detail::Number> ArrayLender::number() const {
     if (array_.rank() > 0) return std::nullopt;
+    if (graph::is_complex(array_.dtype())) {
+        return cl::detail::Number{.form = cl::detail::Number::Form::complex,
+                                  .real = read_real(real_of(array_)),
+                                  .imaginary = read_real(imaginary_of(array_)),
+                                  .type = dtype()};
+    }
     if (dtype() == DType::float64) return read_as<double>();
     if (graph::is_floating(dtype())) return read_as<float>();
     return dtype() == DType::uint64 ? read_as<std::uint64_t>() : read_as<std::int64_t>();
@@ -148,6 +156,7 @@ cl::Event ArrayLender::lend(std::span<Loan> loans, const cl::detail::QueueCore& 
     std::vector<std::pair<Loan*, std::size_t>> shares;
     for (Loan& loan : loans) {
         const NDArray& view = static_cast<const ArrayLender*>(loan.lender)->array_;
+        require_same_device(array_.engine(), view);
         if (view.size() > 0) shares.emplace_back(&loan, all.add(view, loan.writes));
     }
     all.prepare(array_.engine());

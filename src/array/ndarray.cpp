@@ -1,7 +1,9 @@
 #include "array/ndarray.hpp"
 
+#include "array/engine.hpp"
 #include "frit/error.hpp"
 #include "support/lock.hpp"
+#include "support/text.hpp"
 
 namespace frit::array {
 
@@ -26,6 +28,20 @@ NDArray NDArray::view(Layout layout) const {
         result.writeable_ = true;
     }
     return result;
+}
+
+NDArray NDArray::view_as(DType dtype, Layout layout) const {
+    engine().require(dtype);
+    NDArray result = view(std::move(layout));
+    result.dtype_ = dtype;
+    return result;
+}
+
+void require_same_device(Engine& engine, const NDArray& array) {
+    if (&array.engine() == &engine) return;
+    throw ValueError(text("the arrays are on different devices, {} and {}; move one with to_device",
+                          engine.runtime().device().name(),
+                          array.engine().runtime().device().name()));
 }
 
 void NDArray::set_writeable(bool writeable) {

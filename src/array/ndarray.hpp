@@ -36,25 +36,31 @@ public:
     const void* cell() const { return cell_.get(); }
 
     NDArray view(Layout layout) const;
+    /// The same bytes as another dtype. `layout` counts its elements.
+    NDArray view_as(DType dtype, Layout layout) const;
+    std::int64_t storage_bytes() const { return cell_->bytes; }
     /// Throws if it would allow writes to a view that reaches an element twice.
     void set_writeable(bool writeable);
     /// A result without axes becomes a scalar, as NumPy's do.
     NDArray as_result() &&;
 
-    /// Hold the engine lock for these.
+    /// Hold the engine lock for these. A reinterpreted view needs `readable` or `retype` first.
+    bool is_reinterpreted() const { return cell_->value->dtype() != dtype_; }
     const graph::Handle& value() const { return cell_->value; }
     graph::Operand operand() const { return {cell_->value.get(), layout_}; }
     void move_cell_to(graph::Handle value) const { cell_->value = std::move(value); }
 
 private:
     struct Cell {
-        Cell(Engine& owner, graph::Handle first) : engine(owner), value(std::move(first)) {}
+        Cell(Engine& owner, graph::Handle first)
+            : engine(owner), value(std::move(first)), bytes(value->bytes()) {}
         Cell(const Cell&) = delete;
         Cell& operator=(const Cell&) = delete;
         ~Cell();
 
         Engine& engine;
         graph::Handle value;
+        std::int64_t bytes;
     };
 
     std::shared_ptr<Cell> cell_;
@@ -84,5 +90,8 @@ private:
     const NDArray* array_ = nullptr;
     Number number_ = 0;
 };
+
+/// Throws if `array` is on another device.
+void require_same_device(Engine& engine, const NDArray& array);
 
 }  // namespace frit::array

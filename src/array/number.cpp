@@ -47,6 +47,13 @@ Number Number::huge(double nearest) {
     return number;
 }
 
+Number Number::complex(double real, double imaginary) {
+    Number number(real);
+    number.category_ = graph::Category::complex;
+    number.imaginary_ = imaginary;
+    return number;
+}
+
 Number Number::with_dtype(DType dtype) const {
     Number number = *this;
     number.dtype_ = dtype;
@@ -56,6 +63,7 @@ Number Number::with_dtype(DType dtype) const {
 DType Number::dtype() const {
     if (dtype_) return *dtype_;
     if (category_ == graph::Category::boolean) return DType::bool_;
+    if (category_ == graph::Category::complex) return DType::complex128;
     if (!is_integer()) return DType::float64;
     return !fits(DType::int64) && fits(DType::uint64) ? DType::uint64 : DType::int64;
 }
@@ -67,7 +75,10 @@ bool Number::fits(DType dtype) const {
 }
 
 std::uint64_t Number::bits_as(DType dtype) const {
-    if (dtype == DType::bool_) return real_ != 0 ? 1 : 0;
+    if (dtype == DType::bool_) return real_ != 0 || imaginary_ != 0 ? 1 : 0;
+    if (category_ == graph::Category::complex && !dtype_) {
+        throw TypeError(text("cannot convert a Python complex to {}", graph::name_of(dtype)));
+    }
     if (dtype == DType::float64) return std::bit_cast<std::uint64_t>(real_);
     if (graph::is_floating(dtype)) {
         return std::bit_cast<std::uint32_t>(static_cast<float>(round_to(dtype, real_)));

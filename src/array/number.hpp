@@ -21,6 +21,7 @@ public:
     Number(T value) : integer_(value), real_(static_cast<double>(value)) {}
     // NOLINTEND(google-explicit-constructor)
 
+    static Number complex(double real, double imaginary);
     /// An integer beyond 64 bits, of which only the nearest float is known.
     static Number huge(double nearest);
     Number with_dtype(DType dtype) const;
@@ -30,9 +31,10 @@ public:
     const std::optional<DType>& own_dtype() const { return dtype_; }
     /// Its own, or the one that NumPy gives an array of it.
     DType dtype() const;
-    bool is_integer() const { return category_ != graph::Category::floating; }
+    bool is_integer() const { return category_ < graph::Category::floating; }
     Integer integer() const { return integer_; }
     double real() const { return real_; }
+    double imaginary() const { return imaginary_; }
 
     /// Whether an integer is in the range of an integer dtype.
     bool fits(DType dtype) const;
@@ -44,6 +46,7 @@ private:
     std::optional<DType> dtype_;
     Integer integer_ = 0;
     double real_ = 0;
+    double imaginary_ = 0;
 };
 
 /// The nearest value that a floating dtype has.

@@ -13,22 +13,22 @@ using graph::TypeRule;
 
 // A float holds the integers of half its size.
 DType float_for(DType dtype) {
-    return graph::is_floating(dtype)
+    return graph::is_inexact(dtype)
                ? dtype
                : graph::smallest_of(Category::floating, 2 * graph::size_of(dtype));
 }
 
-// bool, integer, float: a weak number only counts if it is of a higher rank than the rest.
+// bool, integer, float, complex: a weak number only counts if it is of a higher rank than the rest.
 int rank_of(Category category) {
     if (category == Category::boolean) return 0;
-    return category == Category::floating ? 2 : 1;
+    return category < Category::floating ? 1 : static_cast<int>(category);
 }
 
 DType smallest_float(std::span<const Input> inputs) {
     const DType common = promote(inputs);
-    if (graph::is_floating(common) &&
+    if (graph::is_inexact(common) &&
         std::any_of(inputs.begin(), inputs.end(),
-                    [](const Input& input) { return graph::is_floating(input.dtype()); })) {
+                    [](const Input& input) { return graph::is_inexact(input.dtype()); })) {
         return common;
     }
     DType result = DType::float16;
@@ -47,7 +47,7 @@ DType computed_in(Op op, std::span<const Input> inputs) {
     }
     const DType common = promote(inputs);
     if (op->rule == TypeRule::numeric && common == DType::bool_) return DType::int8;
-    if (op->rule == TypeRule::quotient && !graph::is_floating(common)) return DType::float64;
+    if (op->rule == TypeRule::quotient && !graph::is_inexact(common)) return DType::float64;
     return common;
 }
 
@@ -55,6 +55,10 @@ DType computed_in(Op op, std::span<const Input> inputs) {
 
 DType promote(DType a, DType b) {
     if (graph::category_of(a) > graph::category_of(b)) std::swap(a, b);
+    if (graph::is_complex(b)) {
+        const bool single = promote(graph::part_of(a), graph::part_of(b)) == DType::float32;
+        return single ? DType::complex64 : DType::complex128;
+    }
     const Category category = graph::category_of(b);
     const bool widens = a != DType::bool_ && graph::category_of(a) != category;
     return graph::smallest_of(category,
@@ -73,6 +77,9 @@ DType promote(std::span<const Input> inputs) {
         }
     }
     if (rank_of(weak) <= rank_of(graph::category_of(strong))) return strong;
+    if (weak == Category::complex) {
+        return graph::is_floating(strong) ? promote(strong, DType::complex64) : DType::complex128;
+    }
     return weak == Category::floating ? DType::float64 : DType::int64;
 }
 
@@ -82,7 +89,7 @@ bool can_cast_within_kind(DType from, DType to) {
 
 Signature resolve(Op op, std::span<const Input> inputs) {
     const DType dtype = computed_in(op, inputs);
-    if (op.code(dtype).empty()) {
+    if (op.code(dtype).empty() && !graph::is_complex(dtype)) {
         std::vector<std::string> names;
         for (const Input& input : inputs) names.emplace_back(graph::name_of(input.dtype()));
         throw TypeError(text("{}: not supported for {}", op->name, join(names, " and ")));

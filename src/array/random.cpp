@@ -4,8 +4,12 @@
 #include <numbers>
 
 #include "array/elementwise.hpp"
+#include "array/engine.hpp"
 #include "array/record.hpp"
+#include "array/sorting.hpp"
+#include "array/storage.hpp"
 #include "frit/error.hpp"
+#include "support/hash.hpp"
 #include "support/lock.hpp"
 #include "support/text.hpp"
 
@@ -61,6 +65,27 @@ NDArray RandomStream::integers(Engine& engine, const Dims& shape, const Number& 
     }
     return as_dtype(apply("add", {chosen, static_cast<std::uint64_t>(low.integer())}), dtype)
         .as_result();
+}
+
+NDArray RandomStream::sample(kernels::Distribution distribution, const NDArray& first,
+                             const NDArray& second) {
+    const EngineLock lock;
+    Engine& engine = first.engine();
+    if (first.size() == 0) return first;
+    const graph::Handle one = stored(first);
+    const graph::Handle other =
+        distribution == kernels::Distribution::binomial ? stored(second) : one;
+    const std::uint64_t key = scramble(key_ + drawn_++);
+    runtime::Block drawn;
+    engine.with_memory([&] {
+        drawn = kernels::sample(engine.library(), distribution, key, one->block(), other->block(),
+                                first.size());
+    });
+    return from_block(engine, DType::float64, first.shape(), std::move(drawn));
+}
+
+NDArray RandomStream::permutation(Engine& engine, std::int64_t count) {
+    return sort_with_order(draw_bits(engine, {count}), 0).order;
 }
 
 }  // namespace frit::array

@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "array/ndarray.hpp"
+#include "kernels/sample.hpp"
 
 namespace frit::array {
 
@@ -19,6 +20,11 @@ public:
     /// In [low, last].
     NDArray integers(Engine& engine, const Dims& shape, const Number& low, const Number& last,
                      DType dtype);
+
+    /// For parameters that are valid, of float64 and of the result's shape.
+    NDArray sample(kernels::Distribution distribution, const NDArray& first, const NDArray& second);
+    /// The numbers below `count`, in an order that is random.
+    NDArray permutation(Engine& engine, std::int64_t count);
 
 private:
     NDArray draw_bits(Engine& engine, const Dims& shape);

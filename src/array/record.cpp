@@ -2,8 +2,10 @@
 
 #include <array>
 
+#include "array/complex.hpp"
 #include "array/engine.hpp"
 #include "array/shapes.hpp"
+#include "array/storage.hpp"
 #include "support/lock.hpp"
 
 namespace frit::array {
@@ -32,6 +34,28 @@ Handle own_value(graph::Graph& graph, Operand source) {
     return add_copy(graph, std::move(source));
 }
 
+bool can_be_read_as_they_are(Engine& engine, std::span<const Input> inputs) {
+    bool plain = true;
+    for (const Input& input : inputs) {
+        if (!input.array()) continue;
+        if (&input.array()->engine() != &engine) require_same_device(engine, *input.array());
+        plain = plain && !input.array()->is_reinterpreted();
+    }
+    return plain;
+}
+
+void write_reinterpreted(const NDArray& target, const NDArray& source) {
+    const NDArray written = readable(source);
+    if (const std::optional<NDArray> numbers = complex_behind(target)) {
+        const bool is_real = target.layout().offset % 2 == 0;
+        return record_write(
+            *numbers, complex_of(is_real ? written : real_of(*numbers),
+                                 is_real ? imaginary_of(*numbers) : written, numbers->dtype()));
+    }
+    retype(target);
+    record_write(target, written);
+}
+
 void reverse_axis(Layout& layout, int axis) {
     layout.offset += (layout.shape[axis] - 1) * layout.strides[axis];
     layout.strides[axis] = -layout.strides[axis];
@@ -45,6 +69,16 @@ NDArray record_map(Engine& engine, Op op, DType result, std::span<const Input> i
     check_shape(shape, result);
     engine.require(result);
     engine.pace(Kind::map, op, result);
+    if (!can_be_read_as_they_are(engine, inputs)) {
+        // Reading one view can change the dtype of another's cell, so each is taken as it is now.
+        std::vector<NDArray> taken;
+        taken.reserve(inputs.size());
+        std::vector<Input> plain(inputs.begin(), inputs.end());
+        for (Input& input : plain) {
+            if (input.array()) input = taken.emplace_back(readable(*input.array()));
+        }
+        return record_map(engine, op, result, plain, number_dtype, shape, order);
+    }
     graph::Graph& graph = engine.graph();
     std::array<Handle, most_operands> constants;
     std::array<Operand, most_operands> operands;
@@ -85,6 +119,7 @@ NDArray record_reduction(Op op, const NDArray& array, Axes axes) {
     const Layout kept = select(array.layout(), ~axes);
     if (kept.size() == 0) return without_elements(engine, array.dtype(), kept.shape);
     engine.pace(Kind::reduce, op, array.dtype());
+    if (array.is_reinterpreted()) return record_reduction(op, readable(array), axes);
 
     const Dims order = memory_order(array.layout());
     Operand operand{array.value().get(), permute(array.layout(), order)};
@@ -111,7 +146,10 @@ void record_write(const NDArray& target, const NDArray& source) {
     if (target.size() == 0 ||
         (target.cell() == source.cell() && target.layout() == source.layout()))
         return;
+    require_same_device(target.engine(), source);
     target.engine().pace(Kind::update, {}, target.dtype());
+    if (target.is_reinterpreted() || source.is_reinterpreted())
+        return write_reinterpreted(target, source);
     graph::Graph& graph = target.engine().graph();
 
     // Walk the target forwards through memory.
@@ -139,6 +177,7 @@ void record_write(const NDArray& target, const NDArray& source) {
 
 NDArray record_private_copy(const NDArray& array) {
     const EngineLock lock;
+    if (array.is_reinterpreted()) return record_private_copy(readable(array));
     return {array.engine(), add_copy(array.engine().graph(), array.operand()),
             Layout::dense(array.shape())};
 }

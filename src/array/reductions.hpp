@@ -13,6 +13,13 @@ struct Over {
     std::optional<DType> dtype;
 };
 
+Axes axes_of(const NDArray& array, const Over& over);
+/// The result of a reduction over `axes`, as `keepdims` gives it.
+NDArray with_unit_axes(const NDArray& reduced, Axes axes, int rank);
+DType average_dtype(const NDArray& array, const Over& over);
+/// The square of the absolute value.
+NDArray squared_size(const NDArray& array);
+
 NDArray sum(const NDArray& array, const Over& over);
 NDArray prod(const NDArray& array, const Over& over);
 NDArray max(const NDArray& array, const Over& over);

@@ -109,8 +109,31 @@ NDArray get_item(const NDArray& array, std::span<const Index> indices) {
 }
 
 std::int64_t storage_size(const NDArray& array) {
-    const EngineLock lock;
-    return array.value()->size();
+    return array.storage_bytes() / graph::size_of(array.dtype());
+}
+
+std::optional<NDArray> reinterpret(const NDArray& array, DType dtype) {
+    const int64_t from = graph::size_of(array.dtype());
+    const int64_t to = graph::size_of(dtype);
+    Layout layout = array.layout();
+    if (from == to) return array.view_as(dtype, std::move(layout));
+    const int last = layout.rank() - 1;
+    if (last < 0 || (layout.strides[last] != 1 && layout.shape[last] > 1 && array.size() > 0) ||
+        layout.shape[last] * from % to != 0) {
+        throw ValueError(
+            text("view: from {} to {} the last axis must be contiguous and hold whole elements, "
+                 "and the shape is {}",
+                 graph::name_of(array.dtype()), graph::name_of(dtype), to_text(array.shape())));
+    }
+    for (int axis = 0; axis < last; ++axis) {
+        if (layout.strides[axis] * from % to != 0 && layout.shape[axis] > 1) return std::nullopt;
+        layout.strides[axis] = layout.strides[axis] * from / to;
+    }
+    if (layout.offset * from % to != 0) return std::nullopt;
+    layout.offset = layout.offset * from / to;
+    layout.shape[last] = layout.shape[last] * from / to;
+    layout.strides[last] = 1;
+    return array.view_as(dtype, std::move(layout));
 }
 
 NDArray view_of_storage(const NDArray& array, const Layout& layout) {

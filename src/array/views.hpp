@@ -17,6 +17,9 @@ NDArray get_item(const NDArray& array, std::span<const Index> indices);
 /// A view where strides allow one, else a copy. One extent may be -1.
 NDArray reshape(const NDArray& array, Dims shape);
 
+/// NumPy's `view(dtype)`. Nothing if its elements would not lie at multiples of their size.
+std::optional<NDArray> reinterpret(const NDArray& array, DType dtype);
+
 /// The elements of the cell that `array` is a view of.
 std::int64_t storage_size(const NDArray& array);
 /// Any other view of that cell; read-only if its elements overlap.

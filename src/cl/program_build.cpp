@@ -50,8 +50,8 @@ public:
             std::string& log = built.logs[device.get()];
             try {
                 log = options_.restore(build_info(program, device, CL_PROGRAM_BUILD_LOG).text());
-            } catch (
-                const Error&) {  // NOLINT(bugprone-empty-catch): the build's own status says why
+            } catch (const Error&) {  // NOLINT(bugprone-empty-catch)
+                                      // The build's own status says why.
             }
         }
         return built;
@@ -140,7 +140,8 @@ Program Program::build(const BuildOptions& how) const {
         std::optional<ProgramCache> cache;
         if (afresh && job.may_be_cached()) {
             cache.emplace(*old, how.options, job.headers(), cache_folder(how, *old->context));
-            if ((next = cache->load(job.driver_options()))) return;
+            next = cache->load(job.driver_options());
+            if (next) return;
         }
         next = std::make_shared<ProgramCore>(ProgramCore{
             old->context,

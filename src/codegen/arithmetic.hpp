@@ -13,6 +13,7 @@ class Arithmetic {
 public:
     Arithmetic(Source& source, int width) : source_(source), width_(width) {}
 
+    int width() const { return width_; }
     /// "float8".
     std::string type(DType dtype) const;
     /// The signed integer type in which comparisons of `dtype` come out.

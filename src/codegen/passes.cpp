@@ -43,7 +43,9 @@ std::vector<bool> worth_holding(const Kernel& kernel, const Facts& facts) {
     std::vector<bool> worth;
     std::vector<int> cost;  // of computing it again from what is worth holding
     for (const Instruction& instruction : kernel.instructions) {
-        int total = instruction.action == Action::apply ? instruction.op->cost : 0;
+        const bool computes =
+            instruction.action == Action::apply || instruction.action == Action::gather;
+        int total = computes ? instruction.op->cost : 0;
         for (const int operand : instruction.operands) {
             if (operand >= 0 && facts.varies[operand] && !worth[operand]) total += cost[operand];
         }

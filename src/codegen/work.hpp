@@ -15,6 +15,7 @@ using graph::Op;
 
 enum class Action : std::uint8_t {
     load,    ///< the element of a buffer at an access
+    gather,  ///< that at its first operand's distance from an access, and at most its second's
     index,   ///< an access's place itself, as an int64
     scalar,  ///< an argument
     apply,   ///< an elementwise operation

@@ -85,7 +85,7 @@ std::string Writer::name(int instruction) const {
     std::string_view word = "x";
     if (each.action == Action::index) word = "index";
     if (each.action == Action::scalar) word = "scalar";
-    if (each.action == Action::apply) word = each.op->name;
+    if (each.action == Action::apply || each.action == Action::gather) word = each.op->name;
     if (each.action == Action::reduce) word = reduction_name(each.op);
     if (each.action == Action::store) word = "result";
     return text("{}_{}", word, instruction);
@@ -159,12 +159,34 @@ void Writer::declare(int instruction, const std::string& value) {
 
 std::string Writer::operation(int instruction) {
     const Instruction& each = at(instruction);
+    if (each.action == Action::gather) return gather(instruction);
     std::vector<std::string> operands;
     operands.reserve(each.op->arity);
     for (int i = 0; i < each.op->arity; ++i) operands.push_back(name(each.operands[i]));
     const DType computed_in = at(each.operands[each.op->arity - 1]).dtype;
     if (each.op == "copy") return arithmetic_.convert(operands[0], computed_in, each.dtype);
     return arithmetic_.apply(each.op, computed_in, operands);
+}
+
+// The clamp also keeps the spare lanes of a tail in bounds.
+std::string Writer::gather(int instruction) {
+    const Instruction& each = at(instruction);
+    const std::string_view element = graph::info(each.dtype).memory_type;
+    const std::string places = arithmetic_.type(DType::int64);
+    const int width = arithmetic_.width();
+    std::vector<std::string> lanes;
+    for (int lane = 0; lane < width; ++lane) {
+        const std::string place = width == 1 ? "at" : text("at.s{:x}", lane);
+        lanes.push_back(each.dtype == DType::float16 ? text("vload_half({}, from)", place)
+                                                     : text("from[{}]", place));
+    }
+    const std::string function =
+        source_.function(type(instruction), text("element_at_{}", element),
+                         text("global const {0}* from, {1} wanted, {1} last", element, places),
+                         text("\nconst {0} at = clamp(wanted, ({0})0, last);\nreturn ({1})({2});",
+                              places, type(instruction), join(lanes, ", ")));
+    return text("{}({} + offset{}, {}, {})", function, buffer(instruction), each.access,
+                name(each.operands[0]), name(each.operands[1]));
 }
 
 std::string Writer::combine(int reduction, const std::string& a, const std::string& b) {

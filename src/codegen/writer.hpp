@@ -39,7 +39,7 @@ protected:
     void unravel(const std::string& position, int first, int end);
 
     void declare(int instruction, const std::string& value);
-    /// The value of an `apply` instruction.
+    /// The value of an `apply` or a `gather`.
     std::string operation(int instruction);
 
     /// A reduction's own operation on two names.
@@ -58,6 +58,7 @@ protected:
     Arithmetic arithmetic_;
 
 private:
+    std::string gather(int instruction);
     std::string parameter(const Parameter& parameter) const;
     std::string buffer_name(int buffer) const;
     std::string label() const;

@@ -9,7 +9,7 @@
 namespace frit::graph {
 
 /// In the order in which NumPy's "same_kind" rule allows casts.
-enum class Category : std::uint8_t { boolean, unsigned_integer, signed_integer, floating };
+enum class Category : std::uint8_t { boolean, unsigned_integer, signed_integer, floating, complex };
 
 struct DTypeInfo {
     std::string_view name;
@@ -20,7 +20,7 @@ struct DTypeInfo {
 };
 
 /// In the order of `DType`. A float16 is computed as a float, and rounded after every operation.
-inline constexpr std::array<DTypeInfo, 12> dtypes{{
+inline constexpr std::array<DTypeInfo, 14> dtypes{{
     {"bool", Category::boolean, 1, "uchar", "uchar"},
     {"int8", Category::signed_integer, 1, "char", "char"},
     {"int16", Category::signed_integer, 2, "short", "short"},
@@ -33,6 +33,8 @@ inline constexpr std::array<DTypeInfo, 12> dtypes{{
     {"float16", Category::floating, 2, "half", "float"},
     {"float32", Category::floating, 4, "float", "float"},
     {"float64", Category::floating, 8, "double", "double"},
+    {"complex64", Category::complex, 8, "float2", "float2"},
+    {"complex128", Category::complex, 16, "double2", "double2"},
 }};
 
 constexpr const DTypeInfo& info(DType dtype) { return dtypes[static_cast<std::size_t>(dtype)]; }
@@ -44,6 +46,17 @@ constexpr bool is_floating(DType dtype) { return category_of(dtype) == Category:
 constexpr bool is_signed(DType dtype) { return category_of(dtype) == Category::signed_integer; }
 constexpr bool is_unsigned(DType dtype) { return category_of(dtype) == Category::unsigned_integer; }
 constexpr bool is_integer(DType dtype) { return is_signed(dtype) || is_unsigned(dtype); }
+
+constexpr bool is_complex(DType dtype) { return category_of(dtype) == Category::complex; }
+constexpr bool is_inexact(DType dtype) { return is_floating(dtype) || is_complex(dtype); }
+
+/// Of a complex number's parts; a real dtype is its own.
+constexpr DType part_of(DType dtype) {
+    if (!is_complex(dtype)) return dtype;
+    return dtype == DType::complex64 ? DType::float32 : DType::float64;
+}
+/// How many real numbers an element is.
+constexpr int part_count(DType dtype) { return is_complex(dtype) ? 2 : 1; }
 
 /// The smallest dtype of a category with at least `size` bytes; float64 if there is none.
 constexpr DType smallest_of(Category category, int size) {

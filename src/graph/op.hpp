@@ -35,6 +35,7 @@ public:
     /// The OpenCL C for computing in `dtype`; empty if there is none.
     constexpr std::string_view code(DType dtype) const {
         const OpCode& code = op_table[row_].code;
+        if (is_complex(dtype)) return {};
         if (is_floating(dtype)) return code.floating;
         if (dtype == DType::bool_) return code.boolean;
         return is_unsigned(dtype) && !code.unsigned_.empty() ? code.unsigned_ : code.signed_;

@@ -82,6 +82,19 @@ inline constexpr std::string_view logaddexp = R"(
 const $T larger = $a > $b ? $a : $b;
 return $a == $b ? $a + 0.693147180559945309$f : larger + log1p(exp(-fabs($a - $b)));)";
 
+inline constexpr std::string_view logaddexp2 = R"(
+const $T larger = $a > $b ? $a : $b;
+return $a == $b ? $a + 1 : larger + 1.442695040888963407$f * log1p(exp2(-fabs($a - $b)));)";
+
+inline constexpr std::string_view gcd = R"(
+$U larger = abs($a), smaller = abs($b);
+while (any(($S)(smaller != ($U)0 ? ($S)(-1) : ($S)0))) {
+    const $U rest = larger % (smaller != ($U)0 ? smaller : ($U)1);
+    larger = smaller != ($U)0 ? smaller : larger;
+    smaller = rest;
+}
+return convert_$T(larger);)";
+
 // Threefry-2x32 with 20 rounds (Salmon et al., "Parallel random numbers: as easy as 1, 2, 3").
 inline constexpr std::string_view threefry = R"(
 const uint$N k0 = convert_uint$N($a), k1 = convert_uint$N($a >> 32), k2 = k0 ^ k1 ^ 0x1BD11BDAu;
@@ -106,6 +119,12 @@ inline constexpr auto op_table = [] {
         // Converts to its result's dtype, for which the generator has code of its own.
         {"copy", 1, common, 0, {"$a", "$a", "$a"}, false},
         {"where", 3, choice, 1, {"convert_$S($a) != ($S)0 ? $b : $c", "convert_$S($a) != ($S)0 ? $b : $c", "$a != ($T)0 ? $b : $c"}, false},
+        // The planner takes complex numbers apart, so no kernel sees these three.
+        {"complex", 2, common, 0, {""}, false},
+        {"real", 1, common, 0, {""}, false},
+        {"imag", 1, common, 0, {""}, false},
+        // The element of all of $a that is at the place $b, clamped to at most $c.
+        {"gather", 3, common, 8, {""}, false},
         {"random_bits", 2, common, 32, {"", "", "", threefry}, false},
         {"multiply_high", 2, common, 4, {"", "", "", "mul_hi($a, $b)"}, false},
 
@@ -121,10 +140,14 @@ inline constexpr auto op_table = [] {
         {"reciprocal", 1, numeric, 4, {"($T)1 / $a", "$a == ($T)1 || $a == ($T)(-1) ? $a : ($T)0", "", "$a == ($T)1 ? $a : ($T)0"}},
         {"negative", 1, common, 1, {"-$a", negate}},
         {"positive", 1, common, 0, {"$a", "$a"}},
+        {"conjugate", 1, numeric, 0, {"$a", "$a"}},
         {"absolute", 1, common, 1, {"fabs($a)", "$a < ($T)0 ? convert_$T(($U)0 - convert_$U($a)) : $a", "$a", "$a"}},
         {"fabs", 1, floating, 1, {"fabs($a)"}},
         {"sign", 1, common, 2, {"$a > 0 ? ($T)1 : $a < 0 ? ($T)(-1) : $a == 0 ? ($T)0 : $a", "$a > ($T)0 ? ($T)1 : $a < ($T)0 ? ($T)(-1) : $a"}},
         {"copysign", 2, floating, 1, {"copysign($a, $b)"}},
+        {"nextafter", 2, floating, 4, {"nextafter($a, $b)"}},
+        {"heaviside", 2, floating, 2, {"$a == 0 ? $b : $a < 0 ? ($T)0 : $a > 0 ? ($T)1 : $a"}},
+        {"gcd", 2, common, 64, {"", gcd}},
         {"maximum", 2, common, 1, {"$a > $b || $a != $a ? $a : $b", "max($a, $b)", "$a | $b"}},
         {"minimum", 2, common, 1, {"$a < $b || $a != $a ? $a : $b", "min($a, $b)", "$a & $b"}},
         {"fmax", 2, common, 1, {"$a > $b || $b != $b ? $a : $b", "max($a, $b)", "$a | $b"}},
@@ -145,6 +168,7 @@ inline constexpr auto op_table = [] {
         {"log10", 1, floating, 16, {"log10($a)"}},
         {"log1p", 1, floating, 16, {"log1p($a)"}},
         {"logaddexp", 2, floating, 32, {logaddexp}},
+        {"logaddexp2", 2, floating, 32, {logaddexp2}},
         {"sin", 1, floating, 16, {"sin($a)"}},
         {"cos", 1, floating, 16, {"cos($a)"}},
         {"tan", 1, floating, 16, {"tan($a)"}},

@@ -12,6 +12,9 @@ namespace {
 using codegen::Action;
 using codegen::Role;
 
+/// The instruction of a real number, or those of a complex number's two parts.
+using Parts = std::array<int, 2>;
+
 std::int64_t distinct_elements(const Layout& layout) {
     std::int64_t count = 1;
     for (int axis = 0; axis < layout.rank(); ++axis) {
@@ -65,19 +68,33 @@ private:
         return static_cast<int>(work_.instructions.size()) - 1;
     }
 
-    int compute(const Node& node) {
+    Parts compute(const Node& node) {
         if (node.kind == Kind::update) return value_of(node.inputs[1]);
+        if (node.op == "gather") return gather(node);
+        const Parts first = value_of(node.inputs[0]);
+        if (node.op == "complex") return {first[0], value_of(node.inputs[1])[0]};
+        if (node.op == "real" || node.op == "imag") return {first[node.op == "real" ? 0 : 1]};
+        if (node.op == "copy" && draft_[node.inputs[0].node].dtype == node.dtype) return first;
         codegen::Instruction instruction{node.kind == Kind::map ? Action::apply : Action::reduce,
-                                         node.dtype, node.op};
-        for (std::size_t i = 0; i < node.inputs.size(); ++i) {
-            instruction.operands[i] = value_of(node.inputs[i]);
+                                         node.dtype,
+                                         node.op,
+                                         {first[0], -1, -1}};
+        for (std::size_t i = 1; i < node.inputs.size(); ++i) {
+            instruction.operands[i] = value_of(node.inputs[i])[0];
         }
-        const bool changes_nothing =
-            node.op == "copy" && draft_[node.inputs[0].node].dtype == node.dtype;
-        return changes_nothing ? instruction.operands[0] : add(instruction);
+        return {add(instruction)};
     }
 
-    int value_of(const Read& read) {
+    Parts gather(const Node& node) {
+        std::array operands{value_of(node.inputs[1])[0], value_of(node.inputs[2])[0], -1};
+        for (int i = 0; i < 2 && graph::is_complex(node.dtype); ++i) {
+            operands[i] = add({Action::apply, DType::int64, "add", {operands[i], operands[i], -1}});
+        }
+        elements_read_[node.inputs[0].node] += node.inputs[0].layout.size();
+        return read_parts(node.inputs[0], {Action::gather, node.dtype, node.op, operands});
+    }
+
+    Parts value_of(const Read& read) {
         if (const auto found = computed_.find(read.node); found != computed_.end()) {
             return found->second;
         }
@@ -85,21 +102,39 @@ private:
         if (source.kind == Kind::constant) {
             const int instruction = add({Action::scalar, source.dtype});
             constants_[instruction] = source.origin;
-            return computed_[read.node] = instruction;
+            return computed_[read.node] = {instruction};
         }
-        const Action action = source.kind == Kind::iota ? Action::index : Action::load;
-        const Read wide{read.node, group_.widen(read.layout), read.symbol};
-        return add({.action = action, .dtype = source.dtype, .access = access_for(wide, false)});
+        return read_parts(read,
+                          {source.kind == Kind::iota ? Action::index : Action::load, source.dtype});
+    }
+
+    Parts read_parts(const Read& read, codegen::Instruction instruction) {
+        const Read wide{read.node, group_.widen(read.layout), read.symbol, false, read.anywhere};
+        const int count = graph::part_count(instruction.dtype);
+        instruction.dtype = graph::part_of(instruction.dtype);
+        Parts parts{};
+        for (int part = 0; part < count; ++part) {
+            instruction.access = access_for(wide, part, false);
+            parts[part] = add(instruction);
+        }
+        return parts;
     }
 
     void store(int anchor) {
         const Node& node = draft_[anchor];
         const Read destination = group_.destination(draft_, anchor);
-        const int access = access_for(destination, true);
-        if (node.parts > 1) {
-            work_.accesses[access].part_stride = Layout::dense(node.shape).strides[node.part_axis];
+        for (int part = 0; part < graph::part_count(node.dtype); ++part) {
+            const int access = access_for(destination, part, true);
+            if (node.parts > 1) {
+                work_.accesses[access].part_stride =
+                    Layout::dense(node.shape).strides[node.part_axis];
+            }
+            add({Action::store,
+                 graph::part_of(node.dtype),
+                 {},
+                 {computed_[anchor][part], -1, -1},
+                 access});
         }
-        add({Action::store, node.dtype, {}, {computed_[anchor], -1, -1}, access});
         launch_.bytes_written +=
             distinct_elements(destination.layout) * node.parts * graph::size_of(node.dtype);
         std::string_view why = node.why;
@@ -108,20 +143,25 @@ private:
             {node.dtype, node.kind == Kind::update ? node.domain() : node.shape, why});
     }
 
-    int access_for(const Read& read, bool written) {
+    // A kernel sees a complex buffer as twice as many real numbers.
+    int access_for(Read read, int part, bool written) {
+        const Node& node = draft_[read.node];
+        const int scale = graph::part_count(node.dtype);
+        for (std::int64_t& stride : read.layout.strides) stride *= scale;
+        read.layout.offset = read.layout.offset * scale + part;
         for (int i = 0; i < std::ssize(accessed_); ++i) {
             if (accessed_[i].same_elements(read)) return i;
         }
-        const Node& node = draft_[read.node];
-        const int residue = read.symbol == no_symbol ? 0 : sketch_.residues[read.symbol];
+        const int residue = read.symbol == no_symbol ? 0 : scale * sketch_.residues[read.symbol];
         const bool in_memory = node.kind != Kind::iota;
-        if (in_memory && !written) elements_read_[read.node] += distinct_elements(read.layout);
+        if (in_memory && !written && part == 0)
+            elements_read_[read.node] += distinct_elements(read.layout);
         accessed_.push_back(read);
         work_.accesses.push_back({
             .buffer = in_memory ? buffer_for(read.node, written) : codegen::no_buffer,
             .strides = read.layout.strides,
             .offset_aligned = modulo(read.layout.offset + residue, codegen::alignment) == 0,
-            .reach = node.size(),
+            .reach = node.size() * scale,
         });
         return static_cast<int>(accessed_.size()) - 1;
     }
@@ -130,7 +170,7 @@ private:
         const auto found = std::find(buffer_nodes_.begin(), buffer_nodes_.end(), node);
         if (found != buffer_nodes_.end()) return static_cast<int>(found - buffer_nodes_.begin());
         buffer_nodes_.push_back(node);
-        work_.buffers.push_back({draft_[node].dtype, written});
+        work_.buffers.push_back({graph::part_of(draft_[node].dtype), written});
         return static_cast<int>(buffer_nodes_.size()) - 1;
     }
 
@@ -146,9 +186,12 @@ private:
                 const int size = graph::register_size(work_.instructions[subject].dtype);
                 return {constant, static_cast<std::uint8_t>(size), constants_.at(subject)};
             }
-            case Role::offset:
-                return {number, index_size, accessed_[subject].symbol,
-                        accessed_[subject].layout.offset};
+            case Role::offset: {
+                const Read& read = accessed_[subject];
+                const auto scale =
+                    static_cast<std::uint8_t>(graph::part_count(draft_[read.node].dtype));
+                return {number, index_size, read.symbol, read.layout.offset, scale};
+            }
             default: return {number, index_size, no_symbol, scheduled.number(parameter)};
         }
     }
@@ -159,8 +202,8 @@ private:
     const Buffers& buffers_;
     codegen::Work work_;
     Plan::Launch launch_;
-    std::map<int, int> computed_;   ///< instructions by node
-    std::map<int, int> constants_;  ///< nodes of the sketch by instruction
+    std::map<int, Parts> computed_;  ///< instructions by node
+    std::map<int, int> constants_;   ///< nodes of the sketch by instruction
     std::map<int, std::int64_t> elements_read_;
     std::vector<Read> accessed_;     ///< by access
     std::vector<int> buffer_nodes_;  ///< by buffer

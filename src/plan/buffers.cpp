@@ -81,7 +81,7 @@ private:
     // Each point reads just the bytes that it then writes.
     bool is_replaced_by(const Node& node, const Read& read, const Group& group) const {
         const Node& source = draft_[read.node];
-        return source.size() == node.size() && source.dtype == node.dtype &&
+        return !read.anywhere && source.size() == node.size() && source.dtype == node.dtype &&
                read.layout == Layout::dense(node.shape) &&
                std::count_if(group.reads.begin(), group.reads.end(),
                              [&](const Read& other) { return other.node == read.node; }) == 1;

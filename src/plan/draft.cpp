@@ -35,11 +35,14 @@ Draft draft_of(const Sketch& sketch) {
         for (int i = 0; i < sketched.input_count; ++i, ++input) {
             const Layout layout{dims(input->layout, input->rank),
                                 dims(input->layout + input->rank, input->rank), input->offset};
-            node.inputs.push_back({input->source, layout, input->symbol, input->avoids_write != 0});
+            const bool anywhere = i == 0 && node.kind == Kind::map && node.op == "gather";
+            node.inputs.push_back({input->source, layout, input->symbol,
+                                   input->avoids_write != 0 && !anywhere, anywhere});
             Node& source = draft[input->source];
             if (source.kind == Kind::map && input->symbol != no_symbol) {
                 source.make_anchor("written to");
             }
+            if (source.kind == Kind::map && anywhere) source.make_anchor("indexed by an array");
         }
         draft.push_back(std::move(node));
     }

@@ -18,9 +18,12 @@ struct Read {
     Layout layout;
     int symbol = no_symbol;
     bool avoids_write = false;
+    /// It is the source of a gather, which may read any element.
+    bool anywhere = false;
 
     bool same_elements(const Read& other) const {
-        return node == other.node && symbol == other.symbol && layout == other.layout;
+        return node == other.node && symbol == other.symbol && layout == other.layout &&
+               anywhere == other.anywhere;
     }
 };
 

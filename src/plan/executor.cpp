@@ -23,8 +23,9 @@ void launch(const Plan::Launch& launch, const std::vector<const cl::Buffer*>& bu
                                 argument.size);
         } else {
             const std::int64_t value =
-                argument.number +
-                (argument.index == no_symbol ? 0 : snapshot.offset(argument.index));
+                argument.number + (argument.index == no_symbol
+                                       ? 0
+                                       : argument.scale * snapshot.offset(argument.index));
             kernel.set_argument(position, &value, argument.size);
         }
         ++position;

@@ -142,7 +142,8 @@ private:
         for (const int inlined : task.inlined) {
             if (!has(merged.inlined, inlined)) merged.inlined.push_back(inlined);
         }
-        const auto stores = static_cast<int>(merged.anchors.size());
+        int stores = 0;
+        for (const int anchor : merged.anchors) stores += graph::part_count(draft_[anchor].dtype);
         const int operations = stores + static_cast<int>(merged.inlined.size());
         if (!writes_are_safe(merged) ||
             !fits_kernel(draft_, merged.domain.size(), operations, stores, merged.reads, target_)) {
@@ -165,7 +166,8 @@ private:
     // Whether each point reads just what the same point, or its row, has computed.
     bool can_forward(const Group& group, const Read& read) const {
         const Node& source = draft_[read.node];
-        if (source.kind == Kind::update || source.parts > 1 || read.symbol != no_symbol) {
+        if (source.kind == Kind::update || source.parts > 1 || read.anywhere ||
+            read.symbol != no_symbol) {
             return false;
         }
         if (group.widen(read.layout) != group.destination(draft_, read.node).layout) return false;

@@ -100,7 +100,8 @@ private:
             std::erase_if(grown, [&](const Read& read) { return read.node == node; });
             for (const Read& input : inputs) add_read(grown, input);
             const int operations = static_cast<int>(tasks_[task].inlined.size()) + 2;
-            if (!fits_kernel(draft_, view.rank(), operations, 1, grown, target_)) {
+            const int stores = graph::part_count(draft_[tasks_[task].anchor].dtype);
+            if (!fits_kernel(draft_, view.rank(), operations, stores, grown, target_)) {
                 return "the kernel would be too large";
             }
         }

@@ -34,6 +34,7 @@ struct Plan {
         std::uint8_t size = 0;
         int index = no_symbol;  ///< the slot, the node, or a symbol whose offset is added
         std::int64_t number = 0;
+        std::uint8_t scale = 1;  ///< of the symbol's offset
     };
 
     struct Output {

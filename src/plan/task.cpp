@@ -17,7 +17,8 @@ bool fits_kernel(const Draft& draft, int rank, int operations, int stores,
     const auto scalars = std::count_if(reads.begin(), reads.end(), [&](const Read& read) {
         return draft[read.node].kind == Kind::constant;
     });
-    const auto accesses = std::ssize(reads) - scalars + stores;
+    auto accesses = stores - scalars;
+    for (const Read& read : reads) accesses += graph::part_count(draft[read.node].dtype);
     return operations <= most_operations &&
            codegen::argument_words(rank, static_cast<int>(accesses), static_cast<int>(scalars)) <=
                target.argument_words;

@@ -56,8 +56,8 @@ public:
         for (std::size_t i = in_flight_.size(); i-- > 0;) {
             try {
                 in_flight_[i].event.wait();
-            } catch (
-                const cl::Error&) {  // NOLINT(bugprone-empty-catch): its own waiter hears of it
+            } catch (const cl::Error&) {  // NOLINT(bugprone-empty-catch)
+                                          // Its own waiter hears of it.
             }
         }
         add_host_work("wait", start);
@@ -80,8 +80,8 @@ private:
              in_flight_.pop_front()) {
             try {
                 resolve(in_flight_.front().event, spans_[in_flight_.front().span]);
-            } catch (
-                const cl::Error&) {  // NOLINT(bugprone-empty-catch): a failed command has no times
+            } catch (const cl::Error&) {  // NOLINT(bugprone-empty-catch)
+                                          // A failed command has no times.
             }
         }
     }

@@ -69,6 +69,14 @@ Block Runtime::upload(const void* source, std::size_t size) {
     return block;
 }
 
+Block Runtime::duplicate(const Block& source, std::size_t size) {
+    Block block = pool_.allocate(size);
+    join_outside();
+    cl::copy(queue_, block.buffer(), source.buffer(), {size});
+    counters().bytes_moved += 2 * size;
+    return block;
+}
+
 void Runtime::download(const Block& source, std::size_t offset, void* target, std::size_t size) {
     if (cl::observer()) synchronize();  // so that waiting for kernels does not count as copying
     const cl::Activity activity("download");

@@ -35,6 +35,7 @@ public:
     void synchronize();
 
     Block upload(const void* source, std::size_t size);
+    Block duplicate(const Block& source, std::size_t size);
     void download(const Block& source, std::size_t offset, void* target, std::size_t size);
 
     /// What a command of another queue must wait for before it uses the runtime's memory. Pass its

@@ -3,9 +3,11 @@ import os
 import subprocess
 import sys
 import textwrap
+import warnings
 from types import SimpleNamespace
 
 import numpy
+import pytest
 
 import frit
 import frit.numpy
@@ -79,3 +81,58 @@ def output_of(source, **environment):
     done = run_python("-c", textwrap.dedent(source), **environment)
     assert done.returncode == 0, done.stderr
     return done.stdout.strip()
+
+
+def inputs():
+    """Host arrays by name, for `agree`."""
+    random = numpy.random.default_rng(0)
+    cube = random.integers(-9, 10, (3, 4, 5))
+    return {
+        "v": numpy.array([3.5, -1, 4, 1, -5, 9, 2, 6, 3.5]),
+        "m": random.normal(size=(4, 5)),
+        "c": cube,
+        "i": numpy.array([2, 0, -1, 2]),
+        "k": numpy.array([3, 1, 4, 1, 5, 9, 2, 6, 5, 3], "int32"),
+        "n": numpy.array([[1, numpy.nan, 3, -2], [numpy.nan] * 4, [0, 5, numpy.nan, numpy.nan]]),
+        "z": (random.normal(size=(2, 3)) + 1j * random.normal(size=(2, 3))),
+        "f": random.normal(size=(2, 6)).astype("float32"),
+        "e": numpy.zeros((0, 3)),
+    }
+
+
+def agree(source, rtol=0):
+    """The statements give NumPy's last value or type of error, and leave the same inputs."""
+    *statements, last = source.split("; ")
+    outcomes = []
+    for np in (numpy, frit.numpy):
+        given = {name: np.array(value) for name, value in inputs().items()}
+        names = {"np": np, "numpy": numpy, **given}
+        try:
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore")
+                exec("\n".join(statements), names)
+                results = flatten(eval(last, names))
+                frit.synchronize()
+        except (ValueError, TypeError, IndexError, OverflowError, ZeroDivisionError) as error:
+            results = error
+        outcomes.append((results, list(given.values())))
+    (expected, expected_inputs), (got, got_inputs) = outcomes
+    if isinstance(expected, Exception):
+        kinds = [kind for kind in type(expected).__mro__ if kind.__module__ == "builtins"]
+        assert isinstance(got, kinds[0]), f"{expected!r} was expected, not {got!r}"
+        got = expected = []
+    elif isinstance(got, Exception):
+        raise got
+    for one, other in zip([*got, *got_inputs], [*expected, *expected_inputs], strict=True):
+        assert isinstance(one, frit.numpy.ndarray) == isinstance(other, numpy.ndarray)
+        one, other = numpy.asarray(one), numpy.asarray(other)
+        if rtol and other.dtype.kind in "fc":
+            numpy.testing.assert_allclose(one, other, rtol, rtol / 10, strict=True)
+        else:
+            numpy.testing.assert_array_equal(one, other, strict=True)
+
+
+def cases(text):
+    """One case for each line."""
+    lines = [line.strip() for line in text.strip().splitlines()]
+    return pytest.mark.parametrize("source", [line for line in lines if line])

@@ -4,12 +4,16 @@ All state is in one of NumPy's generators, which gives each array its key. So se
 restoring and pickling work as they do in NumPy. A single number comes straight from that generator.
 """
 
+import functools as _functools
 import math as _math
+import operator as _operator
 import typing as _typing
 
 import numpy as _numpy
+from numpy.lib.array_utils import normalize_axis_index as _normalize_axis_index
 
 from frit import _core, _fallback
+from frit.numpy import _distributions, _selection
 
 _Any = _typing.Any
 
@@ -95,6 +99,81 @@ class Generator:
             return self._host.integers(low, high, None, dtype, endpoint)
         return self._stream().integers(size, low, high if endpoint else high - 1, dtype)
 
+    def _draw(self, name: str, /, *args: _Any, **kwargs: _Any) -> _Any:
+        """One of `DISTRIBUTIONS`, with NumPy's parameters."""
+        parameters, formula = _distributions.DISTRIBUTIONS[name]
+        names = [*(parameter.name for parameter in parameters), "size"]
+        given = {each.name: each.default for each in parameters}
+        given |= dict(zip(names, args, strict=False)) | kwargs
+        size = given.pop("size", None)
+        missing = any(value is None for value in given.values())
+        if missing or len(args) > len(names) or len(given) > len(parameters):
+            return _fallback.call(f"random.{name}", getattr(self._host, name), args, kwargs)
+        values = [_as_float(value) for value in given.values()]
+        if _is_single(size, *values):
+            return getattr(self._host, name)(*map(_on_host, given.values()))
+        for each, value in zip(parameters, values, strict=True):
+            if not _core.numpy.all((value >= each.least) & (value <= each.most)):
+                raise ValueError(f"{name}: {each.name} is not from {each.least} to {each.most}")
+        shape = _numpy.broadcast_shapes(*map(_numpy.shape, values))
+        wanted = shape if size is None else _numpy.broadcast_shapes(size)
+        if _numpy.broadcast_shapes(shape, wanted) != wanted:
+            raise ValueError(f"{name}: parameters of shape {shape} for the size {size}")
+        return _core.numpy.asarray(formula(_distributions.Draws(self._stream(), wanted), *values))
+
+    def permutation(self, x: _Any, axis: int = 0) -> _Any:
+        if not _is_array(x) and not isinstance(x, range):
+            return self._stream().permutation(max(_operator.index(x), 0))
+        items = _core.numpy.asarray(x)
+        if not isinstance(items, _core.ndarray):
+            return self._host.permutation(items, axis)
+        order = self._stream().permutation(items.shape[_normalize_axis_index(axis, items.ndim)])
+        return _selection.take(items, order, axis)
+
+    def shuffle(self, x: _Any, axis: int = 0) -> None:
+        if isinstance(x, _core.ndarray) and x.ndim > 0:
+            x[...] = self.permutation(x, axis)
+        else:
+            self._host.shuffle(x, axis)
+
+    def choice(
+        self,
+        a: _Any,
+        size: _Any = None,
+        replace: bool = True,
+        p: _Any = None,
+        axis: int = 0,
+        shuffle: bool = True,
+    ) -> _Any:
+        on_device = any(isinstance(each, _core.ndarray) for each in (a, p))
+        items = a if isinstance(a, _core.ndarray) else _numpy.asarray(a)
+        if not on_device and (size is None or items.dtype.kind not in "biufc"):
+            return self._host.choice(items, size, replace, p, axis, shuffle)
+        count = items.shape[axis] if items.ndim else _operator.index(items)
+        shape = _numpy.broadcast_shapes(() if size is None else size)
+        chosen = self._positions(count, _math.prod(shape), replace, p).reshape(shape)[()]
+        return _selection.take(items, chosen, axis) if items.ndim else chosen
+
+    def _positions(self, count: int, wanted: int, replace: bool, p: _Any) -> _Any:
+        if wanted > 0 and (count <= 0 or (wanted > count and not replace)):
+            raise ValueError(f"choice: cannot take {wanted} of {count}")
+        if p is None:
+            return (
+                self.integers(count, size=wanted) if replace else self.permutation(count)[:wanted]
+            )
+        shares = _core.numpy.asarray(p, float)
+        slack = max(_numpy.finfo(_numpy.result_type(_core.numpy.asarray(p), 1.0)).eps, 2e-16) ** 0.5
+        if shares.shape != (count,) or not ((shares >= 0).all() & (abs(shares.sum() - 1) < slack)):
+            raise ValueError(f"choice: p must be {count} probabilities that sum to 1")
+        if replace:
+            ends = shares.cumsum()
+            return (ends / ends[-1]).searchsorted(self.random(wanted), "right")
+        if (shares > 0).sum() < wanted:
+            raise ValueError(f"choice: fewer than {wanted} entries of p are not zero")
+        # Of clocks that ring at these rates, those that ring first.
+        times = _distributions.Draws(self._stream(), count).exponential() / shares
+        return times.argsort()[:wanted].copy()
+
     def spawn(self, n_children: int) -> list["Generator"]:
         return [Generator(child) for child in self._host.bit_generator.spawn(n_children)]
 
@@ -108,6 +187,8 @@ class Generator:
     def __getattr__(self, name: str) -> _Any:
         if name.startswith("_"):
             raise AttributeError(name)
+        if name in _distributions.DISTRIBUTIONS:
+            return _functools.partial(self._draw, name)
         return _fallback.member("random", self._host, name)
 
 
@@ -162,5 +243,19 @@ def randint(low: _Any, high: _Any = None, size: _Any = None, dtype: _Any = int) 
     return int(result) if dtype is int and _is_single(size, low, high) else result
 
 
+def permutation(x: _Any) -> _Any:
+    return _shared().permutation(x)
+
+
+def shuffle(x: _Any) -> None:
+    _shared().shuffle(x)
+
+
+def choice(a: _Any, size: _Any = None, replace: bool = True, p: _Any = None) -> _Any:
+    return _shared().choice(a, size, replace, p)
+
+
 def __getattr__(name: str) -> _Any:
+    if name in _distributions.DISTRIBUTIONS:
+        return lambda *args, **kwargs: _shared()._draw(name, *args, **kwargs)
     return _fallback.member("random", _numpy.random, name)

@@ -1,0 +1,62 @@
+"""The table of what runs on the device, and NumPy's protocols for finding it."""
+
+import functools
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypeVar
+
+import numpy
+
+from frit import _core, _fallback
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+core: Any = _core.numpy
+ON_DEVICE: dict[str, Any] = {
+    name: value for name, value in vars(core).items() if not name.startswith("_")
+}
+"""By their paths in NumPy."""
+
+
+class Unsupported(Exception):
+    """These arguments are beyond what the device does, so host NumPy must take the call."""
+
+
+def on_device(function: Function, path: str | None = None) -> Function:
+    """Enters `function` as NumPy's of that name. It takes `device`, and may fall back."""
+    name = path or function.__name__
+    code = function.__code__
+    keywords = {*code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]}
+
+    @functools.wraps(function)
+    def front(*args: Any, device: Any = None, **kwargs: Any) -> Any:
+        try:
+            if not keywords.issuperset(kwargs) and "kwargs" not in code.co_varnames:
+                raise Unsupported
+            return _core.call_beside(function, args, kwargs, device)
+        except Unsupported:
+            return _fallback.function(name)(*args, **kwargs)
+
+    front.__module__, front.__qualname__ = "frit.numpy", name
+    ON_DEVICE[name] = front
+    return function
+
+
+def as_array(value: Any) -> Any:
+    """On the device, or else the call falls back."""
+    array = value if isinstance(value, _core.scalar) else core.asarray(value)
+    if not isinstance(array, _core.ArrayBase):
+        raise Unsupported
+    return array
+
+
+def viewable(value: Any) -> Any:
+    """For a function that gives a view: a host array stays one, so that the view is of it."""
+    return value if isinstance(value, numpy.ndarray) else core.asarray(value)
+
+
+def dispatch(name: str, real: Any, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
+    """A call of one of NumPy's own functions that has met a Frit array."""
+    own = ON_DEVICE.get(name)
+    if own is not None and _fallback.numpys(name) is real:
+        return own(*args, **kwargs)
+    return _fallback.call(name, real, args, kwargs)

@@ -1,0 +1,203 @@
+"""Ranges, grids, diagonals and triangles."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy
+
+from frit import _core, _fallback
+from frit.numpy import _shapes
+from frit.numpy._dispatch import ON_DEVICE, Unsupported, as_array, core, on_device
+
+
+@on_device
+def linspace(
+    start: Any,
+    stop: Any,
+    num: int = 50,
+    endpoint: bool = True,
+    retstep: bool = False,
+    dtype: Any = None,
+    axis: int = 0,
+) -> Any:
+    intervals = num - 1 if endpoint else num
+    if any(numpy.ndim(end) or numpy.iscomplexobj(end) for end in (start, stop)):
+        low, high = (end if numpy.isscalar(end) else as_array(end) for end in (start, stop))
+        width = as_array(high * 1.0 - low)
+        turns = core.arange(num, dtype=width.real.dtype).reshape(num, *[1] * width.ndim)
+        values = turns * (width / max(intervals, 1)) + low
+        if endpoint and num > 1:
+            values[-1] = high
+        values = _shapes.moveaxis(values, 0, axis)
+        if dtype is not None:
+            values = (core.floor(values) if numpy.dtype(dtype).kind in "iu" else values).astype(
+                dtype
+            )
+    else:
+        values, width = core._linspace(start, stop, num, endpoint, dtype), stop * 1.0 - start
+    return (values, width / intervals if intervals > 0 else math.nan) if retstep else values
+
+
+@on_device
+def logspace(
+    start: Any, stop: Any, num: int = 50, endpoint: bool = True, base: Any = 10.0, dtype: Any = None
+) -> Any:
+    if numpy.ndim(base):
+        raise Unsupported
+    values = base ** linspace(start, stop, num, endpoint)
+    return values if dtype is None else values.astype(dtype)
+
+
+def _along_own_axes(vectors: list[Any], sparse: bool) -> list[Any]:
+    rank = len(vectors)
+    grids = [
+        v.reshape([v.size if i == axis else 1 for i in range(rank)])
+        for axis, v in enumerate(vectors)
+    ]
+    return grids if sparse else list(_shapes.broadcast_arrays(*grids))
+
+
+@on_device
+def meshgrid(*xi: Any, copy: bool = True, sparse: bool = False, indexing: str = "xy") -> Any:
+    if indexing not in ("xy", "ij"):
+        raise ValueError(f"indexing must be 'xy' or 'ij', not {indexing!r}")
+    grids = _along_own_axes([as_array(each) for each in xi], sparse)
+    if indexing == "xy" and len(grids) > 1:
+        grids = [grid.swapaxes(0, 1) for grid in grids]
+    return tuple(grid.copy() if copy else grid for grid in grids)
+
+
+@on_device
+def ix_(*args: Any) -> Any:
+    vectors = [core.asarray(each, None if numpy.size(each) else int) for each in args]
+    if any(vector.ndim != 1 for vector in vectors):
+        raise ValueError("Cross index must be 1 dimensional")
+    return tuple(_along_own_axes([v.nonzero()[0] if v.dtype == bool else v for v in vectors], True))
+
+
+@on_device
+def indices(dimensions: Any, dtype: Any = int, sparse: bool = False) -> Any:
+    grids = _along_own_axes([core.arange(extent).astype(dtype) for extent in dimensions], sparse)
+    if sparse:
+        return tuple(grids)
+    return _shapes.stack(grids) if grids else core.zeros(0, dtype)
+
+
+@on_device
+def fromfunction(function: Any, shape: Any, *, dtype: Any = float, **kwargs: Any) -> Any:
+    grids = _along_own_axes([core.arange(extent).astype(dtype) for extent in shape], False)
+    return function(*(grid.copy() for grid in grids), **kwargs)
+
+
+def _range_of(part: slice) -> Any:
+    start, step = part.start or 0, 1 if part.step is None else part.step
+    if isinstance(step, complex):
+        return linspace(start, part.stop, int(abs(step)))
+    return core.arange(start, part.stop, step)
+
+
+def _grid(key: Any, sparse: bool) -> Any:
+    if isinstance(key, slice):
+        return _range_of(key)
+    vectors = [_range_of(part) for part in key]
+    dtype = numpy.result_type(*(vector.dtype for vector in vectors))
+    grids = _along_own_axes([vector.astype(dtype) for vector in vectors], sparse)
+    return tuple(grids) if sparse else _shapes.stack(grids)
+
+
+def _joined(key: Any, join: Callable[[list[Any]], Any]) -> Any:
+    parts = key if isinstance(key, tuple) else (key,)
+    if any(isinstance(part, str) for part in parts):
+        raise Unsupported
+    parts = [_range_of(part) if isinstance(part, slice) else part for part in parts]
+    weak = (bool, int, float, complex)
+    dtype = numpy.result_type(*(p if type(p) in weak else as_array(p).dtype for p in parts))
+    return join([core.asarray(part, dtype) for part in parts])
+
+
+class Maker:
+    """One of NumPy's objects that make an array when they are indexed."""
+
+    def __init__(self, name: str, make: Callable[[Any], Any]) -> None:
+        self._name, self._make = name, make
+        ON_DEVICE[name] = self
+
+    def __getitem__(self, key: Any) -> Any:
+        try:
+            return _core.call_beside(self._make, (key,), {}, None)
+        except Unsupported:
+            return _fallback.call(self._name, getattr(numpy, self._name).__getitem__, [key])
+
+
+Maker("mgrid", lambda key: _grid(key, sparse=False))
+Maker("ogrid", lambda key: _grid(key, sparse=True))
+Maker("r_", lambda key: _joined(key, lambda all: core.concatenate([*map(_shapes.atleast_1d, all)])))
+Maker("c_", lambda key: _joined(key, _shapes.column_stack))
+
+
+@on_device
+def tri(N: int, M: int | None = None, k: int = 0, dtype: Any = float) -> Any:
+    return (core.arange(N)[:, None] + k >= core.arange(N if M is None else M)).astype(dtype)
+
+
+@on_device
+def tril(m: Any, k: int = 0) -> Any:
+    m = as_array(m)
+    return core.where(tri(*m.shape[-2:], k=k, dtype=bool), m, False)
+
+
+@on_device
+def triu(m: Any, k: int = 0) -> Any:
+    m = as_array(m)
+    return core.where(tri(*m.shape[-2:], k=k - 1, dtype=bool), False, m)
+
+
+@on_device
+def tril_indices(n: int, k: int = 0, m: int | None = None) -> Any:
+    return tri(n, m, k, bool).nonzero()
+
+
+@on_device
+def triu_indices(n: int, k: int = 0, m: int | None = None) -> Any:
+    return (~tri(n, m, k - 1, bool)).nonzero()
+
+
+@on_device
+def diag_indices(n: int, ndim: int = 2) -> Any:
+    return (core.arange(n),) * ndim
+
+
+@on_device
+def diag(v: Any, k: int = 0) -> Any:
+    v = as_array(v)
+    if v.ndim not in (1, 2):
+        raise ValueError(f"diag: the input must be 1- or 2-d, and its shape is {v.shape}")
+    if v.ndim == 2:
+        return v.diagonal(k)
+    result = core.zeros([v.size + abs(k)] * 2, v.dtype)
+    line = result.diagonal(k)
+    line.setflags(write=True)
+    line[...] = v
+    return result
+
+
+@on_device
+def diagflat(v: Any, k: int = 0) -> Any:
+    return diag(as_array(v).ravel(), k)
+
+
+@on_device
+def fill_diagonal(a: Any, val: Any) -> None:
+    if not isinstance(a, _core.ndarray) or a.ndim != 2 or not a.flags.writeable:
+        raise Unsupported
+    line = a.diagonal()
+    line.setflags(write=True)
+    line[...] = _shapes.resize(val, line.shape) if numpy.ndim(val) else val
+
+
+@on_device
+def trace(
+    a: Any, offset: int = 0, axis1: int = 0, axis2: int = 1, dtype: Any = None, out: Any = None
+) -> Any:
+    return as_array(a).diagonal(offset, axis1, axis2).sum(-1, dtype, out)

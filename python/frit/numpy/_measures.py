@@ -1,0 +1,224 @@
+"""NumPy's functions that are a line or two of others."""
+
+import math
+import operator
+from typing import Any
+
+import numpy
+from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
+
+from frit import _core
+from frit.numpy import _shapes
+from frit.numpy._dispatch import Unsupported, as_array, core, on_device
+
+
+@on_device
+def real(val: Any) -> Any:
+    return val.real if hasattr(val, "real") else as_array(val).real
+
+
+@on_device
+def imag(val: Any) -> Any:
+    return val.imag if hasattr(val, "imag") else as_array(val).imag
+
+
+@on_device
+def angle(z: Any, deg: bool = False) -> Any:
+    radians = core.arctan2(imag(z), real(z))
+    return radians * (180 / math.pi) if deg else radians
+
+
+@on_device
+def isreal(x: Any) -> Any:
+    return imag(x) == 0
+
+
+@on_device
+def iscomplex(x: Any) -> Any:
+    return core.not_equal(imag(x), 0)
+
+
+@on_device
+def isposinf(x: Any) -> Any:
+    return core.equal(x, math.inf)
+
+
+@on_device
+def isneginf(x: Any) -> Any:
+    return core.equal(x, -math.inf)
+
+
+@on_device
+def divmod(x1: Any, x2: Any, /) -> Any:
+    return core.floor_divide(x1, x2), core.remainder(x1, x2)
+
+
+@on_device
+def modf(x: Any, /) -> Any:
+    whole = core.trunc(core.copysign(x, x))
+    return core.copysign(core.where(core.isinf(x), 0, x - whole), x), whole
+
+
+@on_device
+def float_power(x1: Any, x2: Any, /) -> Any:
+    return core.power(x1, x2, dtype=numpy.result_type(numpy.result_type(x1, x2), float))
+
+
+@on_device
+def lcm(x1: Any, x2: Any, /) -> Any:
+    return core.absolute(x1 // core.gcd(x1, x2) * x2)
+
+
+@on_device
+def sinc(x: Any) -> Any:
+    turns = math.pi * as_array(x)
+    return core.where(turns == 0, 1, core.sin(turns) / turns)[()]
+
+
+@on_device
+def nan_to_num(
+    x: Any, copy: bool = True, nan: Any = 0.0, posinf: Any = None, neginf: Any = None
+) -> Any:
+    if not copy and not isinstance(x, _core.ArrayBase):
+        raise Unsupported
+    result = core.array(as_array(x)) if copy or isinstance(x, _core.scalar) else x
+    if result.dtype.kind in "fc":
+        limits = numpy.finfo(result.dtype)
+        for part in (result.real, result.imag)[: 1 + (result.dtype.kind == "c")]:
+            masks = core.isnan(part), part == math.inf, part == -math.inf
+            highest = limits.max if posinf is None else posinf
+            lowest = limits.min if neginf is None else neginf
+            for mask, value in zip(masks, (nan, highest, lowest), strict=True):
+                part[mask] = value
+    return result if result.ndim else result[()]
+
+
+@on_device
+def allclose(a: Any, b: Any, rtol: Any = None, atol: Any = None, equal_nan: bool = False) -> bool:
+    return bool(core.isclose(a, b, rtol, atol, equal_nan).all())
+
+
+@on_device
+def array_equal(a1: Any, a2: Any, equal_nan: bool = False) -> bool:
+    a, b = as_array(a1), as_array(a2)
+    if a.shape != b.shape:
+        return False
+    return bool(((a == b) | (core.isnan(a) & core.isnan(b)) if equal_nan else a == b).all())
+
+
+@on_device
+def ptp(a: Any, axis: Any = None, out: Any = None, keepdims: bool = False) -> Any:
+    a = as_array(a)
+    return core.subtract(a.max(axis, keepdims=keepdims), a.min(axis, keepdims=keepdims), out)
+
+
+@on_device
+def average(
+    a: Any, axis: Any = None, weights: Any = None, returned: bool = False, *, keepdims: bool = False
+) -> Any:
+    a = as_array(a)
+    if weights is None:
+        result = a.mean(axis, keepdims=keepdims)
+        total = result.dtype.type(a.size / max(result.size, 1))
+    else:
+        weights = as_array(weights)
+        dtype = numpy.result_type(a.dtype, weights.dtype, *[float] * (a.dtype.kind in "biu"))
+        if weights.shape != a.shape:
+            if not isinstance(axis, int) or weights.shape != (a.shape[axis],):
+                raise Unsupported
+            weights = _shapes.moveaxis(weights[(None,) * (a.ndim - 1)], -1, axis)
+        total = weights.sum(axis, dtype, keepdims=keepdims)
+        if (total == 0).any():
+            raise ZeroDivisionError("Weights sum to zero, can't be normalized")
+        result = core.multiply(a, weights, dtype=dtype).sum(axis, keepdims=keepdims) / total
+    return (result, core.zeros_like(result)[()] + total) if returned else result
+
+
+def _cumulative(fold: Any, x: Any, axis: Any, dtype: Any, include_initial: bool) -> Any:
+    x = _shapes.atleast_1d(as_array(x))
+    if axis is None and x.ndim > 1:
+        raise ValueError(f"an array of shape {x.shape} needs an axis")
+    axis = normalize_axis_index(axis or 0, x.ndim)
+    result = fold.accumulate(x, axis, dtype)
+    widths = [(int(i == axis), 0) for i in range(x.ndim)]
+    return _shapes.pad(result, widths, constant_values=fold.identity) if include_initial else result
+
+
+@on_device
+def cumulative_sum(
+    x: Any, /, *, axis: Any = None, dtype: Any = None, include_initial: bool = False
+) -> Any:
+    return _cumulative(core.add, x, axis, dtype, include_initial)
+
+
+@on_device
+def cumulative_prod(
+    x: Any, /, *, axis: Any = None, dtype: Any = None, include_initial: bool = False
+) -> Any:
+    return _cumulative(core.multiply, x, axis, dtype, include_initial)
+
+
+@on_device
+def gradient(f: Any, *varargs: Any, axis: Any = None, edge_order: int = 1) -> Any:
+    f = as_array(f)
+    axes = tuple(range(f.ndim)) if axis is None else normalize_axis_tuple(axis, f.ndim)
+    if not varargs or (len(varargs) == 1 and not numpy.ndim(varargs[0])):
+        varargs = (varargs or (1.0,)) * len(axes)
+    if len(varargs) != len(axes):
+        raise TypeError(f"gradient: {len(varargs)} spacings for {len(axes)} axes")
+    slopes = [core._gradient(f, *each, edge_order) for each in zip(varargs, axes, strict=True)]
+    return slopes[0] if len(slopes) == 1 else tuple(slopes)
+
+
+@on_device
+def trapezoid(y: Any, x: Any = None, dx: Any = 1.0, axis: int = -1) -> Any:
+    y = _shapes.moveaxis(as_array(y), axis, -1)
+    if x is not None:
+        dx = core.diff(x if numpy.ndim(x) == 1 else _shapes.moveaxis(as_array(x), axis, -1))
+    return (dx * (y[..., 1:] + y[..., :-1]) / 2.0).sum(-1)
+
+
+@on_device
+def correlate(a: Any, v: Any, mode: str = "valid") -> Any:
+    a, v = as_array(a), as_array(v)
+    if v.size > a.size:
+        return correlate(v, a, mode)[::-1].conj()
+    return core.convolve(a, v[::-1].conj() if v.dtype.kind == "c" else v[::-1], mode)
+
+
+@on_device
+def polyval(p: Any, x: Any) -> Any:
+    if isinstance(x, numpy.poly1d):
+        raise Unsupported
+    x = as_array(x)
+    result = core.zeros_like(x)[()]
+    for coefficient in p if isinstance(p, _core.ndarray) else numpy.asarray(p):
+        result = result * x + coefficient
+    return result
+
+
+@on_device
+def histogram_bin_edges(a: Any, bins: Any = 10, range: Any = None, weights: Any = None) -> Any:
+    a = as_array(a)
+    if isinstance(bins, str) or a.dtype.kind in "bc":
+        raise Unsupported
+    if range is None and not numpy.ndim(bins):
+        # NumPy needs no more of the data than its ends.
+        ends = [a.min(), a.max()] if a.size else []
+        _core.compute(*ends)
+    else:
+        ends = []
+    if not numpy.ndim(bins):
+        bins = operator.index(bins)
+    sample = numpy.array([_core.to_numpy(end) for end in ends], a.dtype)
+    return core.asarray(numpy.histogram_bin_edges(sample, numpy.asarray(bins)[()], range))
+
+
+@on_device
+def histogram(
+    a: Any, bins: Any = 10, range: Any = None, density: Any = None, weights: Any = None
+) -> Any:
+    a = as_array(a)
+    edges = histogram_bin_edges(a, bins, range)
+    counts = core._histogram(a, edges, weights)
+    return counts / core.diff(edges).astype(float) / counts.sum() if density else counts, edges

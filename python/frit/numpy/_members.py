@@ -1,0 +1,149 @@
+"""The attributes of arrays that the C++ core leaves to Python."""
+
+import functools
+import itertools
+import mmap
+import operator
+import sys
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy
+
+from frit import _core, _fallback
+from frit.numpy._dispatch import ON_DEVICE, core, dispatch
+
+AS_FUNCTIONS = {"choose", "conjugate", "put", "take", "trace"}
+API_VERSIONS = (None, "2021.12", "2022.12", "2023.12", "2024.12", "2025.12")
+MAP_NORESERVE = 0x4000
+
+
+class Flat:
+    """`ndarray.flat`: the elements in C order."""
+
+    def __init__(self, base: Any) -> None:
+        self.base = base
+
+    def __len__(self) -> int:
+        return int(self.base.size)
+
+    def __iter__(self) -> Iterator[Any]:
+        return (self[position] for position in range(len(self)))
+
+    def __array__(self, dtype: Any = None, copy: Any = None) -> Any:
+        return numpy.array(self.copy(), dtype)
+
+    def copy(self) -> Any:
+        return self.base.flatten()
+
+    def __getitem__(self, key: Any) -> Any:
+        if isinstance(key, int) and 0 <= key < len(self):
+            return self.base[numpy.unravel_index(key, self.base.shape)]
+        return self.base.reshape(-1)[key].copy()
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        flat = self.base.ravel()
+        if numpy.ndim(value) > 0:
+            value = ON_DEVICE["resize"](value, flat[key].shape)
+        flat[key] = value
+        if not self.base.flags.c_contiguous:
+            self.base[...] = flat.reshape(self.base.shape)
+
+
+def attribute(array: Any, name: str) -> Any:
+    if name in AS_FUNCTIONS or name == "conj":
+        return functools.partial(ON_DEVICE["conjugate" if name == "conj" else name], array)
+    if name == "compress":
+        return lambda condition, *args, **kwargs: ON_DEVICE[name](condition, array, *args, **kwargs)
+    if name == "mT":
+        return ON_DEVICE["matrix_transpose"](array)
+    if name == "flat" and isinstance(array, _core.ndarray):
+        return Flat(array)
+    return _fallback.attribute(array, name)
+
+
+def construct(
+    shape: Any,
+    dtype: Any = float,
+    buffer: Any = None,
+    offset: int = 0,
+    strides: Any = None,
+    order: Any = None,
+) -> Any:
+    """`ndarray(...)`. A buffer is copied."""
+    if buffer is None and strides is None:
+        return core.zeros(shape, dtype, order)
+    return core.array(numpy.ndarray(shape, dtype, buffer, offset, strides, order))
+
+
+def _as_shown(array: Any) -> Any:
+    """A host array that prints the same. It has only the corners that NumPy's summary shows."""
+    options = numpy.get_printoptions()
+    if array.size <= options["threshold"] or array.ndim == 0:
+        return _core.to_numpy(array)
+    edge = max(options["edgeitems"], 1)
+    ends = [
+        [slice(None)] if extent <= 2 * edge else [slice(edge), slice(-edge, None)]
+        for extent in array.shape
+    ]
+    # Pages that are never touched take no memory.
+    pages = mmap.mmap(-1, array.nbytes, mmap.MAP_PRIVATE | MAP_NORESERVE)
+    host = numpy.ndarray(array.shape, array.dtype, pages)
+    corners = {index: array[corner].copy() for index, corner in enumerate(itertools.product(*ends))}
+    _core.compute(*corners.values())
+    for index, corner in enumerate(itertools.product(*ends)):
+        host[corner] = _core.to_numpy(corners[index])
+    return host
+
+
+def _item(array: Any, *place: Any) -> Any:
+    if len(place) == 1 and isinstance(place[0], tuple):
+        place = place[0]
+    if not place and array.size != 1:
+        raise ValueError("can only convert an array of size 1 to a Python scalar")
+    if len(place) == 1 and array.ndim != 1:
+        position = operator.index(place[0])
+        if not -array.size <= position < array.size:
+            raise IndexError(f"index {position} is out of bounds for size {array.size}")
+        place = numpy.unravel_index(position % array.size, array.shape)
+    if place and len(place) != array.ndim:
+        raise ValueError("incorrect number of indices for array")
+    return _core.to_numpy(array[place] if place else array).item()
+
+
+def _namespace(array: Any, /, *, api_version: str | None = None) -> Any:
+    if api_version not in API_VERSIONS:
+        raise ValueError(f"version {api_version} of the array API is not supported")
+    return sys.modules["frit.numpy"]
+
+
+def _array_function(array: Any, function: Any, types: Any, args: Any, kwargs: Any) -> Any:
+    if not all(issubclass(kind, _core.ArrayBase | numpy.ndarray) for kind in types):
+        return NotImplemented
+    name = f"{function.__module__}.{function.__name__}".removeprefix("numpy.")
+    return dispatch(name, function, args, kwargs)
+
+
+def _reduce(array: Any) -> Any:
+    host = _core.to_numpy(array)
+    if isinstance(array, _core.scalar):
+        return host.__reduce__()
+    return sys.modules["frit.numpy"]._unpickle, (host,)
+
+
+def _dlpack(array: Any, /, **options: Any) -> Any:
+    if options.get("copy") is False:
+        raise BufferError("a Frit array is exported as a copy on the host")
+    return numpy.array(array).__dlpack__(**options)
+
+
+SPECIAL: dict[str, Callable[..., Any]] = {
+    "__array_function__": _array_function,
+    "__array_namespace__": _namespace,
+    "__dlpack__": _dlpack,
+    "__dlpack_device__": lambda array: numpy.empty(0).__dlpack_device__(),
+    "__reduce__": _reduce,
+    "__repr__": lambda array: repr(_as_shown(array)),
+    "__str__": lambda array: str(_as_shown(array)),
+    "item": _item,
+}

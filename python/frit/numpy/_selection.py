@@ -1,0 +1,250 @@
+"""NumPy's functions that are other spellings of indexing and sorting."""
+
+import collections
+import math
+from typing import Any
+
+import numpy
+from numpy.lib.array_utils import normalize_axis_index
+
+from frit import _core
+from frit.numpy import _grids, _shapes
+from frit.numpy._dispatch import Unsupported, as_array, core, on_device
+
+UniqueAllResult = collections.namedtuple("UniqueAllResult", "values indices inverse_indices counts")
+UniqueCountsResult = collections.namedtuple("UniqueCountsResult", "values counts")
+UniqueInverseResult = collections.namedtuple("UniqueInverseResult", "values inverse_indices")
+
+
+def _target(array: Any) -> Any:
+    """An array to write to. A host array's copy would lose the write."""
+    if not isinstance(array, _core.ndarray):
+        raise Unsupported
+    return array
+
+
+def _into(out: Any, result: Any) -> Any:
+    return result if out is None else core.positive(result, out=_target(out))
+
+
+def _integers(indices: Any) -> Any:
+    """Host indices stay there, where their range is checked at once."""
+    if not isinstance(indices, _core.ArrayBase):
+        indices = numpy.asarray(indices, None if numpy.size(indices) else int)
+    return indices.astype(int) if indices.dtype == bool else indices
+
+
+def _by_mode(indices: Any, extent: int, mode: str) -> Any:
+    if mode not in ("raise", "wrap", "clip"):
+        raise ValueError(f"the mode must be 'clip', 'raise' or 'wrap', not {mode!r}")
+    indices = _integers(indices)
+    if mode == "raise" or extent == 0:
+        return indices
+    indices = indices.astype(int)
+    return indices % extent if mode == "wrap" else indices.clip(0, extent - 1)
+
+
+def _along(array: Any, axis: int | None) -> tuple[Any, int]:
+    array = as_array(array)
+    if axis is None or array.ndim == 0:
+        return array.reshape(-1), 0
+    return array, normalize_axis_index(axis, array.ndim)
+
+
+@on_device
+def take(
+    a: Any, indices: Any, axis: int | None = None, out: Any = None, mode: str = "raise"
+) -> Any:
+    a, axis = _along(a, axis)
+    return _into(out, a[_shapes.along(axis, _by_mode(indices, a.shape[axis], mode))].copy())
+
+
+@on_device
+def put(a: Any, ind: Any, v: Any, mode: str = "raise") -> None:
+    _target(a).flat[_by_mode(ind, a.size, mode).reshape(-1)] = v
+
+
+def _key_along(array: Any, indices: Any, axis: int) -> tuple[Any, ...]:
+    if indices.ndim != array.ndim:
+        raise ValueError(f"indices of shape {indices.shape} for an array of shape {array.shape}")
+    if indices.dtype.kind not in "iu":
+        raise IndexError(f"`indices` must be an integer array, not of {indices.dtype}")
+    key = list(_grids.indices(array.shape, sparse=True))
+    key[axis] = indices
+    return tuple(key)
+
+
+@on_device
+def take_along_axis(arr: Any, indices: Any, axis: int | None = -1) -> Any:
+    arr, axis = _along(arr, axis)
+    return arr[_key_along(arr, indices, axis)]
+
+
+@on_device
+def put_along_axis(arr: Any, indices: Any, values: Any, axis: int | None) -> None:
+    if axis is None:
+        raise Unsupported
+    _target(arr)[_key_along(arr, indices, normalize_axis_index(axis, arr.ndim))] = values
+
+
+@on_device
+def compress(condition: Any, a: Any, axis: int | None = None, out: Any = None) -> Any:
+    if numpy.ndim(condition) != 1:
+        raise ValueError("condition must be a 1-d array")
+    return take(a, core.flatnonzero(condition), axis, out)
+
+
+@on_device
+def extract(condition: Any, arr: Any) -> Any:
+    return take(arr, core.flatnonzero(condition))
+
+
+@on_device
+def choose(a: Any, choices: Any, out: Any = None, mode: str = "raise") -> Any:
+    which, *options = _shapes.broadcast_arrays(as_array(a), *map(as_array, choices))
+    which = _by_mode(which, len(options), mode)
+    if mode == "raise" and which.size and not 0 <= which.min() <= which.max() < len(options):
+        raise ValueError(f"choose: an entry is not one of the {len(options)} choices")
+    return _into(out, take_along_axis(_shapes.stack(options), which[None], 0)[0].copy())
+
+
+@on_device
+def select(condlist: Any, choicelist: Any, default: Any = 0) -> Any:
+    if len(condlist) != len(choicelist) or not len(condlist):
+        raise ValueError(f"select: {len(condlist)} conditions for {len(choicelist)} choices")
+    result = default
+    for condition, choice in reversed(list(zip(condlist, choicelist, strict=True))):
+        if as_array(condition).dtype != bool:
+            raise TypeError("invalid entry in condlist: should be boolean ndarray")
+        result = core.where(condition, choice, result)
+    return result
+
+
+@on_device
+def copyto(dst: Any, src: Any, casting: Any = "same_kind", where: Any = True) -> None:
+    dtype = _target(dst).dtype
+    own = (
+        numpy.result_type(src, dtype) if type(src) in (int, float, complex) else as_array(src).dtype
+    )
+    if not numpy.can_cast(own, dtype, casting):
+        raise TypeError(f"Cannot cast from {own} to {dtype} according to the rule {casting!r}")
+    dst[...] = src if where is True else core.where(where, core.asarray(src, dtype), dst)
+
+
+@on_device
+def putmask(a: Any, /, mask: Any, values: Any) -> None:
+    if numpy.size(mask) != _target(a).size:
+        raise ValueError("putmask: mask and data must be the same size")
+    values = (
+        _shapes.resize(values, a.shape)
+        if numpy.size(values) != 1
+        else core.ravel(as_array(values))[0]
+    )
+    copyto(a, values, "unsafe", core.asarray(mask, bool).reshape(a.shape))
+
+
+@on_device
+def delete(arr: Any, obj: Any, axis: int | None = None) -> Any:
+    arr, axis = _along(arr, axis)
+    kept = core.ones(arr.shape[axis], bool)
+    kept[obj if isinstance(obj, slice) else (obj,)] = False
+    return arr[_shapes.along(axis, kept)]
+
+
+@on_device
+def insert(arr: Any, obj: Any, values: Any, axis: int | None = None) -> Any:
+    arr, axis = _along(arr, axis)
+    if not isinstance(obj, int | numpy.integer) or abs(obj) > arr.shape[axis]:
+        raise Unsupported
+    new = _shapes.moveaxis(core.array(values, arr.dtype, ndmin=arr.ndim), 0, axis)
+    shape = [new.shape[axis] if i == axis else extent for i, extent in enumerate(arr.shape)]
+    before, after = _shapes.array_split(arr, [int(obj)], axis)
+    return core.concatenate([before, core.broadcast_to(new, shape), after], axis)
+
+
+@on_device
+def argwhere(a: Any) -> Any:
+    a = as_array(a)
+    return _shapes.stack(_shapes.atleast_1d(a).nonzero(), 1)[:, : a.ndim]
+
+
+@on_device
+def count_nonzero(a: Any, axis: Any = None, *, keepdims: bool = False) -> Any:
+    return as_array(a).astype(bool).sum(axis, keepdims=keepdims)
+
+
+@on_device
+def unravel_index(indices: Any, shape: Any, order: Any = "C") -> Any:
+    if not isinstance(indices, _core.ndarray) and not numpy.ndim(indices):
+        return numpy.unravel_index(int(indices), shape, order)
+    indices, extents = as_array(indices), numpy.atleast_1d(shape).tolist()
+    if indices.dtype.kind not in "iu":
+        raise TypeError(f"unravel_index: the indices are of {indices.dtype}")
+    if indices.size and not 0 <= indices.min() <= indices.max() < math.prod(extents):
+        raise ValueError(f"unravel_index: an index is out of bounds for the shape {shape}")
+    step = -1 if order == "F" else 1
+    return tuple(each.copy() for each in core._unravel(indices, extents[::step])[::step])
+
+
+@on_device
+def ravel_multi_index(multi_index: Any, dims: Any, mode: Any = "raise", order: Any = "C") -> Any:
+    if not any(map(numpy.ndim, multi_index)):
+        return numpy.ravel_multi_index([int(each) for each in multi_index], dims, mode, order)
+    if not isinstance(mode, str):
+        raise Unsupported
+    position = 0
+    for index, extent in list(zip(multi_index, dims, strict=True))[:: -1 if order == "F" else 1]:
+        index = _by_mode(as_array(index), extent, mode).astype(int, casting="same_kind")
+        if mode == "raise" and ((index < 0) | (index >= extent)).any():
+            raise ValueError(f"invalid entry in coordinates array for the shape {dims}")
+        position = position * extent + index
+    return position
+
+
+@on_device
+def digitize(x: Any, bins: Any, right: bool = False) -> Any:
+    bins = as_array(bins)
+    side = "left" if right else "right"
+    if (bins[1:] >= bins[:-1]).all():
+        return core.searchsorted(bins, x, side)
+    if not (bins[1:] <= bins[:-1]).all():
+        raise ValueError("bins must be monotonically increasing or decreasing")
+    return len(bins) - core.searchsorted(bins[::-1], x, side)
+
+
+@on_device
+def unique_all(x: Any, /) -> Any:
+    return UniqueAllResult(*core.unique(x, True, True, True, equal_nan=False))
+
+
+@on_device
+def unique_counts(x: Any, /) -> Any:
+    return UniqueCountsResult(*core.unique(x, return_counts=True, equal_nan=False))
+
+
+@on_device
+def unique_inverse(x: Any, /) -> Any:
+    return UniqueInverseResult(*core.unique(x, return_inverse=True, equal_nan=False))
+
+
+@on_device
+def unique_values(x: Any, /) -> Any:
+    return core.unique(x, equal_nan=False)
+
+
+@on_device
+def union1d(ar1: Any, ar2: Any) -> Any:
+    return core.unique(core.concatenate([ar1, ar2], None))
+
+
+@on_device
+def intersect1d(ar1: Any, ar2: Any, assume_unique: bool = False) -> Any:
+    first, second = as_array(ar1), as_array(ar2)
+    values = core.unique(first).astype(numpy.result_type(first.dtype, second.dtype))
+    return values[core.isin(values, second)]
+
+
+@on_device
+def setdiff1d(ar1: Any, ar2: Any, assume_unique: bool = False) -> Any:
+    values = as_array(ar1).ravel() if assume_unique else core.unique(ar1)
+    return values[core.isin(values, ar2, invert=True)]

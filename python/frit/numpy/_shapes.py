@@ -1,0 +1,260 @@
+"""NumPy's many names for views, joins and splits."""
+
+import itertools
+import operator
+from typing import Any
+
+import numpy
+from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
+
+from frit import _core
+from frit.numpy._dispatch import Unsupported, as_array, core, on_device, viewable
+
+
+def along(axis: int, index: Any) -> tuple[Any, ...]:
+    """The key that applies `index` to one axis."""
+    return (*[slice(None)] * axis, index)
+
+
+def _one_or_all(arrays: list[Any]) -> Any:
+    return arrays[0] if len(arrays) == 1 else tuple(arrays)
+
+
+@on_device
+def atleast_1d(*arys: Any) -> Any:
+    return _one_or_all([a if a.ndim else a[None] for a in map(viewable, arys)])
+
+
+@on_device
+def atleast_2d(*arys: Any) -> Any:
+    return _one_or_all(
+        [a if a.ndim > 1 else a[(None,) * (2 - a.ndim)] for a in map(viewable, arys)]
+    )
+
+
+@on_device
+def atleast_3d(*arys: Any) -> Any:
+    return _one_or_all([a if a.ndim > 2 else a[..., None] for a in map(atleast_2d, arys)])
+
+
+@on_device
+def moveaxis(a: Any, source: Any, destination: Any) -> Any:
+    a = viewable(a)
+    moved = normalize_axis_tuple(source, a.ndim, "source")
+    places = normalize_axis_tuple(destination, a.ndim, "destination")
+    if len(moved) != len(places):
+        raise ValueError(f"moveaxis: the axes {source} do not match the places {destination}")
+    taken = dict(zip(places, moved, strict=True))
+    others = (axis for axis in range(a.ndim) if axis not in moved)
+    return a.transpose([taken[i] if i in taken else next(others) for i in range(a.ndim)])
+
+
+@on_device
+def matrix_transpose(x: Any, /) -> Any:
+    x = viewable(x)
+    if x.ndim < 2:
+        raise ValueError(f"matrix_transpose needs two axes, and the shape is {x.shape}")
+    return x.swapaxes(-1, -2)
+
+
+@on_device
+def flip(m: Any, axis: Any = None) -> Any:
+    m = viewable(m)
+    axes = range(m.ndim) if axis is None else normalize_axis_tuple(axis, m.ndim)
+    return m[tuple(slice(None, None, -1 if i in axes else 1) for i in range(m.ndim))]
+
+
+@on_device
+def flipud(m: Any) -> Any:
+    return flip(m, 0)
+
+
+@on_device
+def fliplr(m: Any) -> Any:
+    return flip(m, 1)
+
+
+@on_device
+def rot90(m: Any, k: int = 1, axes: Any = (0, 1)) -> Any:
+    m = viewable(m)[...]
+    first, second = normalize_axis_tuple(axes, m.ndim)
+    for _ in range(k % 4):
+        m = flip(m, second).swapaxes(first, second)
+    return m
+
+
+@on_device
+def broadcast_arrays(*args: Any, subok: bool = False) -> Any:
+    arrays = [viewable(each) for each in args]
+    shape = numpy.broadcast_shapes(*(each.shape for each in arrays))
+    return tuple(a if a.shape == shape else core.broadcast_to(as_array(a), shape) for a in arrays)
+
+
+@on_device
+def stack(arrays: Any, axis: int = 0, out: Any = None, *, dtype: Any = None) -> Any:
+    arrays = [as_array(each) for each in arrays]
+    shapes = {each.shape for each in arrays}
+    if len(shapes) != 1:
+        raise ValueError(f"stack: all input arrays must have the same shape, not {sorted(shapes)}")
+    return core.concatenate([core.expand_dims(a, axis) for a in arrays], axis, out, dtype=dtype)
+
+
+@on_device
+def vstack(tup: Any, *, dtype: Any = None) -> Any:
+    return core.concatenate([atleast_2d(each) for each in tup], dtype=dtype)
+
+
+@on_device
+def hstack(tup: Any, *, dtype: Any = None) -> Any:
+    arrays = [atleast_1d(each) for each in tup]
+    return core.concatenate(arrays, int(bool(arrays) and arrays[0].ndim > 1), dtype=dtype)
+
+
+@on_device
+def dstack(tup: Any) -> Any:
+    return core.concatenate([atleast_3d(each) for each in tup], 2)
+
+
+@on_device
+def column_stack(tup: Any) -> Any:
+    return core.concatenate([a if a.ndim > 1 else a.reshape(-1, 1) for a in map(viewable, tup)], 1)
+
+
+@on_device
+def block(arrays: Any) -> Any:
+    def depth(part: Any) -> int:
+        if isinstance(part, tuple) or (isinstance(part, list) and len({*map(depth, part)}) != 1):
+            raise Unsupported  # NumPy says what is wrong
+        return 1 + depth(part[0]) if isinstance(part, list) else 0
+
+    def rank(part: Any) -> int:
+        return max(map(rank, part)) if isinstance(part, list) else numpy.ndim(part)
+
+    def join(part: Any, levels: int) -> Any:
+        if levels == 0:
+            return core.array(as_array(part), ndmin=axes)
+        return core.concatenate([join(each, levels - 1) for each in part], -levels)
+
+    axes = max(depth(arrays), rank(arrays))
+    return join(arrays, depth(arrays))
+
+
+@on_device
+def append(arr: Any, values: Any, axis: int | None = None) -> Any:
+    return core.concatenate([arr, values], axis)
+
+
+@on_device
+def resize(a: Any, new_shape: Any) -> Any:
+    flat, result = as_array(a).reshape(-1), core.zeros(new_shape, as_array(a).dtype)
+    if flat.size == 0:
+        return result
+    return core.tile(flat, -(-result.size // flat.size))[: result.size].reshape(result.shape).copy()
+
+
+@on_device
+def unstack(x: Any, /, *, axis: int = 0) -> Any:
+    return tuple(moveaxis(x, axis, 0))
+
+
+@on_device
+def array_split(ary: Any, indices_or_sections: Any, axis: int = 0) -> Any:
+    ary = viewable(ary)
+    axis = normalize_axis_index(axis, ary.ndim)
+    if numpy.ndim(indices_or_sections):
+        cuts = [0, *numpy.asarray(indices_or_sections).tolist(), None]
+    elif (count := int(indices_or_sections)) > 0:
+        each, extra = divmod(ary.shape[axis], count)
+        cuts = [i * each + min(i, extra) for i in range(count + 1)]
+    else:
+        raise ValueError(f"number sections must be larger than 0, not {count}")
+    return [ary[along(axis, slice(*ends))] for ends in itertools.pairwise(cuts)]
+
+
+@on_device
+def split(ary: Any, indices_or_sections: Any, axis: int = 0) -> Any:
+    parts = array_split(ary, indices_or_sections, axis)
+    if not numpy.ndim(indices_or_sections) and parts[0].shape != parts[-1].shape:
+        raise ValueError(f"{numpy.shape(ary)} does not split into {len(parts)} equal parts")
+    return parts
+
+
+@on_device
+def vsplit(ary: Any, indices_or_sections: Any) -> Any:
+    if numpy.ndim(ary) < 2:
+        raise ValueError("vsplit only works on arrays of 2 or more dimensions")
+    return split(ary, indices_or_sections, 0)
+
+
+@on_device
+def hsplit(ary: Any, indices_or_sections: Any) -> Any:
+    return split(ary, indices_or_sections, int(numpy.ndim(ary) > 1))
+
+
+@on_device
+def dsplit(ary: Any, indices_or_sections: Any) -> Any:
+    return split(ary, indices_or_sections, 2)
+
+
+@on_device
+def pad(array: Any, pad_width: Any, mode: Any = "constant", *, constant_values: Any = 0) -> Any:
+    array = as_array(array)
+    if isinstance(pad_width, dict) or numpy.asarray(pad_width).dtype.kind != "i":
+        raise Unsupported
+    widths = numpy.broadcast_to(numpy.asarray(pad_width), (array.ndim, 2)).tolist()
+    if numpy.min(widths, initial=0) < 0:
+        raise ValueError(f"pad: the widths {widths} can't contain negative values")
+    if mode in ("edge", "wrap", "reflect", "symmetric"):
+        for axis, (before, after) in enumerate(widths):
+            array = core._pad_from_itself(array, axis, before, after, mode)
+        return array.copy()
+    if mode not in ("constant", "empty"):
+        raise Unsupported
+    ends = list(zip(widths, array.shape, strict=True))
+    result = core.zeros([before + extent + after for (before, after), extent in ends], array.dtype)
+    result[tuple(slice(before, before + extent) for (before, _), extent in ends)] = array
+    if not isinstance(constant_values, int) or constant_values != 0:
+        values = numpy.broadcast_to(numpy.asarray(constant_values), (array.ndim, 2))
+        for axis, ((before, _), extent) in enumerate(ends):
+            result[along(axis, slice(before))] = values[axis, 0]
+            result[along(axis, slice(before + extent, None))] = values[axis, 1]
+    return result
+
+
+def as_strided(
+    x: Any, shape: Any = None, strides: Any = None, subok: bool = False, writeable: bool = True
+) -> Any:
+    x = viewable(x)
+    if strides is None:
+        strides = x.strides if shape is None else core.empty(shape, x.dtype).strides
+    if not isinstance(x, _core.ndarray) or any(stride % x.itemsize for stride in strides):
+        raise Unsupported
+    shape = x.shape if shape is None else tuple(shape)
+    if len(shape) != len(strides) or min(shape, default=0) < 0:
+        raise ValueError(f"as_strided: the shape {shape} with the strides {strides}")
+    steps = [stride // x.itemsize for stride in strides]
+    view = _core.view_of_storage(x, x.dtype, shape, steps, _core.storage_of(x)[2] // x.itemsize)
+    if not writeable:
+        view.setflags(write=False)
+    return view
+
+
+def sliding_window_view(
+    x: Any, window_shape: Any, axis: Any = None, *, subok: bool = False, writeable: bool = False
+) -> Any:
+    x = as_array(x)
+    window = [operator.index(extent) for extent in numpy.atleast_1d(window_shape)]
+    axes = range(x.ndim) if axis is None else normalize_axis_tuple(axis, x.ndim, None, True)
+    if len(window) != len(axes):
+        raise ValueError(f"a window of shape {window_shape} for {len(axes)} axes")
+    shape = list(x.shape)
+    for each, extent in zip(axes, window, strict=True):
+        if not 0 <= extent <= shape[each]:
+            raise ValueError(f"a window of shape {window_shape} in an array of shape {x.shape}")
+        shape[each] -= extent - 1
+    strides = [*x.strides, *(x.strides[each] for each in axes)]
+    return as_strided(x, [*shape, *window], strides, writeable=writeable)
+
+
+on_device(as_strided, "lib.stride_tricks.as_strided")
+on_device(sliding_window_view, "lib.stride_tricks.sliding_window_view")

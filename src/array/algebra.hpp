@@ -1,0 +1,69 @@
+#pragma once
+
+#include "array/creation.hpp"
+#include "array/elementwise.hpp"
+#include "array/reductions.hpp"
+#include "array/shapes.hpp"
+#include "array/views.hpp"
+#include "frit/error.hpp"
+#include "support/text.hpp"
+
+// NumPy's notation, for functions that are composed of others.
+namespace frit::array {
+
+inline NDArray operator+(const Input& a, const Input& b) { return apply("add", {a, b}); }
+inline NDArray operator-(const Input& a, const Input& b) { return apply("subtract", {a, b}); }
+inline NDArray operator*(const Input& a, const Input& b) { return apply("multiply", {a, b}); }
+inline NDArray operator/(const Input& a, const Input& b) { return apply("divide", {a, b}); }
+inline NDArray operator%(const Input& a, const Input& b) { return apply("remainder", {a, b}); }
+inline NDArray operator<(const Input& a, const Input& b) { return apply("less", {a, b}); }
+inline NDArray operator>(const Input& a, const Input& b) { return apply("greater", {a, b}); }
+inline NDArray operator<=(const Input& a, const Input& b) { return apply("less_equal", {a, b}); }
+inline NDArray operator>=(const Input& a, const Input& b) { return apply("greater_equal", {a, b}); }
+inline NDArray operator&(const Input& a, const Input& b) { return apply("bitwise_and", {a, b}); }
+inline NDArray operator|(const Input& a, const Input& b) { return apply("bitwise_or", {a, b}); }
+inline NDArray operator-(const NDArray& a) { return apply("negative", {a}); }
+inline NDArray operator!(const NDArray& a) { return apply("logical_not", {a}); }
+
+inline NDArray equal(const Input& a, const Input& b) { return apply("equal", {a, b}); }
+inline NDArray floor_divide(const Input& a, const Input& b) {
+    return apply("floor_divide", {a, b});
+}
+inline NDArray absolute(const NDArray& a) { return apply("absolute", {a}); }
+inline NDArray is_nan(const NDArray& a) { return apply("isnan", {a}); }
+inline NDArray where(const Input& condition, const Input& a, const Input& b) {
+    return apply("where", {condition, a, b});
+}
+inline NDArray clamp(const Input& a, const Input& least, const Input& most) {
+    return apply("minimum", {apply("maximum", {a, least}), most});
+}
+
+/// The view with Python's `start:stop:step` on one axis.
+NDArray slice_along(const NDArray& array, int axis, const Slice& slice);
+/// The view without that axis.
+NDArray element_along(const NDArray& array, int axis, std::int64_t index);
+NDArray move_axis(const NDArray& array, int from, int to);
+/// In C order: a view if strides allow one, else a copy.
+inline NDArray flatten(const NDArray& array) { return reshape(array, {array.size()}); }
+/// A vector that broadcasts along that axis of an array of that rank.
+NDArray along(const NDArray& vector, int axis, int rank);
+/// The int64s from 0 below `count`.
+NDArray count_to(const NDArray& beside, std::int64_t count);
+/// A new array in C order, which is never a scalar.
+NDArray c_copy(const NDArray& array);
+
+/// These wait for the one element.
+double read_real(const NDArray& array);
+std::int64_t read_integer(const NDArray& array);
+
+/// An array to work along one axis of: for no axis, it is flattened.
+struct Along {
+    Along(const NDArray& given, std::optional<std::int64_t> chosen);
+
+    std::int64_t length() const { return array.shape()[axis]; }
+
+    NDArray array;
+    int axis;
+};
+
+}  // namespace frit::array

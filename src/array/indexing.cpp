@@ -1,0 +1,276 @@
+#include "array/indexing.hpp"
+
+#include <algorithm>
+
+#include "array/algebra.hpp"
+#include "array/complex.hpp"
+#include "array/engine.hpp"
+#include "array/places.hpp"
+#include "array/promotion.hpp"
+#include "array/writes.hpp"
+#include "support/lock.hpp"
+
+namespace frit::array {
+namespace {
+
+using std::int64_t;
+
+[[noreturn]] void throw_out_of_bounds(int64_t index, int axis, int64_t extent,
+                                      const char* when = "") {
+    throw IndexError(
+        text("index {} is out of bounds for axis {} with size {}{}", index, axis, extent, when));
+}
+
+const IndexArray* mask_in(const Subscript& subscript) {
+    const auto* index = std::get_if<IndexArray>(&subscript);
+    return index && index->array.dtype() == DType::bool_ ? index : nullptr;
+}
+
+int axes_taken(const Subscript& subscript) {
+    if (const IndexArray* mask = mask_in(subscript)) return mask->array.rank();
+    const auto* index = std::get_if<Index>(&subscript);
+    return !index || std::holds_alternative<int64_t>(*index) ||
+           std::holds_alternative<Slice>(*index);
+}
+
+/// A key, split into a view and the arrays that choose along some of its axes.
+class Selection {
+public:
+    Selection(const NDArray& array, Key key);
+
+    /// If the only array is a mask: that, with an axis for each of the view's.
+    std::optional<NDArray> only_mask() const;
+    const NDArray& view() const { return view_; }
+    bool is_whole_mask() const { return only_mask() && choosers_[0].axes == view_.rank(); }
+
+    /// With a negative number for each, if an index is out of bounds and `to_write`.
+    NDArray places(bool to_write) const;
+
+private:
+    struct Chooser {
+        IndexArray index;
+        int axis;  ///< the first, of the view
+        int axes;
+        int original_axis;
+    };
+
+    void add_array(const IndexArray& index, const NDArray& array, int axis, int original,
+                   std::vector<Index>& basic);
+    NDArray offsets(const Chooser& chooser, std::optional<NDArray>& failed) const;
+
+    NDArray view_;
+    std::vector<Chooser> choosers_;
+    int result_axis_ = 0;  ///< where the axes of the indices go
+};
+
+Selection::Selection(const NDArray& array, Key key) : view_(array) {
+    int taken = 0;
+    for (const Subscript& subscript : key) taken += axes_taken(subscript);
+    if (taken > array.rank()) {
+        throw IndexError(
+            text("too many indices for array: array is {}-dimensional, but {} were indexed",
+                 array.rank(), taken));
+    }
+    std::vector<Index> basic;
+    int runs = 0;  // of arrays and integers
+    bool in_run = false;
+    for (int axis = 0, original = 0; const Subscript& subscript : key) {
+        const auto* index = std::get_if<Index>(&subscript);
+        const bool chooses = !index || std::holds_alternative<int64_t>(*index);
+        if (chooses && !in_run) result_axis_ = runs++ == 0 ? axis : 0;
+        in_run = chooses;
+        if (!index) {
+            add_array(std::get<IndexArray>(subscript), array, axis, original, basic);
+            axis += choosers_.back().axes;
+        } else {
+            basic.push_back(*index);
+            const int skipped =
+                std::holds_alternative<Ellipsis>(*index) ? array.rank() - taken : -1;
+            axis += skipped >= 0 ? skipped : !chooses;
+            original += std::max(skipped, 0);
+        }
+        original += axes_taken(subscript);
+    }
+    view_ = view_at(array, basic);
+}
+
+void Selection::add_array(const IndexArray& index, const NDArray& array, int axis, int original,
+                          std::vector<Index>& basic) {
+    require_same_device(array.engine(), index.array);
+    const DType dtype = index.array.dtype();
+    if (dtype != DType::bool_ && !graph::is_integer(dtype)) {
+        throw IndexError(text("arrays used as indices must be of integer (or boolean) type, not {}",
+                              graph::name_of(dtype)));
+    }
+    if (dtype == DType::bool_ && index.array.rank() == 0) {
+        basic.emplace_back(NewAxis{});
+        choosers_.push_back({{reshape(index.array, {1})}, axis, 1, original});
+        return;
+    }
+    const int axes = dtype == DType::bool_ ? index.array.rank() : 1;
+    for (int i = 0; i < axes && dtype == DType::bool_; ++i) {
+        if (index.array.shape()[i] == array.shape()[original + i] || index.array.shape()[i] == 0)
+            continue;
+        throw IndexError(
+            text("boolean index did not match indexed array along axis {}; size of axis "
+                 "is {} but size of corresponding boolean axis is {}",
+                 original + i, array.shape()[original + i], index.array.shape()[i]));
+    }
+    basic.insert(basic.end(), axes, Slice{});
+    choosers_.push_back({index, axis, axes, original});
+}
+
+std::optional<NDArray> Selection::only_mask() const {
+    if (choosers_.size() != 1) return std::nullopt;
+    const Chooser& only = choosers_[0];
+    if (only.index.array.dtype() != DType::bool_ || only.index.array.size() == 0)
+        return std::nullopt;
+    Dims others;
+    for (int axis = 0; axis < view_.rank(); ++axis) {
+        if (axis < only.axis || axis >= only.axis + only.axes) others.push_back(axis);
+    }
+    return expand_dims(only.index.array, others);
+}
+
+NDArray Selection::offsets(const Chooser& chooser, std::optional<NDArray>& failed) const {
+    const Axes own = graph::all_axes(chooser.axes) << chooser.axis;
+    Layout part = select(view_.layout(), own);
+    part.offset = 0;
+    const NDArray& given = chooser.index.array;
+    if (given.dtype() == DType::bool_) {
+        const NDArray positions = flat_nonzero(given);
+        if (positions.size() == 0) return positions;
+        NDArray sum = full(given.engine(), {}, 0, DType::int64);
+        int axis = 0;
+        for (const NDArray& index : unravel(positions, part.shape))
+            sum = sum + index * part.strides[axis++];
+        return sum;
+    }
+    const int64_t extent = part.shape[0];
+    const int axis = chooser.original_axis;
+    const NDArray index = as_dtype(given, DType::int64);
+    if (const auto& range = chooser.index.range) {
+        if (range->first < -extent) throw_out_of_bounds(range->first, axis, extent);
+        if (range->second >= extent) throw_out_of_bounds(range->second, axis, extent);
+    } else if (index.size() > 0) {
+        if (extent == 0) throw_out_of_bounds(read_integer(max(index, {})), axis, extent);
+        const NDArray outside = (index < -extent) | (index >= extent);
+        const NDArray worst =
+            max(where(outside, apply("maximum", {index, INT64_MIN + 1}), INT64_MIN), {});
+        const NDArray any_outside = worst > INT64_MIN;
+        failed = failed ? *failed | any_outside : any_outside;
+        const EngineLock lock;
+        given.engine().defer_check(any_outside.value(), [=] {
+            throw_out_of_bounds(read_integer(worst), axis, extent,
+                                ", in earlier indexing with an array");
+        });
+    }
+    return where(index < 0, index + extent, index) * part.strides[0];
+}
+
+NDArray Selection::places(bool to_write) const {
+    Axes chosen = 0;
+    Dims shape;
+    std::vector<NDArray> parts;
+    std::optional<NDArray> failed;
+    for (const Chooser& chooser : choosers_) {
+        chosen |= graph::all_axes(chooser.axes) << chooser.axis;
+        parts.push_back(offsets(chooser, failed));
+        if (broadcast_with(shape, parts.back().shape())) continue;
+        std::string shapes;
+        for (const NDArray& part : parts) shapes += " " + to_text(part.shape());
+        throw IndexError(
+            "shape mismatch: indexing arrays could not be broadcast together with shapes" + shapes);
+    }
+    const Layout rest = select(view_.layout(), ~chosen);
+    Dims index_axes;
+    Dims later_axes;
+    for (int i = 0; i < shape.size(); ++i) index_axes.push_back(result_axis_ + i);
+    for (int i = result_axis_; i < rest.rank(); ++i) later_axes.push_back(result_axis_ - i - 1);
+    NDArray sum = expand_dims(places_of(view_, rest), index_axes);
+    for (const NDArray& part : parts) sum = sum + expand_dims(part, later_axes);
+    return to_write && failed ? where(*failed, -1, sum) : sum;
+}
+
+// Without the extra axes of extent 1 that it may have in front.
+NDArray fitted(const NDArray& values, const Dims& shape) {
+    NDArray result = values;
+    while (result.rank() > shape.size() && result.shape()[0] == 1)
+        result = element_along(result, 0, 0);
+    if (broadcasts_to(result.shape(), shape)) return result;
+    throw ValueError(
+        text("shape mismatch: value array of shape {} could not be broadcast to indexing "
+             "result of shape {}",
+             to_text(values.shape()), to_text(shape)));
+}
+
+IndexArray trusted(const NDArray& indices) { return {indices, std::pair(0, -1)}; }
+
+}  // namespace
+
+NDArray get_items(const NDArray& array, Key key) {
+    const Selection selection(array, key);
+    if (selection.is_whole_mask()) return compact(selection.view(), *selection.only_mask());
+    return gather(selection.view(), selection.places(false)).as_result();
+}
+
+void set_items(const NDArray& array, Key key, const NDArray& values) {
+    if (!array.is_writeable()) throw ValueError("assignment destination is read-only");
+    const Selection selection(array, key);
+    const NDArray cast = as_dtype(values, array.dtype());
+    const std::optional<NDArray> mask = selection.only_mask();
+    if (mask && values.size() == 1 && values.rank() <= 1) {
+        return assign(selection.view(), where(*mask, reshape(cast, {}), selection.view()));
+    }
+    if (selection.is_whole_mask() && values.rank() > 1) {
+        throw TypeError(
+            text("boolean array indexing assignment requires a 0 or 1-dimensional input, "
+                 "input has {} dimensions",
+                 values.rank()));
+    }
+    const NDArray places = selection.places(true);
+    scatter(array, places, fitted(cast, places.shape()), std::nullopt, mask.has_value());
+}
+
+void apply_at(Op op, const NDArray& array, Key key, const Input& operand) {
+    if (!array.is_writeable()) throw ValueError("assignment destination is read-only");
+    const NDArray places = Selection(array, key).places(true);
+    const DType dtype = array.dtype();
+    const NDArray values = fitted(as_array(array.engine(), operand, dtype), places.shape());
+    if (!graph::is_complex(dtype)) return scatter(array, places, values, op);
+    const NDArray parts = part_view(array, false);
+    scatter(parts, 2 * places, real_of(values), op);
+    scatter(parts, 2 * places + 1, imaginary_of(values), op);
+}
+
+NDArray take(const NDArray& array, const NDArray& indices, int axis) {
+    std::vector<Subscript> key(axis, Index(Slice{}));
+    key.emplace_back(trusted(indices));
+    return get_items(array, key);
+}
+
+NDArray take_along(const NDArray& array, const NDArray& indices, int axis) {
+    Layout others = array.layout();
+    others.shape[axis] = 1;
+    return gather(
+        array, places_of(array, others) + as_dtype(indices, DType::int64) * others.strides[axis]);
+}
+
+std::vector<NDArray> unravel(const NDArray& positions, const Dims& shape) {
+    std::vector<NDArray> indices;
+    NDArray rest = positions;
+    for (int axis = shape.size() - 1; axis > 0; --axis) {
+        const NDArray above = floor_divide(rest, shape[axis]);
+        indices.insert(indices.begin(), rest - above * shape[axis]);
+        rest = above;
+    }
+    indices.insert(indices.begin(), rest);
+    return indices;
+}
+
+std::vector<NDArray> nonzero(const NDArray& array) {
+    if (array.rank() == 0) throw ValueError("Calling nonzero on 0d arrays is not allowed");
+    return unravel(flat_nonzero(array), array.shape());
+}
+
+}  // namespace frit::array

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <variant>
+#include <vector>
+
+#include "array/ndarray.hpp"
+#include "frit/index.hpp"
+
+// NumPy's indexing with arrays of integers and of bools.
+namespace frit::array {
+
+struct IndexArray {
+    NDArray array;
+    /// The least and the greatest, if the host knows them. Else an index that is out of bounds
+    /// raises at the next read, and until then is not written to.
+    std::optional<std::pair<std::int64_t, std::int64_t>> range;
+};
+
+using Subscript = std::variant<Index, IndexArray>;
+using Key = std::span<const Subscript>;
+
+NDArray get_items(const NDArray& array, Key key);
+/// `values` are cast as in an assignment.
+void set_items(const NDArray& array, Key key, const NDArray& values);
+/// NumPy's `ufunc.at`, for an operation of two inputs that gives the array's dtype.
+void apply_at(Op op, const NDArray& array, Key key, const Input& operand);
+
+/// For indices that are known to be in range.
+NDArray take(const NDArray& array, const NDArray& indices, int axis);
+NDArray take_along(const NDArray& array, const NDArray& indices, int axis);
+
+/// The indices on each axis of the elements that are not zero.
+std::vector<NDArray> nonzero(const NDArray& array);
+/// The indices on each axis of these positions in C order.
+std::vector<NDArray> unravel(const NDArray& positions, const Dims& shape);
+
+}  // namespace frit::array

@@ -1,0 +1,111 @@
+#include "array/storage.hpp"
+
+#include "array/complex.hpp"
+#include "array/engine.hpp"
+#include "array/record.hpp"
+#include "support/arithmetic.hpp"
+
+namespace frit::array {
+namespace {
+
+using graph::Handle;
+using graph::Kind;
+
+bool is_exclusive(const graph::Value& value) {
+    return value.handle_count() == 1 && value.use_count() == 0;
+}
+
+// Storing them is cheaper than copying the value to write to it.
+std::vector<Handle> small_readers(const graph::Value& value) {
+    std::vector<Handle> readers;
+    std::int64_t bytes = 0;
+    for (const graph::Edge* use = value.first_use(); use; use = use->next_use) {
+        bytes += use->user->bytes();
+        if (bytes >= value.bytes()) return {};
+        readers.emplace_back(*use->user);
+    }
+    return readers;
+}
+
+// Leaves the cell's value stored.
+void store_cell(const NDArray& array) {
+    while (array.value()->kind() != Kind::stored) {
+        if (array.value()->kind() == Kind::lost) graph::throw_lost();
+        const NDArray whole(array.engine(), array.value(), Layout::dense({array.value()->size()}));
+        if (!array.value()->pending()) array.move_cell_to(record_private_copy(whole).value());
+        const Handle value = array.value();
+        array.engine().compute({&value, 1});
+    }
+}
+
+// Gives the cell a stored value of the view's dtype that nothing else has.
+void make_exclusive(const NDArray& array) {
+    Engine& engine = array.engine();
+    store_cell(array);
+    if (array.value()->handle_count() == 1) engine.compute(small_readers(*array.value()));
+    engine.with_memory([&] {
+        store_cell(array);
+        graph::Value& value = *array.value();
+        if (is_exclusive(value) && value.dtype() == array.dtype()) return;
+        const std::int64_t size = divide_up(array.storage_bytes(), graph::size_of(array.dtype()));
+        runtime::Block block;
+        if (is_exclusive(value)) {
+            block = engine.graph().take_block(value);
+        } else if (size > 0) {
+            block = engine.runtime().duplicate(value.block(), array.storage_bytes());
+        }
+        array.move_cell_to(engine.graph().add_stored(array.dtype(), {size}, std::move(block)));
+    });
+}
+
+}  // namespace
+
+std::optional<NDArray> complex_behind(const NDArray& array) {
+    const DType whole = array.value()->dtype();
+    if (!graph::is_complex(whole) || graph::part_of(whole) != array.dtype()) return std::nullopt;
+    Layout layout = array.layout();
+    for (int axis = 0; axis < layout.rank(); ++axis) {
+        if (layout.strides[axis] % 2 != 0 && layout.shape[axis] > 1) return std::nullopt;
+        layout.strides[axis] /= 2;
+    }
+    layout.offset /= 2;
+    return array.view_as(whole, std::move(layout));
+}
+
+void retype(const NDArray& array) {
+    if (array.is_reinterpreted()) make_exclusive(array);
+}
+
+NDArray readable(const NDArray& array) {
+    if (const std::optional<NDArray> numbers = complex_behind(array)) {
+        return array.layout().offset % 2 == 0 ? real_of(*numbers) : imaginary_of(*numbers);
+    }
+    retype(array);
+    return {array.engine(), array.value(), array.layout()};
+}
+
+Handle stored(const NDArray& array) {
+    NDArray source = readable(array);
+    const graph::Value& value = *source.value();
+    const bool starts = source.layout().is_contiguous() && source.layout().offset == 0;
+    const bool whole_recipe =
+        value.pending() && (value.kind() != Kind::map || value.size() == source.size());
+    if (!starts || !(value.kind() == Kind::stored || whole_recipe))
+        source = record_private_copy(source);
+    Handle result = source.value();
+    array.engine().runtime().throttle();
+    array.engine().compute({&result, 1});
+    return result;
+}
+
+const runtime::Block& exclusive_memory(const NDArray& array) {
+    make_exclusive(array);
+    return array.value()->block();
+}
+
+NDArray from_block(Engine& engine, DType dtype, const Dims& shape, runtime::Block block) {
+    return {engine, engine.graph().add_stored(dtype, shape, std::move(block)),
+            Layout::dense(shape)};
+}
+
+}  // namespace frit::array

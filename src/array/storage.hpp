@@ -1,0 +1,28 @@
+#pragma once
+
+#include "array/ndarray.hpp"
+
+// Arrays as memory, for written kernels and for views of another dtype. Hold the engine lock; any
+// of these may release it before it returns.
+namespace frit::array {
+
+/// An array with the present elements of `array`, whose value has its dtype.
+NDArray readable(const NDArray& array);
+
+/// Of a view of the real or the imaginary parts of a complex value: the view of those numbers.
+std::optional<NDArray> complex_behind(const NDArray& array);
+
+/// Gives the cell a value with the same bytes and the view's dtype.
+void retype(const NDArray& array);
+
+/// A stored value that starts with these elements in C order.
+graph::Handle stored(const NDArray& array);
+
+/// The memory of the array's whole cell, in its dtype, which nothing else sees while the lock is
+/// kept.
+const runtime::Block& exclusive_memory(const NDArray& array);
+
+/// A new array in C order. `block` is empty if the shape is.
+NDArray from_block(Engine& engine, DType dtype, const Dims& shape, runtime::Block block = {});
+
+}  // namespace frit::array
