@@ -82,7 +82,10 @@ class Torch(Peer):
         self.np, self.on_gpu, self.compiled = torch, on_gpu, compiled
         self.name = "torch.compile" if compiled else "PyTorch"
 
-    def prepare(self, case: Case) -> Callable[..., Any]:
+    def prepare(self, case: Case) -> Callable[..., Any] | None:
+        if case.is_primitive:
+            return None
+
         def run(*inputs: Any) -> Any:
             if case.function is workloads.softmax:
                 return self.np.softmax(*inputs, dim=-1)
@@ -121,6 +124,8 @@ class Jax(Peer):
         self.jax, self.np, self.on_gpu = jax, jax.numpy, on_gpu
 
     def prepare(self, case: Case) -> Callable[..., Any] | None:
+        if case.is_primitive:
+            return None
         if isinstance(case.function, functools.partial):
             return None  # a traced function cannot read its result
         if self.on_gpu and case.function is workloads.pairwise_potential:

@@ -1,6 +1,7 @@
 """Checks each workload against NumPy, and times Frit beside every peer that is installed."""
 
 import argparse
+import functools
 import itertools
 import statistics
 import sys
@@ -82,8 +83,27 @@ def measure_recording() -> None:
         print(f"  {name:14} {seconds * 1e6:10.3f} us  Frit is {seconds / own:8.2f}x")
 
 
+def measure_small_loop() -> None:
+    print("\na step of a loop on 100 float64, with a read after every 100 steps")
+
+    def steps(np: Any) -> None:
+        position, speed = np.linspace(0, 1, 100), np.zeros(100)
+        for _ in range(100):
+            speed -= 0.01 * np.sin(position)
+            position += 0.01 * speed
+            position[0] = 0.0
+        float(position.sum())
+
+    own, theirs = (
+        statistics.median(timeit.repeat(functools.partial(steps, np), number=1, repeat=21)) / 100
+        for np in (frit.numpy, numpy)
+    )
+    for name, seconds in (("Frit", own), ("NumPy", theirs)):
+        print(f"  {name:14} {seconds * 1e6:10.3f} us  Frit is {seconds / own:8.2f}x")
+
+
 def main() -> int:
-    names = [case.name for case in CASES] + ["recording"]
+    names = [case.name for case in CASES] + ["recording", "small-loop"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cases", nargs="+", choices=names, default=names)
     parser.add_argument("--peers", nargs="*", choices=["torch", "cupy", "jax"])
@@ -101,6 +121,8 @@ def main() -> int:
     ]
     if "recording" in options.cases:
         measure_recording()
+    if "small-loop" in options.cases:
+        measure_small_loop()
     return 0 if all(right) else 1
 
 

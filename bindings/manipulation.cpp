@@ -1,5 +1,6 @@
 #include "array/algebra.hpp"
 #include "array/indexing.hpp"
+#include "array/promotion.hpp"
 #include "array/writes.hpp"
 #include "functions.hpp"
 
@@ -47,10 +48,13 @@ nb::object transpose(const Arguments& a) {
 nb::object clip(nb::handle given, nb::handle low, nb::handle high) {
     NDArray result = to_array(given);
     if (low.is_none() && high.is_none()) return wrap(array::apply("positive", {result}));
+    const Operand least(low.is_none() ? high : low);
+    const Operand most(high.is_none() ? low : high);
+    result = array::as_dtype(
+        result, array::promote(std::array<array::Input, 3>{result, least.input(), most.input()}));
     for (const bool is_low : {true, false}) {
         if ((is_low ? low : high).is_none()) continue;
-        const Operand operand(is_low ? low : high);
-        const array::Input limit = operand.input();
+        const array::Input limit = (is_low ? least : most).input();
         // A Python integer that lies beyond all of the dtype limits nothing.
         const bool idle =
             limit.is_weak() && limit.number().is_integer() && graph::is_integer(result.dtype()) &&

@@ -25,13 +25,21 @@ array::Along partitioned_along(const Arguments& a) {
     return line;
 }
 
+// Sorting what is backwards, and turning the result round, descends and is still stable.
+NDArray backwards_if(bool descending, const NDArray& array, int axis) {
+    return descending ? array::slice_along(array, axis, {.step = -1}) : array;
+}
+
+// The fifth argument, if there is one, is `descending`.
 template <class Find>
 void bind_orders(const Functions& define, const std::string& name, std::string_view parameters,
                  Find find) {
     const auto sorted = [=](const Arguments& a) {
         const array::Along line = find(a);
         if (to_array(a[0]).rank() == 0) array::normal_axis(-1, 0);
-        return array::sort(line.array, line.axis);
+        const NDArray values =
+            array::sort(backwards_if(is_true(a[4]), line.array, line.axis), line.axis);
+        return is_true(a[4]) ? array::c_copy(backwards_if(true, values, line.axis)) : values;
     };
     define.function(name, parameters, [=](const Arguments& a) { return wrap(sorted(a)); });
     define.method(name, parameters, [=](const Arguments& a) {
@@ -40,7 +48,11 @@ void bind_orders(const Functions& define, const std::string& name, std::string_v
     });
     define.both("arg" + name, parameters, [=](const Arguments& a) {
         const array::Along line = find(a);
-        return wrap(array::sort_with_order(line.array, line.axis).order);
+        const NDArray order =
+            array::sort_with_order(backwards_if(is_true(a[4]), line.array, line.axis), line.axis)
+                .order;
+        return wrap(is_true(a[4]) ? line.length() - 1 - backwards_if(true, order, line.axis)
+                                  : order);
     });
 }
 
@@ -71,7 +83,7 @@ nb::object unique(const Arguments& a) {
 }  // namespace
 
 void bind_sorting(const Functions& define) {
-    bind_orders(define, "sort", "a, axis=-1, kind?, *, stable?",
+    bind_orders(define, "sort", "a, axis=-1, kind?, *, stable?, descending?",
                 [](const Arguments& a) { return sorted_along(a[0], a[1]); });
     bind_orders(define, "partition", "a, kth, axis=-1, kind?", partitioned_along);
     define.function("lexsort", "keys, axis=-1", [](const Arguments& a) {

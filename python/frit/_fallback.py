@@ -23,9 +23,9 @@ PACKAGE_FOLDER = os.path.dirname(__file__) + os.sep
 
 # Their business is with files, text or the host's memory, so they are no fallback.
 TRANSFERS = {
-    "array2string", "array_repr", "array_str", "from_dlpack", "frombuffer", "fromfile", "fromiter",
-    "fromstring", "genfromtxt", "load", "loadtxt", "ndarray.dump", "ndarray.dumps", "ndarray.tobytes",
-    "ndarray.tofile", "save", "savetxt", "savez", "savez_compressed",
+    "array2string", "array_repr", "array_str", "frombuffer", "fromfile", "fromiter",
+    "fromstring", "genfromtxt", "load", "loadtxt", "ndarray.dump", "ndarray.dumps",
+    "ndarray.tobytes", "ndarray.tofile", "save", "savetxt", "savez", "savez_compressed",
 }  # fmt: skip
 # Classes with a method that computes on, or changes, the arrays that it is given.
 GUARDED_METHODS = {"vectorize": "__call__", "random.RandomState": "shuffle"}
@@ -128,7 +128,7 @@ class HostObject:
 
     def __init__(self, name: str, real: Any) -> None:
         self._name, self._real = name, real
-        self.__doc__ = real.__doc__
+        self.__doc__, self.__wrapped__ = real.__doc__, real
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         return call(self._name, self._real, args, kwargs)

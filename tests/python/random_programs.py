@@ -1,4 +1,4 @@
-"""Random programs of operations, views, writes, deletions and reads, run on Frit and on NumPy.
+"""Random programs of operations, views, indexing, writes, deletions and reads, run on Frit and on NumPy.
 
 They use integers, whose results are exact in any order. For a long run:
 
@@ -110,11 +110,41 @@ class Program:
             other = f"np.{reduction}({inner}, axis={axis}, keepdims=True)"
         elif kind < 0.3:
             return f"np.where({self.operand(shape)} % 3 == 0, {inner}, {self.operand(shape)})"
-        elif kind < 0.45:
+        elif kind < 0.38 and shape:
+            other = self.rearranged(f"np.broadcast_to({self.operand(shape)}, {shape})", shape)
+        elif kind < 0.5:
             other = str(self.choose.randint(1, 9))
         else:
             other = self.expression(shape, self.choose.randrange(depth))
         return f"({self.choose.choice(BINARY).format(f'np.asarray({inner})', other)})"
+
+    def rearranged(self, source, shape):
+        """Through a gather, a written kernel or complex numbers, to the same shape."""
+        axis = self.choose.randrange(len(shape))
+        return self.choose.choice(
+            [
+                f"np.cumsum({source}, {axis})",
+                f"np.sort({source}, {axis})",
+                f"np.argsort({source}, {axis}, stable=True)",
+                f"np.roll({source}, 2, {axis})",
+                f"np.take_along_axis({source}, {source} % {shape[axis]}, {axis})",
+                f"(({source} % 99 + 2j) * (1 - 3j)).imag.astype('int32')",
+            ]
+        )
+
+    def chosen_write(self, view, shape, source):
+        """By a mask, by places that repeat, or through a view of another dtype."""
+        whole = f"whole(np.broadcast_to({source}, {shape}))"
+        places = f"np.arange({shape[0]})[::-1] // 2"
+        return self.choose.choice(
+            [
+                f"{view}[{whole} % 3 == 0] = 5",
+                f"{view}[{whole} % 2 == 0] *= 3",
+                f"{view}[{places}] = {whole}",
+                f"np.add.at({view}, {places}, {whole}.astype({view}.dtype))",
+                f"{view}.view(f'u{{{view}.itemsize}}')[::2] >>= 1",
+            ]
+        )
 
     def create(self):
         size = numpy.prod(self.shape)
@@ -138,7 +168,9 @@ class Program:
             axes = tuple(a for a in range(len(shape)) if self.choose.random() < 0.6)
             reduction = self.choose.choice(REDUCTIONS)
             self.bind(f"({view} + {source}).{reduction}(axis={axes})")
-        elif kind < 0.65:
+        elif kind < 0.53 and shape:
+            self.run(self.chosen_write(view, shape, source))
+        elif kind < 0.67:
             self.run(f"{view}[...] = whole({source})")
         elif kind < 0.78:
             self.run(f"{view}[...] += {source}")

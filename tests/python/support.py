@@ -133,6 +133,6 @@ def agree(source, rtol=0):
 
 
 def cases(text):
-    """One case for each line."""
-    lines = [line.strip() for line in text.strip().splitlines()]
-    return pytest.mark.parametrize("source", [line for line in lines if line])
+    """One case for each line, with the lines beneath it that are indented further."""
+    lines = textwrap.dedent(text).strip().replace("\n    ", " ").splitlines()
+    return pytest.mark.parametrize("source", lines, ids=[line[:40] for line in lines])

@@ -34,6 +34,22 @@ def test_every_operation(dtype):
         )
 
 
+@pytest.mark.parametrize(
+    "name", ["sqrt", "exp", "log", "sinh", "cosh", "tanh", "arcsinh", "arccos", "arctanh", "abs"]
+)
+def test_special_values(name):
+    _core.configure(fusion="never")
+    parts = [0, 1.5, -1.5, 1e300, numpy.inf, -numpy.inf, numpy.nan]
+    values = numpy.array([complex(*pair) for pair in itertools.product(parts, parts)])
+    values = values[(abs(values.imag) != 1e300) | (name[:3] not in "exp sin cos tan")]
+    with numpy.errstate(all="ignore"):
+        expected = getattr(numpy, name)(values)
+    got = numpy.array(getattr(np, name)(np.array(values)))
+    # Beside a NaN or an infinite angle, the sign of the other part is not specified.
+    for part in (numpy.real, numpy.imag):
+        numpy.testing.assert_allclose(abs(part(got)), abs(part(expected)), 1e-13, 1e-290)
+
+
 def test_promotion():
     for dtype, other in itertools.product(DTYPES, [1j, numpy.complex64(1), numpy.ones(1, "D")]):
         assert (np.ones(1, dtype) * other).dtype == (numpy.ones(1, dtype) * other).dtype
@@ -54,9 +70,12 @@ def test_a_chain_is_one_kernel(kernel_shape):
 
 
 @cases("""
-    z.sum(), z.prod(0), z.mean(1), z.var(), z.std(0), z.max(), z.argmin(), z.cumprod(), z.any(), z**3, z**-2, z**0
-    z.astype("complex64"), z.astype(float), z.astype(bool), k.astype(complex), np.full(2, 1 + 2j), np.arange(2, dtype="F")
-    complex(z[0, 0]), z[0, 0].imag, abs(z), np.array([1, 2j]), f * 1j, np.linspace(0, 1j, 3), np.isclose(z, z.conj())
+    z.sum(), z.prod(0), z.mean(1), z.var(), z.std(0), z.max(), z.argmin(), z.cumprod(), z.any(),
+        z**3, z**-2, z**0
+    z.astype("complex64"), z.astype(float), z.astype(bool), k.astype(complex), np.full(2, 1 + 2j),
+        np.arange(2, dtype="F")
+    complex(z[0, 0]), z[0, 0].imag, abs(z), np.array([1, 2j]), f * 1j, np.linspace(0, 1j, 3),
+        np.isclose(z, z.conj())
     z.real = 1; z.imag[0] *= 2; z[1] += z.real[0]; part = z.T.imag; z *= 2; part, v.imag, np.real(z)
     v.imag[0] = 1; 0
     v += 1j; 0
@@ -68,11 +87,13 @@ def test_complex_arrays_are_numpys(source):
 
 
 @cases("""
-    v.view("int64"), k.view("uint8"), z.view(float), f.view("complex64"), m[1:, :2].view("f4"), v[0].view("u8")
+    v.view("int64"), k.view("uint8"), z.view(float), f.view("complex64"), m[1:, :2].view("f4"),
+        v[0].view("u8")
     bits = f.view("uint32"); before = f * 1; bits &= 0x7FFFFFFF; f += 1; bits, before, bits + f
     w = k.view("int16"); w[1] = 1; k[3] = -1; w[[0, 2]] += 1; w, w.sum(), (k > 3).view("uint8")
     w = z.view(float); w[0, 1] = 5; w[:, ::3] += 1; w.ravel()[w.argmax()], z.real + w[:, 1::2]
-    odd = np.arange(7, dtype="uint8"); odd[:4].view("uint32")[0] = 0; odd, np.zeros(4, "f4").view("i8")
+    odd = np.arange(7, dtype="uint8"); odd[:4].view("uint32")[0] = 0; odd,
+        np.zeros(4, "f4").view("i8")
     m.T.view("f4")
     k[:3].view("i8")
 """)

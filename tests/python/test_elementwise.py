@@ -16,8 +16,8 @@ UFUNCS = [name for name, f in vars(_core.numpy).items() if isinstance(f, _core.n
 ULPS = {
     "arccos": 5, "arccosh": 5, "arcsin": 5, "arcsinh": 5, "arctan": 6, "arctan2": 7, "arctanh": 6,
     "cbrt": 3, "cos": 5, "cosh": 5, "exp": 4, "exp2": 4, "expm1": 4, "hypot": 5, "log": 4,
-    "log10": 4, "log1p": 3, "log2": 4, "logaddexp": 8, "logaddexp2": 8, "power": 17, "sin": 5, "sinh": 5, "tan": 6,
-    "tanh": 6,
+    "log10": 4, "log1p": 3, "log2": 4, "logaddexp": 8, "logaddexp2": 8, "power": 17, "sin": 5,
+    "sinh": 5, "tan": 6, "tanh": 6,
 }  # fmt: skip
 
 

@@ -13,7 +13,11 @@ def allowed(monkeypatch):
 
 def test_the_error_mode_refuses_before_anything_happens():
     a = np.array([2, 1])
-    for action in (a.sort, lambda: np.linalg.eig(a), lambda: a * 1j, lambda: a.sum(initial=1)):
+    for action in (
+        lambda: a.byteswap(True),
+        lambda: np.linalg.eig(a),
+        lambda: np.unique(a, axis=0),
+    ):
         with pytest.raises(frit.FallbackWarning, match="FRIT_FALLBACK=error"):
             action()
     assert a.tolist() == [2, 1]
@@ -31,47 +35,45 @@ def test_results_come_back_to_the_device_and_are_counted(allowed):
     m = numpy.array([[2.0, 0], [0, 1]])
     with counting() as used:
         decomposition = np.linalg.eigh(np.array(m))
-        joined = np.block([[np.array(m), np.array(m)]])
-        grid = np.mgrid[0:2, 0:2]
+        joined = np.pad(np.array(m), 1, "mean")
+        window = np.hanning(3)
     assert used.host_fallbacks == 3
     assert_same(decomposition.eigenvalues, numpy.array([1.0, 2]))
-    assert_same(joined, numpy.block([[m, m]]))
-    assert_same(grid, numpy.mgrid[0:2, 0:2])
+    assert_same(joined, numpy.pad(m, 1, "mean"))
+    assert_same(window, numpy.hanning(3))
 
 
 def test_changed_arguments_are_written_back(allowed):
     a = np.array([[3, 2, 1], [6, 5, 4]])
     before = a * 1
-    a[1].sort()
-    np.put(a, 0, 9)
-    a[a == 2] = 0
-    assert np.cumsum(a[0], out=a[0]).tolist() == [9, 9, 10]
-    assert a.tolist() == [[9, 9, 10], [4, 5, 6]]
+    np.place(a, a == 2, 0)
+    assert np.bitwise_count(a[1], out=a[1]).tolist() == [2, 2, 1]
+    assert a.tolist() == [[3, 0, 1], [2, 2, 1]]
     assert before.tolist() == [[3, 2, 1], [6, 5, 4]]
 
 
 def test_aliased_arguments_are_read_before_they_are_written(allowed):
     a = np.arange(5)
-    np.copyto(a[1:], a[:-1])
+    np.add(a[:-1], 0, out=a[1:], casting="no")
     assert a.tolist() == [0, 0, 1, 2, 3]
 
 
 def test_a_view_stays_a_view(allowed):
     a = np.zeros((2, 4), int)
-    np.flip(a.T[1:])[0, 0] = 7
-    np.split(a, 2, axis=1)[0][...] += 1
+    np.rollaxis(a[:, 1:], 1)[-1, -1] = 7
+    np.einsum("ij->ji", a[:, :2])[...] += 1
     assert a.tolist() == [[1, 1, 0, 0], [1, 1, 0, 7]]
 
 
 def test_a_write_that_could_not_reach_the_device_raises(allowed):
     a = np.zeros(4)
-    for alias in (a.view("int64"), a.flat, a.view("complex128")):
+    for alias in (a.view(">f8"), a.view("uint8")[1:9].view("int64")):
         with pytest.raises(ValueError, match="read-only"):
             alias[0] = 1
 
 
-def test_strings_objects_and_complex_numbers_stay_numpy_arrays(allowed):
-    for result in (np.array(["a"]), np.array([None]), np.zeros(2, complex), np.ones(2) * 1j):
+def test_strings_objects_and_dates_stay_numpy_arrays(allowed):
+    for result in (np.array(["a"]), np.array([None]), np.ones(2, int) * np.timedelta64(1, "s")):
         assert type(result) is numpy.ndarray
 
 
@@ -141,7 +143,7 @@ def test_methods_of_numpys_classes_fall_back_too(allowed):
     rows = np.arange(10).reshape(5, 2)
     with counting() as used:
         np.random.RandomState(1).shuffle(rows)
-        np.random.default_rng(0).spawn(1)[0].shuffle(rows)
+        np.random.default_rng(0).spawn(1)[0].permuted(rows)
         doubled = np.vectorize(lambda n: 2 * n)(rows)
     assert sorted(doubled.tolist()) == [[n, n + 2] for n in range(0, 20, 4)]
     assert used.host_fallbacks == 3

@@ -40,7 +40,8 @@ from support import DTYPES, agree, assert_same, cases, check, counting, uniform
     np.choose(i % 2, [i, 7]), np.select([v > 3, v < 0], [v, -v], 0.5), np.count_nonzero(c, 1)
     np.delete(m, 1, 1), np.delete(v, [0, -1]), np.insert(m, 1, 5, 0), np.insert(v, 2, [1, 2])
     np.unravel_index(k, (3, 4)), np.ravel_multi_index((k % 3, k % 4), (3, 4)), c[np.ix_(i, i > 0)]
-    np.add.at(v, i, 1); np.maximum.at(m, (i, i), i); np.subtract.at(z, 0, 1j); np.add.at(f, 1, v[:6]); 0
+    np.add.at(v, i, 1); np.maximum.at(m, (i, i), i); np.subtract.at(z, 0, 1j);
+        np.add.at(f, 1, v[:6]); 0
 """)
 def test_indexing_is_numpys(source):
     agree(source, rtol=1e-7 if ".at(" in source else 0)

@@ -1,6 +1,7 @@
 import numpy
 import pytest
 
+import frit.numpy
 from support import DTYPES, agree, cases, check, uniform
 
 
@@ -54,21 +55,29 @@ def test_running_folds_on_every_axis(kernel_shape, shape):
 
 
 @cases("""
-    np.sort(v), np.sort(c, 1), np.sort(m, None), np.argsort(k, stable=True), np.sort(e, 0), np.sort(z)
-    m[::2].sort(0); v[::-1].sort(); np.lexsort((k, k % 2)), np.sort(n), np.sort(n + 1j * n.T.T[::-1])
+    np.sort(v), np.sort(c, 1), np.sort(m, None), np.argsort(k, stable=True), np.sort(e, 0),
+        np.sort(z)
+    m[::2].sort(0); v[::-1].sort(); np.lexsort((k, k % 2)), np.sort(n),
+        np.sort(n + 1j * n.T.T[::-1])
     np.sort(v, 1)
     np.partition(v, 3)[3], v[np.argpartition(v, -2)[-2]]
     np.partition(v, 9)
     np.unique(k, True, True, True), np.unique(c, return_inverse=True), np.unique(n), np.unique(e)
-    np.unique_counts(n), np.unique_all(k), np.unique(np.round(z)), np.union1d(k, i), np.setdiff1d(k, i)
-    np.searchsorted(np.sort(v), [3.5, 0]), np.searchsorted(v, 2, sorter=np.argsort(v)), np.digitize(v, [5, 0])
-    np.isin(k, i), np.isin(c, np.arange(-20, 20, 2)), np.isin(k, [], invert=True), np.intersect1d(k, v)
+    np.unique_counts(n), np.unique_all(k), np.unique(np.round(z)), np.union1d(k, i),
+        np.setdiff1d(k, i)
+    np.searchsorted(np.sort(v), [3.5, 0]), np.searchsorted(v, 2, sorter=np.argsort(v)),
+        np.digitize(v, [5, 0])
+    np.isin(k, i), np.isin(c, np.arange(-20, 20, 2)), np.isin(k, [], invert=True),
+        np.intersect1d(k, v)
     np.bincount(k), np.bincount(k, k / 2, 12), np.bincount(k > 2), np.bincount(k[:0])
     np.bincount(i)
-    np.histogram(m), np.histogram(k, [1, 3, 9]), np.histogram(v, 4, (0, 4), weights=v), np.histogram(f, 3)
+    np.histogram(m), np.histogram(k, [1, 3, 9]), np.histogram(v, 4, (0, 4), weights=v),
+        np.histogram(f, 3)
     np.histogram(n)
-    c.cumsum(), np.cumsum(c > 0, 1), k.cumprod(dtype="int8"), np.nancumsum(n, 1), e.cumsum(0), v[0].cumsum()
-    np.cumsum(v.astype("float16") * 100.3), np.cumulative_sum(c, axis=1, include_initial=True), z.cumsum(1)
+    c.cumsum(), np.cumsum(c > 0, 1), k.cumprod(dtype="int8"), np.nancumsum(n, 1), e.cumsum(0),
+        v[0].cumsum()
+    np.cumsum(v.astype("float16") * 100.3), np.cumulative_sum(c, axis=1, include_initial=True),
+        z.cumsum(1)
     np.subtract.accumulate(c, 2), np.logical_or.accumulate(k > 4), np.bitwise_xor.accumulate(k)
     np.add.reduce(c), np.subtract.reduce(c, 1), np.bitwise_or.reduce(c, None), np.gcd.reduce(k * 6)
     np.maximum.reduce(e, 0, initial=2), np.logical_xor.reduce(c, (0, 2)), np.multiply.outer(i, c[0])
@@ -77,10 +86,13 @@ def test_running_folds_on_every_axis(kernel_shape, shape):
     c.max(where=c < 0)
     c.sum(0, out=m); np.cumsum(k, out=k); np.clip(v, 0, 4, v); np.concatenate([i[:2], i[:2]], out=i)
     c.sum(1, out=m)
-    np.nansum(n, 1), np.nanprod(n), np.nanmax(n, 1), np.nanmin(n), np.nanargmax(n[::2], 1), np.ptp(c, 0)
+    np.nansum(n, 1), np.nanprod(n), np.nanmax(n, 1), np.nanmin(n), np.nanargmax(n[::2], 1),
+        np.ptp(c, 0)
     np.nanargmin(n, 1)
-    np.median(v), np.median(c, (0, 2)), np.median(n, 1), np.nanmedian(n, 1, keepdims=True), np.median(f, 0)
-    [np.quantile(k, [0, 0.3, 0.5, 1], method=way) for way in ("lower", "higher", "nearest", "midpoint")]
+    np.median(v), np.median(c, (0, 2)), np.median(n, 1), np.nanmedian(n, 1, keepdims=True),
+        np.median(f, 0)
+    [np.quantile(k, [0, 0.3, 0.5, 1], method=way) for way in ("lower", "higher", "nearest",
+        "midpoint")]
     np.percentile(v, 101)
 """)
 def test_exactly_numpys(source):
@@ -88,10 +100,19 @@ def test_exactly_numpys(source):
 
 
 @cases("""
-    np.percentile(m, [[10, 55]], 1), np.quantile(f, 0.3), np.nanpercentile(n, 40, 1), np.percentile(n, 5, 0)
-    np.nanmean(n, 1), np.nanvar(n, 0, ddof=1), np.nanstd(n), m.mean(0, where=m > -1), m.var(where=m > 0)
-    np.average(m, 1, v[:5] ** 2, True), np.average(k), np.histogram(m, 3, density=True), np.std(m, correction=1)
+    np.percentile(m, [[10, 55]], 1), np.quantile(f, 0.3), np.nanpercentile(n, 40, 1),
+        np.percentile(n, 5, 0)
+    np.nanmean(n, 1), np.nanvar(n, 0, ddof=1), np.nanstd(n), m.mean(0, where=m > -1),
+        m.var(where=m > 0)
+    np.average(m, 1, v[:5] ** 2, True), np.average(k), np.histogram(m, 3, density=True),
+        np.std(m, correction=1)
     np.logaddexp.reduce(m, 1), np.hypot.accumulate(v), np.divide.reduce(k)
 """)
 def test_nearly_numpys(source):
     agree(source, rtol=1e-6)
+
+
+def test_a_descending_sort_is_stable_too():
+    x = frit.numpy.array([1, 3, 1, 3, 2])
+    assert frit.numpy.argsort(x, descending=True).tolist() == [1, 3, 4, 0, 2]
+    assert frit.numpy.sort(x, descending=True).tolist() == [3, 3, 2, 1, 1]

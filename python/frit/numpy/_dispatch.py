@@ -27,16 +27,18 @@ def on_device(function: Function, path: str | None = None) -> Function:
     code = function.__code__
     keywords = {*code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]}
 
-    @functools.wraps(function)
+    @functools.wraps(_fallback.numpys(name), updated=())
     def front(*args: Any, device: Any = None, **kwargs: Any) -> Any:
         try:
             if not keywords.issuperset(kwargs) and "kwargs" not in code.co_varnames:
                 raise Unsupported
-            return _core.call_beside(function, args, kwargs, device)
+            result = _core.call_beside(function, args, kwargs, device)
+            moves = device is not None and isinstance(result, _core.ArrayBase)
+            return core.asarray(result, device=device) if moves else result
         except Unsupported:
             return _fallback.function(name)(*args, **kwargs)
 
-    front.__module__, front.__qualname__ = "frit.numpy", name
+    front.__module__, front.__qualname__ = "frit.numpy", name  # for pickle
     ON_DEVICE[name] = front
     return function
 

@@ -23,7 +23,7 @@ def linspace(
 ) -> Any:
     intervals = num - 1 if endpoint else num
     if any(numpy.ndim(end) or numpy.iscomplexobj(end) for end in (start, stop)):
-        low, high = (end if numpy.isscalar(end) else as_array(end) for end in (start, stop))
+        low, high = (end if type(end) in (int, float) else as_array(end) for end in (start, stop))
         width = as_array(high * 1.0 - low)
         turns = core.arange(num, dtype=width.real.dtype).reshape(num, *[1] * width.ndim)
         values = turns * (width / max(intervals, 1)) + low
@@ -110,7 +110,7 @@ def _joined(key: Any, join: Callable[[list[Any]], Any]) -> Any:
     parts = key if isinstance(key, tuple) else (key,)
     if any(isinstance(part, str) for part in parts):
         raise Unsupported
-    parts = [_range_of(part) if isinstance(part, slice) else part for part in parts]
+    parts = tuple(_range_of(part) if isinstance(part, slice) else part for part in parts)
     weak = (bool, int, float, complex)
     dtype = numpy.result_type(*(p if type(p) in weak else as_array(p).dtype for p in parts))
     return join([core.asarray(part, dtype) for part in parts])
@@ -144,13 +144,13 @@ def tri(N: int, M: int | None = None, k: int = 0, dtype: Any = float) -> Any:
 @on_device
 def tril(m: Any, k: int = 0) -> Any:
     m = as_array(m)
-    return core.where(tri(*m.shape[-2:], k=k, dtype=bool), m, False)
+    return core.where(tri(m.shape[-2:][0], m.shape[-1], k, bool), m, False)
 
 
 @on_device
 def triu(m: Any, k: int = 0) -> Any:
     m = as_array(m)
-    return core.where(tri(*m.shape[-2:], k=k - 1, dtype=bool), False, m)
+    return core.where(tri(m.shape[-2:][0], m.shape[-1], k - 1, bool), False, m)
 
 
 @on_device

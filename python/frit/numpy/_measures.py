@@ -187,6 +187,27 @@ def correlate(a: Any, v: Any, mode: str = "valid") -> Any:
 
 
 @on_device
+def vecdot(x1: Any, x2: Any, /, *, axis: int = -1) -> Any:
+    a, b = (_shapes.moveaxis(as_array(x), axis, -1) for x in (x1, x2))
+    a = a.conj() if a.dtype.kind == "c" else a
+    return (a[..., None, :] @ b[..., None])[..., 0, 0][()]
+
+
+@on_device
+def tensordot(a: Any, b: Any, axes: Any = 2) -> Any:
+    a, b = as_array(a), as_array(b)
+    own, other = axes if numpy.iterable(axes) else (range(-axes, 0), range(axes))
+    own, other = normalize_axis_tuple(own, a.ndim), normalize_axis_tuple(other, b.ndim)
+    count, kept = len(own), a.ndim - len(own)
+    a, b = _shapes.moveaxis(a, own, range(-count, 0)), _shapes.moveaxis(b, other, range(count))
+    if a.shape[kept:] != b.shape[:count]:
+        raise ValueError(f"tensordot: cannot sum over {a.shape[kept:]} and {b.shape[:count]}")
+    rows, inner, columns = map(math.prod, (a.shape[:kept], b.shape[:count], b.shape[count:]))
+    product = a.reshape(rows, inner) @ b.reshape(inner, columns)
+    return product.reshape(a.shape[:kept] + b.shape[count:])
+
+
+@on_device
 def polyval(p: Any, x: Any) -> Any:
     if isinstance(x, numpy.poly1d):
         raise Unsupported

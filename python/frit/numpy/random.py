@@ -103,7 +103,7 @@ class Generator:
         """One of `DISTRIBUTIONS`, with NumPy's parameters."""
         parameters, formula = _distributions.DISTRIBUTIONS[name]
         names = [*(parameter.name for parameter in parameters), "size"]
-        given = {each.name: each.default for each in parameters}
+        given: dict[str, _Any] = {each.name: each.default for each in parameters}
         given |= dict(zip(names, args, strict=False)) | kwargs
         size = given.pop("size", None)
         missing = any(value is None for value in given.values())
