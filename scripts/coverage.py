@@ -23,8 +23,8 @@ def device_sections() -> list[str]:
     return [
         section(
             "Ufuncs on the device",
-            "With `out`, `where` and `dtype`, and `reduce`, `accumulate`, `outer` and `at`. NumPy's "
-            "other names for\nthem, such as `abs` and `pow`, count too.",
+            "With `out`, `where` and `dtype`, and `reduce`, `accumulate`, `outer` and `at`. "
+            "NumPy's other names for\nthem, such as `abs` and `pow`, count too.",
             ufuncs,
         ),
         section(
@@ -41,7 +41,7 @@ def device_sections() -> list[str]:
         ),
         section(
             "Transfers",
-            "These, and all of `testing`, copy to or from the host by their nature, and do not warn.",
+            "These, and all of `testing`, copy to or from the host by nature, and do not warn.",
             _fallback.TRANSFERS,
         ),
     ]
@@ -56,7 +56,8 @@ def fallback_section() -> str:
     ]
     note = (
         "These are NumPy's own. A call that takes or gives a Frit array is a "
-        "[fallback](arrays.md#the-fallback); so are\nthose of `linalg`, `fft` and the other submodules."
+        "[fallback](arrays.md#the-fallback); so are\nthose of `linalg`, `fft` "
+        "and the other submodules."
     )
     return section("On the host", note, on_host)
 

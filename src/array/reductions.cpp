@@ -1,12 +1,15 @@
 #include "array/reductions.hpp"
 
 #include <algorithm>
+#include <bit>
 
+#include "array/algebra.hpp"
 #include "array/complex.hpp"
-#include "array/elementwise.hpp"
 #include "array/folds.hpp"
+#include "array/indexing.hpp"
+#include "array/joining.hpp"
 #include "array/record.hpp"
-#include "array/shapes.hpp"
+#include "support/lock.hpp"
 
 namespace frit::array {
 namespace {
@@ -21,7 +24,7 @@ NDArray average(const NDArray& array, Over over, double count, DType dtype) {
 }
 
 // The least index at which the extreme is found. NaN is an extreme, as in NumPy.
-NDArray index_of_extreme(Op op, const NDArray& array, const Over& over) {
+NDArray index_in_two_passes(Op op, const NDArray& array, const Over& over) {
     const Axes axes = axes_of(array, over);
     const NDArray extreme = reduce(op, array, {{over.axes, true}});
     NDArray found = apply("equal", {array, extreme});
@@ -31,6 +34,30 @@ NDArray index_of_extreme(Op op, const NDArray& array, const Over& over) {
     const NDArray places = with_unit_axes(record_iota(array.engine(), select(array.shape(), axes)),
                                           ~axes, array.rank());
     return min(apply("where", {found, places, length_of(array, over)}), over);
+}
+
+// Of a long vector in memory, the second pass need only cover the block that has the extreme.
+NDArray index_of_extreme(Op op, const NDArray& array, const Over& over) {
+    constexpr std::int64_t block = 4096;
+    const EngineLock lock;
+    if (array.size() < 64 * block || length_of(array, over) != array.size() ||
+        !array.layout().is_contiguous() || array.value()->kind() == graph::Kind::map) {
+        return index_in_two_passes(op, array, over);
+    }
+    const NDArray flat = flatten(array);
+    const std::int64_t whole = flat.size() / block * block;
+    NDArray extremes =
+        reduce(op, reshape(slice_along(flat, 0, {0, whole}), {-1, block}), {{Dims{1}}});
+    if (whole < flat.size()) {
+        extremes = concatenate(
+            std::array{extremes, reduce(op, slice_along(flat, 0, {whole}), {{Dims{0}, true}})}, 0);
+    }
+    const NDArray start = index_in_two_passes(op, extremes, {}) * block;
+    const NDArray near =
+        take(flat, apply("minimum", {start + count_to(flat, block), flat.size() - 1}), 0);
+    const Dims shape = Dims::filled(
+        over.keepdims ? array.rank() : array.rank() - std::popcount(axes_of(array, over)), 1);
+    return reshape(start + index_in_two_passes(op, near, {}), shape).as_result();
 }
 
 }  // namespace

@@ -7,8 +7,9 @@
 
 namespace frit::codegen {
 
-/// The CPU shape reduces this many columns at a time, so that their sums stay in the first cache.
-inline constexpr int column_tile = 512;
+/// The CPU shape reduces this many columns at a time, so that their sums stay in the first cache
+/// and yet a line's part of them is long enough for the prefetcher.
+inline constexpr int column_tile = 2048;
 
 /// A kernel, and the numbers that make it do one piece of work.
 struct Launch {

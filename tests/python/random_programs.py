@@ -1,4 +1,4 @@
-"""Random programs of operations, views, indexing, writes, deletions and reads, run on Frit and on NumPy.
+"""Random programs of operations, views, indexing, writes, deletions and reads, against NumPy.
 
 They use integers, whose results are exact in any order. For a long run:
 

@@ -116,3 +116,11 @@ def test_a_descending_sort_is_stable_too():
     x = frit.numpy.array([1, 3, 1, 3, 2])
     assert frit.numpy.argsort(x, descending=True).tolist() == [1, 3, 4, 0, 2]
     assert frit.numpy.sort(x, descending=True).tolist() == [3, 3, 2, 1, 1]
+
+
+@pytest.mark.parametrize("places", [[5000, 299_000], [299_999], [0]])
+def test_the_first_extreme_of_a_long_array(places):
+    x = uniform(300_000)
+    x[places] = 2
+    with_nan = numpy.where(x == 2, numpy.nan, x).reshape(1, -1)
+    check(lambda np, x, y: (x.argmax(), y.argmin(1), y.argmax(keepdims=True)), x, with_nan)
