@@ -101,6 +101,13 @@ nb::object wrap(NDArray array) {
     return result;
 }
 
+// Setting `__class__` as an attribute would change the class of the type itself.
+void pass_for(nb::handle type, nb::handle getter) {
+    auto* raw = reinterpret_cast<PyTypeObject*>(type.ptr());
+    nb::borrow<nb::dict>(raw->tp_dict)["__class__"] = nb::handle(&PyProperty_Type)(getter);
+    PyType_Modified(raw);
+}
+
 nb::handle numpy() { return numpy_module; }
 
 nb::handle numpy_dtype(DType dtype) { return numpy_dtypes[static_cast<std::size_t>(dtype)]; }

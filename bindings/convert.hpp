@@ -24,6 +24,9 @@ void register_array_types(nb::handle mutable_array, nb::handle scalar);
 const NDArray* array_in(nb::handle object);
 nb::object wrap(NDArray array);
 
+/// Makes `isinstance` take an instance of `type` for one of the class that `getter` gives for it.
+void pass_for(nb::handle type, nb::handle getter);
+
 /// The real one.
 nb::handle numpy();
 

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "array/elementwise.hpp"
 #include "array/host.hpp"
 #include "array/promotion.hpp"
 #include "array/shapes.hpp"
@@ -123,6 +124,16 @@ nb::object make_callable(const std::string& name, bool is_method, std::string_vi
         nb::name(name.c_str()));
 }
 
+DType dtype_of_fold(graph::Op op, DType own, std::optional<DType> asked, nb::handle out) {
+    if (asked || !array_in(out)) return asked.value_or(array::fold_dtype(op, own));
+    const DType common = array::promote(own, array_in(out)->dtype());
+    return op == "add" || op == "multiply" ? common : array::fold_dtype(op, common);
+}
+
+NDArray cast_for(const NDArray& result, nb::handle out) {
+    return array_in(out) ? array::as_dtype(result, array_in(out)->dtype()) : result;
+}
+
 }  // namespace
 
 nb::object Functions::make(const std::string& name, std::string_view parameters, const Body& body) {
@@ -153,14 +164,27 @@ NDArray to_mask(nb::handle where) {
     throw TypeError(text("`where` must be of bool, not of {}", graph::name_of(mask.dtype())));
 }
 
-array::Fold to_fold(nb::handle axis, nb::handle dtype, nb::handle keepdims, nb::handle initial,
-                    nb::handle where) {
+array::Fold to_fold(nb::handle axis, nb::handle dtype, nb::handle keepdims, nb::handle where) {
     if (nb::isinstance<nb::list>(axis))
         throw TypeError("axis: give an integer or a tuple, not a list");
     return {{axis.is_none() ? std::nullopt : std::optional(to_dims(axis)), is_true(keepdims),
              to_dtype(dtype)},
-            to_optional_array(initial),
+            std::nullopt,
             where.is_none() || where.is(Py_True) ? std::nullopt : std::optional(to_mask(where))};
+}
+
+NDArray reduce_for(graph::Op op, const NDArray& array, array::Fold how, nb::handle initial,
+                   nb::handle out) {
+    if (how.where && !initial.is_none() && !array::regroups(op)) throw Unsupported();
+    how.dtype = dtype_of_fold(op, array.dtype(), how.dtype, out);
+    if (!initial.is_none()) how.initial = to_array(initial, how.dtype);
+    return cast_for(array::reduce(op, array, how), out);
+}
+
+NDArray accumulate_for(graph::Op op, const NDArray& array, int axis, nb::handle dtype,
+                       nb::handle out) {
+    const DType folded_in = dtype_of_fold(op, array.dtype(), to_dtype(dtype), out);
+    return cast_for(array::accumulate(op, array, axis, folded_in), out);
 }
 
 Dims to_order(nb::handle order, const NDArray& array, char otherwise) {

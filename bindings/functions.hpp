@@ -40,7 +40,13 @@ private:
 
 NDArray to_mask(nb::handle where);
 array::Fold to_fold(nb::handle axis, nb::handle dtype, nb::handle keepdims,
-                    nb::handle initial = Py_None, nb::handle where = Py_None);
+                    nb::handle where = Py_None);
+
+/// Both follow NumPy's rules for the dtypes of `initial` and `out`; the caller writes to `out`.
+NDArray reduce_for(graph::Op op, const NDArray& array, array::Fold how, nb::handle initial,
+                   nb::handle out);
+NDArray accumulate_for(graph::Op op, const NDArray& array, int axis, nb::handle dtype,
+                       nb::handle out);
 
 /// The order of axes that NumPy's `order=` asks for, for a result like `array`.
 Dims to_order(nb::handle order, const NDArray& array, char otherwise);

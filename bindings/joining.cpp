@@ -9,10 +9,21 @@ namespace {
 
 nb::object concatenate(const Arguments& a) {
     std::vector<NDArray> arrays = to_arrays(a[0]);
-    if (a[1].is_none()) {
-        for (NDArray& array : arrays) array = array::flatten(array);
-    }
     const std::optional<DType> dtype = array_in(a[2]) ? array_in(a[2])->dtype() : to_dtype(a[3]);
+    if (a[1].is_none() && !arrays.empty()) {
+        for (NDArray& array : arrays) array = array::flatten(array);
+        // Only here can a Python number be one of the parts, and it adapts to the others.
+        std::vector<array::Input> parts;
+        for (const nb::handle part : a[0]) {
+            const std::optional<Number> number = number_in(part);
+            parts.push_back(number ? array::Input(*number) : array::Input(arrays[parts.size()]));
+        }
+        const DType common = array::promote(parts);
+        for (std::size_t i = 0; i < parts.size(); ++i) {
+            if (parts[i].is_weak())
+                arrays[i] = array::full(arrays[i].engine(), {1}, parts[i].number(), common);
+        }
+    }
     return wrap(array::concatenate(arrays, to_optional_integer(a[1]).value_or(0), dtype));
 }
 

@@ -63,6 +63,15 @@ void set_shape(NDArray& self, nb::handle shape) {
     self = std::move(reshaped);
 }
 
+void set_dtype(NDArray& self, nb::handle dtype) {
+    if (self.is_scalar()) throw nb::attribute_error("a scalar's dtype cannot change");
+    const nb::object view = wrap(self).attr("view")(dtype);
+    if (!array_in(view)) throw nb::attribute_error("the device has no such dtype; use view()");
+    self = *array_in(view);
+}
+
+nb::object flat_of(nb::handle self) { return from_front("frit.numpy._members", "Flat")(self); }
+
 // For the fallback, which mirrors an array's storage on the host.
 void bind_storage(nb::module_& module) {
     module.def("to_numpy", to_numpy_value);
@@ -114,7 +123,8 @@ void bind_attributes(nb::class_<NDArray>& base) {
     base.def_prop_rw(
             "shape", [](const NDArray& self) { return to_tuple(self.shape()); }, set_shape)
         .def_prop_ro("strides", byte_strides)
-        .def_prop_ro("dtype", [](const NDArray& self) { return numpy_dtype(self.dtype()); })
+        .def_prop_rw(
+            "dtype", [](const NDArray& self) { return numpy_dtype(self.dtype()); }, set_dtype)
         .def_prop_ro("ndim", &NDArray::rank)
         .def_prop_ro("size", &NDArray::size)
         .def_prop_ro("itemsize", [](const NDArray& self) { return graph::size_of(self.dtype()); })
@@ -163,16 +173,6 @@ void bind_host_values(nb::class_<NDArray>& base) {
         .def("__deepcopy__", [](nb::handle self, nb::handle) { return self.attr("copy")("K"); });
 }
 
-// `isinstance` believes `__class__`, so a lazy scalar passes for NumPy's, and a float64 for a
-// float. Setting it as an attribute would change the class of the type itself.
-void pass_for_numpys(nb::handle scalar) {
-    auto* type = reinterpret_cast<PyTypeObject*>(scalar.ptr());
-    const nb::object getter = nb::cpp_function(
-        [](const NDArray& self) -> nb::object { return numpy_dtype(self.dtype()).attr("type"); });
-    nb::borrow<nb::dict>(type->tp_dict)["__class__"] = nb::handle(&PyProperty_Type)(getter);
-    PyType_Modified(type);
-}
-
 std::vector<PyType_Slot> slots_of(bool is_mutable) {
     std::vector<PyType_Slot> slots = operator_slots(is_mutable);
     slots.push_back({Py_mp_subscript, reinterpret_cast<void*>(get_item)});
@@ -199,6 +199,9 @@ void bind_ndarray(nb::module_& module) {
                  new (self) Mutable{
                      to_array(from_front("frit.numpy._members", "construct")(*args, **kwargs))};
              })
+        .def_prop_rw(
+            "flat", flat_of,
+            [](nb::handle self, nb::handle value) { flat_of(self)[nb::ellipsis()] = value; })
         .def("__len__", length)
         .def("__iter__", iterate)
         .def("__reversed__", iterate_backwards)
@@ -224,7 +227,10 @@ void bind_ndarray(nb::module_& module) {
                  return to_numpy_value(self).attr("__round__")(*digits);
              })
         .def("__trunc__", [](const NDArray& self) { return by_numpy(self, "int"); });
-    pass_for_numpys(scalar);
+    // So a float64 passes for a float too.
+    pass_for(scalar, nb::cpp_function([](const NDArray& self) -> nb::object {
+                 return numpy_dtype(self.dtype()).attr("type");
+             }));
     register_array_types(ndarray, scalar);
     bind_storage(module);
 }

@@ -59,6 +59,7 @@ void bind_numerics(const Functions& define) {
                                        to_optional_array(a[3]), to_optional_array(a[4])));
     });
     define.function("convolve", "a, v, mode?", [](const Arguments& a) {
+        if (PyLong_Check(a[2].ptr())) throw Unsupported();
         return wrap(array::convolve(vector_of(a[0]), vector_of(a[1]),
                                     a[2].is_none() ? "full" : nb::str(a[2]).c_str()));
     });

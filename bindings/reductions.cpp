@@ -16,10 +16,6 @@ NDArray without_nan(const NDArray& array, Op op) {
     return array::where(array::is_nan(array), op == "add" ? 0 : 1, array);
 }
 
-std::optional<DType> dtype_or_that_of(nb::handle dtype, nb::handle out) {
-    return dtype.is_none() && array_in(out) ? array_in(out)->dtype() : to_dtype(dtype);
-}
-
 void bind_totals(const Functions& define, Op op, const std::string& name) {
     for (const bool skips_nan : {false, true}) {
         const std::string prefix = skips_nan ? "nan" : "";
@@ -28,22 +24,18 @@ void bind_totals(const Functions& define, Op op, const std::string& name) {
         };
         define.both(prefix + name, "a, axis?, dtype?, out?, keepdims?, initial?, where?",
                     [=](const Arguments& a) {
-                        Fold how = to_fold(a[1], a[2], a[4], a[5], a[6]);
-                        how.dtype = dtype_or_that_of(a[2], a[3]);
-                        return wrap(array::reduce(op, operand(a[0]), how));
+                        return wrap(reduce_for(op, operand(a[0]), to_fold(a[1], a[2], a[4], a[6]),
+                                               a[5], a[3]));
                     });
         define.both(prefix + "cum" + name, "a, axis?, dtype?, out?", [=](const Arguments& a) {
             const array::Along line(operand(a[0]), to_optional_integer(a[1]));
-            return wrap(array::accumulate(op, line.array, line.axis, dtype_or_that_of(a[2], a[3])));
+            return wrap(accumulate_for(op, line.array, line.axis, a[2], a[3]));
         });
     }
 }
 
 // As NaN only if there is nothing else.
-NDArray extreme_number(Op op, const NDArray& array, Fold how) {
-    if (!graph::is_floating(array.dtype()) || how.initial) {
-        return array::reduce(op == "maximum" ? Op("fmax") : Op("fmin"), array, how);
-    }
+NDArray extreme_number(Op op, const NDArray& array, const Fold& how) {
     const NDArray missing = array::is_nan(array);
     const NDArray found = array::reduce(
         op, array::where(missing, op == "maximum" ? -HUGE_VAL : HUGE_VAL, array), how);
@@ -52,14 +44,18 @@ NDArray extreme_number(Op op, const NDArray& array, Fold how) {
 
 void bind_extremes(const Functions& define, Op op, const std::string& name) {
     constexpr std::string_view parameters = "a, axis?, out?, keepdims?, initial?, where?";
-    const auto how = [](const Arguments& a) { return to_fold(a[1], Py_None, a[3], a[4], a[5]); };
+    const auto how = [](const Arguments& a) { return to_fold(a[1], Py_None, a[3], a[5]); };
     define.both(name, parameters, [=](const Arguments& a) {
-        return wrap(array::reduce(op, to_array(a[0]), how(a)));
+        return wrap(reduce_for(op, to_array(a[0]), how(a), a[4], a[2]));
     });
     define.function("nan" + name, parameters, [=](const Arguments& a) {
         const NDArray array = to_array(a[0]);
-        return wrap(graph::is_inexact(array.dtype()) ? extreme_number(op, array, how(a))
-                                                     : array::reduce(op, array, how(a)));
+        if (graph::is_floating(array.dtype()) && a[4].is_none() && a[2].is_none()) {
+            return wrap(extreme_number(op, array, how(a)));
+        }
+        const Op skipping = op == "maximum" ? Op("fmax") : Op("fmin");
+        return wrap(reduce_for(graph::is_inexact(array.dtype()) ? skipping : op, array, how(a),
+                               a[4], a[2]));
     });
     for (const bool skips_nan : {false, true}) {
         define.both((skips_nan ? "nanarg" : "arg") + name, "a, axis?, out?, *, keepdims?",
@@ -76,14 +72,14 @@ void bind_extremes(const Functions& define, Op op, const std::string& name) {
 
 void bind_moments(const Functions& define, bool skips_nan) {
     const std::string prefix = skips_nan ? "nan" : "";
-    define.both(prefix + "mean", "a, axis?, dtype?, out?, keepdims?, *, where?",
-                [=](const Arguments& a) {
-                    return wrap(array::masked_mean(
-                        to_array(a[0]), to_fold(a[1], a[2], a[4], Py_None, a[5]), skips_nan));
-                });
+    define.both(
+        prefix + "mean", "a, axis?, dtype?, out?, keepdims?, *, where?", [=](const Arguments& a) {
+            return wrap(
+                array::masked_mean(to_array(a[0]), to_fold(a[1], a[2], a[4], a[5]), skips_nan));
+        });
     const auto variance = [=](const Arguments& a) {
         const nb::handle ddof = a[7].is_none() ? a[4] : a[7];
-        return array::masked_variance(to_array(a[0]), to_fold(a[1], a[2], a[5], Py_None, a[6]),
+        return array::masked_variance(to_array(a[0]), to_fold(a[1], a[2], a[5], a[6]),
                                       ddof.is_none() ? 0 : to_number(ddof).real(), skips_nan);
     };
     constexpr std::string_view spread =
@@ -107,8 +103,11 @@ nb::object quantile(const Arguments& a, double whole, bool skips_nan) {
             text("quantiles must be in the range [0, {}], not {}", whole, nb::str(a[1]).c_str()));
     }
     const bool weak = PyFloat_CheckExact(a[1].ptr()) || PyLong_CheckExact(a[1].ptr());
+    // NumPy does not interpolate at the integers 0 and 1, and so keeps the dtype.
+    const bool at_ends = whole == 1 && method == "linear" && !skips_nan &&
+                         !graph::is_inexact(to_array(a[1]).dtype());
     return wrap(array::quantile(array, to_array(fractions), weak, to_fold(a[2], Py_None, a[6]),
-                                method, skips_nan));
+                                at_ends ? "lower" : method, skips_nan));
 }
 
 void bind_ranks(const Functions& define, bool skips_nan) {
@@ -134,11 +133,11 @@ void bind_reductions(const Functions& define) {
     bind_extremes(define, "minimum", "min");
     for (const auto& each :
          {std::pair("any", Op("logical_or")), std::pair("all", Op("logical_and"))}) {
-        define.both(each.first, "a, axis?, out?, keepdims?, *, where?",
-                    [op = each.second](const Arguments& a) {
-                        return wrap(array::reduce(op, to_array(a[0]),
-                                                  to_fold(a[1], Py_None, a[3], Py_None, a[4])));
-                    });
+        define.both(
+            each.first, "a, axis?, out?, keepdims?, *, where?",
+            [op = each.second](const Arguments& a) {
+                return wrap(array::reduce(op, to_array(a[0]), to_fold(a[1], Py_None, a[3], a[4])));
+            });
     }
     for (const bool skips_nan : {false, true}) {
         bind_moments(define, skips_nan);

@@ -65,7 +65,13 @@ nb::object search_sorted(const Arguments& a) {
     const NDArray needles = to_array(a[1]);
     if (graph::is_complex(sorted.dtype()) || graph::is_complex(needles.dtype()))
         throw Unsupported();
-    if (!a[3].is_none()) sorted = array::get_items(sorted, to_key(a[3]));
+    if (!a[3].is_none()) {
+        if (nb::len(a[3]) != static_cast<std::size_t>(sorted.size())) {
+            throw ValueError(text("searchsorted: a sorter of {} indices for {} elements",
+                                  nb::len(a[3]), sorted.size()));
+        }
+        sorted = array::get_items(sorted, to_key(a[3]));
+    }
     return wrap(array::search_sorted(sorted, needles, side == "right"));
 }
 

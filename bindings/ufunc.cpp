@@ -98,7 +98,14 @@ NDArray apply_as(Op op, std::span<const array::Input> inputs, const Options& opt
 nb::object call_with(Op op, std::span<PyObject* const> operands, const Options& options) {
     const NDArray* target = array_in(options.out);
     if (!options.out.is_none() && (!target || target->is_scalar())) throw Unsupported();
-    NDArray result = apply_as(op, Inputs(operands).all(), options);
+    const Inputs given(operands);
+    std::vector<array::Input> inputs(given.all().begin(), given.all().end());
+    // An exponent that is masked out is no error.
+    std::optional<NDArray> exponents;
+    if (op == "power" && options.mask && inputs[1].array()) {
+        inputs[1] = exponents.emplace(array::where(to_mask(options.mask), inputs[1], true));
+    }
+    NDArray result = apply_as(op, inputs, options);
     if (target) options.check_cast(op, "output", result.dtype(), target->dtype());
     if (options.mask) {
         const NDArray mask = to_mask(options.mask);
@@ -133,18 +140,14 @@ nb::object call(Op op, const nb::args& args, const nb::kwargs& kwargs) {
 }
 
 nb::object reduce(Op op, const Arguments& a) {
-    array::Fold how = to_fold(a[1], a[2], a[4], a[5], a[6]);
-    const NDArray array = to_array(a[0]);
-    if (!how.dtype && array_in(a[3]) && op->rule != graph::TypeRule::logical)
-        how.dtype = array_in(a[3])->dtype();
-    return wrap(array::reduce(op, array, how));
+    return wrap(reduce_for(op, to_array(a[0]), to_fold(a[1], a[2], a[4], a[6]), a[5], a[3]));
 }
 
 nb::object accumulate(Op op, const Arguments& a) {
     const NDArray array = to_array(a[0]);
     if (array.rank() == 0) throw TypeError("cannot accumulate on a scalar");
-    return wrap(array::accumulate(op, array, array::normal_axis(to_integer(a[1]), array.rank()),
-                                  to_dtype(a[2])));
+    return wrap(
+        accumulate_for(op, array, array::normal_axis(to_integer(a[1]), array.rank()), a[2], a[3]));
 }
 
 nb::object outer(Op op, const Arguments& a) {
@@ -170,6 +173,7 @@ nb::object at(Op op, const Arguments& a) {
          !(adds && same_kind && array::can_cast_within_kind(signature.result, dtype)))) {
         throw Unsupported();
     }
+    if (op == "power") array::refuse_negative_exponents(inputs[1], dtype);
     array::apply_at(op, *target, to_key(a[1]), inputs[1]);
     return nb::none();
 }
@@ -223,8 +227,10 @@ nb::object array_ufunc(nb::handle ufunc, const nb::str& method, const nb::args& 
 }
 
 void bind_ufuncs(const nb::module_& module) {
-    nb::class_<Ufunc>(module, "_ufunc", "An elementwise function that runs on the device.")
-        .def("__call__", [](const Ufunc& self, const nb::args& args,
+    nb::class_<Ufunc> type(module, "_ufunc", "An elementwise function that runs on the device.");
+    pass_for(type,
+             nb::cpp_function([](nb::handle) -> nb::object { return numpy().attr("ufunc"); }));
+    type.def("__call__", [](const Ufunc& self, const nb::args& args,
                             const nb::kwargs& kwargs) { return call(self.op, args, kwargs); })
         .def("__repr__",
              [](const Ufunc& self) { return nb::str("<ufunc '{}'>").format(self.name()); })

@@ -120,20 +120,6 @@ std::optional<NDArray> special_power(const Input& base, const Input& exponent, D
     return apply("multiply", {square, power == 3 ? x : square});
 }
 
-void refuse_negative_exponents(const Input& exponent, DType dtype) {
-    if (!graph::is_signed(dtype) || !graph::is_signed(exponent.dtype())) return;
-    const auto raise = [] {
-        throw ValueError("power: integers to negative integer powers are not allowed");
-    };
-    if (const NDArray* array = exponent.array()) {
-        const NDArray failed = any(apply("less", {*array, 0}), {});
-        const EngineLock lock;
-        array->engine().defer_check(failed.value(), raise);
-    } else if (exponent.number().integer() < 0) {
-        raise();
-    }
-}
-
 // NumPy compares integers by their true values, also where no dtype holds both.
 std::optional<NDArray> exact_comparison(Op op, std::span<const Input> inputs, DType common) {
     for (const int side : {0, 1}) {
@@ -161,6 +147,20 @@ std::optional<NDArray> exact_comparison(Op op, std::span<const Input> inputs, DT
 }
 
 }  // namespace
+
+void refuse_negative_exponents(const Input& exponent, DType dtype) {
+    if (!graph::is_signed(dtype) || !graph::is_signed(exponent.dtype())) return;
+    const auto raise = [] {
+        throw ValueError("power: integers to negative integer powers are not allowed");
+    };
+    if (const NDArray* array = exponent.array()) {
+        const NDArray failed = any(apply("less", {*array, 0}), {});
+        const EngineLock lock;
+        array->engine().defer_check(failed.value(), raise);
+    } else if (exponent.number().integer() < 0) {
+        raise();
+    }
+}
 
 NDArray apply(Op op, std::span<const Input> inputs) {
     const EngineLock lock;

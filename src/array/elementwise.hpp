@@ -16,6 +16,9 @@ inline NDArray apply(Op op, std::initializer_list<Input> inputs) {
 /// As `apply`, with the result written to `out`.
 void apply_into(Op op, std::span<const Input> inputs, const NDArray& out);
 
+/// For a power that is computed in `dtype`. Of an array, the error comes at the next read.
+void refuse_negative_exponents(const Input& exponent, DType dtype);
+
 /// A new array, whose axes lie in `order`, or without one as those of `array` do.
 NDArray copy_as(const NDArray& array, DType dtype, const Dims* order = nullptr);
 

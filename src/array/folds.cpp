@@ -5,6 +5,7 @@
 #include "array/algebra.hpp"
 #include "array/complex.hpp"
 #include "array/engine.hpp"
+#include "array/joining.hpp"
 #include "array/promotion.hpp"
 #include "array/record.hpp"
 #include "array/storage.hpp"
@@ -67,8 +68,7 @@ NDArray fold_axes(Op op, const NDArray& array, Axes axes) {
         return complex_of(fold_axes(op, real_of(array), axes),
                           fold_axes(op, imaginary_of(array), axes), dtype);
     }
-    const bool regroups = identity_of(op, dtype) || is_extreme(op);
-    if (!regroups && std::popcount(axes) > 1) {
+    if (!regroups(op) && std::popcount(axes) > 1) {
         throw ValueError(
             text("reduction operation '{}' is not reorderable, so at most one axis may "
                  "be specified",
@@ -77,10 +77,11 @@ NDArray fold_axes(Op op, const NDArray& array, Axes axes) {
     NDArray result = array;
     for (int axis = array.rank() - 1; axis >= 0; --axis) {
         if (!graph::contains(axes, axis)) continue;
-        result = regroups ? fold_in_pairs(op, result, axis)
-                          : element_along(accumulate(op, result, axis, dtype), axis, -1);
+        result = regroups(op) ? fold_in_pairs(op, result, axis)
+                              : element_along(accumulate(op, result, axis, dtype), axis, -1);
     }
-    return copy_as(result, dtype);
+    // These two change even an element that is alone.
+    return copy_as(op == "hypot" || op == "gcd" ? absolute(result) : result, dtype);
 }
 
 NDArray scan_real(Op op, const NDArray& array, int axis) {
@@ -121,6 +122,8 @@ DType fold_dtype(Op op, DType dtype) {
     return op->arity == 2 ? resolve(op, std::array{element, element}).computed_in : dtype;
 }
 
+bool regroups(Op op) { return identity_of(op, DType::int64) || is_extreme(op); }
+
 NDArray reduce(Op op, const NDArray& array, const Fold& how) {
     const DType dtype = how.dtype.value_or(fold_dtype(op, array.dtype()));
     require_closed(op, dtype);
@@ -143,9 +146,17 @@ NDArray reduce(Op op, const NDArray& array, const Fold& how) {
     };
     NDArray result = as_dtype(array, dtype);
     if (how.where) result = where(broadcast_to(*how.where, array.shape()), result, neutral());
+    const bool starts_the_axis = how.initial && !empty && !regroups(op) && std::popcount(axes) == 1;
+    if (starts_the_axis) {
+        const int axis = std::countr_zero(axes);
+        Dims shape = array.shape();
+        shape[axis] = 1;
+        result = concatenate(std::array{broadcast_to(neutral(), shape), result}, axis);
+    }
     result = empty ? c_copy(broadcast_to(neutral(), select(array.shape(), ~axes)))
                    : fold_axes(op, result, axes);
-    if (how.initial) result = apply(op, {as_dtype(*how.initial, dtype), result});
+    if (how.initial && !starts_the_axis && (identity || !empty))
+        result = apply(op, {as_dtype(*how.initial, dtype), result});
     if (how.keepdims) result = with_unit_axes(result, axes, array.rank());
     return std::move(result).as_result();
 }
@@ -155,16 +166,17 @@ NDArray accumulate(Op op, const NDArray& array, int axis, std::optional<DType> d
     require_closed(op, result);
     NDArray so_far = copy_as(array, result);
     if (array.size() == 0) return so_far;
+    if (op == "power") refuse_negative_exponents(slice_along(so_far, axis, {1}), result);
     if (!graph::is_complex(result)) return scan_real(op, so_far, axis);
     if (op == "add" || op == "subtract") {
         return complex_of(scan_real(op, real_of(so_far), axis),
                           scan_real(op, imaginary_of(so_far), axis), result);
     }
-    const bool regroups = op == "multiply" || is_extreme(op);
+    const bool doubles = regroups(op);
     const std::int64_t length = array.shape()[axis];
-    for (std::int64_t reach = 1; reach < length; reach += regroups ? reach : 1) {
-        const NDArray later = slice_along(so_far, axis, {reach, regroups ? length : reach + 1});
-        const Slice earlier = regroups ? Slice{0, length - reach} : Slice{reach - 1, reach};
+    for (std::int64_t reach = 1; reach < length; reach += doubles ? reach : 1) {
+        const NDArray later = slice_along(so_far, axis, {reach, doubles ? length : reach + 1});
+        const Slice earlier = doubles ? Slice{0, length - reach} : Slice{reach - 1, reach};
         assign(later, apply(op, {slice_along(so_far, axis, earlier), later}));
     }
     return so_far;

@@ -8,6 +8,7 @@
 #include "array/storage.hpp"
 #include "kernels/compact.hpp"
 #include "kernels/scatter.hpp"
+#include "support/arithmetic.hpp"
 #include "support/lock.hpp"
 
 namespace frit::array {
@@ -47,10 +48,11 @@ NDArray gather(const NDArray& array, const NDArray& places) {
     const EngineLock lock;
     Engine& engine = array.engine();
     if (places.size() == 0) return from_block(engine, array.dtype(), places.shape());
-    const std::int64_t size = storage_size(array);
+    // The last element of the cell may be cut short, if the cell was made for a smaller dtype.
+    const std::int64_t size = divide_up(array.storage_bytes(), graph::size_of(array.dtype()));
     const DType held = array.value()->dtype();
     if (graph::is_complex(held) && graph::part_of(held) == array.dtype()) {
-        const NDArray numbers = gather(array.view_as(held, Layout::dense({size / 2})),
+        const NDArray numbers = gather(array.view_as(held, Layout::dense({array.value()->size()})),
                                        apply("right_shift", {places, 1}));
         return where(places & 1, imaginary_of(numbers), real_of(numbers));
     }

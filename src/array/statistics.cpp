@@ -169,6 +169,9 @@ NDArray bincount(const NDArray& array, const std::optional<NDArray>& weights,
         throw TypeError(
             text("bincount: cannot count elements of {}", graph::name_of(array.dtype())));
     }
+    if (weights && graph::is_complex(weights->dtype())) {
+        throw TypeError("bincount: the weights must be real");
+    }
     require_same_shape("bincount", array, weights);
     const NDArray bins = as_dtype(array, DType::int64);
     const std::int64_t last =

@@ -72,7 +72,9 @@ private:
             for (const int i : pass.body) {
                 if (passes_.held[i]) source_.line("{0}_held[step] = {0};", name(i));
             }
-            for (const int i : pass.reductions) accumulate(i, only_real_lanes(i, lanes), "");
+            for (const int i : pass.reductions) {
+                accumulate(i, compensated(i) ? "block" : "so_far", only_real_lanes(i, lanes));
+            }
             emit(pass.stores, lanes);
             source_.line("++step;");
         });
@@ -103,21 +105,9 @@ private:
         for (const int i : pass.reductions) outputs.push_back(at(i).operands[0]);
 
         source_.open("for (long block = begin; block < end; block += {})", steps_in_block);
-        source_.open("for (long along = block; along < min(block + {}, end); ++along)",
-                     steps_in_block);
-        unravel("along", kernel_.outer_rank, kernel_.rank());
-        for_each_step_of_tile([&](Lanes lanes) {
-            emit(needed_by(kernel_, outputs, reduced), lanes);
-            for (const int i : pass.reductions) accumulate(i, name(at(i).operands[0]), "[step]");
-        });
-        source_.close();
-        for (const int i : pass.reductions) {
-            if (!compensated(i)) continue;
-            source_.open("for (long step = 0; step < steps; ++step)");
-            add_block(i, "[step]");
-            source_.line("{}_block[step] = 0;", name(i));
-            source_.close();
-        }
+        find_lines_of_block();
+        for_each_step_of_tile(
+            [&](Lanes lanes) { reduce_block(pass, needed_by(kernel_, outputs, reduced), lanes); });
         source_.close();
         for_each_step_of_tile([&](Lanes lanes) {
             for (const int i : pass.reductions) declare(i, total(i, "[step]"));
@@ -125,8 +115,44 @@ private:
         });
     }
 
+    // Their coordinates take divisions, so they are found once for the whole tile.
+    void find_lines_of_block() {
+        source_.line("const long lines = min(end - block, {}L);", steps_in_block);
+        if (kernel_.inner_rank == 1) return;
+        source_.line("long at[{}][{}];", steps_in_block, kernel_.inner_rank);
+        source_.open("for (long line = 0; line < lines; ++line)");
+        unravel("(block + line)", kernel_.outer_rank, kernel_.rank());
+        for (int axis = 0; axis < kernel_.inner_rank; ++axis) {
+            source_.line("at[line][{}] = i{};", axis, kernel_.outer_rank + axis);
+        }
+        source_.close();
+    }
+
+    // One step of each line, folded in registers.
+    void reduce_block(const Pass& pass, const std::vector<int>& body, Lanes lanes) {
+        for (const int i : pass.reductions) {
+            source_.line("{} {}_block = {};", type(i), name(i),
+                         compensated(i) ? "0" : name(i) + "_so_far[step]");
+        }
+        source_.open("for (long line = 0; line < lines; ++line)");
+        for (int axis = 0; axis < kernel_.inner_rank; ++axis) {
+            source_.line("const long i{} = {};", kernel_.outer_rank + axis,
+                         kernel_.inner_rank == 1 ? "block + line" : text("at[line][{}]", axis));
+        }
+        emit(body, lanes);
+        for (const int i : pass.reductions) accumulate(i, "block", name(at(i).operands[0]));
+        source_.close();
+        for (const int i : pass.reductions) {
+            if (compensated(i)) {
+                add_block(i, "[step]");
+            } else {
+                source_.line("{0}_so_far[step] = {0}_block;", name(i));
+            }
+        }
+    }
+
     void start_columns(int reduction, int steps) {
-        for (const char* part : {"so_far", "error", "block"}) {
+        for (const char* part : {"so_far", "error"}) {
             source_.line("{} {}_{}[{}];", type(reduction), name(reduction), part, steps);
             source_.line("for (long step = 0; step < steps; ++step) {}_{}[step] = {};",
                          name(reduction), part, identity(reduction));
@@ -164,9 +190,8 @@ private:
         source_.close();
     }
 
-    void accumulate(int reduction, const std::string& value, const char* element) {
-        const std::string running =
-            text("{}_{}{}", name(reduction), compensated(reduction) ? "block" : "so_far", element);
+    void accumulate(int reduction, const char* into, const std::string& value) {
+        const std::string running = text("{}_{}", name(reduction), into);
         source_.line("{} = {};", running, combine(reduction, running, value));
     }
 

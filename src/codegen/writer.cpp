@@ -211,7 +211,7 @@ const $T rounded = *sum + block, taken = rounded - *sum;
 *error += (*sum - (rounded - taken)) + (block - taken);
 *sum = rounded;)",
                                             dtype));
-    source_.line("{0}(&{1}_so_far{2}, &{1}_error{2}, {1}_block{2});", function, name(reduction),
+    source_.line("{0}(&{1}_so_far{2}, &{1}_error{2}, {1}_block);", function, name(reduction),
                  element);
 }
 

@@ -47,7 +47,7 @@ protected:
     std::string identity(int reduction) const;
 
     /// A float sum adds short blocks plainly, and the blocks with compensation. Its error then
-    /// does not grow with its length. `element` subscripts the variables, if they are arrays.
+    /// does not grow with its length. `element` subscripts the running sums, if they are arrays.
     bool compensated(int reduction) const;
     void add_block(int reduction, const std::string& element = {});
     std::string total(int reduction, const std::string& element = {});

@@ -112,11 +112,15 @@ private:
         const Read wide{read.node, group_.widen(read.layout), read.symbol, false, read.anywhere};
         const int count = graph::part_count(instruction.dtype);
         instruction.dtype = graph::part_of(instruction.dtype);
+        // A view of other bytes as bools can have any value for true.
+        const bool is_bool = instruction.dtype == DType::bool_;
+        if (is_bool) instruction.dtype = DType::uint8;
         Parts parts{};
         for (int part = 0; part < count; ++part) {
             instruction.access = access_for(wide, part, false);
             parts[part] = add(instruction);
         }
+        if (is_bool) parts[0] = add({Action::apply, DType::bool_, "copy", {parts[0], -1, -1}});
         return parts;
     }
 

@@ -1,6 +1,8 @@
 """The table of what runs on the device, and NumPy's protocols for finding it."""
 
 import functools
+import inspect
+import math
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
 
@@ -26,11 +28,14 @@ def on_device(function: Function, path: str | None = None) -> Function:
     name = path or function.__name__
     code = function.__code__
     keywords = {*code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]}
+    positions = math.inf if code.co_flags & inspect.CO_VARARGS else code.co_argcount
+    any_keyword = code.co_flags & inspect.CO_VARKEYWORDS
+    real = _fallback.numpys(name)
 
-    @functools.wraps(_fallback.numpys(name), updated=())
+    @functools.wraps(real, updated=())
     def front(*args: Any, device: Any = None, **kwargs: Any) -> Any:
         try:
-            if not keywords.issuperset(kwargs) and "kwargs" not in code.co_varnames:
+            if len(args) > positions or not (any_keyword or keywords.issuperset(kwargs)):
                 raise Unsupported
             result = _core.call_beside(function, args, kwargs, device)
             moves = device is not None and isinstance(result, _core.ArrayBase)
@@ -39,6 +44,9 @@ def on_device(function: Function, path: str | None = None) -> Function:
             return _fallback.function(name)(*args, **kwargs)
 
     front.__module__, front.__qualname__ = "frit.numpy", name  # for pickle
+    for member in dir(real) if isinstance(real, numpy.ufunc) else ():
+        if not member.startswith("_"):
+            setattr(front, member, _fallback.member(name, real, member))
     ON_DEVICE[name] = front
     return function
 
@@ -49,6 +57,15 @@ def as_array(value: Any) -> Any:
     if not isinstance(array, _core.ArrayBase):
         raise Unsupported
     return array
+
+
+def operand(value: Any) -> Any:
+    """As `as_array`, but a Python number stays one, and so adapts to the dtypes that it meets."""
+    return value if type(value) in (bool, int, float, complex) else as_array(value)
+
+
+def common_dtype(*values: Any) -> Any:
+    return numpy.result_type(*(getattr(each, "dtype", each) for each in map(operand, values)))
 
 
 def viewable(value: Any) -> Any:

@@ -114,5 +114,8 @@ DISTRIBUTIONS: dict[str, tuple[list[Parameter], Callable[..., Any]]] = {
     "standard_gamma": ([SHAPE], Draws.gamma),
     "standard_t": ([DF], lambda d, df: d.normal() / core.sqrt(d.chisquare(df) / df)),
     "triangular": ([Parameter("left"), Parameter("mode"), Parameter("right")], _triangular),
-    "weibull": ([A], lambda d, a: d.exponential() ** (1 / a)),
+    "weibull": (
+        [Parameter("a", None, 0.0)],
+        lambda d, a: core.where(a == 0, 0.0, d.exponential() ** core.reciprocal(core.asarray(a))),
+    ),
 }

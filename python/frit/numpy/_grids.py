@@ -8,7 +8,15 @@ import numpy
 
 from frit import _core, _fallback
 from frit.numpy import _shapes
-from frit.numpy._dispatch import ON_DEVICE, Unsupported, as_array, core, on_device
+from frit.numpy._dispatch import (
+    ON_DEVICE,
+    Unsupported,
+    as_array,
+    common_dtype,
+    core,
+    on_device,
+    operand,
+)
 
 
 @on_device
@@ -21,9 +29,11 @@ def linspace(
     dtype: Any = None,
     axis: int = 0,
 ) -> Any:
+    if num < 0:
+        raise ValueError(f"linspace: the number of samples, {num}, must be non-negative")
     intervals = num - 1 if endpoint else num
     if any(numpy.ndim(end) or numpy.iscomplexobj(end) for end in (start, stop)):
-        low, high = (end if type(end) in (int, float) else as_array(end) for end in (start, stop))
+        low, high = operand(start), operand(stop)
         width = as_array(high * 1.0 - low)
         turns = core.arange(num, dtype=width.real.dtype).reshape(num, *[1] * width.ndim)
         values = turns * (width / max(intervals, 1)) + low
@@ -92,8 +102,9 @@ def fromfunction(function: Any, shape: Any, *, dtype: Any = float, **kwargs: Any
 
 def _range_of(part: slice) -> Any:
     start, step = part.start or 0, 1 if part.step is None else part.step
-    if isinstance(step, complex):
-        return linspace(start, part.stop, int(abs(step)))
+    if isinstance(step, complex | numpy.complexfloating):
+        dtype = common_dtype(start, part.stop, abs(step))
+        return linspace(start, part.stop, int(abs(step)), dtype=dtype)
     return core.arange(start, part.stop, step)
 
 
@@ -111,9 +122,12 @@ def _joined(key: Any, join: Callable[[list[Any]], Any]) -> Any:
     if any(isinstance(part, str) for part in parts):
         raise Unsupported
     parts = tuple(_range_of(part) if isinstance(part, slice) else part for part in parts)
-    weak = (bool, int, float, complex)
-    dtype = numpy.result_type(*(p if type(p) in weak else as_array(p).dtype for p in parts))
+    dtype = common_dtype(*parts)
     return join([core.asarray(part, dtype) for part in parts])
+
+
+def _side_by_side(parts: list[Any]) -> Any:
+    return core.concatenate([a if a.ndim > 1 else a.reshape(-1, 1) for a in parts], -1)
 
 
 class Maker:
@@ -133,7 +147,7 @@ class Maker:
 Maker("mgrid", lambda key: _grid(key, sparse=False))
 Maker("ogrid", lambda key: _grid(key, sparse=True))
 Maker("r_", lambda key: _joined(key, lambda all: core.concatenate([*map(_shapes.atleast_1d, all)])))
-Maker("c_", lambda key: _joined(key, _shapes.column_stack))
+Maker("c_", lambda key: _joined(key, _side_by_side))
 
 
 @on_device
@@ -191,6 +205,8 @@ def diagflat(v: Any, k: int = 0) -> Any:
 def fill_diagonal(a: Any, val: Any) -> None:
     if not isinstance(a, _core.ndarray) or a.ndim != 2 or not a.flags.writeable:
         raise Unsupported
+    if numpy.size(val) == 0:
+        return
     line = a.diagonal()
     line.setflags(write=True)
     line[...] = _shapes.resize(val, line.shape) if numpy.ndim(val) else val

@@ -9,7 +9,7 @@ from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 
 from frit import _core
 from frit.numpy import _shapes
-from frit.numpy._dispatch import Unsupported, as_array, core, on_device
+from frit.numpy._dispatch import Unsupported, as_array, common_dtype, core, on_device
 
 
 @on_device
@@ -38,14 +38,20 @@ def iscomplex(x: Any) -> Any:
     return core.not_equal(imag(x), 0)
 
 
+def _is_infinity(x: Any, infinity: float) -> Any:
+    if common_dtype(x).kind == "c":
+        raise TypeError("the sign of a complex infinity is ambiguous")
+    return core.equal(x, infinity)
+
+
 @on_device
 def isposinf(x: Any) -> Any:
-    return core.equal(x, math.inf)
+    return _is_infinity(x, math.inf)
 
 
 @on_device
 def isneginf(x: Any) -> Any:
-    return core.equal(x, -math.inf)
+    return _is_infinity(x, -math.inf)
 
 
 @on_device
@@ -61,7 +67,7 @@ def modf(x: Any, /) -> Any:
 
 @on_device
 def float_power(x1: Any, x2: Any, /) -> Any:
-    return core.power(x1, x2, dtype=numpy.result_type(numpy.result_type(x1, x2), float))
+    return core.power(x1, x2, dtype=numpy.result_type(common_dtype(x1, x2), float))
 
 
 @on_device
@@ -89,7 +95,7 @@ def nan_to_num(
             highest = limits.max if posinf is None else posinf
             lowest = limits.min if neginf is None else neginf
             for mask, value in zip(masks, (nan, highest, lowest), strict=True):
-                part[mask] = value
+                part[...] = core.where(mask, core.asarray(value, part.dtype), part)
     return result if result.ndim else result[()]
 
 
@@ -172,10 +178,14 @@ def gradient(f: Any, *varargs: Any, axis: Any = None, edge_order: int = 1) -> An
 
 @on_device
 def trapezoid(y: Any, x: Any = None, dx: Any = 1.0, axis: int = -1) -> Any:
-    y = _shapes.moveaxis(as_array(y), axis, -1)
-    if x is not None:
-        dx = core.diff(x if numpy.ndim(x) == 1 else _shapes.moveaxis(as_array(x), axis, -1))
-    return (dx * (y[..., 1:] + y[..., :-1]) / 2.0).sum(-1)
+    y = as_array(y)
+    place = normalize_axis_index(axis, y.ndim)
+    if x is not None and numpy.ndim(x) == 1:
+        dx = core.diff(x)[(..., *[None] * (y.ndim - 1 - place))]
+    elif x is not None:
+        dx = core.diff(x, axis=axis)
+    later, earlier = (y[_shapes.along(place, part)] for part in (slice(1, None), slice(-1)))
+    return (dx * (later + earlier) / 2.0).sum(axis)
 
 
 @on_device

@@ -22,13 +22,33 @@ class Flat:
     """`ndarray.flat`: the elements in C order."""
 
     def __init__(self, base: Any) -> None:
-        self.base = base
+        self.base, self.index = base, 0
+
+    @property
+    def coords(self) -> tuple[int, ...]:
+        return tuple(map(int, numpy.unravel_index(self.index, self.base.shape)))
 
     def __len__(self) -> int:
         return int(self.base.size)
 
     def __iter__(self) -> Iterator[Any]:
-        return (self[position] for position in range(len(self)))
+        return self
+
+    def __next__(self) -> Any:
+        if self.index >= len(self):
+            raise StopIteration
+        self.index += 1
+        return self[self.index - 1]
+
+    def _compare(self, how: str, other: Any) -> Any:
+        return getattr(self.copy(), how)(other.copy() if isinstance(other, Flat) else other)
+
+    __eq__ = functools.partialmethod(_compare, "__eq__")  # type: ignore[assignment]
+    __ne__ = functools.partialmethod(_compare, "__ne__")  # type: ignore[assignment]
+    __lt__ = functools.partialmethod(_compare, "__lt__")
+    __le__ = functools.partialmethod(_compare, "__le__")
+    __gt__ = functools.partialmethod(_compare, "__gt__")
+    __ge__ = functools.partialmethod(_compare, "__ge__")
 
     def __array__(self, dtype: Any = None, copy: Any = None) -> Any:
         return numpy.array(self.copy(), dtype)
@@ -42,6 +62,8 @@ class Flat:
         return self.base.reshape(-1)[key].copy()
 
     def __setitem__(self, key: Any, value: Any) -> None:
+        if numpy.size(value) == 0:
+            return
         flat = self.base.ravel()
         if numpy.ndim(value) > 0:
             value = ON_DEVICE["resize"](value, flat[key].shape)
@@ -57,8 +79,6 @@ def attribute(array: Any, name: str) -> Any:
         return lambda condition, *args, **kwargs: ON_DEVICE[name](condition, array, *args, **kwargs)
     if name == "mT":
         return ON_DEVICE["matrix_transpose"](array)
-    if name == "flat" and isinstance(array, _core.ndarray):
-        return Flat(array)
     return _fallback.attribute(array, name)
 
 

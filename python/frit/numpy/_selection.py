@@ -9,7 +9,7 @@ from numpy.lib.array_utils import normalize_axis_index
 
 from frit import _core
 from frit.numpy import _grids, _shapes
-from frit.numpy._dispatch import Unsupported, as_array, core, on_device
+from frit.numpy._dispatch import Unsupported, as_array, common_dtype, core, on_device
 
 UniqueAllResult = collections.namedtuple("UniqueAllResult", "values indices inverse_indices counts")
 UniqueCountsResult = collections.namedtuple("UniqueCountsResult", "values counts")
@@ -24,7 +24,12 @@ def _target(array: Any) -> Any:
 
 
 def _into(out: Any, result: Any) -> Any:
-    return result if out is None else core.positive(result, out=_target(out))
+    if out is None:
+        return result
+    if _target(out).shape != result.shape:
+        raise ValueError(f"an output of shape {out.shape} for a result of shape {result.shape}")
+    copyto(out, result)
+    return out
 
 
 def _integers(indices: Any) -> Any:
@@ -101,7 +106,9 @@ def extract(condition: Any, arr: Any) -> Any:
 
 @on_device
 def choose(a: Any, choices: Any, out: Any = None, mode: str = "raise") -> Any:
-    which, *options = _shapes.broadcast_arrays(as_array(a), *map(as_array, choices))
+    dtype = common_dtype(*choices)
+    given = (core.asarray(each, dtype) for each in choices)
+    which, *options = _shapes.broadcast_arrays(as_array(a), *given)
     which = _by_mode(which, len(options), mode)
     if mode == "raise" and which.size and not 0 <= which.min() <= which.max() < len(options):
         raise ValueError(f"choose: an entry is not one of the {len(options)} choices")
@@ -112,7 +119,7 @@ def choose(a: Any, choices: Any, out: Any = None, mode: str = "raise") -> Any:
 def select(condlist: Any, choicelist: Any, default: Any = 0) -> Any:
     if len(condlist) != len(choicelist) or not len(condlist):
         raise ValueError(f"select: {len(condlist)} conditions for {len(choicelist)} choices")
-    result = default
+    result = core.asarray(default, common_dtype(default, *choicelist))
     for condition, choice in reversed(list(zip(condlist, choicelist, strict=True))):
         if as_array(condition).dtype != bool:
             raise TypeError("invalid entry in condlist: should be boolean ndarray")
@@ -135,6 +142,10 @@ def copyto(dst: Any, src: Any, casting: Any = "same_kind", where: Any = True) ->
 def putmask(a: Any, /, mask: Any, values: Any) -> None:
     if numpy.size(mask) != _target(a).size:
         raise ValueError("putmask: mask and data must be the same size")
+    if numpy.size(values) == 0:
+        return
+    if hasattr(values, "ndim") and values.ndim and not numpy.can_cast(values.dtype, a.dtype):
+        raise TypeError(f"putmask: cannot cast {values.dtype} to {a.dtype} by the rule 'safe'")
     values = (
         _shapes.resize(values, a.shape)
         if numpy.size(values) != 1
@@ -176,7 +187,7 @@ def count_nonzero(a: Any, axis: Any = None, *, keepdims: bool = False) -> Any:
 @on_device
 def unravel_index(indices: Any, shape: Any, order: Any = "C") -> Any:
     if not isinstance(indices, _core.ndarray) and not numpy.ndim(indices):
-        return numpy.unravel_index(int(indices), shape, order)
+        return numpy.unravel_index(numpy.asarray(indices)[()], shape, order)
     indices, extents = as_array(indices), numpy.atleast_1d(shape).tolist()
     if indices.dtype.kind not in "iu":
         raise TypeError(f"unravel_index: the indices are of {indices.dtype}")
