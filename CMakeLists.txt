@@ -3,6 +3,7 @@ project(frit LANGUAGES CXX)
 
 option(FRIT_PYTHON "Build the Python extension" OFF)
 option(FRIT_TESTS "Build the C++ tests and examples" ${PROJECT_IS_TOP_LEVEL})
+option(FRIT_FFT "Use VkFFT, if it is installed" ON)
 option(FRIT_WERROR "Treat warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)
@@ -46,6 +47,20 @@ target_compile_features(frit PUBLIC cxx_std_20)
 target_include_directories(frit PUBLIC include PRIVATE ${PROJECT_BINARY_DIR}/embedded)
 target_include_directories(frit SYSTEM PUBLIC ${FRIT_OPENCL_HEADERS})
 target_link_libraries(frit PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+
+# Version 1.2 is one header. src/kernels/guest.hpp stands in for the OpenCL calls that it makes.
+find_path(FRIT_VKFFT_HEADERS vkFFT.h)
+if(FRIT_FFT AND FRIT_VKFFT_HEADERS)
+  file(STRINGS ${FRIT_VKFFT_HEADERS}/vkFFT.h vkfft_version REGEX "return 102[0-9][0-9];")
+endif()
+if(vkfft_version)
+  target_include_directories(frit SYSTEM PRIVATE ${FRIT_VKFFT_HEADERS})
+  # It only writes kernels' source, and takes minutes to optimise.
+  set_source_files_properties(src/kernels/fourier.cpp PROPERTIES
+    COMPILE_DEFINITIONS FRIT_HAS_VKFFT COMPILE_OPTIONS -O0)
+else()
+  message(STATUS "Without VkFFT 1.2, frit.numpy.fft falls back to NumPy")
+endif()
 
 if(FRIT_PYTHON)
   add_subdirectory(bindings)

@@ -1,5 +1,6 @@
 #include "bindings.hpp"
 #include "functions.hpp"
+#include "kernels/fourier.hpp"
 
 NB_MODULE(_core, module) {
     using namespace frit::python;
@@ -19,6 +20,9 @@ NB_MODULE(_core, module) {
     bind_sorting(functions);
     bind_joining(functions);
     bind_numerics(functions);
+    bind_products(functions);
     bind_random(module);
+    bind_windows(module.def_submodule("windows", "Convolution and pooling."));
+    module.attr("has_fft") = frit::kernels::Fourier::available();
     module.def("bind_cl", bind_cl);
 }

@@ -202,6 +202,11 @@ void bind_ndarray(nb::module_& module) {
         .def_prop_rw(
             "flat", flat_of,
             [](nb::handle self, nb::handle value) { flat_of(self)[nb::ellipsis()] = value; })
+        .def("resize",
+             [](NDArray& self, const nb::args& args, const nb::kwargs& kwargs) {
+                 self = to_array(
+                     from_front("frit.numpy._members", "resized")(wrap(self), *args, **kwargs));
+             })
         .def("__len__", length)
         .def("__iter__", iterate)
         .def("__reversed__", iterate_backwards)

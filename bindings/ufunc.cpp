@@ -84,6 +84,7 @@ NDArray apply_as(Op op, std::span<const array::Input> inputs, const Options& opt
         op->rule == graph::TypeRule::test || op->rule == graph::TypeRule::logical;
     if (!options.dtype || (gives_bool && options.dtype == DType::bool_))
         return array::apply(op, inputs);
+    if (op == "absolute" && graph::is_complex(inputs[0].dtype())) throw Unsupported();
     std::vector<NDArray> cast;
     for (const array::Input& input : inputs) {
         const bool adapts = input.is_weak() && input.number().is_integer();
@@ -117,6 +118,8 @@ nb::object call_with(Op op, std::span<PyObject* const> operands, const Options& 
         throw ValueError(text("{}: an output of shape {} cannot hold a result of shape {}",
                               op->name, to_text(target->shape()), to_text(result.shape())));
     }
+    if (op == "power" && inputs[1].array() && graph::is_signed(result.dtype()))
+        target->engine().run_checks();
     array::assign(*target, result);
     return nb::borrow(options.out);
 }
@@ -168,9 +171,10 @@ nb::object at(Op op, const Arguments& a) {
     const array::Signature signature = array::resolve(op, inputs);
     const bool adds = op == "add" || op == "subtract";
     const bool same_kind = graph::is_inexact(dtype) || graph::is_integer(signature.result);
+    const bool rounds_alike = graph::is_floating(dtype) && (op == "maximum" || op == "minimum");
     if (signature.result != signature.computed_in || (graph::is_complex(dtype) && !adds) ||
-        (signature.result != dtype &&
-         !(adds && same_kind && array::can_cast_within_kind(signature.result, dtype)))) {
+        (signature.result != dtype && !((adds || rounds_alike) && same_kind &&
+                                        array::can_cast_within_kind(signature.result, dtype)))) {
         throw Unsupported();
     }
     if (op == "power") array::refuse_negative_exponents(inputs[1], dtype);

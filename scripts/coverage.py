@@ -7,7 +7,7 @@ import numpy
 
 import frit.numpy
 from frit import _core, _fallback
-from frit.numpy import _dispatch, _distributions
+from frit.numpy import _dispatch
 
 
 def section(title: str, note: str, names: Iterable[str]) -> str:
@@ -19,12 +19,12 @@ def device_sections() -> list[str]:
     """These depend on Frit alone, and not on NumPy's version."""
     table = _dispatch.ON_DEVICE
     ufuncs = {name for name, each in table.items() if isinstance(each, _core.numpy._ufunc)}
-    generator = {name for name in vars(frit.numpy.random.Generator) if not name.startswith("_")}
     return [
         section(
             "Ufuncs on the device",
             "With `out`, `where` and `dtype`, and `reduce`, `accumulate`, `outer` and `at`. "
-            "NumPy's other names for\nthem, such as `abs` and `pow`, count too.",
+            "NumPy's other names for\nthem, such as `abs` and `pow`, count too. "
+            "`at` falls back for one input, and for most mixed dtypes.",
             ufuncs,
         ),
         section(
@@ -37,7 +37,7 @@ def device_sections() -> list[str]:
             "Random numbers on the device",
             "From `default_rng`, and as functions of `random`, where `rand`, `randn` and `randint` "
             "join them.",
-            generator | _distributions.DISTRIBUTIONS.keys(),
+            frit.numpy.random._ON_DEVICE,
         ),
         section(
             "Transfers",
@@ -56,8 +56,8 @@ def fallback_section() -> str:
     ]
     note = (
         "These are NumPy's own. A call that takes or gives a Frit array is a "
-        "[fallback](arrays.md#the-fallback); so are\nthose of `linalg`, `fft` "
-        "and the other submodules."
+        "[fallback](arrays.md#the-fallback); so are\nthe other functions of `linalg` "
+        "and of the other submodules."
     )
     return section("On the host", note, on_host)
 

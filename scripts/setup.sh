@@ -6,7 +6,7 @@
 set -euo pipefail
 
 PACKAGES=(g++ cmake ninja-build libfmt-dev libgtest-dev opencl-c-headers ocl-icd-libopencl1
-          pocl-opencl-icd)
+          pocl-opencl-icd libvkfft-dev)
 
 has_apt() { command -v apt-get >/dev/null && command -v dpkg-query >/dev/null; }
 

@@ -9,6 +9,8 @@ _Shape: TypeAlias = SupportsIndex | Sequence[SupportsIndex]
 _Axes: TypeAlias = SupportsIndex | tuple[SupportsIndex, ...] | None
 
 numpy: ModuleType
+windows: ModuleType
+has_fft: bool
 
 class ArrayBase:
     @property

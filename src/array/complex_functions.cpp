@@ -64,10 +64,18 @@ NDArray times_sine(const NDArray& size, const Pair& z) {
     return where(decides & !f("isfinite", z.im), size, strong_product(size, f("sin", z.im)));
 }
 
-Pair exp(const Pair& z) {
-    const NDArray size = f("exp", z.re);
-    return {times_cosine(size, z), times_sine(size, z)};
+// The sizes are `of_real` and `of_imaginary` of z.re, which grow like its exponential. They can
+// overflow where the parts do not, so a factor is taken out of them first.
+Pair turned(const Pair& z, Op of_real, Op of_imaginary) {
+    const double taken = z.re.dtype() == DType::float64 ? 680 : 64;
+    const NDArray is_large = (of_real == "exp" ? z.re : absolute(z.re)) > taken + 20;
+    const NDArray rest = where(is_large, z.re - f("copysign", taken, z.re), z.re);
+    const NDArray factor = where(is_large, constant_like(z, std::exp(taken), 0).re, 1);
+    return {times_cosine(f(of_real, rest), z) * factor,
+            times_sine(f(of_imaginary, rest), z) * factor};
 }
+
+Pair exp(const Pair& z) { return turned(z, "exp", "exp"); }
 
 Pair expm1(const Pair& z) {
     const NDArray half = f("sin", z.im * 0.5);
@@ -96,13 +104,9 @@ Pair sqrt(const Pair& z) {
         {where(is_left, small, large), f("copysign", where(is_left, large, small), z.im)});
 }
 
-Pair sinh(const Pair& z) {
-    return {times_cosine(f("sinh", z.re), z), times_sine(f("cosh", z.re), z)};
-}
+Pair sinh(const Pair& z) { return turned(z, "sinh", "cosh"); }
 
-Pair cosh(const Pair& z) {
-    return {times_cosine(f("cosh", z.re), z), times_sine(f("sinh", z.re), z)};
-}
+Pair cosh(const Pair& z) { return turned(z, "cosh", "sinh"); }
 
 // This and the inverse functions follow Kahan, "Branch cuts for complex elementary functions".
 Pair tanh(const Pair& z) {
@@ -161,7 +165,11 @@ Pair power(const Pair& z, const Pair& w) {
 
 Pair sign(const Pair& z) {
     const NDArray size = f("hypot", z.re, z.im);
-    return choose(is_zero(z), constant_like(z, 0, 0), {z.re / size, z.im / size});
+    const auto unit = [](const NDArray& part) {
+        return where(f("isinf", part), f("sign", part), 0);
+    };
+    const NDArray on_an_axis = is_zero(z) | f("logical_xor", f("isinf", z.re), f("isinf", z.im));
+    return choose(on_an_axis, {unit(z.re), unit(z.im)}, {z.re / size, z.im / size});
 }
 
 // By the real parts, then the imaginary ones.

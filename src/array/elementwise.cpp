@@ -193,6 +193,9 @@ void apply_into(Op op, std::span<const Input> inputs, const NDArray& out) {
         throw ValueError(text("{}: an output of shape {} cannot hold a result of shape {}",
                               op->name, to_text(out.shape()), to_text(result.shape())));
     }
+    // A negative exponent must raise before it spoils the output.
+    if (op == "power" && inputs[1].array() && graph::is_signed(result.dtype()))
+        out.engine().run_checks();
     assign(out, result);
 }
 

@@ -139,8 +139,13 @@ void Engine::flush() {
     synchronize();
 }
 
-void Engine::defer_check(graph::Handle failed, std::function<void()> raise) {
-    checks_.push_back({std::move(failed), std::move(raise)});
+void Engine::defer_check(graph::Handle failed, std::function<void()> raise, std::string subject) {
+    if (!subject.empty() && std::any_of(checks_.begin(), checks_.end(), [&](const Check& check) {
+            return check.subject == subject;
+        })) {
+        return;
+    }
+    checks_.push_back({std::move(failed), std::move(raise), std::move(subject)});
     if (checks_.size() > most_checks) run_checks();
 }
 

@@ -2,10 +2,12 @@
 
 #include <functional>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "array/pacer.hpp"
 #include "graph/graph.hpp"
+#include "kernels/fourier.hpp"
 #include "kernels/library.hpp"
 #include "plan/evaluator.hpp"
 #include "runtime/devices.hpp"
@@ -41,6 +43,7 @@ public:
     graph::Graph& graph() { return graph_; }
     plan::Evaluator& evaluator() { return evaluator_; }
     kernels::Library& library() { return library_; }
+    kernels::Fourier& fourier() { return fourier_; }
 
     /// Call before an operation looks at its operands. It evaluates if too much is pending.
     void pace(graph::Kind kind, graph::Op op, DType dtype);
@@ -56,7 +59,8 @@ public:
     void flush();
 
     /// If the one bool of `failed` is true, the next read or wait calls `raise`, which throws.
-    void defer_check(graph::Handle failed, std::function<void()> raise);
+    /// A `subject` that is waiting already is not checked again, so `a[i] += 1` raises once.
+    void defer_check(graph::Handle failed, std::function<void()> raise, std::string subject = {});
     void run_checks();
 
     /// Tries again, with what recipes hoard freed, if `attempt` is refused memory.
@@ -66,6 +70,7 @@ private:
     struct Check {
         graph::Handle failed;
         std::function<void()> raise;
+        std::string subject;
     };
 
     void evaluate(plan::Goal goal, std::span<const graph::Handle> roots = {});
@@ -75,6 +80,7 @@ private:
     graph::Graph graph_;
     plan::Evaluator evaluator_;
     kernels::Library library_;
+    kernels::Fourier fourier_{runtime_};
     Pacer pacer_;
     std::int64_t hoard_left_by_cut_ = 0;
     std::vector<Check> checks_;

@@ -33,6 +33,18 @@ int axes_taken(const Subscript& subscript) {
            std::holds_alternative<Slice>(*index);
 }
 
+// Without the extra axes of extent 1 that it may have in front.
+NDArray fitted(const NDArray& values, const Dims& shape) {
+    NDArray result = values;
+    while (result.rank() > shape.size() && result.shape()[0] == 1)
+        result = element_along(result, 0, 0);
+    if (broadcasts_to(result.shape(), shape)) return result;
+    throw ValueError(
+        text("shape mismatch: value array of shape {} could not be broadcast to indexing "
+             "result of shape {}",
+             to_text(values.shape()), to_text(shape)));
+}
+
 /// A key, split into a view and the arrays that choose along some of its axes.
 class Selection {
 public:
@@ -43,8 +55,9 @@ public:
     const NDArray& view() const { return view_; }
     bool is_whole_mask() const { return only_mask() && choosers_[0].axes == view_.rank(); }
 
-    /// With a negative number for each, if an index is out of bounds and `to_write`.
-    NDArray places(bool to_write) const;
+    /// If values are to be `written`, they are fitted to the places, and those are all negative
+    /// when an index is out of bounds.
+    NDArray places(NDArray* written) const;
 
 private:
     struct Chooser {
@@ -54,9 +67,17 @@ private:
         int original_axis;
     };
 
+    struct Bounds {
+        NDArray failed;
+        NDArray worst;  ///< of the indices
+        int axis;
+        int64_t extent;
+        std::string subject;
+    };
+
     void add_array(const IndexArray& index, const NDArray& array, int axis, int original,
                    std::vector<Index>& basic);
-    NDArray offsets(const Chooser& chooser, std::optional<NDArray>& failed) const;
+    NDArray offsets(const Chooser& chooser, std::vector<Bounds>& checks) const;
 
     NDArray view_;
     std::vector<Chooser> choosers_;
@@ -132,7 +153,7 @@ std::optional<NDArray> Selection::only_mask() const {
     return expand_dims(only.index.array, others);
 }
 
-NDArray Selection::offsets(const Chooser& chooser, std::optional<NDArray>& failed) const {
+NDArray Selection::offsets(const Chooser& chooser, std::vector<Bounds>& checks) const {
     const Axes own = graph::all_axes(chooser.axes) << chooser.axis;
     Layout part = select(view_.layout(), own);
     part.offset = 0;
@@ -157,25 +178,23 @@ NDArray Selection::offsets(const Chooser& chooser, std::optional<NDArray>& faile
         const NDArray outside = (index < -extent) | (index >= extent);
         const NDArray worst =
             max(where(outside, apply("maximum", {index, INT64_MIN + 1}), INT64_MIN), {});
-        const NDArray any_outside = worst > INT64_MIN;
-        failed = failed ? *failed | any_outside : any_outside;
         const EngineLock lock;
-        given.engine().defer_check(any_outside.value(), [=] {
-            throw_out_of_bounds(read_integer(worst), axis, extent,
-                                ", in earlier indexing with an array");
-        });
+        const Layout& seen = given.layout();
+        checks.push_back({worst > INT64_MIN, worst, axis, extent,
+                          text("{} {} {} {} {}", given.value()->sequence(), seen.offset,
+                               to_text(seen.shape), to_text(seen.strides), extent)});
     }
     return where(index < 0, index + extent, index) * part.strides[0];
 }
 
-NDArray Selection::places(bool to_write) const {
+NDArray Selection::places(NDArray* written) const {
     Axes chosen = 0;
     Dims shape;
     std::vector<NDArray> parts;
-    std::optional<NDArray> failed;
+    std::vector<Bounds> checks;
     for (const Chooser& chooser : choosers_) {
         chosen |= graph::all_axes(chooser.axes) << chooser.axis;
-        parts.push_back(offsets(chooser, failed));
+        parts.push_back(offsets(chooser, checks));
         if (broadcast_with(shape, parts.back().shape())) continue;
         std::string shapes;
         for (const NDArray& part : parts) shapes += " " + to_text(part.shape());
@@ -189,19 +208,17 @@ NDArray Selection::places(bool to_write) const {
     for (int i = result_axis_; i < rest.rank(); ++i) later_axes.push_back(result_axis_ - i - 1);
     NDArray sum = expand_dims(places_of(view_, rest), index_axes);
     for (const NDArray& part : parts) sum = sum + expand_dims(part, later_axes);
-    return to_write && failed ? where(*failed, -1, sum) : sum;
-}
-
-// Without the extra axes of extent 1 that it may have in front.
-NDArray fitted(const NDArray& values, const Dims& shape) {
-    NDArray result = values;
-    while (result.rank() > shape.size() && result.shape()[0] == 1)
-        result = element_along(result, 0, 0);
-    if (broadcasts_to(result.shape(), shape)) return result;
-    throw ValueError(
-        text("shape mismatch: value array of shape {} could not be broadcast to indexing "
-             "result of shape {}",
-             to_text(values.shape()), to_text(shape)));
+    if (written) *written = fitted(*written, sum.shape());
+    for (const Bounds& check : checks) {
+        if (written) sum = where(check.failed, -1, sum);
+        const auto raise = [check] {
+            throw_out_of_bounds(read_integer(check.worst), check.axis, check.extent,
+                                ", in earlier indexing with an array");
+        };
+        const EngineLock lock;
+        view_.engine().defer_check(check.failed.value(), raise, check.subject);
+    }
+    return sum;
 }
 
 IndexArray trusted(const NDArray& indices) { return {indices, std::pair(0, -1)}; }
@@ -211,32 +228,32 @@ IndexArray trusted(const NDArray& indices) { return {indices, std::pair(0, -1)};
 NDArray get_items(const NDArray& array, Key key) {
     const Selection selection(array, key);
     if (selection.is_whole_mask()) return compact(selection.view(), *selection.only_mask());
-    return gather(selection.view(), selection.places(false)).as_result();
+    return gather(selection.view(), selection.places(nullptr)).as_result();
 }
 
 void set_items(const NDArray& array, Key key, const NDArray& values) {
     if (!array.is_writeable()) throw ValueError("assignment destination is read-only");
     const Selection selection(array, key);
-    const NDArray cast = as_dtype(values, array.dtype());
+    NDArray cast = as_dtype(values, array.dtype());
     const std::optional<NDArray> mask = selection.only_mask();
     if (mask && values.size() == 1 && values.rank() <= 1) {
         return assign(selection.view(), where(*mask, reshape(cast, {}), selection.view()));
     }
-    if (selection.is_whole_mask() && values.rank() > 1) {
+    if (selection.is_whole_mask() && key.size() == 1 && values.rank() > 1) {
         throw TypeError(
             text("boolean array indexing assignment requires a 0 or 1-dimensional input, "
                  "input has {} dimensions",
                  values.rank()));
     }
-    const NDArray places = selection.places(true);
-    scatter(array, places, fitted(cast, places.shape()), std::nullopt, mask.has_value());
+    const NDArray places = selection.places(&cast);
+    scatter(array, places, cast, std::nullopt, mask.has_value());
 }
 
 void apply_at(Op op, const NDArray& array, Key key, const Input& operand) {
     if (!array.is_writeable()) throw ValueError("assignment destination is read-only");
-    const NDArray places = Selection(array, key).places(true);
     const DType dtype = array.dtype();
-    const NDArray values = fitted(as_array(array.engine(), operand, dtype), places.shape());
+    NDArray values = as_array(array.engine(), operand, dtype);
+    const NDArray places = Selection(array, key).places(&values);
     if (!graph::is_complex(dtype)) return scatter(array, places, values, op);
     const NDArray parts = part_view(array, false);
     scatter(parts, 2 * places, real_of(values), op);

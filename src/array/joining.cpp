@@ -95,6 +95,8 @@ NDArray repeat(const NDArray& array, const NDArray& counts, int axis) {
     if (const std::int64_t least = read_integer(min(counts, {})); least < 0) {
         throw ValueError(text("repeats may not contain negative values, such as {}", least));
     }
+    check_shape({read_integer(max(counts, {})), counts.size()},
+                DType::bool_);  // so the total cannot wrap
     const NDArray ends = accumulate("add", counts, 0, DType::int64);
     const std::int64_t total = read_integer(element_along(ends, 0, -1));
     return take(array, search_sorted(ends, count_to(array, total), true), axis);

@@ -67,11 +67,14 @@ NDArray gradient(const NDArray& array, const NDArray& spacing, int axis, int edg
     const NDArray before = h(0, n - 2);
     const NDArray after = h(1, n - 1);
     NDArray result = copy_as(values, dtype);
-    assign(slice_along(result, axis, {1, -1}),
-           even ? (y(2, n) - y(0, n - 2)) / (2 * steps)
-                : -after / (before * (before + after)) * y(0, n - 2) +
-                      (after - before) / (before * after) * y(1, n - 1) +
-                      before / (after * (before + after)) * y(2, n));
+    NDArray inside = (y(2, n) - y(0, n - 2)) / (2 * before);
+    if (!even) {  // NumPy keeps that formula for coordinates that are evenly spaced
+        inside = where(all(equal(steps, h(0, 1)), {}), inside,
+                       -after / (before * (before + after)) * y(0, n - 2) +
+                           (after - before) / (before * after) * y(1, n - 1) +
+                           before / (after * (before + after)) * y(2, n));
+    }
+    assign(slice_along(result, axis, {1, -1}), inside);
     assign(slice_along(result, axis, {0, 1}),
            edge_order == 1 ? (y(1, 2) - y(0, 1)) / h(0, 1)
                            : slope_at_end(y(0, 1), y(1, 2), y(2, 3), h(0, 1), h(1, 2)));
@@ -88,6 +91,9 @@ NDArray interpolate(const NDArray& x, const NDArray& points, const NDArray& valu
     if (points.shape() != values.shape()) {
         throw ValueError(text("interp: xp and fp have the shapes {} and {}",
                               to_text(points.shape()), to_text(values.shape())));
+    }
+    if (graph::is_complex(x.dtype()) || graph::is_complex(points.dtype())) {
+        throw TypeError("interp: x and xp must be real");
     }
     const NDArray at = as_dtype(x, DType::float64);
     const NDArray xs = as_dtype(points, DType::float64);
@@ -165,28 +171,6 @@ NDArray round(const NDArray& array, std::int64_t decimals) {
     return as_dtype(decimals > 0 ? apply("rint", {array * scale}) / scale
                                  : apply("rint", {array / scale}) * scale,
                     dtype)
-        .as_result();
-}
-
-NDArray matmul(const NDArray& first, const NDArray& second) {
-    const auto refuse = [&](const std::string& why) {
-        return ValueError(text("matmul: shapes {} and {} {}", to_text(first.shape()),
-                               to_text(second.shape()), why));
-    };
-    if (first.rank() == 0 || second.rank() == 0) throw refuse("are not both of at least one axis");
-    const NDArray left = first.rank() == 1 ? expand_dims(first, {0}) : first;
-    const NDArray right = second.rank() == 1 ? expand_dims(second, {1}) : second;
-    const std::int64_t inner = right.shape()[right.rank() - 2];
-    if (left.shape().back() != inner)
-        throw refuse(text("do not align: {} != {}", left.shape().back(), inner));
-    const DType dtype = promote(first.dtype(), second.dtype());
-    const DType wide = dtype == DType::float16 ? DType::float32 : dtype;
-    const NDArray products =
-        expand_dims(as_dtype(left, wide), {-1}) * expand_dims(as_dtype(right, wide), {-3});
-    Dims dropped;
-    if (first.rank() == 1) dropped.push_back(-2);
-    if (second.rank() == 1) dropped.push_back(-1);
-    return c_copy(squeeze(as_dtype(sum(products, {Dims{-2}, false, wide}), dtype), dropped))
         .as_result();
 }
 

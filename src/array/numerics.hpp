@@ -24,7 +24,4 @@ NDArray is_close(const Input& a, const Input& b, const Input& relative,
 
 NDArray round(const NDArray& array, std::int64_t decimals);
 
-/// As products that are summed in one fused kernel.
-NDArray matmul(const NDArray& first, const NDArray& second);
-
 }  // namespace frit::array

@@ -140,6 +140,30 @@ NDArray record_reduction(Op op, const NDArray& array, Axes axes) {
     return {engine, std::move(value), dense_in_order(kept.shape, kept_order)};
 }
 
+NDArray record_product(const NDArray& first, const NDArray& second, Axes axes, DType dtype) {
+    const EngineLock lock;
+    Engine& engine = first.engine();
+    require_same_device(engine, second);
+    engine.require(dtype);
+    const Dims shape = select(first.shape(), ~axes);
+    check_shape(shape, dtype);
+    engine.pace(Kind::reduce, "dot", dtype);
+    const std::array factors{readable(first), readable(second)};
+
+    // The result's axes, then the summed ones as they lie.
+    Dims order = select(c_order(first.rank()), ~axes);
+    for (const std::int64_t axis :
+         memory_order(std::array{&factors[0].layout(), &factors[1].layout()})) {
+        if (graph::contains(axes, static_cast<int>(axis))) order.push_back(axis);
+    }
+    std::array<Operand, 2> operands;
+    for (const int i : {0, 1})
+        operands[i] = {factors[i].value().get(), permute(factors[i].layout(), order)};
+    const Axes summed = graph::all_axes(first.rank()) & ~graph::all_axes(shape.size());
+    return {engine, engine.graph().add({Kind::reduce, "dot", dtype, shape, summed}, operands),
+            Layout::dense(shape)};
+}
+
 void record_write(const NDArray& target, const NDArray& source) {
     const EngineLock lock;
     // The second half of `a[i] += 1` writes a view to itself.

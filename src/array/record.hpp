@@ -16,6 +16,10 @@ NDArray record_map(Engine& engine, Op op, DType result, std::span<const Input> i
 /// `op` folded over `axes`, none of them empty. The result has the other axes.
 NDArray record_reduction(Op op, const NDArray& array, Axes axes);
 
+/// The sum over `axes` of the products of two arrays of one shape, in C order and computed in
+/// `dtype`, as a matrix product. That must have rows, columns and a depth.
+NDArray record_product(const NDArray& first, const NDArray& second, Axes axes, DType dtype);
+
 /// Writes `source`, of the same shape and dtype, to `target`.
 void record_write(const NDArray& target, const NDArray& source);
 

@@ -130,6 +130,12 @@ NDArray is_in(const NDArray& elements, const NDArray& among) {
     if (among.size() <= few || graph::is_complex(dtype)) {
         return c_copy(any(equal(expand_dims(elements, {-1}), flat), {Dims{-1}}));
     }
+    if (graph::is_floating(dtype) && graph::is_integer(elements.dtype()) &&
+        graph::is_integer(among.dtype())) {
+        // No dtype holds both, and a float64 would round them.
+        const NDArray cast = as_dtype(flat, elements.dtype());
+        return is_in(elements, compact(cast, equal(cast, flat)));
+    }
     const NDArray sorted = sort(flat, 0);
     return c_copy(equal(gather(sorted, search_sorted(sorted, elements, false)), elements));
 }

@@ -7,6 +7,7 @@
 #include "array/engine.hpp"
 #include "array/indexing.hpp"
 #include "array/places.hpp"
+#include "array/promotion.hpp"
 #include "array/sorting.hpp"
 #include "support/lock.hpp"
 
@@ -134,8 +135,9 @@ NDArray quantile(const NDArray& array, const NDArray& fractions, bool weak_fract
     if (method == "linear" || method == "midpoint") {
         NDArray share =
             method == "linear" ? rank - below : as_dtype(rank > below, rank.dtype()) * 0.5;
-        if (weak_fractions && graph::is_floating(array.dtype()))
-            share = as_dtype(share, array.dtype());
+        share = as_dtype(share, weak_fractions && graph::is_floating(array.dtype())
+                                    ? array.dtype()
+                                    : promote(array.dtype(), fractions.dtype()));
         result = interpolate(result, at(below + 1), share);
     }
     result = move_axis(ranked.spoiled(result), result.rank() - 1, 0);

@@ -1,7 +1,7 @@
 #include "array/views.hpp"
 
 #include <algorithm>
-#include <limits>
+#include <cmath>
 
 #include "array/elementwise.hpp"
 #include "array/shapes.hpp"
@@ -137,7 +137,15 @@ std::optional<NDArray> reinterpret(const NDArray& array, DType dtype) {
 }
 
 NDArray view_of_storage(const NDArray& array, const Layout& layout) {
-    if (layout.size() > 0 && (layout.lowest() < 0 || layout.highest() >= storage_size(array))) {
+    check_shape(layout.shape, array.dtype());
+    bool overflows = false;
+    for (int axis = 0; axis < layout.rank(); ++axis) {
+        overflows |= std::abs(static_cast<double>(layout.strides[axis])) *
+                         static_cast<double>(layout.shape[axis] - 1) >
+                     0x1p55;
+    }
+    if (layout.size() > 0 &&
+        (overflows || layout.lowest() < 0 || layout.highest() >= storage_size(array))) {
         throw ValueError(text("a view of shape {} and strides {} leaves its storage of {} elements",
                               to_text(layout.shape), to_text(layout.strides), storage_size(array)));
     }

@@ -1,6 +1,7 @@
 #include "cl/generated_kernel.hpp"
 
 #include "cl/command.hpp"
+#include "cl/sizes.hpp"
 #include "support/text.hpp"
 
 namespace frit::cl {
@@ -20,15 +21,16 @@ void GeneratedKernel::set_argument(cl_uint index, const Buffer& buffer) const {
     set_argument(index, static_cast<const void*>(&raw), sizeof(cl_mem));
 }
 
-Event GeneratedKernel::launch(const Queue& queue, std::size_t global, std::size_t local,
+Event GeneratedKernel::launch(const Queue& queue, const Sizes& global, const Sizes& local,
                               std::uint64_t bytes, bool with_event) const {
     Command command(queue.core(), "clEnqueueNDRangeKernel", {}, {name_, true, bytes});
     if (!with_event) command.forgo_event();
-    const cl_int status = command.attempt(command.driver().clEnqueueNDRangeKernel, handle_.get(), 1,
-                                          nullptr, &global, &local);
+    const cl_int status = command.attempt(command.driver().clEnqueueNDRangeKernel, handle_.get(),
+                                          global.size(), nullptr, global.begin(), local.begin());
     if (status == CL_SUCCESS) return command.enqueued();
-    throw Error(status, "clEnqueueNDRangeKernel",
-                text("{}() on {} work-items in groups of {}", name_, global, local));
+    throw Error(
+        status, "clEnqueueNDRangeKernel",
+        text("{}() on {} work-items in groups of {}", name_, to_text(global), to_text(local)));
 }
 
 }  // namespace frit::cl

@@ -20,8 +20,8 @@ public:
     void set_argument(cl_uint index, const Buffer& buffer) const;
 
     /// It moves `bytes`. The result may be empty unless an event is asked for.
-    Event launch(const Queue& queue, std::size_t global, std::size_t local, std::uint64_t bytes = 0,
-                 bool with_event = false) const;
+    Event launch(const Queue& queue, const Sizes& global, const Sizes& local,
+                 std::uint64_t bytes = 0, bool with_event = false) const;
 
 private:
     RawKernel handle_;

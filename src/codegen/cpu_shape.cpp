@@ -16,6 +16,10 @@ class CpuWriter : public Writer {
 public:
     explicit CpuWriter(const Kernel& kernel)
         : Writer(kernel, kernel.width), axis_(kernel.step_axis()), width_(kernel.width) {
+        if (kernel.schedule == Schedule::product) {
+            write_epilogue();
+            return;
+        }
         source_.line("const long first = get_global_id(0) * share;");
         source_.open("for (long unit = first; unit < min(first + share, rows * parts); ++unit)");
         source_.line("const long row = unit / parts, part = unit % parts;");
@@ -30,6 +34,26 @@ public:
 private:
     /// How many lanes of a step are real: all, or those up to `last`.
     enum class Lanes : std::uint8_t { all, some };
+
+    // For the `width` columns from `column` on, whose `sums` are given. They may be of several
+    // lines.
+    void write_epilogue() {
+        const std::vector<int> body = start_epilogue();
+        const int sum = kernel_.product.sum;
+        source_.open("for (long done = 0; done < width;)");
+        const bool one_line = kernel_.product.first_column_axis == axis_;
+        unravel(text("(column + done) / n{}", axis_), kernel_.product.first_column_axis, axis_);
+        source_.line("long i{} = {};", axis_,
+                     one_line ? "column" : text("(column + done) % n{}", axis_));
+        source_.line("const long stop = min(n{0}, i{0} + width - done), shift = done - i{0};",
+                     axis_);
+        source_.line("done += stop - i{};", axis_);
+        for_each_step([&](Lanes lanes) {
+            declare(sum, text("vload{}(0, sums + (shift + i{}))", width_, axis_));
+            emit(body, lanes);
+        });
+        source_.close();
+    }
 
     void write_row() {
         const int outer = kernel_.outer_rank;
@@ -285,6 +309,8 @@ private:
 
 }  // namespace
 
-cl::KernelSource generate_for_cpu(const Kernel& kernel) { return CpuWriter(kernel).finish(); }
+cl::KernelSource generate_for_cpu(const Kernel& kernel, std::string_view written) {
+    return CpuWriter(kernel).finish(written);
+}
 
 }  // namespace frit::codegen

@@ -5,12 +5,13 @@
 
 namespace frit::codegen {
 
-cl::KernelSource generate_for_cpu(const Kernel& kernel);
-cl::KernelSource generate_for_gpu(const Kernel& kernel);
+cl::KernelSource generate_for_cpu(const Kernel& kernel, std::string_view written);
+cl::KernelSource generate_for_gpu(const Kernel& kernel, std::string_view written);
 
-/// The OpenCL C 1.2 for a kernel.
-inline cl::KernelSource generate(const Kernel& kernel) {
-    return kernel.shape == Shape::cpu ? generate_for_cpu(kernel) : generate_for_gpu(kernel);
+/// The OpenCL C 1.2 for a kernel. A product needs the `written` kernel that its epilogue goes in.
+inline cl::KernelSource generate(const Kernel& kernel, std::string_view written = {}) {
+    return kernel.shape == Shape::cpu ? generate_for_cpu(kernel, written)
+                                      : generate_for_gpu(kernel, written);
 }
 
 }  // namespace frit::codegen

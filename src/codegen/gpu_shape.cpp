@@ -15,6 +15,10 @@ class GpuWriter : public Writer {
 public:
     explicit GpuWriter(const Kernel& kernel)
         : Writer(kernel, 1), axis_(kernel.step_axis()), width_(kernel.width) {
+        if (kernel.schedule == Schedule::product) {
+            write_epilogue();
+            return;
+        }
         source_.line("const {} per_line = (n{} + {}) / {};", index_type(), axis_, width_ - 1,
                      width_);
         std::string steps = "per_line";
@@ -40,6 +44,14 @@ public:
 private:
     bool is_map() const { return kernel_.schedule == Schedule::map; }
     bool loops() const { return !is_map() && kernel_.held_steps == 0; }
+
+    // For one `column`, whose `sum` is given.
+    void write_epilogue() {
+        const std::vector<int> body = start_epilogue();
+        unravel("column", kernel_.product.first_column_axis, kernel_.outer_rank);
+        declare(kernel_.product.sum, "sum");
+        emit_for_row(body);
+    }
 
     // An idle team still reaches every barrier, with no steps to take.
     void form_teams(const std::string& steps) {
@@ -265,6 +277,8 @@ private:
 
 }  // namespace
 
-cl::KernelSource generate_for_gpu(const Kernel& kernel) { return GpuWriter(kernel).finish(); }
+cl::KernelSource generate_for_gpu(const Kernel& kernel, std::string_view written) {
+    return GpuWriter(kernel).finish(written);
+}
 
 }  // namespace frit::codegen

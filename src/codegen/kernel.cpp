@@ -15,7 +15,9 @@ void append(std::string& key, Fields... fields) {
 
 int Kernel::step_axis() const {
     if (step == Step::stacked) return rank() - 2;
-    return (shape == Shape::cpu && schedule == Schedule::columns ? outer_rank : rank()) - 1;
+    const bool along_results =
+        schedule == Schedule::product || (shape == Shape::cpu && schedule == Schedule::columns);
+    return (along_results ? outer_rank : rank()) - 1;
 }
 
 bool Kernel::moves_in_row(const AccessForm& access) const {
@@ -35,6 +37,12 @@ std::string Kernel::key() const {
     for (const auto& [action, dtype, op, operands, access] : instructions) {
         append(key, action, dtype, op.row(), operands[0], operands[1], operands[2], access);
     }
+    if (schedule != Schedule::product) return key;
+    const Tile& tile = product.tile;
+    append(key, product.first_row_axis, product.first_column_axis, tile.rows, tile.columns,
+           tile.depth, tile.item_rows, tile.item_columns, tile.lanes);
+    for (const Factor& factor : product.factors)
+        append(key, factor.load, factor.along_depth, factor.run);
     return key;
 }
 
@@ -59,6 +67,9 @@ std::vector<Parameter> parameters(const Kernel& kernel) {
     for (int axis = 0; axis < kernel.rank(); ++axis) result.push_back({Role::extent, 0, axis});
     if (kernel.shape == Shape::cpu || kernel.schedule != Schedule::map) {
         result.insert(result.end(), {{Role::rows}, {Role::parts}, {Role::span}, {Role::share}});
+    }
+    if (kernel.shape == Shape::cpu && kernel.schedule == Schedule::product) {
+        result.insert(result.end(), {{Role::tile_rows}, {Role::tile_columns}});
     }
     return result;
 }

@@ -13,6 +13,7 @@ enum class Schedule : std::uint8_t {
     map,      ///< no reduction: the whole domain is one row
     rows,     ///< the fastest axis is reduced
     columns,  ///< the fastest axis is kept
+    product,  ///< a written kernel makes the sums, and the generated code finishes each
 };
 
 /// Where the elements of one step are, in the GPU shape. Neighbouring work-items always coalesce.
@@ -29,6 +30,33 @@ struct AccessForm {
     int buffer = no_buffer;
     std::vector<Stride> strides;
     bool by_part = false;
+};
+
+/// The part of a matrix product that a work-group makes at a time, and a work-item's part of that.
+struct Tile {
+    int rows = 0;
+    int columns = 0;
+    int depth = 0;
+    int item_rows = 1;
+    int item_columns = 1;
+    int lanes = 1;  ///< of its vectors
+
+    int items() const { return rows / item_rows * (columns / item_columns); }
+};
+
+struct Factor {
+    int load = -1;             ///< its instruction
+    bool along_depth = false;  ///< the direction in which it is fetched
+    int run = 1;               ///< elements that are fetched at once
+};
+
+/// The outer axes of a product are those of the batch, then of the rows, then of the columns.
+struct ProductForm {
+    int sum = -1;  ///< its instruction
+    int first_row_axis = 0;
+    int first_column_axis = 0;
+    std::array<Factor, 2> factors;  ///< left and right
+    Tile tile;
 };
 
 /// All that a kernel's source depends on. It has no extent, stride, offset or scalar in it.
@@ -54,6 +82,7 @@ struct Kernel {
     std::vector<BufferUse> buffers;
     std::vector<AccessForm> accesses;
     std::vector<Instruction> instructions;
+    ProductForm product;
 
     int rank() const { return outer_rank + inner_rank; }
     /// The axis that a step's elements lie along.
@@ -72,10 +101,12 @@ enum class Role : std::uint8_t {
     stride,       ///< of that access, along `axis`
     part_stride,  ///< of that access
     extent,       ///< of `axis`
-    rows,
+    rows,         ///< or the tiles of a product
     parts,
     span,   ///< steps in a part
     share,  ///< GPU: log2 of the work-items on one part. CPU: the parts that one work-item takes
+    tile_rows,
+    tile_columns,
 };
 
 struct Parameter {

@@ -104,6 +104,9 @@ void find_access_forms(Launch& launch, const Work& work) {
     Kernel& kernel = launch.kernel;
     const int fastest =
         (kernel.schedule == Schedule::columns ? kernel.outer_rank : kernel.rank()) - 1;
+    const auto may_be_one = [&](int axis) {
+        return axis == fastest || kernel.schedule == Schedule::product;
+    };
     for (std::size_t i = 0; i < work.accesses.size(); ++i) {
         const Access& access = work.accesses[i];
         const bool written = access.buffer != no_buffer && work.buffers[access.buffer].written;
@@ -117,7 +120,7 @@ void find_access_forms(Launch& launch, const Work& work) {
             } else if (stride == 0) {
                 form.strides.push_back(Stride::zero);
             } else {
-                form.strides.push_back(stride == 1 && axis == fastest ? Stride::one : Stride::any);
+                form.strides.push_back(stride == 1 && may_be_one(axis) ? Stride::one : Stride::any);
             }
         }
         kernel.accesses.push_back(std::move(form));
@@ -276,6 +279,8 @@ int64_t Launch::number(const Parameter& parameter) const {
         case Role::rows: return rows;
         case Role::parts: return parts;
         case Role::span: return span;
+        case Role::tile_rows: return tile_rows;
+        case Role::tile_columns: return tile_columns;
         default: return share;
     }
 }
@@ -309,7 +314,7 @@ int64_t parts_for(const Dims& domain, Axes reduced, const Target& target) {
 }
 
 int argument_words(int rank, int accesses, int scalars) {
-    constexpr int for_rows_and_parts = 4;
+    constexpr int for_rows_and_parts = 6;
     const int axes = std::max(rank, 1);
     // An access has a buffer, an offset and strides; of a row's result, one is the part's.
     return accesses * (2 + axes) + scalars + axes + for_rows_and_parts;
@@ -327,6 +332,33 @@ Launch schedule(const Work& work, const Target& target) {
         schedule_for_cpu(launch, target);
     } else {
         schedule_for_gpu(launch, work, target);
+    }
+    return launch;
+}
+
+Launch lay_out_product(const Work& work, const Target& target) {
+    Launch launch{.kernel = {.shape = target.shape,
+                             .schedule = Schedule::product,
+                             .buffers = work.buffers,
+                             .instructions = work.instructions},
+                  .strides = std::vector<Dims>(work.accesses.size()),
+                  .parts = work.parts};
+    Kernel& kernel = launch.kernel;
+    ProductForm& form = kernel.product;
+    const graph::Contraction& product = work.product.value();
+    const auto append = [&](const graph::Contraction::Dimension& dimension) {
+        return append_axes(launch, work, dimension.axes, true, 0);
+    };
+    form.first_row_axis = append(product.batch);
+    form.first_column_axis = form.first_row_axis + append(product.rows);
+    kernel.outer_rank = form.first_column_axis + append(product.columns);
+    kernel.inner_rank = append(product.depth);
+    find_access_forms(launch, work);
+    while (work.instructions[++form.sum].action != Action::reduce) {
+    }
+    for (const int side : {0, 1}) {
+        form.factors[side].load =
+            work.instructions[form.sum].operands[product.swapped ? 1 - side : side];
     }
     return launch;
 }

@@ -22,6 +22,8 @@ struct Launch {
     std::int64_t parts = 1;
     std::int64_t span = 1;
     std::int64_t share = 1;
+    std::int64_t tile_rows = 0;
+    std::int64_t tile_columns = 0;
 
     /// For any parameter but a buffer, a scalar or an offset.
     std::int64_t number(const Parameter& parameter) const;
@@ -36,5 +38,8 @@ std::int64_t parts_for(const Dims& domain, Axes reduced, const Target& target);
 int argument_words(int rank, int accesses, int scalars);
 
 Launch schedule(const Work& work, const Target& target);
+
+/// For a product: its axes and its accesses, but not how it is tiled.
+Launch lay_out_product(const Work& work, const Target& target);
 
 }  // namespace frit::codegen

@@ -32,6 +32,10 @@ Target Target::of(const cl::Device& device) {
         .unrolls = !device.is(CL_DEVICE_TYPE_CPU),
         .has_float64 = device.info(CL_DEVICE_DOUBLE_FP_CONFIG).as<cl_device_fp_config>() != 0,
         .has_shuffles = codegen::has_shuffles(device),
+        .local_memory = static_cast<int>(
+            std::min<cl_ulong>(device.info(CL_DEVICE_LOCAL_MEM_SIZE).as<cl_ulong>(), 1 << 20)),
+        .device = device.name(),
+        .vendor = device.platform().info(CL_PLATFORM_NAME).text(),
     };
 }
 

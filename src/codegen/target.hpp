@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 
 #include "frit/cl/device.hpp"
 
@@ -23,6 +24,9 @@ struct Target {
     bool unrolls = true;
     bool has_float64 = true;
     bool has_shuffles = false;  ///< NVIDIA's `shfl.sync`
+    int local_memory = 16384;
+    std::string device;  ///< its name
+    std::string vendor;  ///< its platform's name
 
     /// In the shape that suits the device.
     static Target of(const cl::Device& device);

@@ -2,8 +2,10 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
+#include "graph/contraction.hpp"
 #include "graph/dims.hpp"
 #include "graph/op.hpp"
 
@@ -70,6 +72,8 @@ struct Work {
     std::vector<BufferUse> buffers;
     std::vector<Access> accesses;
     std::vector<Instruction> instructions;  ///< the stores come last
+    /// If the one reduction is a "dot" of two loads. All else is then computed from its results.
+    std::optional<graph::Contraction> product;
     /// Asks for a kernel that is specialised as little as can be.
     bool general = false;
 };

@@ -11,7 +11,7 @@ constexpr std::size_t line_width = 100;
 constexpr std::size_t words_in_label = 3;
 
 std::string_view reduction_name(Op op) {
-    if (op == "add") return "sum";
+    if (op == "add" || op == "dot") return "sum";
     if (op == "multiply") return "prod";
     return op == "maximum" ? "max" : "min";
 }
@@ -29,7 +29,13 @@ Writer::Writer(const Kernel& kernel, int value_width)
     }
 }
 
-cl::KernelSource Writer::finish() {
+cl::KernelSource Writer::finish(std::string_view written) {
+    if (kernel_.schedule == Schedule::product) return finish_within(written);
+    const std::string name = unique_name(source_.body());
+    return {name, source_.helpers(), heading(name) + source_.body() + "}\n"};
+}
+
+std::string Writer::heading(const std::string& name) const {
     std::string signature;
     std::string line;
     for (const Parameter& each : parameters(kernel_)) {
@@ -38,15 +44,12 @@ cl::KernelSource Writer::finish() {
         line += (line.empty() ? "\n    " : " ") + declaration + ",";
     }
     line.pop_back();
-    const std::string rest = text("({}{}) {{\n{}}}\n", signature, line, source_.body());
-    const std::string name = text("{}_{}", label(), digest(kernel_.key() + rest).substr(22));
-    return {name, source_.helpers(),
-            text("__attribute__((reqd_work_group_size({}, 1, 1)))\nkernel void {}{}",
-                 kernel_.group_size, name, rest)};
+    return text("__attribute__((reqd_work_group_size({}, 1, 1)))\nkernel void {}({}{}) {{\n",
+                kernel_.group_size, name, signature, line);
 }
 
-std::string Writer::label() const {
-    constexpr std::array schedules{"map", "rows", "columns"};
+std::string Writer::unique_name(const std::string& content) const {
+    constexpr std::array schedules{"map", "rows", "columns", "product"};
     std::vector<std::string> words{schedules[static_cast<int>(kernel_.schedule)]};
     for (const Action action : {Action::reduce, Action::apply}) {
         for (const Instruction& each : kernel_.instructions) {
@@ -56,7 +59,7 @@ std::string Writer::label() const {
             if (std::find(words.begin(), words.end(), word) == words.end()) words.push_back(word);
         }
     }
-    return join(words, "_");
+    return text("{}_{}", join(words, "_"), digest(kernel_.key() + content).substr(22));
 }
 
 std::string Writer::parameter(const Parameter& parameter) const {
@@ -76,6 +79,8 @@ std::string Writer::parameter(const Parameter& parameter) const {
         case Role::rows: return text("{} rows", index_type());
         case Role::parts: return text("{} parts", index_type());
         case Role::span: return text("{} span", index_type());
+        case Role::tile_rows: return text("{} tile_rows", index_type());
+        case Role::tile_columns: return text("{} tile_columns", index_type());
         default: return text("{} share", index_type());
     }
 }

@@ -13,8 +13,9 @@ namespace frit::codegen {
 /// In the source, axis 2 has the extent `n2` and the coordinate `i2`.
 class Writer {
 public:
-    /// Wraps what was written into a kernel that is named after its content.
-    cl::KernelSource finish();
+    /// Wraps what was written into a kernel that is named after its content. That of a product goes
+    /// into `written`, in place of the line "EPILOGUE;".
+    cl::KernelSource finish(std::string_view written);
 
 protected:
     Writer(const Kernel& kernel, int value_width);
@@ -52,6 +53,9 @@ protected:
     void add_block(int reduction, const std::string& element = {});
     std::string total(int reduction, const std::string& element = {});
 
+    /// Of a product: declares the coordinates of `batch` and `row`, and lists what follows the sum.
+    std::vector<int> start_epilogue();
+
     const Kernel& kernel_;
     const Passes passes_;
     Source source_;
@@ -61,7 +65,15 @@ private:
     std::string gather(int instruction);
     std::string parameter(const Parameter& parameter) const;
     std::string buffer_name(int buffer) const;
-    std::string label() const;
+    std::string unique_name(const std::string& content) const;
+    std::string heading(const std::string& name) const;
+
+    // In product_frame.cpp.
+    cl::KernelSource finish_within(std::string_view written);
+    std::string describe_product() const;
+    void describe_factor(int side, std::string& macros) const;
+    /// Where a position among the axes from `first` up to `end` is, from the start of a load.
+    std::string place_among(int load, const char* position, int first, int end) const;
 };
 
 }  // namespace frit::codegen

@@ -125,6 +125,8 @@ inline constexpr auto op_table = [] {
         {"imag", 1, common, 0, {""}, false},
         // The element of all of $a that is at the place $b, clamped to at most $c.
         {"gather", 3, common, 8, {""}, false},
+        // Only as a reduction, which has both inputs: the sum of their products, as a matrix product.
+        {"dot", 2, common, 1, {""}, false},
         {"random_bits", 2, common, 32, {"", "", "", threefry}, false},
         {"multiply_high", 2, common, 4, {"", "", "", "mul_hi($a, $b)"}, false},
 

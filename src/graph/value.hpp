@@ -19,7 +19,7 @@ enum class Kind : std::uint8_t {
     constant,  ///< one element, which kernels get as an argument
     iota,      ///< int64 elements that equal their places; never stored
     map,       ///< an elementwise operation on inputs of its own shape
-    reduce,    ///< an operation folded over some axes of its input
+    reduce,    ///< an operation folded over some axes of its input; "dot" has two
     update,    ///< its first input's value, with the viewed part replaced by its second input
     lost,      ///< overwritten by a plan that then failed
 };

@@ -15,6 +15,8 @@ constexpr std::string_view common =
 constexpr std::int64_t items_per_core = 8;
 constexpr std::int64_t least_steps_per_item = 1 << 15;  // that pay for waking another core
 
+cl::Sizes one_axis(std::int64_t size) { return {static_cast<std::size_t>(size)}; }
+
 void set_arguments(const cl::GeneratedKernel& kernel, cl_uint first, Library::Arguments arguments) {
     for (const Library::Argument& argument : arguments) {
         if (argument.buffer) {
@@ -42,7 +44,7 @@ const std::vector<cl::GeneratedKernel>& Library::load(std::string_view source,
 void Library::launch_groups(const cl::GeneratedKernel& kernel, std::int64_t groups,
                             std::int64_t bytes, Arguments arguments) {
     set_arguments(kernel, 0, arguments);
-    runtime_.launch(kernel, groups * group_size(), group_size(), bytes);
+    runtime_.launch(kernel, one_axis(groups * group_size()), one_axis(group_size()), bytes);
     runtime_.submit();
 }
 
@@ -56,7 +58,8 @@ void Library::launch_units(const cl::GeneratedKernel& kernel, std::int64_t units
     set_arguments(kernel, 0, {units, share});
     set_arguments(kernel, 2, arguments);
     const std::int64_t local = is_cpu() ? 1 : group_size();
-    runtime_.launch(kernel, round_up(divide_up(units, share), local), local, bytes);
+    runtime_.launch(kernel, one_axis(round_up(divide_up(units, share), local)), one_axis(local),
+                    bytes);
     runtime_.submit();
 }
 
@@ -73,9 +76,10 @@ std::string element_types(DType dtype, graph::Op op) {
     codegen::Source source;
     codegen::Arithmetic arithmetic(source, 1);
     const std::string combined = arithmetic.apply(op, dtype, {"a", "b"});
-    return text("{}{}\nT combine(T a, T b) {{ return {}; }}\n#define IDENTITY {}\n",
-                element_types(dtype), join(source.helpers(), "\n"), combined,
-                arithmetic.identity(op, dtype));
+    return text(
+        "{}{}\nT combine(T a, T b) {{ return {}; }}\n#define IDENTITY {}\n", element_types(dtype),
+        join(source.helpers(), "\n"), combined,
+        op == "add" && graph::is_floating(dtype) ? "(T)(-0.0f)" : arithmetic.identity(op, dtype));
 }
 
 std::string plain_bytes(int size) {

@@ -17,7 +17,9 @@ constexpr std::int64_t short_line = 64;
 
 // Tiles regroup the operation. A float16 must round at each step, as NumPy's does.
 bool suits_tiles(graph::Op op, DType dtype, const Lines& lines) {
-    const bool regroups = op == "add" || op == "multiply" || op == "maximum" || op == "minimum";
+    // In another order a product of floats can overflow, and then meet a zero.
+    const bool regroups = op == "add" || (op == "multiply" && !graph::is_floating(dtype)) ||
+                          op == "maximum" || op == "minimum";
     const bool coalesces = lines.inner >= 32 && lines.outer * lines.inner >= lines_to_fill_gpu;
     return regroups && dtype != DType::float16 && lines.length > short_line && !coalesces;
 }

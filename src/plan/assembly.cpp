@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "codegen/schedule.hpp"
+#include "kernels/product.hpp"
 #include "support/arithmetic.hpp"
 
 namespace frit::plan {
@@ -41,8 +41,10 @@ public:
     }
 
     Plan::Launch finish(const codegen::Target& target, bool general) {
-        work_.general = general;
-        codegen::Launch scheduled = codegen::schedule(work_, target);
+        const Node& first = draft_[group_.anchors[0]];
+        if (first.is_product()) work_.product = first.product();
+        work_.general = general && !first.is_product();
+        codegen::Launch scheduled = kernels::schedule(work_, target);
         for (const codegen::Parameter& parameter : codegen::parameters(scheduled.kernel)) {
             launch_.arguments.push_back(bind(parameter, scheduled));
         }

@@ -43,6 +43,8 @@ Draft draft_of(const Sketch& sketch) {
                 source.make_anchor("written to");
             }
             if (source.kind == Kind::map && anywhere) source.make_anchor("indexed by an array");
+            if (source.kind == Kind::map && node.is_product())
+                source.make_anchor("a factor of a matrix product");
         }
         draft.push_back(std::move(node));
     }

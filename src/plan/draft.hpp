@@ -3,6 +3,7 @@
 #include <string_view>
 #include <vector>
 
+#include "graph/contraction.hpp"
 #include "plan/sketch.hpp"
 
 namespace frit::plan {
@@ -58,6 +59,10 @@ struct Node {
 
     bool pending() const { return graph::is_pending(kind); }
     bool is_inlined() const { return kind == Kind::map && !anchor; }
+    bool is_product() const { return kind == Kind::reduce && op == "dot"; }
+    graph::Contraction product() const {
+        return {domain(), axes, inputs[0].layout.strides, inputs[1].layout.strides};
+    }
     std::int64_t size() const { return shape.product(); }
     std::int64_t bytes() const { return size() * graph::size_of(dtype); }
     /// The indices that computing it runs over.

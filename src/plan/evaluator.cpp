@@ -4,7 +4,7 @@
 #include <unordered_set>
 
 #include "cl/observer.hpp"
-#include "codegen/generate.hpp"
+#include "kernels/product.hpp"
 #include "plan/executor.hpp"
 #include "plan/explain.hpp"
 #include "plan/planner.hpp"
@@ -121,7 +121,7 @@ void Evaluator::build(const Plan& plan) {
     for (const Plan::Launch& launch : plan.launches) {
         if (launch.kernel->built || !seen.insert(launch.kernel.get()).second) continue;
         missing.push_back(launch.kernel.get());
-        sources.push_back(codegen::generate(launch.kernel->form));
+        sources.push_back(kernels::generate(launch.kernel->form));
     }
     std::vector<cl::GeneratedKernel> built = runtime_.build(sources);
     for (std::size_t i = 0; i < missing.size(); ++i) missing[i]->built = std::move(built[i]);

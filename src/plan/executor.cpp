@@ -30,7 +30,8 @@ void launch(const Plan::Launch& launch, const std::vector<const cl::Buffer*>& bu
         }
         ++position;
     }
-    runtime.launch(kernel, launch.global_size, launch.kernel->form.group_size,
+    runtime.launch(kernel, {launch.global_size},
+                   {static_cast<std::size_t>(launch.kernel->form.group_size)},
                    launch.bytes_read + launch.bytes_written);
 }
 

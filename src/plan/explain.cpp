@@ -1,7 +1,7 @@
 #include "plan/explain.hpp"
 
-#include "codegen/generate.hpp"
 #include "codegen/passes.hpp"
+#include "kernels/product.hpp"
 #include "support/text.hpp"
 
 namespace frit::plan {
@@ -28,7 +28,7 @@ std::string explain(const Plan& plan, bool with_source) {
     std::string launches;
     std::int64_t bytes = 0;
     for (const Plan::Launch& launch : plan.launches) {
-        sources.push_back(codegen::generate(launch.kernel->form));
+        sources.push_back(kernels::generate(launch.kernel->form));
         launches += describe(launch, sources.back().name, sources.size());
         bytes += launch.bytes_read + launch.bytes_written;
     }

@@ -122,6 +122,11 @@ private:
     std::optional<Group> joined(const Group& group, const Task& task) const {
         if (!shares_domain(group, draft_[task.anchor])) return std::nullopt;
         const Node& node = draft_[task.anchor];
+        // A product starts its launch, and only work on its results can join it.
+        if (node.is_product() ||
+            (draft_[group.anchors[0]].is_product() && node.domain() == group.domain)) {
+            return std::nullopt;
+        }
         if (node.kind == Kind::update && has(group.anchors, node.inputs[0].node)) {
             return std::nullopt;
         }

@@ -1,6 +1,7 @@
 #include "plan/lowering.hpp"
 
 #include "codegen/schedule.hpp"
+#include "kernels/product.hpp"
 
 namespace frit::plan {
 namespace {
@@ -14,7 +15,7 @@ public:
     int add(Node node) {
         if (node.kind == Kind::update && node.copies_base) copy_base(node);
         if (node.kind == Kind::reduce) {
-            reduce_rows_first(node);
+            if (!node.is_product()) reduce_rows_first(node);
             split(node);
         }
         return append(std::move(node));
@@ -25,7 +26,7 @@ public:
 private:
     int append(Node node) {
         int rows = -1;
-        if (node.kind == Kind::reduce && node.parts == 1 && node.size() > 1 &&
+        if (node.kind == Kind::reduce && !node.is_product() && node.parts == 1 && node.size() > 1 &&
             codegen::schedule_of(node.domain(), node.axes) == Schedule::rows) {
             rows = static_cast<int>(lowered_.size());
         } else if (node.kind == Kind::map) {
@@ -58,6 +59,7 @@ private:
                    .anchor = true,
                    .why = "partial results",
                    .parts = parts};
+        if (reduction.is_product()) reduction.op = "add";
         reduction.inputs = {{append(std::move(first)), Layout::dense(shape)}};
     }
 
@@ -75,9 +77,13 @@ private:
 
     // The parts lie so that both steps run along the fastest axis in the same way.
     void split(Node& reduction) {
-        const std::int64_t parts = codegen::parts_for(reduction.domain(), reduction.axes, target_);
+        const std::int64_t parts =
+            reduction.is_product()
+                ? kernels::product_parts(reduction.product(), reduction.dtype, target_)
+                : codegen::parts_for(reduction.domain(), reduction.axes, target_);
         if (parts == 1) return;
         const bool parts_last =
+            !reduction.is_product() &&
             codegen::schedule_of(reduction.domain(), reduction.axes) == Schedule::rows;
         Dims shape = parts_last ? Dims{} : Dims{parts};
         for (const std::int64_t extent : reduction.shape) shape.push_back(extent);

@@ -37,8 +37,8 @@ std::vector<cl::GeneratedKernel> Runtime::build(const std::vector<cl::KernelSour
     return std::move(built.kernels);
 }
 
-void Runtime::launch(const cl::GeneratedKernel& kernel, std::size_t global, std::size_t local,
-                     std::uint64_t bytes) {
+void Runtime::launch(const cl::GeneratedKernel& kernel, const cl::Sizes& global,
+                     const cl::Sizes& local, std::uint64_t bytes) {
     const bool milestone = ++launches_ % launches_per_milestone == 0;
     join_outside();
     cl::Event done = kernel.launch(queue_, global, local, bytes, milestone);
@@ -61,12 +61,16 @@ void Runtime::synchronize() {
 }
 
 Block Runtime::upload(const void* source, std::size_t size) {
-    const cl::Activity activity("upload");
     Block block = pool_.allocate(size);
-    join_outside();
-    transfers_.upload(block.buffer(), source, size);
-    join_outside();  // the lock was released, so `outstanding` may have come before the last copy
+    overwrite(block, source, size);
     return block;
+}
+
+void Runtime::overwrite(const Block& target, const void* source, std::size_t size) {
+    const cl::Activity activity("upload");
+    join_outside();
+    transfers_.upload(target.buffer(), source, size);
+    join_outside();  // the lock was released, so `outstanding` may have come before the last copy
 }
 
 Block Runtime::duplicate(const Block& source, std::size_t size) {

@@ -25,7 +25,7 @@ public:
     std::vector<cl::GeneratedKernel> build(const std::vector<cl::KernelSource>& sources);
 
     /// Enqueues a kernel whose arguments are set, and that moves `bytes`. Keeps the lock.
-    void launch(const cl::GeneratedKernel& kernel, std::size_t global, std::size_t local,
+    void launch(const cl::GeneratedKernel& kernel, const cl::Sizes& global, const cl::Sizes& local,
                 std::uint64_t bytes);
     /// Hands the enqueued commands to the device.
     void submit() { queue_.flush(); }
@@ -35,6 +35,7 @@ public:
     void synchronize();
 
     Block upload(const void* source, std::size_t size);
+    void overwrite(const Block& target, const void* source, std::size_t size);
     Block duplicate(const Block& source, std::size_t size);
     void download(const Block& source, std::size_t offset, void* target, std::size_t size);
 

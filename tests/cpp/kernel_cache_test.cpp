@@ -24,7 +24,7 @@ protected:
             const Buffer out(queue.context(), CL_MEM_READ_WRITE, sizeof(int));
             int value = 0;
             kernel.set_argument(0, out);
-            kernel.launch(queue, 1, 1);
+            kernel.launch(queue, {1}, {1});
             copy(queue, HostMemory(&value, sizeof value), out).wait();
             EXPECT_EQ(value, 7);
         }

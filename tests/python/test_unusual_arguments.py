@@ -1,8 +1,11 @@
 """Rare forms of everyday calls, each compared with NumPy."""
 
+import pickle
+
 import numpy
 import pytest
 
+import frit
 import frit.numpy as np
 from support import agree, cases
 
@@ -22,6 +25,8 @@ from support import agree, cases
     np.quantile(k, [0, 1]), np.quantile(k, 1), np.percentile(k, [0, 100])
     np.trapezoid(c, dx=np.arange(5.0), axis=0), np.trapezoid(c, dx=np.ones((3, 1)), axis=1),
         np.trapezoid(c, c, axis=1)
+    np.gradient(n[0], np.arange(4)), np.percentile(f, numpy.float32(50)).dtype.itemsize
+    np.maximum.at(f[0], i, v[:4] / 3); 0
 """)
 def test_folds(source):
     agree(source)
@@ -35,6 +40,13 @@ def test_folds(source):
     (v[:8].view(complex) * 2).tolist(); v[[8, 7]]
     b = np.array([2, 0, 3], "u1").view(bool); b.sum(), ~b, b == True, b[[0, 2]] * 1, k[:3][b]
     np.c_[c, c], np.c_[1, 2], np.mgrid[0.0 : 1 : numpy.complex64(3j)]
+    np.isin(np.array([2**53 + 1, 2**53 + 2, 2**64 - 2], "u8"), np.arange(-20, 20, 2) + 2**53),
+        np.isin(np.array([2**64 - 2], "u8"), np.arange(-20, 0))
+    k[k > 5, ...] = [[1, 2]]; k.conj()[0] = 7; c.T.flat[-7] = 99; np.angle(k > 2)
+    w = m.copy(); w.resize(3, 9); t = m.T.copy("F"); t.resize((2, 3)); w, t
+    np.sign(np.array([complex(np.inf, 1), complex(-1, -np.inf), 0]))
+    np.triu_indices_from(m, 1), np.tril_indices_from(m), np.diag_indices_from(m[:, 1:])
+    np.iterable(m), np.iterable(m[0, 0]), np.iterable([])
     np.take(k > 2, [0], out=np.zeros(1, bool)), np.nan_to_num(n, nan=np.arange(4.0))
 """)
 def test_elements(source):
@@ -56,6 +68,10 @@ def test_python_numbers_adapt(source):
     np.unravel_index(1.7, (2, 2))
     np.putmask(k, k > 2, v)
     np.isposinf(z)
+    np.delete(k, True)
+    np.interp(z, k, k)
+    np.random.default_rng().random(out=k)
+    np.random.choice(m)
 """)
 def test_bad_input(source):
     agree(source)
@@ -85,3 +101,67 @@ def test_a_negative_exponent_in_at_raises():
     np.power.at(np.arange(3), [0], 2)
     with pytest.raises(ValueError, match="negative integer powers"):
         np.power.at(np.arange(3), [0], -1)
+
+
+@pytest.mark.parametrize(
+    "overflow",
+    [
+        lambda: np.lib.stride_tricks.as_strided(np.arange(4.0), (17,), (2**63,)),
+        lambda: np.repeat(np.arange(4), np.full(4, 2**62)),
+        lambda: np.pad(np.arange(2), 2**63 - 1, "edge"),
+    ],
+)
+def test_sizes_do_not_wrap(overflow):
+    with pytest.raises(ValueError, match=r"too big|leaves its storage"):
+        overflow()
+
+
+@pytest.mark.parametrize(("dtype", "large"), [("complex64", 90), ("complex128", 711)])
+def test_complex_exponentials_do_not_overflow_early(dtype, large):
+    angles = numpy.array([large + 1.57j, -large + 1.57j], dtype)
+    for name in ("exp", "cosh", "sinh"):
+        with numpy.errstate(all="ignore"):
+            expected = getattr(numpy, name)(angles).real
+        numpy.testing.assert_allclose(
+            getattr(np, name)(np.array(angles)).real, expected, 1e-5, 1e-40
+        )
+
+
+def test_running_folds_keep_zeros(kernel_shape):
+    factors = np.ones(50_000)
+    factors[0], factors[40_000:] = 0, 1e10
+    assert factors.cumprod()[-1] == 0
+    assert np.signbit(np.full(50_000, -0.0).cumsum()).all()
+
+
+def test_a_refused_write_changes_nothing():
+    bases, gaps = np.array([2, 3]), np.array([np.nan, np.inf])
+    with pytest.raises(ValueError, match="negative integer powers"):
+        bases **= np.array([2, -1])
+    with pytest.raises(ValueError, match="could not convert"):
+        np.nan_to_num(gaps, copy=False, nan=3, posinf="x")
+    assert bases.tolist() == [2, 3]
+    assert np.isnan(gaps[0])
+
+
+def test_one_bad_index_raises_once():
+    values, indices = np.arange(3.0), np.array([0, 5])
+    with pytest.raises(ValueError, match="could not be broadcast"):
+        values[indices] = np.ones(7)
+    frit.synchronize()
+    values[indices] += 1
+    with pytest.raises(IndexError, match="index 5"):
+        frit.synchronize()
+    assert values.tolist() == [0, 1, 2]
+
+
+def test_functions_and_generators_pickle():
+    generator = np.random.default_rng(1)
+    function, twin = pickle.loads(pickle.dumps((np.sum, generator)))
+    assert function is np.sum
+    assert twin.random(5).tolist() == generator.random(5).tolist()
+
+
+def test_numpy_takes_a_generator_as_its_own():
+    generator = np.random.default_rng(1)
+    assert numpy.random.default_rng(generator) is generator

@@ -12,7 +12,16 @@ import numpy as _numpy
 from frit import _fallback
 from frit._core import flush as flush
 from frit._core import ndarray as ndarray
-from frit.numpy import _dispatch, _grids, _inspection, _measures, _selection, _shapes  # noqa: F401
+from frit.numpy import (  # noqa: F401
+    _dispatch,
+    _fourier,
+    _grids,
+    _inspection,
+    _measures,
+    _products,
+    _selection,
+    _shapes,
+)
 from frit.numpy import random as random
 
 _ALIASES = {

@@ -1,8 +1,10 @@
 """The table of what runs on the device, and NumPy's protocols for finding it."""
 
+import copyreg
 import functools
 import inspect
 import math
+import pkgutil
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
 
@@ -17,6 +19,15 @@ ON_DEVICE: dict[str, Any] = {
     name: value for name, value in vars(core).items() if not name.startswith("_")
 }
 """By their paths in NumPy."""
+
+
+def _reduce_function(function: Any) -> Any:
+    if ON_DEVICE.get(function.__name__) is not function:
+        raise TypeError(f"cannot pickle {function!r}")
+    return pkgutil.resolve_name, (f"frit.numpy:{function.__name__}",)
+
+
+copyreg.pickle(type(core.sum), _reduce_function)
 
 
 class Unsupported(Exception):

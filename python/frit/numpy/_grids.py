@@ -182,6 +182,29 @@ def diag_indices(n: int, ndim: int = 2) -> Any:
     return (core.arange(n),) * ndim
 
 
+def _matrix_shape(arr: Any) -> Any:
+    if arr.ndim != 2:
+        raise ValueError(f"input array must be 2-d, and its shape is {arr.shape}")
+    return arr.shape
+
+
+@on_device
+def tril_indices_from(arr: Any, k: int = 0) -> Any:
+    return tril_indices(_matrix_shape(arr)[0], k, arr.shape[1])
+
+
+@on_device
+def triu_indices_from(arr: Any, k: int = 0) -> Any:
+    return triu_indices(_matrix_shape(arr)[0], k, arr.shape[1])
+
+
+@on_device
+def diag_indices_from(arr: Any) -> Any:
+    if arr.ndim < 2 or len({*arr.shape}) > 1:
+        raise ValueError(f"diag_indices_from: the shape {arr.shape} is not square")
+    return diag_indices(arr.shape[0], arr.ndim)
+
+
 @on_device
 def diag(v: Any, k: int = 0) -> Any:
     v = as_array(v)

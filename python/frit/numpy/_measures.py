@@ -13,6 +13,11 @@ from frit.numpy._dispatch import Unsupported, as_array, common_dtype, core, on_d
 
 
 @on_device
+def iterable(y: Any) -> bool:
+    return y.ndim > 0 if isinstance(y, _core.ArrayBase) else bool(numpy.iterable(y))
+
+
+@on_device
 def real(val: Any) -> Any:
     return val.real if hasattr(val, "real") else as_array(val).real
 
@@ -24,7 +29,7 @@ def imag(val: Any) -> Any:
 
 @on_device
 def angle(z: Any, deg: bool = False) -> Any:
-    radians = core.arctan2(imag(z), real(z))
+    radians = core.arctan2(imag(z) if common_dtype(z).kind == "c" else 0, real(z))
     return radians * (180 / math.pi) if deg else radians
 
 
@@ -90,12 +95,12 @@ def nan_to_num(
     result = core.array(as_array(x)) if copy or isinstance(x, _core.scalar) else x
     if result.dtype.kind in "fc":
         limits = numpy.finfo(result.dtype)
+        highest = limits.max if posinf is None else posinf
+        lowest = limits.min if neginf is None else neginf
+        nan, highest, lowest = (core.asarray(each, limits.dtype) for each in (nan, highest, lowest))
         for part in (result.real, result.imag)[: 1 + (result.dtype.kind == "c")]:
-            masks = core.isnan(part), part == math.inf, part == -math.inf
-            highest = limits.max if posinf is None else posinf
-            lowest = limits.min if neginf is None else neginf
-            for mask, value in zip(masks, (nan, highest, lowest), strict=True):
-                part[...] = core.where(mask, core.asarray(value, part.dtype), part)
+            finite = core.where(core.isinf(part), core.where(part > 0, highest, lowest), part)
+            part[...] = core.where(core.isnan(part), nan, finite)
     return result if result.ndim else result[()]
 
 
@@ -130,7 +135,7 @@ def average(
         weights = as_array(weights)
         dtype = numpy.result_type(a.dtype, weights.dtype, *[float] * (a.dtype.kind in "biu"))
         if weights.shape != a.shape:
-            if not isinstance(axis, int) or weights.shape != (a.shape[axis],):
+            if not isinstance(axis, int | numpy.integer) or weights.shape != (a.shape[axis],):
                 raise Unsupported
             weights = _shapes.moveaxis(weights[(None,) * (a.ndim - 1)], -1, axis)
         total = weights.sum(axis, dtype, keepdims=keepdims)
@@ -194,27 +199,6 @@ def correlate(a: Any, v: Any, mode: str = "valid") -> Any:
     if v.size > a.size:
         return correlate(v, a, mode)[::-1].conj()
     return core.convolve(a, v[::-1].conj() if v.dtype.kind == "c" else v[::-1], mode)
-
-
-@on_device
-def vecdot(x1: Any, x2: Any, /, *, axis: int = -1) -> Any:
-    a, b = (_shapes.moveaxis(as_array(x), axis, -1) for x in (x1, x2))
-    a = a.conj() if a.dtype.kind == "c" else a
-    return (a[..., None, :] @ b[..., None])[..., 0, 0][()]
-
-
-@on_device
-def tensordot(a: Any, b: Any, axes: Any = 2) -> Any:
-    a, b = as_array(a), as_array(b)
-    own, other = axes if numpy.iterable(axes) else (range(-axes, 0), range(axes))
-    own, other = normalize_axis_tuple(own, a.ndim), normalize_axis_tuple(other, b.ndim)
-    count, kept = len(own), a.ndim - len(own)
-    a, b = _shapes.moveaxis(a, own, range(-count, 0)), _shapes.moveaxis(b, other, range(count))
-    if a.shape[kept:] != b.shape[:count]:
-        raise ValueError(f"tensordot: cannot sum over {a.shape[kept:]} and {b.shape[:count]}")
-    rows, inner, columns = map(math.prod, (a.shape[:kept], b.shape[:count], b.shape[count:]))
-    product = a.reshape(rows, inner) @ b.reshape(inner, columns)
-    return product.reshape(a.shape[:kept] + b.shape[count:])
 
 
 @on_device

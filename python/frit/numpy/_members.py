@@ -13,7 +13,7 @@ import numpy
 from frit import _core, _fallback
 from frit.numpy._dispatch import ON_DEVICE, core, dispatch
 
-AS_FUNCTIONS = {"choose", "conjugate", "put", "take", "trace"}
+AS_FUNCTIONS = {"choose", "put", "take", "trace"}
 API_VERSIONS = (None, "2021.12", "2022.12", "2023.12", "2024.12", "2025.12")
 MAP_NORESERVE = 0x4000
 
@@ -64,17 +64,23 @@ class Flat:
     def __setitem__(self, key: Any, value: Any) -> None:
         if numpy.size(value) == 0:
             return
+        if isinstance(key, int) and -len(self) <= key < len(self):
+            self.base[numpy.unravel_index(key % len(self), self.base.shape)] = value
+            return
         flat = self.base.ravel()
         if numpy.ndim(value) > 0:
-            value = ON_DEVICE["resize"](value, flat[key].shape)
+            value = ON_DEVICE["resize"](value, flat[key].shape, device=self.base.device)
         flat[key] = value
         if not self.base.flags.c_contiguous:
             self.base[...] = flat.reshape(self.base.shape)
 
 
 def attribute(array: Any, name: str) -> Any:
-    if name in AS_FUNCTIONS or name == "conj":
-        return functools.partial(ON_DEVICE["conjugate" if name == "conj" else name], array)
+    if name in AS_FUNCTIONS:
+        return functools.partial(ON_DEVICE[name], array)
+    if name in ("conj", "conjugate"):
+        is_complex = array.dtype.kind == "c"
+        return lambda *out: core.conjugate(array, *out) if is_complex or out else array
     if name == "compress":
         return lambda condition, *args, **kwargs: ON_DEVICE[name](condition, array, *args, **kwargs)
     if name == "mT":
@@ -94,6 +100,21 @@ def construct(
     if buffer is None and strides is None:
         return core.zeros(shape, dtype, order)
     return core.array(numpy.ndarray(shape, dtype, buffer, offset, strides, order))
+
+
+def resized(array: Any, *shape: Any, refcheck: bool = True) -> Any:
+    """What `ndarray.resize` makes of an array. Its views stay those of the old elements."""
+    if not (array.flags.c_contiguous or array.flags.f_contiguous):
+        raise ValueError("resize only works on single-segment arrays")
+    order = "C" if array.flags.c_contiguous else "F"
+    result = core.zeros(
+        shape[0] if len(shape) == 1 else shape, array.dtype, order, device=array.device
+    )
+    if result.size == array.size:
+        return array.reshape(result.shape, order=order)
+    kept = min(result.size, array.size)
+    result.ravel(order)[:kept] = array.ravel(order)[:kept]
+    return result
 
 
 def _as_shown(array: Any) -> Any:

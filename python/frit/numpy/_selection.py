@@ -157,6 +157,8 @@ def putmask(a: Any, /, mask: Any, values: Any) -> None:
 @on_device
 def delete(arr: Any, obj: Any, axis: int | None = None) -> Any:
     arr, axis = _along(arr, axis)
+    if isinstance(obj, bool | numpy.bool):
+        raise ValueError(f"delete: a mask must have the {arr.shape[axis]} elements of the axis")
     kept = core.ones(arr.shape[axis], bool)
     kept[obj if isinstance(obj, slice) else (obj,)] = False
     return arr[_shapes.along(axis, kept)]

@@ -204,6 +204,8 @@ def pad(array: Any, pad_width: Any, mode: Any = "constant", *, constant_values: 
     widths = numpy.broadcast_to(numpy.asarray(pad_width), (array.ndim, 2)).tolist()
     if numpy.min(widths, initial=0) < 0:
         raise ValueError(f"pad: the widths {widths} can't contain negative values")
+    if numpy.max(widths, initial=0) >= 2**61:
+        raise ValueError(f"pad: the widths {widths} are too big")
     if mode in ("edge", "wrap", "reflect", "symmetric"):
         for axis, (before, after) in enumerate(widths):
             array = core._pad_from_itself(array, axis, before, after, mode)

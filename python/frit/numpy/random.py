@@ -45,11 +45,15 @@ def _on_host(seed: _Any) -> _Any:
     return _core.to_numpy(seed) if isinstance(seed, _core.ArrayBase) else seed
 
 
-class Generator:
+class Generator(_numpy.random.Generator):
     """NumPy's `Generator`. Its other methods run on the host, from the same state."""
 
     def __init__(self, bit_generator: _Any) -> None:
+        super().__init__(bit_generator)
         self._host = _numpy.random.Generator(bit_generator)
+
+    def __reduce__(self) -> _Any:
+        return Generator, (self.bit_generator,)
 
     def _stream(self) -> _core.RandomStream:
         return _core.RandomStream(int(self._host.integers(2**64, dtype=_numpy.uint64)))
@@ -181,15 +185,30 @@ class Generator:
     def _into(out: _Any, draw: _Any, size: _Any, dtype: _Any) -> _Any:
         if out is None:
             return _core.numpy.asarray(draw(size, dtype))
+        if out.dtype != dtype:
+            raise TypeError(f"the output is of {out.dtype}, not of {_numpy.dtype(dtype)}")
         out[...] = draw(out.shape if size is None else size, dtype)
         return out
 
-    def __getattr__(self, name: str) -> _Any:
-        if name.startswith("_"):
-            raise AttributeError(name)
+
+def _method(name: str) -> _Any:
+    """It draws on the device that its arguments are on, or else falls back."""
+    own = vars(Generator).get(name)
+
+    def method(self: Generator, /, *args: _Any, **kwargs: _Any) -> _Any:
+        if own is not None:
+            return _core.call_beside(own, (self, *args), kwargs, None)
         if name in _distributions.DISTRIBUTIONS:
-            return _functools.partial(self._draw, name)
-        return _fallback.member("random", self._host, name)
+            return _core.call_beside(self._draw, (name, *args), kwargs, None)
+        return _fallback.call(f"random.{name}", getattr(self._host, name), args, kwargs)
+
+    return _functools.wraps(getattr(_numpy.random.Generator, name), updated=())(method)
+
+
+_ON_DEVICE = {name for name in vars(Generator) if name[0] != "_"} | {*_distributions.DISTRIBUTIONS}
+for _name in vars(_numpy.random.Generator):
+    if not _name.startswith("_") and _name != "bit_generator":
+        setattr(Generator, _name, _method(_name))
 
 
 def default_rng(seed: _Any = None) -> Generator:
@@ -252,10 +271,12 @@ def shuffle(x: _Any) -> None:
 
 
 def choice(a: _Any, size: _Any = None, replace: bool = True, p: _Any = None) -> _Any:
+    if _numpy.ndim(a) > 1:
+        raise ValueError(f"choice: a must be 1-dimensional, and its shape is {_numpy.shape(a)}")
     return _shared().choice(a, size, replace, p)
 
 
 def __getattr__(name: str) -> _Any:
     if name in _distributions.DISTRIBUTIONS:
-        return lambda *args, **kwargs: _shared()._draw(name, *args, **kwargs)
+        return lambda *args, **kwargs: getattr(_shared(), name)(*args, **kwargs)
     return _fallback.member("random", _numpy.random, name)

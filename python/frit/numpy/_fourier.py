@@ -1,0 +1,99 @@
+"""`numpy.fft`, as transforms along one axis at a time."""
+
+import operator
+from typing import Any
+
+import numpy
+from numpy.lib.array_utils import normalize_axis_index
+
+from frit import _core
+from frit.numpy._dispatch import Unsupported, as_array, core, on_device
+
+# The power of the length that divides the forward transform.
+NORMS = {None: 0.0, "backward": 0.0, "ortho": 0.5, "forward": 1.0}
+
+
+def _transform(
+    a: Any, n: Any, axis: int, norm: Any, inverse: bool, real: bool, out: Any = None
+) -> Any:
+    if not _core.has_fft or not (out is None or isinstance(out, _core.ndarray)):
+        raise Unsupported
+    if norm not in NORMS:
+        raise ValueError(f'Invalid norm value {norm}; should be "backward", "ortho" or "forward".')
+    a, share = as_array(a), 1 - NORMS[norm] if inverse else NORMS[norm]
+    return core._fft(a, normalize_axis_index(axis, a.ndim), n, inverse, real, share, out)
+
+
+def _over_axes(a: Any, s: Any, axes: Any, norm: Any, inverse: bool, real: bool) -> Any:
+    a = as_array(a)
+    if axes is None:
+        axes = range(a.ndim) if s is None else range(-len(s), 0)
+    if not len(axes):
+        raise Unsupported
+    if s is not None and len(s) != len(axes):
+        raise ValueError(f"the shape {s} and the axes {axes} have different lengths")
+    given = [None] * len(axes) if s is None else s
+    lengths = [a.shape[axis] if n == -1 else n for n, axis in zip(given, axes, strict=True)]
+    # The last axis is the real one: the first to go forward, and the last to come back.
+    places = range(len(axes))
+    for place in places if inverse and real else reversed(places):
+        a = _transform(a, lengths[place], axes[place], norm, inverse, real and place == places[-1])
+    return a
+
+
+def _define(name: str, inverse: bool, real: bool) -> None:
+    def one(a: Any, n: Any = None, axis: int = -1, norm: Any = None, out: Any = None) -> Any:
+        return _transform(a, n, axis, norm, inverse, real, out)
+
+    def two(a: Any, s: Any = None, axes: Any = (-2, -1), norm: Any = None) -> Any:
+        return _over_axes(a, s, axes, norm, inverse, real)
+
+    def many(a: Any, s: Any = None, axes: Any = None, norm: Any = None) -> Any:
+        return _over_axes(a, s, axes, norm, inverse, real)
+
+    on_device(one, f"fft.{name}")
+    on_device(two, f"fft.{name}2")
+    on_device(many, f"fft.{name}n")
+
+
+def _opposite(norm: Any) -> Any:
+    return {None: "forward", "backward": "forward", "forward": "backward"}.get(norm, norm)
+
+
+def hfft(a: Any, n: Any = None, axis: int = -1, norm: Any = None) -> Any:
+    return _transform(as_array(a).conj(), n, axis, _opposite(norm), inverse=True, real=True)
+
+
+def ihfft(a: Any, n: Any = None, axis: int = -1, norm: Any = None) -> Any:
+    return _transform(a, n, axis, _opposite(norm), inverse=False, real=True).conj()
+
+
+def _count(n: Any) -> int:
+    if not isinstance(n, int | numpy.integer):
+        raise ValueError(f"n should be an integer, not {n!r}")
+    return operator.index(n)
+
+
+def fftfreq(n: Any, d: Any = 1.0) -> Any:
+    turns = core.arange(_count(n))
+    return core.where(turns <= (n - 1) // 2, turns, turns - n) * (1.0 / (n * d))
+
+
+def rfftfreq(n: Any, d: Any = 1.0) -> Any:
+    return core.arange(_count(n) // 2 + 1) * (1.0 / (n * d))
+
+
+def _shift(sign: int, x: Any, axes: Any) -> Any:
+    x = as_array(x)
+    axes = range(x.ndim) if axes is None else numpy.atleast_1d(axes).tolist()
+    return core.roll(x, [sign * (x.shape[axis] // 2) for axis in axes], tuple(axes))
+
+
+_define("fft", inverse=False, real=False)
+_define("ifft", inverse=True, real=False)
+_define("rfft", inverse=False, real=True)
+_define("irfft", inverse=True, real=True)
+for _function in (hfft, ihfft, fftfreq, rfftfreq):
+    on_device(_function, f"fft.{_function.__name__}")
+on_device(lambda x, axes=None: _shift(1, x, axes), "fft.fftshift")
+on_device(lambda x, axes=None: _shift(-1, x, axes), "fft.ifftshift")

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "array/ndarray.hpp"
+
+// What convolution and pooling share. Images have a batch axis, a channel axis, and then any number
+// of spatial ones. No window is ever copied: they are views of the padded image.
+namespace frit::nn {
+
+using array::NDArray;
+using graph::Dims;
+
+/// One number for each spatial axis, with PyTorch's meanings.
+struct Sliding {
+    Dims stride;
+    Dims padding;
+    Dims dilation;
+    bool ceil_mode = false;  ///< a last window may reach past the padding
+};
+
+class Windows {
+public:
+    /// `name` is for errors.
+    Windows(const char* name, const Dims& image_shape, Dims kernel, Sliding sliding);
+
+    int spatial_rank() const { return kernel_.size(); }
+    const Dims& kernel() const { return kernel_; }
+    const Dims& padding() const { return sliding_.padding; }
+    /// Whether any window reaches past the image.
+    bool leave_image() const;
+    /// The shape of an output with this many channels.
+    Dims output_shape(std::int64_t channels) const;
+    /// Throws unless `gradient` has that shape.
+    void require_output(const NDArray& gradient, std::int64_t channels) const;
+
+    /// With the axes batch, channel, the output's, the kernel's. Past the image is `outside`.
+    NDArray of(const NDArray& image, const array::Number& outside) const;
+
+    /// The positions of an image that have the same remainders by the strides, and so are in
+    /// windows at the same taps.
+    struct Phase {
+        /// Of the outputs that were given: with the axes batch, channel, the positions', the taps'.
+        std::vector<NDArray> outputs;
+        /// The part of an array that is for those taps. Its last axes are the kernel's.
+        std::function<NDArray(const NDArray&)> taps_of;
+    };
+
+    /// The way back: an image of `dtype`, in which each phase is what `sum` makes of it. An output
+    /// that does not exist is zero.
+    NDArray spread(const std::vector<NDArray>& outputs, DType dtype,
+                   const std::function<NDArray(const Phase&)>& sum) const;
+
+private:
+    struct Taps;
+
+    std::int64_t extent(int axis) const { return image_shape_[2 + axis]; }
+    std::int64_t reach(int axis) const { return (kernel_[axis] - 1) * sliding_.dilation[axis] + 1; }
+    std::int64_t after(int axis) const;
+    Taps taps_at(int axis, std::int64_t remainder) const;
+
+    const char* name_;
+    Dims image_shape_;
+    Dims kernel_;
+    Sliding sliding_;
+    Dims output_;
+};
+
+/// With that much of `value` before and after each spatial axis. Without any it is `image` itself.
+NDArray padded(const NDArray& image, const Dims& before, const Dims& after,
+               const array::Number& value);
+
+}  // namespace frit::nn

@@ -1,0 +1,56 @@
+import numpy
+import pytest
+
+import frit
+import frit.numpy as np
+from frit import _core
+from support import agree, cases, counting
+
+pytestmark = pytest.mark.skipif(not _core.has_fft, reason="this build has no VkFFT")
+
+
+@cases("""
+    F = np.fft; F.fft(m), F.ifft(m, norm="ortho"), F.fft(c, 4), F.ifft(m, 5, 0, "forward"),
+        F.fft(e), F.fft(v, 1), F.fft(m, out=np.zeros((4, 5), complex))
+    F = np.fft; F.rfft(m), F.rfft(m, axis=0), F.irfft(z), F.irfft(z, 5), F.irfft(m, 4, 0),
+        F.irfft(z[:, :2], 5), F.irfft(z, 1), F.hfft(z), F.ihfft(m, norm="ortho")
+    F = np.fft; F.fft2(m), F.ifftn(c), F.rfft2(c, axes=(2, 1)), F.irfftn(c, (4, 5), (0, 1)),
+        F.irfft2(F.rfft2(m), m.shape), F.fftn(c, (-1, 4), (0, 2))
+    F = np.fft; F.fft(f).dtype.itemsize, F.irfft(f, 6).dtype.itemsize
+    F = np.fft; F.fftfreq(5, 0.1), F.fftfreq(6), F.rfftfreq(7, 2), F.fftshift(c), F.ifftshift(m, 1)
+    np.fft.fft(m, 0)
+    np.fft.fft(m, axis=2)
+    np.fft.fft(m, norm="none")
+    np.fft.rfft(z)
+""")
+def test_numpys_names(source):
+    agree(source, rtol=1e-12)
+
+
+# Small radices, a prime, and lengths that take more than one pass.
+@pytest.mark.parametrize(
+    ("length", "dtype"),
+    [(2, "c8"), (1001, "c8"), (1024, "c16"), (97, "c16"), (65536, "c8"), (5003, "c16")],
+)
+def test_lengths(length, dtype):
+    host = numpy.random.default_rng(0).normal(size=(3, 2 * length)).view(complex).astype(dtype)
+    expected = numpy.fft.fft(host.astype(complex))
+    signal = np.array(host)
+    for _ in range(2):
+        error = numpy.linalg.norm(numpy.asarray(np.fft.fft(signal)) - expected)
+        assert error < 10 * numpy.finfo(dtype).eps * numpy.linalg.norm(expected)
+    numpy.testing.assert_array_equal(signal, host)
+
+
+def test_a_repeat_compiles_nothing_and_keeps_no_memory():
+    signal = np.array(numpy.ones((3, 65536), "complex64"))
+    frit.compute(np.fft.fft(signal))
+    with counting() as used:
+        frit.compute(np.fft.fft(signal))
+    assert (used.kernels_compiled, used.bytes_in_use) == (0, 0)
+
+
+def test_a_build_without_vkfft_falls_back_visibly(monkeypatch):
+    monkeypatch.setattr(_core, "has_fft", False)
+    with pytest.raises(frit.FallbackWarning, match=r"fft\.rfft2"):
+        np.fft.rfft2(np.ones((2, 2)))

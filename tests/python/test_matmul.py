@@ -1,0 +1,174 @@
+"""The kernels of matrix products, in both shapes."""
+
+import itertools
+
+import numpy
+import pytest
+
+import frit
+import frit.numpy as np
+from support import DTYPES, counting
+
+# Around the edges of every tile, of the blocks of the depth, and of a vector.
+SHAPES = [
+    (33, 5, 31),
+    (64, 16, 64),
+    (65, 17, 63),
+    (127, 257, 129),
+    (128, 256, 256),
+    (2, 40, 531),
+    (531, 9, 3),
+    (530, 3, 353),
+    (12, 5001, 20),
+]
+
+
+def whole_numbers(shape, dtype, seed=0):
+    """Their products are exact in any order."""
+    return numpy.random.default_rng(seed).integers(-3, 4, shape).astype(dtype)
+
+
+def poison(shape, dtype):
+    """Leaves the pool with a buffer of NaN, or of all bits, which the next result gets."""
+    frit.compute(np.full(numpy.prod(shape) * numpy.dtype(dtype).itemsize, 255, "uint8"))
+
+
+def check_product(first, second, view=lambda a, b: (a, b)):
+    operands = view(np.array(first), np.array(second))
+    with numpy.errstate(all="ignore"):
+        expected = numpy.matmul(*view(first, second))
+    poison(expected.shape, expected.dtype)
+    got = np.matmul(*operands)
+    numpy.testing.assert_array_equal(numpy.asarray(got), expected, strict=True)
+    assert got.flags.c_contiguous
+
+
+@pytest.mark.parametrize("orders", ["CC", "CF", "FC", "FF"])
+def test_sizes_around_the_tiles(kernel_shape, orders):
+    for rows, depth, columns in SHAPES:
+        first = whole_numbers((rows, depth), "float32").copy(orders[0])
+        check_product(first, whole_numbers((depth, columns), "float32", 1).copy(orders[1]))
+
+
+@pytest.mark.parametrize("dtype", [*DTYPES, "complex64", "complex128"])
+def test_every_dtype(kernel_shape, dtype):
+    first, second = whole_numbers((36, 44), dtype), whole_numbers((44, 68), dtype, 1)
+    if dtype == "bool":
+        first[::2, 2:] = False
+    if dtype.startswith("complex"):
+        first.imag, second.imag = first.real[::-1], second.real[::-1]
+    check_product(first, second)
+    check_product(first, second[:, 0])
+
+
+@pytest.mark.parametrize("dtypes", ["i1 u1", "f4 f8", "f2 i1", "i8 u8", "? f4", "c8 f8"])
+def test_mixed_dtypes(kernel_shape, dtypes):
+    first, second = dtypes.split()
+    check_product(
+        abs(whole_numbers((21, 19), first)), abs(whole_numbers((19, 23), "i1")).astype(second)
+    )
+
+
+VIEWS = {
+    "steps": lambda a, b: (a[0, 0, ::2, ::3], b[0, ::3, 1::2]),
+    "backwards": lambda a, b: (a[0, 0, ::-1, ::-1], b[0, ::-1, ::-1]),
+    "unaligned": lambda a, b: (a[0, 0, :, 1:45], b[0, 1:45, 1:41]),
+    "batches": lambda a, b: (a, b),
+    "one right factor": lambda a, b: (a[:, :, 1:], b[0]),
+    "one left factor": lambda a, b: (a[0, 0], b.mT),
+    "crossed batches": lambda a, b: (a[:, :1], b),
+    "tiny batches": lambda a, b: (a.reshape(-1, 4, 4)[:432], b.reshape(-1, 4, 4)),
+    "vectors": lambda a, b: (a[0, 0, 0], b),
+    "no depth": lambda a, b: (a[..., :0], b[:, :0]),
+    "no rows": lambda a, b: (a[..., :0, :], b),
+}
+
+
+@pytest.mark.parametrize("view", VIEWS)
+def test_strides_and_batches(kernel_shape, view):
+    check_product(
+        whole_numbers((2, 3, 40, 48), "f4"), whole_numbers((3, 48, 48), "f4", 1), VIEWS[view]
+    )
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_notable_values_stay_in_their_rows_and_columns(kernel_shape, dtype):
+    limits = numpy.finfo(dtype)
+    first, second = whole_numbers((37, 21), dtype), whole_numbers((21, 39), dtype, 1)
+    first[36, 20], first[3, 0], second[20, 38] = numpy.inf, numpy.nan, -numpy.inf
+    first[5], first[6], first[7] = 0, 0, first[7] * limits.smallest_subnormal
+    first[5, 1], first[6, 2] = limits.max, limits.max / 4
+    check_product(first, second)
+
+
+@pytest.mark.parametrize(("rows", "depth"), [(96, 1000), (12, 100_000)])
+def test_float32_is_as_accurate_as_an_ordinary_product(kernel_shape, rows, depth):
+    first, second = numpy.random.default_rng(0).random((2, rows, depth), "float32")
+    exact = first.astype(float) @ second.astype(float).T
+    ordinary = (first[:, None] * second).cumsum(-1)[..., -1]
+    got = numpy.asarray(np.array(first) @ np.array(second).T)
+    assert numpy.linalg.norm(got - exact) <= 1.05 * numpy.linalg.norm(ordinary - exact)
+
+
+def test_the_epilogue_is_fused_and_no_factor_is_copied(kernel_shape):
+    hosts = [whole_numbers(shape, "f4") for shape in [(50, 90), (70, 50), 70, (90, 70)]]
+
+    def layer(np, x, weights, bias, residual):
+        return np.maximum(x.T @ weights.T + bias, 0) * 0.5 + residual
+
+    result = layer(np, *(given := [np.array(host) for host in hosts]))
+    with counting() as used:
+        frit.compute(result)
+    assert used.kernels_launched == 1
+    assert used.peak_bytes < result.nbytes + given[0].nbytes
+    numpy.testing.assert_array_equal(result, layer(numpy, *hosts))
+
+
+def test_a_library_function_has_the_same_bits_in_an_epilogue(kernel_shape):
+    x = np.array(numpy.random.default_rng(0).normal(size=(45, 31)))
+    fused = numpy.asarray(np.tanh(x @ x.T))
+    frit.compute(stored := x @ x.T)
+    numpy.testing.assert_array_equal(fused, np.tanh(stored))
+
+
+def test_products_among_writes(kernel_shape):
+    def program(np, a, b):
+        before = a @ b
+        a[1:] = a[:-1] @ b
+        b[:20] += a[20:] @ b
+        a @= (b % 3).T
+        return before, a, b, (a @ b).sum(1), (a @ b).T + b, (a @ a) @ (b @ b)[:, :9]
+
+    hosts = [whole_numbers((40, 40), "int64", seed) for seed in (0, 1)]
+    got = program(np, *map(np.array, hosts))
+    frit.compute(*got)
+    for one, other in zip(got, program(numpy, *hosts), strict=True):
+        numpy.testing.assert_array_equal(one, other)
+
+
+def test_a_long_depth_is_split_in_a_fixed_order(kernel_shape):
+    x = np.array(numpy.random.default_rng(0).random((16, 200_000), "float32"))
+    assert "partial results" in frit.explain(x @ x.T)
+    assert len({numpy.asarray(x @ x.T).tobytes() for _ in range(3)}) == 1
+
+
+def test_a_matrix_times_a_vector_reads_the_matrix_once(kernel_shape):
+    matrix, vector = np.array(whole_numbers((300, 300), "f4")), np.array(whole_numbers(300, "f4"))
+    with counting() as used:
+        frit.compute((matrix * 2) @ vector)
+        frit.compute(vector @ matrix)
+    assert used.bytes_moved < 2.1 * matrix.nbytes
+
+
+def test_new_sizes_compile_nothing():
+    def multiply(sizes):
+        for rows, depth, columns in itertools.product(sizes, repeat=3):
+            first, second = (
+                np.array(numpy.ones(shape)) for shape in [(rows, depth), (depth, columns)]
+            )
+            assert numpy.asarray(first @ second).min() == depth
+
+    multiply([21])
+    with counting() as used:
+        multiply([19, 23, 25])
+    assert used.kernels_compiled == 0

@@ -1,0 +1,163 @@
+"""Convolution and pooling, against loops over every window."""
+
+import itertools
+from dataclasses import dataclass
+
+import numpy
+import pytest
+
+import frit
+import frit.numpy as np
+from frit._core import windows
+from support import counting
+
+
+def whole_numbers(shape, seed=0):
+    return numpy.random.default_rng(seed).integers(-3, 4, shape).astype("float32")
+
+
+def taps_inside(extents, output, kernel, stride, padding, dilation):
+    """Each window's taps that meet the image, with the places where they do."""
+    for window in numpy.ndindex(*output):
+        places = {
+            tap: tuple(numpy.multiply(window, stride) + numpy.multiply(tap, dilation) - padding)
+            for tap in numpy.ndindex(*kernel)
+        }
+        yield (
+            window,
+            {t: p for t, p in places.items() if min(p) >= 0 and numpy.less(p, extents).all()},
+        )
+
+
+@dataclass
+class Layer:
+    input: tuple
+    weights: tuple
+    output: tuple
+    stride: tuple = (1, 1)
+    padding: tuple = (0, 0)
+    dilation: tuple = (1, 1)
+    groups: int = 1
+
+
+LAYERS = {
+    "same": Layer((2, 5, 9, 11), (7, 5, 3, 3), (9, 11), padding=(1, 1)),
+    "pointwise": Layer((3, 8, 4, 8), (12, 8, 1, 1), (4, 8)),
+    "strided": Layer((3, 4, 12, 11), (9, 4, 3, 2), (6, 4), (2, 3), (1, 0)),
+    "dilated": Layer((2, 6, 13, 14), (5, 6, 3, 3), (7, 3), (2, 4), (2, 1), (2, 3)),
+    "wide padding": Layer((2, 3, 4, 5), (6, 3, 2, 1), (9, 5), (1, 2), (3, 2)),
+    "grouped": Layer((2, 12, 8, 9), (15, 4, 3, 3), (6, 7), groups=3),
+    "depthwise": Layer((2, 6, 10, 19), (6, 1, 3, 3), (10, 10), (1, 2), (1, 1), groups=6),
+    "one channel": Layer((4, 1, 12, 12), (8, 1, 5, 5), (8, 8)),
+    "one axis": Layer((3, 7, 40), (10, 7, 5), (20,), (2,), (2,), (1,)),
+    "no images": Layer((0, 2, 4, 4), (3, 2, 3, 3), (2, 2)),
+}
+
+
+@pytest.mark.parametrize("name", LAYERS)
+def test_convolution_and_its_gradients(kernel_shape, name):
+    layer = LAYERS[name]
+    x, w = whole_numbers(layer.input), whole_numbers(layer.weights, 1)
+    dy = whole_numbers((len(x), len(w), *layer.output), 2)
+    y, dx, dw = map(numpy.zeros_like, (dy, x, w))
+    sliding = layer.stride, layer.padding, layer.dilation
+    inputs, outputs = (numpy.split(numpy.arange(n), layer.groups) for n in (x.shape[1], len(w)))
+    for window, taps in taps_inside(x.shape[2:], layer.output, w.shape[2:], *sliding):
+        for (tap, place), (ci, co) in itertools.product(
+            taps.items(), zip(inputs, outputs, strict=True)
+        ):
+            pixel, weights, slope = x[..., *place][:, ci], w[..., *tap][co], dy[..., *window][:, co]
+            y[..., *window][:, co] += pixel @ weights.T
+            dx[..., *place][:, ci] += slope @ weights
+            dw[..., *tap][co] += slope.T @ pixel
+
+    how = windows.Sliding(*sliding), layer.groups
+    got = [
+        windows.convolve(np.array(x), np.array(w), *how),
+        windows.convolution_input_gradient(np.array(dy), np.array(w), x.shape, *how),
+        windows.convolution_weight_gradient(np.array(dy), np.array(x), w.shape, *how),
+    ]
+    frit.compute(*got)
+    for one, other in zip(got, (y, dx, dw), strict=True):
+        numpy.testing.assert_array_equal(one, other, strict=True)
+
+
+@pytest.mark.parametrize("groups", [1, 8])
+def test_nothing_is_unfolded_and_the_epilogue_is_fused(kernel_shape, groups):
+    x, w, bias = (
+        np.array(whole_numbers(shape))
+        for shape in [(4, 8, 32, 32), (8, 8 // groups, 3, 3), (8, 1, 1)]
+    )
+    with counting() as used:
+        sums = windows.convolve(x, w, windows.Sliding((1, 1), (0, 0), (1, 1)), groups)
+        result = np.maximum(sums + bias, 0)
+        del sums
+        frit.compute(result)
+    assert used.kernels_launched == 1
+    assert used.peak_bytes < 1.2 * result.nbytes
+
+
+POOLS = {  # the kernel, stride, padding, dilation and ceil_mode, and the output for 9 by 12
+    "tiling": ((2, 2), (2, 2), (0, 0), (1, 1), False, (4, 6)),
+    "overlapping": ((3, 3), (2, 2), (1, 1), (1, 1), False, (5, 6)),
+    "ceiling": ((2, 3), (2, 2), (1, 1), (1, 1), True, (5, 7)),
+    "dilated": ((2, 2), (1, 3), (0, 1), (3, 2), False, (6, 4)),
+    "global": ((9, 12), (1, 1), (0, 0), (1, 1), False, (1, 1)),
+}
+
+
+@pytest.mark.parametrize("name", POOLS)
+def test_max_pooling_and_its_gradient(kernel_shape, name):
+    kernel, *sliding, ceil_mode, output = POOLS[name]
+    x, dy = whole_numbers((2, 3, 9, 12)), whole_numbers((2, 3, *output), 1)
+    x[0, 0], x[0, 1, 4, 4] = -numpy.inf, numpy.nan
+    y, dx = numpy.zeros_like(dy), numpy.zeros_like(x)
+    for window, taps in taps_inside(x.shape[2:], output, kernel, *sliding):
+        places = list(taps.values())
+        for plane in numpy.ndindex(2, 3):
+            best = places[numpy.argmax([x[*plane, *place] for place in places])]
+            y[*plane, *window] = x[*plane, *best]
+            dx[*plane, *best] += dy[*plane, *window]
+    how = kernel, windows.Sliding(*sliding, ceil_mode)
+    numpy.testing.assert_array_equal(windows.max_pool(np.array(x), *how), y, strict=True)
+    numpy.testing.assert_array_equal(
+        windows.max_pool_gradient(np.array(dy), np.array(x), *how), dx, strict=True
+    )
+
+
+@pytest.mark.parametrize("counts_padding", [False, True])
+@pytest.mark.parametrize("name", ["tiling", "overlapping", "ceiling", "global"])
+def test_average_pooling_and_its_gradient(name, counts_padding):
+    kernel, stride, padding, dilation, ceil_mode, output = POOLS[name]
+    x, dy = whole_numbers((2, 3, 9, 12)), whole_numbers((2, 3, *output), 1)
+    y, dx = numpy.zeros_like(dy), numpy.zeros_like(x)
+    wider = numpy.add(x.shape[2:], numpy.multiply(padding, 2))
+    with_padding = dict(taps_inside(wider, output, kernel, stride, (0, 0), dilation))
+    for window, taps in taps_inside(x.shape[2:], output, kernel, stride, padding, dilation):
+        count = len(with_padding[window] if counts_padding else taps)
+        for place in taps.values():
+            y[..., *window] += x[..., *place] / count
+            dx[..., *place] += dy[..., *window] / count
+    how = kernel, windows.Sliding(stride, padding, dilation, ceil_mode), counts_padding
+    got = (
+        windows.average_pool(np.array(x), *how),
+        windows.average_pool_gradient(np.array(dy), x.shape, *how),
+    )
+    for one, other in zip(got, (y, dx), strict=True):
+        numpy.testing.assert_allclose(one, other, atol=1e-6, strict=True)
+
+
+@pytest.mark.parametrize(
+    ("weights", "stride", "groups", "message"),
+    [
+        ((4, 2, 3, 3), (1, 1), 1, r"\(1, 3, 5, 5\) does not suit weights of shape \(4, 2, 3, 3\)"),
+        ((4, 1, 3, 3), (1, 1), 3, "in 3 groups"),
+        ((4, 3, 6, 3), (1, 1), 1, "the kernel does not fit"),
+        ((4, 3, 3, 3), (0, 1), 1, r"stride \(0, 1\)"),
+    ],
+)
+def test_bad_shapes_are_named(weights, stride, groups, message):
+    with pytest.raises(ValueError, match=message):
+        windows.convolve(
+            np.ones((1, 3, 5, 5)), np.ones(weights), windows.Sliding(stride, (0, 0), (1, 1)), groups
+        )
