@@ -119,8 +119,11 @@ class Program:
         return f"({self.choose.choice(BINARY).format(f'np.asarray({inner})', other)})"
 
     def rearranged(self, source, shape):
-        """Through a gather, a written kernel or complex numbers, to the same shape."""
+        """Through a gather, a written kernel, a product or complex numbers, to the same shape."""
         axis = self.choose.randrange(len(shape))
+        if shape[axis] < 300 and self.choose.random() < 0.3:
+            square = f"np.broadcast_to({self.operand((shape[axis],) * 2)}, {(shape[axis],) * 2})"
+            return f"np.moveaxis(np.tensordot({source}, {square}, ({axis}, 0)), -1, {axis})"
         return self.choose.choice(
             [
                 f"np.cumsum({source}, {axis})",

@@ -22,9 +22,10 @@ ON_DEVICE: dict[str, Any] = {
 
 
 def _reduce_function(function: Any) -> Any:
-    if ON_DEVICE.get(function.__name__) is not function:
+    name = function.__name__
+    if ON_DEVICE.get(name) is not function:
         raise TypeError(f"cannot pickle {function!r}")
-    return pkgutil.resolve_name, (f"frit.numpy:{function.__name__}",)
+    return pkgutil.resolve_name, (f"frit.numpy:{name}",)
 
 
 copyreg.pickle(type(core.sum), _reduce_function)

@@ -103,8 +103,8 @@ def fromfunction(function: Any, shape: Any, *, dtype: Any = float, **kwargs: Any
 def _range_of(part: slice) -> Any:
     start, step = part.start or 0, 1 if part.step is None else part.step
     if isinstance(step, complex | numpy.complexfloating):
-        dtype = common_dtype(start, part.stop, abs(step))
-        return linspace(start, part.stop, int(abs(step)), dtype=dtype)
+        count: Any = abs(step)
+        return linspace(start, part.stop, int(count), dtype=common_dtype(start, part.stop, count))
     return core.arange(start, part.stop, step)
 
 

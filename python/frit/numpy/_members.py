@@ -43,8 +43,8 @@ class Flat:
     def _compare(self, how: str, other: Any) -> Any:
         return getattr(self.copy(), how)(other.copy() if isinstance(other, Flat) else other)
 
-    __eq__ = functools.partialmethod(_compare, "__eq__")  # type: ignore[assignment]
-    __ne__ = functools.partialmethod(_compare, "__ne__")  # type: ignore[assignment]
+    __eq__ = functools.partialmethod(_compare, "__eq__")
+    __ne__ = functools.partialmethod(_compare, "__ne__")
     __lt__ = functools.partialmethod(_compare, "__lt__")
     __le__ = functools.partialmethod(_compare, "__le__")
     __gt__ = functools.partialmethod(_compare, "__gt__")

@@ -126,7 +126,7 @@ def cov(
     else:
         repeats = 1 if fweights is None else _weights("fweights", fweights, count)
         trust = 1 if aweights is None else _weights("aweights", aweights, count)
-        weights = repeats * trust
+        weights: Any = repeats * trust
         centred = (rows - _measures.average(rows, 1, weights, keepdims=True)).astype(dtype)
         scaled = centred * weights
         freedom = core.maximum(weights.sum() - ddof * (weights * trust).sum() / weights.sum(), 0)

@@ -178,7 +178,7 @@ class Generator(_numpy.random.Generator):
         times = _distributions.Draws(self._stream(), count).exponential() / shares
         return times.argsort()[:wanted].copy()
 
-    def spawn(self, n_children: int) -> list["Generator"]:
+    def spawn(self, n_children: int) -> list[_Any]:
         return [Generator(child) for child in self._host.bit_generator.spawn(n_children)]
 
     @staticmethod
