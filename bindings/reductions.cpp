@@ -27,10 +27,11 @@ void bind_totals(const Functions& define, Op op, const std::string& name) {
                         return wrap(reduce_for(op, operand(a[0]), to_fold(a[1], a[2], a[4], a[6]),
                                                a[5], a[3]));
                     });
-        define.both(prefix + "cum" + name, "a, axis?, dtype?, out?", [=](const Arguments& a) {
-            const array::Along line(operand(a[0]), to_optional_integer(a[1]));
-            return wrap(accumulate_for(op, line.array, line.axis, a[2], a[3]));
-        });
+        define.both(text("{}cum{}", prefix, name), "a, axis?, dtype?, out?",
+                    [=](const Arguments& a) {
+                        const array::Along line(operand(a[0]), to_optional_integer(a[1]));
+                        return wrap(accumulate_for(op, line.array, line.axis, a[2], a[3]));
+                    });
     }
 }
 

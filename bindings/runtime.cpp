@@ -57,6 +57,8 @@ void configure(const std::string& shape, const std::string& fusion) {
     Engine& engine = Engine::standard();
     codegen::Target target = codegen::Target::of(engine.runtime().device());
     if (shape != "auto") target.shape = shape == "cpu" ? codegen::Shape::cpu : codegen::Shape::gpu;
+    if (shape == "gpu") target.tensor_use = codegen::TensorUse::never;
+    if (shape == "tensor") target.tensor_use = codegen::TensorUse::always;
     plan::Fusion mode = plan::Fusion::automatic;
     if (fusion != "auto") mode = fusion == "always" ? plan::Fusion::always : plan::Fusion::never;
     engine.evaluator().configure(target, mode);

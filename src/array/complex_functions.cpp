@@ -1,7 +1,6 @@
 // Infinities and NaN follow annex G of the C standard, as NumPy's do.
 
 #include <cmath>
-#include <map>
 #include <numbers>
 
 #include "array/algebra.hpp"
@@ -180,7 +179,7 @@ NDArray below(const Pair& a, const Pair& b, Op last) {
 
 using Z = const Pair&;
 
-const std::map<std::string_view, Pair (*)(Z, Z)> complex_valued{
+constexpr std::pair<std::string_view, Pair (*)(Z, Z)> complex_valued[]{
     {"add", [](Z a, Z b) { return Pair{a.re + b.re, a.im + b.im}; }},
     {"subtract", [](Z a, Z b) { return Pair{a.re - b.re, a.im - b.im}; }},
     {"multiply", multiply},
@@ -219,7 +218,7 @@ const std::map<std::string_view, Pair (*)(Z, Z)> complex_valued{
     {"fmin", [](Z a, Z b) { return choose(below(a, b, "less_equal") | has_nan(b), a, b); }},
 };
 
-const std::map<std::string_view, NDArray (*)(Z, Z)> real_valued{
+constexpr std::pair<std::string_view, NDArray (*)(Z, Z)> real_valued[]{
     {"absolute", [](Z z, Z) { return f("hypot", z.re, z.im); }},
     {"equal", [](Z a, Z b) { return equal(a.re, b.re) & equal(a.im, b.im); }},
     {"not_equal", [](Z a, Z b) { return !(equal(a.re, b.re) & equal(a.im, b.im)); }},
@@ -239,16 +238,15 @@ Pair parts(const NDArray& array) { return {real_of(array), imaginary_of(array)};
 NDArray apply_to_complex(Op op, std::span<const NDArray> operands, DType dtype) {
     const Pair last = parts(operands.back());
     const Pair first = operands.size() == 1 ? last : parts(operands[operands.size() - 2]);
-    if (const auto found = real_valued.find(op->name); found != real_valued.end()) {
-        return found->second(first, last);
+    const auto whole = [&](const Pair& z) { return complex_of(z.re, z.im, dtype); };
+    if (op == "where") return whole(choose(operands[0], first, last));
+    for (const auto& [name, function] : real_valued) {
+        if (name == op->name) return function(first, last);
     }
-    const auto found = complex_valued.find(op->name);
-    if (op != "where" && found == complex_valued.end()) {
-        throw TypeError(text("{}: not supported for {}", op->name, graph::name_of(dtype)));
+    for (const auto& [name, function] : complex_valued) {
+        if (name == op->name) return whole(function(first, last));
     }
-    const Pair result =
-        op == "where" ? choose(operands[0], first, last) : found->second(first, last);
-    return complex_of(result.re, result.im, dtype);
+    throw TypeError(text("{}: not supported for {}", op->name, graph::name_of(dtype)));
 }
 
 }  // namespace frit::array

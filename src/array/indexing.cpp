@@ -159,7 +159,7 @@ NDArray Selection::offsets(const Chooser& chooser, std::vector<Bounds>& checks) 
     part.offset = 0;
     const NDArray& given = chooser.index.array;
     if (given.dtype() == DType::bool_) {
-        const NDArray positions = flat_nonzero(given);
+        NDArray positions = flat_nonzero(given);
         if (positions.size() == 0) return positions;
         NDArray sum = full(given.engine(), {}, 0, DType::int64);
         int axis = 0;

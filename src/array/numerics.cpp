@@ -132,7 +132,7 @@ NDArray convolve(const NDArray& first, const NDArray& second, std::string_view m
     const NDArray weights = as_dtype(slice_along(second, 0, {.step = -1}), wide);
     // A zero that only pads must not meet an infinite weight.
     const auto terms = [&](const NDArray& values, const NDArray& factors, const NDArray& places) {
-        const NDArray products = values * factors;
+        NDArray products = values * factors;
         if (!graph::is_inexact(wide) || mode == "valid") return products;
         return where((places >= before) & (places < before + n), products, 0);
     };

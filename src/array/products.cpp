@@ -55,20 +55,21 @@ NDArray by_tiles(const NDArray& first, const NDArray& second, const Dims& domain
 // The order in which the larger factor lies. Short sums go outside, and lanes take their results.
 Dims streaming_order(const Layout& larger, Axes axes) {
     Dims order = c_order(larger.rank());
-    const auto slowness = [&](int64_t place) {
-        const auto axis = static_cast<int>(place);
-        const int64_t stride = std::abs(larger.strides[axis]);
-        return std::pair(stride == 0 || larger.shape[axis] == 1 ? INT64_MAX : stride,
-                         -larger.shape[axis]);
+    const auto sort_axes = [&](Axes outside) {
+        const auto slowness = [&](int64_t place) {
+            const auto axis = static_cast<int>(place);
+            const int64_t stride = std::abs(larger.strides[axis]);
+            const bool stays = stride == 0 || larger.shape[axis] == 1;
+            return std::tuple(graph::contains(outside, axis), stays ? INT64_MAX : stride,
+                              -larger.shape[axis], -axis);
+        };
+        std::sort(order.begin(), order.end(),
+                  [&](int64_t a, int64_t b) { return slowness(a) > slowness(b); });
     };
-    std::stable_sort(order.begin(), order.end(),
-                     [&](int64_t a, int64_t b) { return slowness(a) > slowness(b); });
-    const auto is_summed = [&](int64_t axis) {
-        return graph::contains(axes, static_cast<int>(axis));
-    };
+    sort_axes(0);
     if (!order.empty() && larger.shape[static_cast<int>(order.back())] < shortest_line &&
         select(larger.shape, ~axes).product() >= shortest_line) {
-        std::stable_partition(order.begin(), order.end(), is_summed);
+        sort_axes(axes);
     }
     return order;
 }

@@ -6,6 +6,8 @@
 #include "array/engine.hpp"
 #include "array/shapes.hpp"
 #include "array/storage.hpp"
+#include "kernels/tensor_cores.hpp"
+#include "kernels/tiles.hpp"
 #include "support/lock.hpp"
 
 namespace frit::array {
@@ -147,6 +149,11 @@ NDArray record_product(const NDArray& first, const NDArray& second, Axes axes, D
     engine.require(dtype);
     const Dims shape = select(first.shape(), ~axes);
     check_shape(shape, dtype);
+    const DType multiplied = codegen::multiplied_as(first.dtype(), second.dtype(), dtype);
+    if (kernels::wants_probe(engine.evaluator().target(), multiplied)) {
+        engine.evaluator().note_probe(
+            multiplied, kernels::tensor_cores_work(engine.library(), engine.runtime(), multiplied));
+    }
     engine.pace(Kind::reduce, "dot", dtype);
     const std::array factors{readable(first), readable(second)};
 

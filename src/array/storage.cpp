@@ -33,8 +33,7 @@ void store_cell(const NDArray& array) {
         if (array.value()->kind() == Kind::lost) graph::throw_lost();
         const NDArray whole(array.engine(), array.value(), Layout::dense({array.value()->size()}));
         if (!array.value()->pending()) array.move_cell_to(record_private_copy(whole).value());
-        const Handle value = array.value();
-        array.engine().compute({&value, 1});
+        array.engine().compute(std::array{array.value()});
     }
 }
 
@@ -90,7 +89,7 @@ Handle stored(const NDArray& array) {
     const bool starts = source.layout().is_contiguous() && source.layout().offset == 0;
     const bool whole_recipe =
         value.pending() && (value.kind() != Kind::map || value.size() == source.size());
-    if (!starts || !(value.kind() == Kind::stored || whole_recipe))
+    if (!starts || (value.kind() != Kind::stored && !whole_recipe))
         source = record_private_copy(source);
     Handle result = source.value();
     array.engine().runtime().throttle();

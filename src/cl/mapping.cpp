@@ -9,7 +9,7 @@ struct detail::MappingCore {
     ~MappingCore() {
         try {
             if (ready) unmap(*queue, {});
-        } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a lost device, or a forked child
+        } catch (...) {  // NOLINT(bugprone-empty-catch): a lost device, or a forked child
         }
     }
 

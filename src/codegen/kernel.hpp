@@ -32,7 +32,10 @@ struct AccessForm {
     bool by_part = false;
 };
 
-/// The part of a matrix product that a work-group makes at a time, and a work-item's part of that.
+enum class Cores : std::uint8_t { plain, tensor, emulated_tensor };
+
+/// The part of a matrix product that a work-group makes at a time, and a work-item's part of that;
+/// on tensor cores, a warp's.
 struct Tile {
     int rows = 0;
     int columns = 0;
@@ -40,8 +43,11 @@ struct Tile {
     int item_rows = 1;
     int item_columns = 1;
     int lanes = 1;  ///< of its vectors
+    Cores cores = Cores::plain;
 
-    int items() const { return rows / item_rows * (columns / item_columns); }
+    constexpr int items() const {
+        return rows / item_rows * (columns / item_columns) * (cores == Cores::plain ? 1 : 32);
+    }
 };
 
 struct Factor {
@@ -52,7 +58,8 @@ struct Factor {
 
 /// The outer axes of a product are those of the batch, then of the rows, then of the columns.
 struct ProductForm {
-    int sum = -1;  ///< its instruction
+    int sum = -1;                       ///< its instruction
+    DType multiplied = DType::float32;  ///< that of the sums, or float16 if both factors are
     int first_row_axis = 0;
     int first_column_axis = 0;
     std::array<Factor, 2> factors;  ///< left and right

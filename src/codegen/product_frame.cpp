@@ -91,6 +91,8 @@ std::string Writer::describe_product() const {
     define("VECTOR", text("{}{}", sum_type, tile.lanes));
     define("LANES", tile.lanes);
     define("IS_FLOAT", graph::is_floating(dtype) ? 1 : 0);
+    define("FACTOR_BITS", 8 * graph::size_of(form.multiplied));
+    define("EMULATED", tile.cores == Cores::emulated_tensor ? 1 : 0);
     define("INDEX", index_type());
     define("ROWS", text("({})", count(form.first_row_axis, form.first_column_axis)));
     define("COLUMNS", text("({})", count(form.first_column_axis, kernel_.outer_rank)));

@@ -360,6 +360,9 @@ Launch lay_out_product(const Work& work, const Target& target) {
         form.factors[side].load =
             work.instructions[form.sum].operands[product.swapped ? 1 - side : side];
     }
+    const auto dtype = [&](int instruction) { return work.instructions[instruction].dtype; };
+    form.multiplied =
+        multiplied_as(dtype(form.factors[0].load), dtype(form.factors[1].load), dtype(form.sum));
     return launch;
 }
 

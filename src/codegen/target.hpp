@@ -1,9 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 
 #include "frit/cl/device.hpp"
+#include "frit/dtype.hpp"
 
 namespace frit::codegen {
 
@@ -11,6 +13,9 @@ enum class Shape : std::uint8_t {
     gpu,  ///< neighbouring work-items on neighbouring elements; work-group reductions
     cpu,  ///< one work-item per chunk; explicit vectors; no barriers
 };
+
+/// When products use tensor cores. `always` is for tests, and emulates them where there are none.
+enum class TensorUse : std::uint8_t { if_faster, never, always };
 
 /// All that generated kernels and their launches depend on in a device.
 struct Target {
@@ -27,6 +32,9 @@ struct Target {
     int local_memory = 16384;
     std::string device;  ///< its name
     std::string vendor;  ///< its platform's name
+    TensorUse tensor_use = TensorUse::if_faster;
+    /// The answers of the probes so far, by the factors' dtype.
+    std::map<DType, bool> tensor_cores_work;
 
     /// In the shape that suits the device.
     static Target of(const cl::Device& device);

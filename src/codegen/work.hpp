@@ -55,6 +55,11 @@ struct Access {
     std::int64_t reach = 0;
 };
 
+/// What a product's factors are multiplied as.
+constexpr DType multiplied_as(DType first, DType second, DType sum) {
+    return first == DType::float16 && second == DType::float16 ? DType::float16 : sum;
+}
+
 /// Offsets are aligned if they are multiples of this many elements.
 inline constexpr int alignment = 4;
 

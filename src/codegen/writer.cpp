@@ -51,6 +51,7 @@ std::string Writer::heading(const std::string& name) const {
 std::string Writer::unique_name(const std::string& content) const {
     constexpr std::array schedules{"map", "rows", "columns", "product"};
     std::vector<std::string> words{schedules[static_cast<int>(kernel_.schedule)]};
+    if (kernel_.product.tile.cores != Cores::plain) words[0] = "tensor_product";
     for (const Action action : {Action::reduce, Action::apply}) {
         for (const Instruction& each : kernel_.instructions) {
             if (each.action != action || words.size() > words_in_label) continue;

@@ -5,8 +5,10 @@
 #include <limits>
 
 #include "codegen/generate.hpp"
+#include "kernels/tensor_cores.hpp"
 #include "kernels/tiles.hpp"
 #include "support/arithmetic.hpp"
+#include "support/text.hpp"
 
 namespace frit::kernels {
 namespace {
@@ -23,6 +25,12 @@ constexpr std::string_view for_cpu =
     ;
 constexpr std::string_view for_gpu =
 #include "kernels/product_gpu.cl.inc"
+    ;
+constexpr std::string_view for_tensor_cores =
+#include "kernels/product_tensor.cl.inc"
+    ;
+constexpr std::string_view for_any_gpu =
+#include "kernels/product_tiles.cl.inc"
     ;
 
 // Times are in multiply-adds of one compute unit.
@@ -55,8 +63,9 @@ int64_t span_of(const Contraction& product, int64_t parts) {
 }
 
 // Among the ways to cut the result into about equal tiles.
-void consider_for_cpu(Choice& best, const Tile& tile, const Contraction& product, int64_t parts,
+void consider_for_cpu(Choice& best, const Tiling& tiling, const Contraction& product, int64_t parts,
                       int64_t cores) {
+    const Tile& tile = tiling.tile;
     const int64_t least_down = divide_up(product.rows.size, tile.rows);
     const int64_t least_across = divide_up(product.columns.size, tile.columns);
     const auto depth = static_cast<double>(divide_up(product.depth.size, parts));
@@ -76,8 +85,10 @@ void consider_for_cpu(Choice& best, const Tile& tile, const Contraction& product
     }
 }
 
-void consider_for_gpu(Choice& best, const Tile& tile, const Contraction& product, int64_t parts,
+void consider_for_gpu(Choice& best, const Tiling& tiling, const Contraction& product, int64_t parts,
                       int64_t compute_units) {
+    const Tile& tile = tiling.tile;
+    if (divide_up(product.depth.size, parts) < tiling.least_depth) return;
     const int64_t each =
         divide_up(tile_count(product, tile.rows, tile.columns) * parts, compute_units);
     const double local_loads = 1.0 / tile.item_rows + 1.0 / tile.item_columns;
@@ -85,7 +96,7 @@ void consider_for_gpu(Choice& best, const Tile& tile, const Contraction& product
         tile.rows * tile.columns * (1 + local_loads) + gpu_costs.fetch * (tile.rows + tile.columns);
     const auto turns = static_cast<double>(std::max(each, items_that_hide_latency / tile.items()));
     const double time =
-        turns * step *
+        turns * step / tiling.speed *
         static_cast<double>(round_up(divide_up(product.depth.size, parts), tile.depth));
     if (time < best.time) best = {tile, tile.rows, tile.columns, time};
 }
@@ -93,8 +104,8 @@ void consider_for_gpu(Choice& best, const Tile& tile, const Contraction& product
 Choice choose(const Contraction& product, int64_t parts, DType dtype, const Target& target) {
     const auto consider = target.shape == Shape::cpu ? consider_for_cpu : consider_for_gpu;
     Choice best;
-    for (const Tile& tile : tiles_for(target, graph::size_of(dtype))) {
-        consider(best, tile, product, parts, target.compute_units);
+    for (const Tiling& tiling : tilings_for(target, dtype)) {
+        consider(best, tiling, product, parts, target.compute_units);
     }
     return best;
 }
@@ -151,8 +162,7 @@ Launch schedule(const codegen::Work& work, const Target& target) {
     const Contraction& product = *work.product;
     Launch launch = codegen::lay_out_product(work, target);
     codegen::Kernel& kernel = launch.kernel;
-    const Choice choice =
-        choose(product, work.parts, kernel.instructions[kernel.product.sum].dtype, target);
+    const Choice choice = choose(product, work.parts, kernel.product.multiplied, target);
     kernel.product.tile = choice.tile;
     choose_fetch(launch, work, 0);
     choose_fetch(launch, work, 1);
@@ -179,7 +189,10 @@ Launch schedule(const codegen::Work& work, const Target& target) {
 
 cl::KernelSource generate(const codegen::Kernel& kernel) {
     if (kernel.schedule != codegen::Schedule::product) return codegen::generate(kernel);
-    return codegen::generate(kernel, kernel.shape == Shape::cpu ? for_cpu : for_gpu);
+    if (kernel.shape == Shape::cpu) return codegen::generate(kernel, for_cpu);
+    const bool plain = kernel.product.tile.cores == codegen::Cores::plain;
+    return codegen::generate(kernel, text("{}{}{}", for_any_gpu, plain ? "" : fragments_source(),
+                                          plain ? for_gpu : for_tensor_cores));
 }
 
 }  // namespace frit::kernels

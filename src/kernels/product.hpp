@@ -7,7 +7,8 @@
 // Matrix products, which the planner launches like generated kernels.
 namespace frit::kernels {
 
-/// Into how many parts the depth must be cut to keep the device busy. The sums are of `dtype`.
+/// Into how many parts the depth must be cut to keep the device busy. The factors are multiplied as
+/// `dtype`.
 std::int64_t product_parts(const graph::Contraction& product, DType dtype,
                            const codegen::Target& target);
 

@@ -2,12 +2,15 @@
 
 #include <pthread.h>
 
+#include <algorithm>
 #include <string_view>
 
 namespace frit::kernels {
 namespace {
 
+using codegen::Cores;
 using codegen::Shape;
+using codegen::TensorUse;
 using codegen::Tile;
 
 struct Entry {
@@ -21,8 +24,8 @@ struct Entry {
 
 // The more particular come first, and the first that fits hides the less particular.
 //
-// A CPU's tile is on its stack. A work-item's part of it takes
-// three quarters of the vector registers. On a GPU, 64 sums a work-item need about 128 registers.
+// A CPU's tile is on its stack, and a work-item's part of it takes three quarters of the vector
+// registers. On a GPU, 64 sums a work-item need about 128 registers.
 // clang-format off
 constexpr Entry entries[] = {
     //                            size, vector; rows, columns, depth; a work-item's rows, columns; lanes
@@ -45,10 +48,38 @@ constexpr Entry entries[] = {
     {"", "",         Shape::gpu,  8, 0,  {64, 64, 8, 8, 4, 4}},
     {"", "",         Shape::gpu,  8, 0,  {32, 32, 8, 4, 4, 4}},
 };
+
+struct TensorEntry {
+    std::string_view devices;  ///< parts of their names, between spaces; none stands for all
+    DType dtype;
+    Tiling tiling;
+};
+
+// Only on the cards for data centres are three TF32 products quicker than one of floats, or doubles
+// quicker on the cores. Over a short depth, splitting a float is less accurate than rounding each sum.
+// The speeds are estimates from the rates at which the instructions issue.
+constexpr TensorEntry tensor_entries[] = {
+    //                                  rows, columns, depth; a warp's rows, columns; lanes; speed, least depth
+    {"",               DType::float16, {{128, 128, 32, 64, 32, 4, Cores::tensor}, 6, 0}},
+    {"A100 H100 H200", DType::float32, {{128, 128, 16, 64, 32, 4, Cores::tensor}, 1.6, 128}},
+    {"A100 H100 H200", DType::float32, {{64, 128, 16, 64, 32, 4, Cores::tensor}, 1.6, 128}},
+    {"H100 H200",      DType::float64, {{128, 64, 8, 64, 32, 4, Cores::tensor}, 2, 0}},
+};
 // clang-format on
 
 // For a device that has room for no other.
 constexpr Tile least_gpu_tile{4, 4, 4, 4, 4, 4};
+
+// A GPU's work-items each fetch the same number of fours from a factor's tile.
+constexpr bool shares_out(const Tile& tile) {
+    return std::min(tile.rows, tile.columns) * tile.depth % (4 * tile.items()) == 0;
+}
+static_assert(std::ranges::all_of(entries, [](const Entry& entry) {
+    return entry.shape == Shape::cpu || shares_out(entry.tile);
+}));
+static_assert(std::ranges::all_of(tensor_entries, [](const TensorEntry& entry) {
+    return shares_out(entry.tiling.tile);
+}));
 
 // Of a new thread, on which a CPU's driver runs kernels.
 std::int64_t stack_size() {
@@ -76,19 +107,54 @@ bool fits(const Entry& entry, const codegen::Target& target, int size) {
     return tile.items() <= target.largest_group && local_bytes <= target.local_memory;
 }
 
+bool is_nvidia(const codegen::Target& target) {
+    return target.vendor.find("NVIDIA") != std::string::npos;
+}
+
+bool is_among(std::string_view device, std::string_view parts) {
+    const std::size_t space = parts.find(' ');
+    if (device.find(parts.substr(0, space)) != std::string_view::npos) return true;
+    return space != std::string_view::npos && is_among(device, parts.substr(space + 1));
+}
+
+// Whether or not the cores work.
+std::vector<Tiling> tensor_tilings(const codegen::Target& target, DType dtype) {
+    std::vector<Tiling> tilings;
+    if (target.shape != Shape::gpu || target.tensor_use == TensorUse::never) return tilings;
+    for (const TensorEntry& entry : tensor_entries) {
+        if (entry.dtype != dtype) continue;
+        if (target.tensor_use == TensorUse::always) {
+            tilings.push_back({entry.tiling.tile});
+            if (!is_nvidia(target)) tilings.back().tile.cores = Cores::emulated_tensor;
+        } else if (is_nvidia(target) && is_among(target.device, entry.devices)) {
+            tilings.push_back(entry.tiling);
+        }
+    }
+    return tilings;
+}
+
 }  // namespace
 
-std::vector<Tile> tiles_for(const codegen::Target& target, int size) {
-    std::vector<Tile> tiles;
+std::vector<Tiling> tilings_for(const codegen::Target& target, DType dtype) {
+    std::vector<Tiling> tilings = tensor_tilings(target, dtype);
+    const auto probed = target.tensor_cores_work.find(dtype);
+    if (is_nvidia(target) && (probed == target.tensor_cores_work.end() || !probed->second))
+        tilings.clear();
+    if (target.tensor_use == TensorUse::always && !tilings.empty()) return tilings;
     const Entry* first = nullptr;
     for (const Entry& entry : entries) {
-        if (!fits(entry, target, size)) continue;
+        if (!fits(entry, target, graph::register_size(dtype))) continue;
         if (!first) first = &entry;
         if (entry.device == first->device && entry.vendor == first->vendor)
-            tiles.push_back(entry.tile);
+            tilings.push_back({entry.tile});
     }
-    if (tiles.empty()) tiles.push_back(least_gpu_tile);
-    return tiles;
+    if (!first) tilings.push_back({least_gpu_tile});
+    return tilings;
+}
+
+bool wants_probe(const codegen::Target& target, DType dtype) {
+    return is_nvidia(target) && !target.tensor_cores_work.contains(dtype) &&
+           !tensor_tilings(target, dtype).empty();
 }
 
 }  // namespace frit::kernels

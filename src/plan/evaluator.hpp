@@ -28,6 +28,9 @@ public:
     /// For tests, which run every shape of kernel on whatever device there is.
     void configure(const codegen::Target& target, Fusion fusion);
 
+    /// Call it before the first product of such factors is recorded.
+    void note_probe(DType dtype, bool works) { target_.tensor_cores_work[dtype] = works; }
+
     /// Enqueues the work, and does not wait for it.
     void evaluate(Goal goal, std::span<const graph::Handle> roots = {});
 

@@ -75,11 +75,17 @@ private:
         reduction.axes = graph::select(reduction.axes, ~inner);
     }
 
+    std::int64_t product_parts(const Node& node) const {
+        const auto factor = [&](int input) { return lowered_[node.inputs[input].node].dtype; };
+        return kernels::product_parts(
+            node.product(), codegen::multiplied_as(factor(0), factor(1), node.dtype), target_);
+    }
+
     // The parts lie so that both steps run along the fastest axis in the same way.
     void split(Node& reduction) {
         const std::int64_t parts =
             reduction.is_product()
-                ? kernels::product_parts(reduction.product(), reduction.dtype, target_)
+                ? product_parts(reduction)
                 : codegen::parts_for(reduction.domain(), reduction.axes, target_);
         if (parts == 1) return;
         const bool parts_last =

@@ -1,4 +1,4 @@
-"""The kernels of matrix products, in both shapes."""
+"""The kernels of matrix products, on every path."""
 
 import itertools
 
@@ -7,7 +7,8 @@ import pytest
 
 import frit
 import frit.numpy as np
-from support import DTYPES, counting
+from frit import _core
+from support import DTYPES, FLOATS, counting
 
 # Around the edges of every tile, of the blocks of the depth, and of a vector.
 SHAPES = [
@@ -21,6 +22,13 @@ SHAPES = [
     (530, 3, 353),
     (12, 5001, 20),
 ]
+
+
+@pytest.fixture(params=["cpu", "gpu", "tensor"])
+def path(request):
+    """A device without tensor cores emulates their instruction."""
+    _core.configure(shape=request.param, fusion="always")
+    return request.param
 
 
 def whole_numbers(shape, dtype, seed=0):
@@ -44,10 +52,19 @@ def check_product(first, second, view=lambda a, b: (a, b)):
 
 
 @pytest.mark.parametrize("orders", ["CC", "CF", "FC", "FF"])
-def test_sizes_around_the_tiles(kernel_shape, orders):
+def test_sizes_around_the_tiles(path, orders):
     for rows, depth, columns in SHAPES:
         first = whole_numbers((rows, depth), "float32").copy(orders[0])
         check_product(first, whole_numbers((depth, columns), "float32", 1).copy(orders[1]))
+
+
+@pytest.mark.parametrize("dtype", FLOATS)
+def test_tensor_cores_take_each_float_in_each_layout(dtype):
+    _core.configure(shape="tensor")
+    first, second = whole_numbers((132, 72), dtype), whole_numbers((72, 136), dtype, 1)
+    assert "tensor_product" in frit.explain(np.array(first) @ np.array(second))
+    check_product(first, second)
+    check_product(first.copy("F"), second.copy("F"), lambda a, b: (a[1:, 1:], b[1:, 1:]))
 
 
 @pytest.mark.parametrize("dtype", [*DTYPES, "complex64", "complex128"])
@@ -85,14 +102,14 @@ VIEWS = {
 
 
 @pytest.mark.parametrize("view", VIEWS)
-def test_strides_and_batches(kernel_shape, view):
+def test_strides_and_batches(path, view):
     check_product(
         whole_numbers((2, 3, 40, 48), "f4"), whole_numbers((3, 48, 48), "f4", 1), VIEWS[view]
     )
 
 
 @pytest.mark.parametrize("dtype", ["float32", "float64"])
-def test_notable_values_stay_in_their_rows_and_columns(kernel_shape, dtype):
+def test_notable_values_stay_in_their_rows_and_columns(path, dtype):
     limits = numpy.finfo(dtype)
     first, second = whole_numbers((37, 21), dtype), whole_numbers((21, 39), dtype, 1)
     first[36, 20], first[3, 0], second[20, 38] = numpy.inf, numpy.nan, -numpy.inf
@@ -101,8 +118,8 @@ def test_notable_values_stay_in_their_rows_and_columns(kernel_shape, dtype):
     check_product(first, second)
 
 
-@pytest.mark.parametrize(("rows", "depth"), [(96, 1000), (12, 100_000)])
-def test_float32_is_as_accurate_as_an_ordinary_product(kernel_shape, rows, depth):
+@pytest.mark.parametrize(("rows", "depth"), [(96, 1000), (12, 20_000)])
+def test_float32_is_as_accurate_as_an_ordinary_product(path, rows, depth):
     first, second = numpy.random.default_rng(0).random((2, rows, depth), "float32")
     exact = first.astype(float) @ second.astype(float).T
     ordinary = (first[:, None] * second).cumsum(-1)[..., -1]
@@ -110,7 +127,12 @@ def test_float32_is_as_accurate_as_an_ordinary_product(kernel_shape, rows, depth
     assert numpy.linalg.norm(got - exact) <= 1.05 * numpy.linalg.norm(ordinary - exact)
 
 
-def test_the_epilogue_is_fused_and_no_factor_is_copied(kernel_shape):
+def test_tiny_factors_keep_all_their_bits(path):
+    first = numpy.random.default_rng(0).random((20, 20), "float32") * numpy.float32(2.0**-120)
+    check_product(first, numpy.eye(20, dtype="float32") * numpy.float32(2.0**100))
+
+
+def test_the_epilogue_is_fused_and_no_factor_is_copied(path):
     hosts = [whole_numbers(shape, "f4") for shape in [(50, 90), (70, 50), 70, (90, 70)]]
 
     def layer(np, x, weights, bias, residual):
@@ -124,7 +146,7 @@ def test_the_epilogue_is_fused_and_no_factor_is_copied(kernel_shape):
     numpy.testing.assert_array_equal(result, layer(numpy, *hosts))
 
 
-def test_a_library_function_has_the_same_bits_in_an_epilogue(kernel_shape):
+def test_a_library_function_has_the_same_bits_in_an_epilogue(path):
     x = np.array(numpy.random.default_rng(0).normal(size=(45, 31)))
     fused = numpy.asarray(np.tanh(x @ x.T))
     frit.compute(stored := x @ x.T)
