@@ -25,6 +25,7 @@ test-python: install
 benchmark: install
 	$(PYTHON) benchmarks/run.py
 	$(PYTHON) benchmarks/launch.py
+	$(PYTHON) benchmarks/products.py
 
 # Editable, and built incrementally in build/python.
 install: system

@@ -156,9 +156,12 @@ void bind_ranges(const Functions& define) {
                                         to_dtype(a[4]).value_or(array::promote(ends))));
         });
     define.function("eye", "N, M?, k?, dtype?", [](const Arguments& a) {
-        return wrap(array::eye(
-            Engine::standard(), to_integer(a[0]), to_integer(a[1].is_none() ? a[0] : a[1]),
-            a[2].is_none() ? 0 : to_integer(a[2]), to_dtype(a[3]).value_or(DType::float64)));
+        // A diagonal beyond 64 bits is clipped, and misses the matrix all the same.
+        const Py_ssize_t diagonal = a[2].is_none() ? 0 : PyNumber_AsSsize_t(a[2].ptr(), nullptr);
+        if (diagonal == -1 && PyErr_Occurred()) throw nb::python_error();
+        return wrap(array::eye(Engine::standard(), to_integer(a[0]),
+                               to_integer(a[1].is_none() ? a[0] : a[1]), diagonal,
+                               to_dtype(a[3]).value_or(DType::float64)));
     });
     define.function("identity", "n, dtype?", [](const Arguments& a) {
         const std::int64_t size = to_integer(a[0]);

@@ -20,6 +20,7 @@ def test_fills():
                 np.full_like(model, 3, "int8", shape=4),
             ),
             (np.eye(3, 4, k=1), np.identity(2, int), np.eye(0)),
+            (np.eye(3, k=2**63), np.eye(3, k=-(2**70))),
         ]
 
     check(program)
