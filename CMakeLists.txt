@@ -68,7 +68,7 @@ endif()
 
 if(FRIT_TESTS)
   enable_testing()
-  foreach(example row_sum saxpy)
+  foreach(example row_sum saxpy train_mlp)
     add_executable(${example} examples/${example}.cpp)
     target_link_libraries(${example} PRIVATE frit::frit)
   endforeach()

@@ -19,13 +19,14 @@ test-core: system
 	ctest --test-dir build/core --output-on-failure
 
 test-python: install
-	$(PIP) pytest pytest-xdist hypothesis
+	$(PIP) pytest pytest-xdist hypothesis matplotlib tqdm
 	$(PYTHON) -m pytest --quiet --numprocesses auto --maxprocesses 8
 
 benchmark: install
 	$(PYTHON) benchmarks/run.py
 	$(PYTHON) benchmarks/launch.py
 	$(PYTHON) benchmarks/products.py
+	$(PYTHON) benchmarks/training.py
 
 # Editable, and built incrementally in build/python.
 install: system

@@ -11,6 +11,7 @@ import numpy
 import frit
 import frit.cl as cl
 from frit import _core
+from frit.nn import functional
 from peers import Frit, Peer, Torch
 
 Shapes = tuple[tuple[int, ...], ...]
@@ -59,7 +60,6 @@ class FritMultiplier(Multiplier):
     def __init__(self, portable: bool) -> None:
         self.name = "Frit, portable" if portable else "Frit"
         self.shape = "gpu" if portable else "auto"
-        self.sliding = _core.windows.Sliding((1, 1), (1, 1), (1, 1))
 
     def start(self, method: str, dtype: str, shapes: Shapes) -> bool:
         _core.configure(shape=self.shape)
@@ -74,15 +74,13 @@ class FritMultiplier(Multiplier):
         return self._started(a @ b)
 
     def convolve(self, image: Any, weights: Any) -> list[Any]:
-        return self._started(_core.windows.convolve(image, weights, self.sliding, 1))
+        return self._started(functional.conv2d(image, weights, padding=1))
 
     def convolve_with_gradients(self, image: Any, weights: Any, gradient: Any) -> list[Any]:
-        windows, sliding = _core.windows, self.sliding
-        return self._started(
-            windows.convolve(image, weights, sliding, 1),
-            windows.convolution_input_gradient(gradient, weights, image.shape, sliding, 1),
-            windows.convolution_weight_gradient(gradient, image, weights.shape, sliding, 1),
-        )
+        image, weights = (array.detach().requires_grad_() for array in (image, weights))
+        result = functional.conv2d(image, weights, padding=1)
+        result.backward(gradient)
+        return self._started(result.detach(), image.grad, weights.grad)
 
 
 class TorchMultiplier(Multiplier):

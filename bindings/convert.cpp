@@ -10,6 +10,7 @@
 #include "array/shapes.hpp"
 #include "array/views.hpp"
 #include "array/writes.hpp"
+#include "autograd/leaves.hpp"
 #include "buffer_view.hpp"
 
 namespace frit::python {
@@ -57,7 +58,9 @@ bool lists_device_arrays(nb::handle object, int depth = 0) {
     const std::span items(PySequence_Fast_ITEMS(object.ptr()),
                           PySequence_Fast_GET_SIZE(object.ptr()));
     return std::any_of(items.begin(), items.end(), [&](nb::handle item) {
-        return item.type().is(mutable_type) || lists_device_arrays(item, depth + 1);
+        const bool needs_gradient = item.type().is(scalar_type) && is_recorded(*array_in(item));
+        return item.type().is(mutable_type) || needs_gradient ||
+               lists_device_arrays(item, depth + 1);
     });
 }
 
@@ -99,6 +102,10 @@ nb::object wrap(NDArray array) {
     }
     nb::inst_mark_ready(result);
     return result;
+}
+
+bool is_recorded(const NDArray& array) {
+    return array::tape_for(array) && autograd::requires_grad(array);
 }
 
 // Setting `__class__` as an attribute would change the class of the type itself.
@@ -168,8 +175,9 @@ std::optional<Number> number_in(nb::handle object) {
 
 Number to_number(nb::handle object) {
     const NDArray* array = array_in(object);
-    const std::optional<Number> number =
-        array && array->rank() == 0 ? number_in(to_numpy(*array)[nb::tuple()]) : number_in(object);
+    const std::optional<Number> number = array && array->rank() == 0 && !is_recorded(*array)
+                                             ? number_in(to_numpy(*array)[nb::tuple()])
+                                             : number_in(object);
     if (!number) throw Unsupported();
     return *number;
 }

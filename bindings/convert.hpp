@@ -15,7 +15,9 @@ using array::Number;
 using graph::Dims;
 
 /// The two Python types: `ndarray`, and the immutable `scalar`.
-struct Mutable : NDArray {};
+struct Mutable : NDArray {
+    bool is_parameter = false;  ///< it was made by `nn.Parameter`
+};
 struct Scalar : NDArray {};
 
 void register_array_types(nb::handle mutable_array, nb::handle scalar);
@@ -23,6 +25,9 @@ void register_array_types(nb::handle mutable_array, nb::handle scalar);
 /// Null if `object` is not Frit's.
 const NDArray* array_in(nb::handle object);
 nb::object wrap(NDArray array);
+
+/// Whether an operation on it would now be recorded for its gradient.
+bool is_recorded(const NDArray& array);
 
 /// Makes `isinstance` take an instance of `type` for one of the class that `getter` gives for it.
 void pass_for(nb::handle type, nb::handle getter);
@@ -43,7 +48,8 @@ bool is_true(nb::handle object);
 
 /// From a Python number or a NumPy scalar; nothing for anything else.
 std::optional<Number> number_in(nb::handle object);
-/// The same, but it reads a lazy scalar, and throws `Unsupported` for anything else.
+/// The same, but it reads a lazy scalar that is not recorded, and throws `Unsupported` for anything
+/// else.
 Number to_number(nb::handle object);
 
 /// `object` itself if it is Frit's and has that dtype, else a copy of what `numpy.asarray` makes of

@@ -115,6 +115,11 @@ nb::object make_callable(const std::string& name, bool is_method, std::string_vi
             try {
                 return run(name, parsed, body, args, kwargs);
             } catch (const Unsupported&) {
+                if (name.starts_with('_')) {  // then the front's function that called it falls back
+                    PyErr_SetNone(
+                        nb::module_::import_("frit.numpy._dispatch").attr("Unsupported").ptr());
+                    throw nb::python_error();
+                }
                 if (kwargs.contains("device")) nb::del(kwargs["device"]);
                 const nb::module_ fallback = nb::module_::import_("frit._fallback");
                 return fallback.attr(is_method ? "method" : "function")(name.c_str())(*args,

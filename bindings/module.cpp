@@ -22,7 +22,8 @@ NB_MODULE(_core, module) {
     bind_numerics(functions);
     bind_products(functions);
     bind_random(module);
-    bind_windows(module.def_submodule("windows", "Convolution and pooling."));
+    bind_autograd(module);
+    bind_nn(module.def_submodule("nn", "What is behind frit.nn and frit.optim."));
     module.attr("has_fft") = frit::kernels::Fourier::available();
     module.def("bind_cl", bind_cl);
 }

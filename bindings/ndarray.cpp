@@ -32,6 +32,11 @@ nb::object to_numpy_as(const NDArray& self, nb::handle dtype, nb::handle copy) {
     if (!copy.is_none() && !is_true(copy)) {
         throw ValueError("a Frit array cannot become a NumPy array without a copy");
     }
+    if (is_recorded(self)) {
+        throw Error(
+            "an array that requires gradients would lose them as a NumPy array; convert its "
+            "detach()");
+    }
     nb::object host = to_numpy(self);
     // Who asked for no copy may mean to write to the array itself, and that write would be lost.
     if (copy.is_none()) host.attr("setflags")(false);
@@ -168,9 +173,7 @@ void bind_host_values(nb::class_<NDArray>& base) {
                  if (self.rank() > 0 && nb::len(spec) == 0) return nb::str(wrap(self));
                  return to_numpy_value(self).attr("__format__")(spec);
              })
-        .def("tolist", [](const NDArray& self) { return to_numpy(self).attr("tolist")(); })
-        .def("__copy__", [](nb::handle self) { return self.attr("copy")("K"); })
-        .def("__deepcopy__", [](nb::handle self, nb::handle) { return self.attr("copy")("K"); });
+        .def("tolist", [](const NDArray& self) { return to_numpy(self).attr("tolist")(); });
 }
 
 std::vector<PyType_Slot> slots_of(bool is_mutable) {

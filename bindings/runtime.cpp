@@ -52,13 +52,14 @@ nb::dict counter_dict(bool with_internal) {
     return result;
 }
 
-void configure(const std::string& shape, const std::string& fusion) {
+void configure(const std::string& shape, const std::string& fusion, int compute_units) {
     const EngineLock lock;
     Engine& engine = Engine::standard();
     codegen::Target target = codegen::Target::of(engine.runtime().device());
     if (shape != "auto") target.shape = shape == "cpu" ? codegen::Shape::cpu : codegen::Shape::gpu;
     if (shape == "gpu") target.tensor_use = codegen::TensorUse::never;
     if (shape == "tensor") target.tensor_use = codegen::TensorUse::always;
+    if (compute_units > 0) target.compute_units = compute_units;
     plan::Fusion mode = plan::Fusion::automatic;
     if (fusion != "auto") mode = fusion == "always" ? plan::Fusion::always : plan::Fusion::never;
     engine.evaluator().configure(target, mode);
@@ -147,7 +148,8 @@ void bind_runtime(nb::module_& module) {
 
     // For tests.
     module.def("all_counters", [] { return counter_dict(true); });
-    module.def("configure", configure, nb::arg("shape") = "auto", nb::arg("fusion") = "auto");
+    module.def("configure", configure, nb::arg("shape") = "auto", nb::arg("fusion") = "auto",
+               nb::arg("compute_units") = 0);
     module.def("pending_count", [] {
         const EngineLock lock;
         return Engine::standard().graph().pending_count();

@@ -16,7 +16,7 @@ import numpy
 
 from frit import _core
 from frit._flags import Flags
-from frit._host_copies import HostCopies, map_nested
+from frit._host_copies import DEVICE_TYPES, HostCopies, map_nested
 
 MODES = ("warn", "error", "allow")
 PACKAGE_FOLDER = os.path.dirname(__file__) + os.sep
@@ -69,6 +69,17 @@ def _holds_frit_array(value: Any) -> bool:
     return map_nested(hide, value) is not value
 
 
+def _without_gradient(name: str, copies: HostCopies, value: Any) -> Any:
+    """So that `backward` raises, and does not take a result from the host for a constant."""
+    if isinstance(value, numpy.inexact) and not isinstance(value, _core.scalar):
+        value = _core.numpy.asarray(value)[()] if value.dtype.char in DEVICE_TYPES else value
+    if isinstance(value, numpy.ndarray) and value.dtype.kind in "fc":
+        raise RuntimeError(f"{name} has no gradient, and gives a host array; detach() its inputs")
+    if isinstance(value, _core.ArrayBase) and not copies.is_view_of_argument(value):
+        _core.refuse(name, copies.recorded, value)
+    return value
+
+
 def call(
     name: str,
     real: Callable[..., Any],
@@ -83,8 +94,13 @@ def call(
     copies = HostCopies()
     host_args, host_kwargs = map_nested(copies.to_host, arguments)
     result = real(*host_args, **host_kwargs)
-    copies.write_back()
+    written = copies.write_back()
     result = map_nested(copies.to_device, result)
+    if copies.recorded:
+        refused = functools.partial(_without_gradient, name, copies)
+        result = map_nested(refused, result)
+        for array in written:
+            _core.refuse(name, copies.recorded, array)
     if not reads_device and _holds_frit_array(result):
         announce(name)
     return result

@@ -61,8 +61,11 @@ class HostCopies:
         self._storages: dict[int, Any] = {}
         self._copies: dict[int, Copy] = {}
         self._host_arguments: list[Any] = []
+        self.recorded: list[Any] = []  # the arguments that need gradients
 
     def to_host(self, value: Any) -> Any:
+        if isinstance(value, _core.ArrayBase) and _core.is_recorded(value):
+            self.recorded.append(value)
         if isinstance(value, _core.scalar):
             return _core.to_numpy(value)
         if isinstance(value, numpy.ndarray):
@@ -84,12 +87,19 @@ class HostCopies:
         host.flags.writeable = _core.is_writeable(array)
         return Copy(array, storage, host, host.tobytes())
 
-    def write_back(self) -> None:
+    def is_view_of_argument(self, array: Any) -> bool:
+        return _core.storage_of(array)[0] in self._storages
+
+    def write_back(self) -> list[Any]:
+        """Returns the arrays that changed."""
+        written = []
         for copy in self._copies.values():
             if copy.host.shape != copy.array.shape or copy.host.dtype != copy.array.dtype:
                 raise ValueError("a Frit array's shape and dtype cannot change in place")
             if _core.is_writeable(copy.array) and copy.host.tobytes() != copy.original:
                 copy.array[...] = copy.host
+                written.append(copy.array)
+        return written
 
     def to_device(self, value: Any) -> Any:
         if not isinstance(value, numpy.ndarray):

@@ -72,7 +72,7 @@ public:
     NDArray compute() {
         for (std::size_t i = 0; i < terms_.size(); ++i) sum_own_labels(i);
         while (terms_.size() > 1) multiply_best_pair();
-        return arranged(terms_[0].array, terms_[0].labels, output_).as_result();
+        return arranged(as_dtype(terms_[0].array, dtype_), terms_[0].labels, output_).as_result();
     }
 
 private:
@@ -152,9 +152,10 @@ private:
                 axes.push_back(axis);
             }
         }
-        if (!axes.empty()) term = {sum(term.array, {axes, false, dtype_}), kept};
+        const DType wide = dtype_ == DType::float16 ? DType::float32 : dtype_;
+        if (!axes.empty()) term = {sum(term.array, {axes, false, wide}), kept};
         // A product of two narrow operands must not wrap or round before it meets a wide one.
-        if (terms_.size() > 2) term.array = as_dtype(term.array, dtype_);
+        if (terms_.size() > 2) term.array = as_dtype(term.array, wide);
     }
 
     // Those of the output come in its order.

@@ -114,6 +114,11 @@ void Engine::compute(std::span<const graph::Handle> values) {
     limit_hoard();
 }
 
+void Engine::settle(std::span<const graph::Handle> values) {
+    evaluate(Goal::relieve, values);
+    pacer_.after_cut(graph_.pending_count());
+}
+
 void Engine::read(const graph::Handle& value, std::int64_t first, std::int64_t count,
                   void* target) {
     if (checks_.empty()) {
@@ -139,14 +144,21 @@ void Engine::flush() {
     synchronize();
 }
 
-void Engine::defer_check(graph::Handle failed, std::function<void()> raise, std::string subject) {
-    if (!subject.empty() && std::any_of(checks_.begin(), checks_.end(), [&](const Check& check) {
-            return check.subject == subject;
-        })) {
-        return;
-    }
-    checks_.push_back({std::move(failed), std::move(raise), std::move(subject)});
+void Engine::defer_check(graph::Handle failed, std::function<void()> raise, std::string subject,
+                         graph::Handle evidence) {
+    checks_.push_back(
+        {std::move(failed), std::move(raise), std::move(subject), std::move(evidence)});
     if (checks_.size() > most_checks) run_checks();
+}
+
+graph::Handle Engine::evidence_of(const std::string& subject) const {
+    const auto check = std::ranges::find(checks_, subject, &Check::subject);
+    return check == checks_.end() ? graph::Handle() : check->evidence;
+}
+
+void Engine::drop_check(const graph::Handle& evidence) {
+    std::erase_if(checks_,
+                  [&](const Check& check) { return check.evidence.get() == evidence.get(); });
 }
 
 // Each error is thrown once, and a check is dropped only when its answer is known.

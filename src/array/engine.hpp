@@ -53,14 +53,20 @@ public:
     graph::Handle upload(const void* source, DType dtype, const graph::Dims& shape);
     /// Starts to store these values.
     void compute(std::span<const graph::Handle> values);
+    /// The same, and with them all else that is pending but short recipes. So a loop that calls it
+    /// in each turn carries nothing over, and has one plan.
+    void settle(std::span<const graph::Handle> values);
     /// Stores `value`, and copies out `count` elements from `first` on.
     void read(const graph::Handle& value, std::int64_t first, std::int64_t count, void* target);
     void synchronize();
     void flush();
 
     /// If the one bool of `failed` is true, the next read or wait calls `raise`, which throws.
-    /// A `subject` that is waiting already is not checked again, so `a[i] += 1` raises once.
-    void defer_check(graph::Handle failed, std::function<void()> raise, std::string subject = {});
+    void defer_check(graph::Handle failed, std::function<void()> raise, std::string subject = {},
+                     graph::Handle evidence = {});
+    /// Of a waiting check of that subject, for a new one to take over; empty if there is none.
+    graph::Handle evidence_of(const std::string& subject) const;
+    void drop_check(const graph::Handle& evidence);
     void run_checks();
 
     /// Tries again, with what recipes hoard freed, if `attempt` is refused memory.
@@ -71,6 +77,7 @@ private:
         graph::Handle failed;
         std::function<void()> raise;
         std::string subject;
+        graph::Handle evidence;
     };
 
     void evaluate(plan::Goal goal, std::span<const graph::Handle> roots = {});

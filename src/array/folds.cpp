@@ -9,6 +9,7 @@
 #include "array/promotion.hpp"
 #include "array/record.hpp"
 #include "array/storage.hpp"
+#include "array/tape.hpp"
 #include "array/writes.hpp"
 #include "kernels/scan.hpp"
 #include "support/lock.hpp"
@@ -155,6 +156,10 @@ NDArray reduce(Op op, const NDArray& array, const Fold& how) {
     }
     result = empty ? c_copy(broadcast_to(neutral(), select(array.shape(), ~axes)))
                    : fold_axes(op, result, axes);
+    if (Tape* tape = empty && !result.origin() ? tape_for(array) : nullptr) {
+        const NoGrad paused;
+        tape->reduced("add", array, axes, result);
+    }
     if (how.initial && !starts_the_axis && (identity || !empty))
         result = apply(op, {as_dtype(*how.initial, dtype), result});
     if (how.keepdims) result = with_unit_axes(result, axes, array.rank());
@@ -162,13 +167,20 @@ NDArray reduce(Op op, const NDArray& array, const Fold& how) {
 }
 
 NDArray accumulate(Op op, const NDArray& array, int axis, std::optional<DType> dtype) {
+    Tape* tape = tape_for(array);
+    if (tape && op == "add") {
+        const NoGrad paused;
+        NDArray sums = accumulate(op, array, axis, dtype);
+        tape->accumulated(array, axis, sums);
+        return sums;
+    }
     const DType result = dtype.value_or(fold_dtype(op, array.dtype()));
     require_closed(op, result);
     NDArray so_far = copy_as(array, result);
     if (array.size() == 0) return so_far;
     if (op == "power") refuse_negative_exponents(slice_along(so_far, axis, {1}), result);
-    if (!graph::is_complex(result)) return scan_real(op, so_far, axis);
-    if (op == "add" || op == "subtract") {
+    if (!tape && !graph::is_complex(result)) return scan_real(op, so_far, axis);
+    if (!tape && (op == "add" || op == "subtract")) {
         return complex_of(scan_real(op, real_of(so_far), axis),
                           scan_real(op, imaginary_of(so_far), axis), result);
     }

@@ -8,6 +8,7 @@
 #include "array/promotion.hpp"
 #include "array/record.hpp"
 #include "array/storage.hpp"
+#include "array/tape.hpp"
 #include "array/writes.hpp"
 #include "support/lock.hpp"
 
@@ -33,6 +34,10 @@ NDArray whole_spectrum(const NDArray& given, int64_t length) {
     const int last = given.rank() - 1;
     const NDArray half = with_length(given, length / 2 + 1);
     NDArray whole = c_copy(with_length(half, length));
+    // The terms that are their own mirror images count as real.
+    const NDArray own_mirrors =
+        slice_along(whole, last, {0, {}, length % 2 == 0 ? length / 2 : length});
+    assign(own_mirrors, real_of(own_mirrors));
     assign(slice_along(whole, last, {length / 2 + 1}),
            conjugate(slice_along(half, last, {(length - 1) / 2, 0, -1})));
     return whole;
@@ -57,6 +62,12 @@ NDArray forward(const NDArray& lines) {
 
 // The inverse is the forward transform between two conjugations, which fuse with the copies.
 NDArray fourier_transform(const NDArray& array, const Transform& how) {
+    if (Tape* tape = tape_for(array)) {
+        const NoGrad paused;
+        NDArray result = fourier_transform(array, how);
+        tape->refused("fft", std::array{Input(array)}, result);
+        return result;
+    }
     const int last = array.rank() - 1;
     const int64_t given = array.shape()[how.axis];
     const int64_t length = how.length.value_or(how.real && how.inverse ? 2 * (given - 1) : given);

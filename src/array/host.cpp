@@ -7,6 +7,7 @@
 #include "array/engine.hpp"
 #include "array/shapes.hpp"
 #include "array/storage.hpp"
+#include "array/tape.hpp"
 #include "support/lock.hpp"
 
 namespace frit::array {
@@ -62,6 +63,12 @@ void to_host(const NDArray& array, void* target) {
 
 NDArray to_engine(const NDArray& array, Engine& engine) {
     if (&array.engine() == &engine) return array;
+    if (Tape* tape = tape_for(array)) {
+        const NoGrad paused;
+        NDArray result = to_engine(array, engine);
+        tape->moved(array, result);
+        return result;
+    }
     const Dims order = memory_order(array.layout());
     std::vector<std::byte> bytes(array.size() * graph::size_of(array.dtype()));
     to_host(array.view(permute(array.layout(), order)), bytes.data());

@@ -3,12 +3,11 @@
 #include <algorithm>
 
 #include "array/algebra.hpp"
+#include "array/bounds.hpp"
 #include "array/complex.hpp"
-#include "array/engine.hpp"
 #include "array/places.hpp"
 #include "array/promotion.hpp"
 #include "array/writes.hpp"
-#include "support/lock.hpp"
 
 namespace frit::array {
 namespace {
@@ -68,11 +67,9 @@ private:
     };
 
     struct Bounds {
-        NDArray failed;
-        NDArray worst;  ///< of the indices
+        NDArray indices;
         int axis;
         int64_t extent;
-        std::string subject;
     };
 
     void add_array(const IndexArray& index, const NDArray& array, int axis, int original,
@@ -175,14 +172,7 @@ NDArray Selection::offsets(const Chooser& chooser, std::vector<Bounds>& checks) 
         if (range->second >= extent) throw_out_of_bounds(range->second, axis, extent);
     } else if (index.size() > 0) {
         if (extent == 0) throw_out_of_bounds(read_integer(max(index, {})), axis, extent);
-        const NDArray outside = (index < -extent) | (index >= extent);
-        const NDArray worst =
-            max(where(outside, apply("maximum", {index, INT64_MIN + 1}), INT64_MIN), {});
-        const EngineLock lock;
-        const Layout& seen = given.layout();
-        checks.push_back({worst > INT64_MIN, worst, axis, extent,
-                          text("{} {} {} {} {}", given.value()->sequence(), seen.offset,
-                               to_text(seen.shape), to_text(seen.strides), extent)});
+        checks.push_back({index, axis, extent});
     }
     return where(index < 0, index + extent, index) * part.strides[0];
 }
@@ -209,14 +199,13 @@ NDArray Selection::places(NDArray* written) const {
     NDArray sum = expand_dims(places_of(view_, rest), index_axes);
     for (const NDArray& part : parts) sum = sum + expand_dims(part, later_axes);
     if (written) *written = fitted(*written, sum.shape());
-    for (const Bounds& check : checks) {
-        if (written) sum = where(check.failed, -1, sum);
-        const auto raise = [check] {
-            throw_out_of_bounds(read_integer(check.worst), check.axis, check.extent,
-                                ", in earlier indexing with an array");
-        };
-        const EngineLock lock;
-        view_.engine().defer_check(check.failed.value(), raise, check.subject);
+    for (const auto& [indices, axis, extent] : checks) {
+        const NDArray failed = check_bounds(
+            indices, (indices < -extent) | (indices >= extent), text("axis {} of {}", axis, extent),
+            [axis = axis, extent = extent](int64_t index) {
+                throw_out_of_bounds(index, axis, extent, ", in earlier indexing with an array");
+            });
+        if (written) sum = where(failed, -1, sum);
     }
     return sum;
 }

@@ -4,6 +4,7 @@
 #include "array/folds.hpp"
 #include "array/promotion.hpp"
 #include "array/sorting.hpp"
+#include "array/tape.hpp"
 #include "array/writes.hpp"
 
 namespace frit::array {
@@ -25,6 +26,12 @@ void add_axis(Layout& layout, std::int64_t extent, std::int64_t stride) {
 
 NDArray concatenate(std::span<const NDArray> arrays, std::int64_t axis,
                     std::optional<DType> dtype) {
+    if (Tape* tape = tape_for(arrays)) {
+        const NoGrad paused;
+        NDArray result = concatenate(arrays, axis, dtype);
+        tape->joined(arrays, normal_axis(axis, result.rank()), result);
+        return result;
+    }
     if (arrays.empty()) throw ValueError("need at least one array to concatenate");
     if (arrays[0].rank() == 0) throw ValueError("zero-dimensional arrays cannot be concatenated");
     const int joined = normal_axis(axis, arrays[0].rank());

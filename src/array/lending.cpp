@@ -7,6 +7,7 @@
 #include "array/engine.hpp"
 #include "array/host.hpp"
 #include "array/record.hpp"
+#include "array/tape.hpp"
 #include "cl/lender.hpp"
 #include "support/lock.hpp"
 
@@ -152,18 +153,26 @@ cl::Event ArrayLender::lend(std::span<Loan> loans, const cl::detail::QueueCore& 
                  "create_some_context(), or choose their device with FRIT_DEVICE",
                  runtime.device().name()));
     }
+    std::vector<Input> arrays;
+    for (Loan& loan : loans)
+        arrays.emplace_back(static_cast<const ArrayLender*>(loan.lender)->array_);
+    Tape* tape = tape_for(arrays);
+    const NoGrad paused;
     Loans all;
     std::vector<std::pair<Loan*, std::size_t>> shares;
-    for (Loan& loan : loans) {
-        const NDArray& view = static_cast<const ArrayLender*>(loan.lender)->array_;
+    for (std::size_t i = 0; i < loans.size(); ++i) {
+        const NDArray& view = *arrays[i].array();
         require_same_device(array_.engine(), view);
-        if (view.size() > 0) shares.emplace_back(&loan, all.add(view, loan.writes));
+        if (view.size() > 0) shares.emplace_back(&loans[i], all.add(view, loans[i].writes));
     }
     all.prepare(array_.engine());
     for (const auto& [loan, share] : shares) loan->buffer = all.buffer(share, queue);
     cl::Event done = enqueue(runtime.outstanding());
     runtime.follow(done);
     all.write_back();
+    for (std::size_t i = 0; tape && i < loans.size(); ++i) {
+        if (loans[i].writes) tape->refused("a command of frit.cl", arrays, *arrays[i].array());
+    }
     return done;
 }
 

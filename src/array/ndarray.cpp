@@ -1,6 +1,7 @@
 #include "array/ndarray.hpp"
 
 #include "array/engine.hpp"
+#include "array/tape.hpp"
 #include "frit/error.hpp"
 #include "support/lock.hpp"
 #include "support/text.hpp"
@@ -10,6 +11,7 @@ namespace frit::array {
 NDArray::Cell::~Cell() {
     const EngineLock lock;
     value = {};
+    origin = {};
 }
 
 NDArray::NDArray(Engine& engine, graph::Handle value, Layout layout)
@@ -18,15 +20,23 @@ NDArray::NDArray(Engine& engine, graph::Handle value, Layout layout)
       dtype_(cell_->value->dtype()) {}
 
 NDArray NDArray::view(Layout layout) const {
-    NDArray result = *this;
+    NDArray result = origin() && !is_recording() ? detached() : *this;
     result.layout_ = std::move(layout);
     if (scalar_) {
         // A scalar never changes, so what looks like a view of it is a copy.
         const EngineLock lock;
+        std::shared_ptr<Origin> shared = result.origin();
         result.cell_ = std::make_shared<Cell>(engine(), value());
+        result.set_origin(std::move(shared));
         result.scalar_ = false;
         result.writeable_ = true;
     }
+    return result;
+}
+
+NDArray NDArray::detached() const {
+    NDArray result = *this;
+    result.cell_ = std::make_shared<Cell>(cell_->aliased ? cell_->aliased : cell_);
     return result;
 }
 

@@ -13,6 +13,7 @@ using graph::Layout;
 using graph::Op;
 
 class Engine;
+struct Origin;
 
 /// A strided view of a cell, which points to its current value. A write moves the cell to a new
 /// value: every view sees that, and whatever was computed from the old value does not.
@@ -33,9 +34,11 @@ public:
     bool is_scalar() const { return scalar_; }
     bool is_writeable() const { return writeable_; }
     /// The same for all views of one cell.
-    const void* cell() const { return cell_.get(); }
+    const void* cell() const { return cell_->storage; }
 
     NDArray view(Layout layout) const;
+    /// The same view of the same elements, with no origin. Its views share an origin of their own.
+    NDArray detached() const;
     /// The same bytes as another dtype. `layout` counts its elements.
     NDArray view_as(DType dtype, Layout layout) const;
     std::int64_t storage_bytes() const { return cell_->bytes; }
@@ -45,15 +48,24 @@ public:
     NDArray as_result() &&;
 
     /// Hold the engine lock for these. A reinterpreted view needs `readable` or `retype` first.
-    bool is_reinterpreted() const { return cell_->value->dtype() != dtype_; }
-    const graph::Handle& value() const { return cell_->value; }
-    graph::Operand operand() const { return {cell_->value.get(), layout_}; }
-    void move_cell_to(graph::Handle value) const { cell_->value = std::move(value); }
+    bool is_reinterpreted() const { return value()->dtype() != dtype_; }
+    const graph::Handle& value() const { return cell_->storage->value; }
+    graph::Operand operand() const { return {value().get(), layout_}; }
+    void move_cell_to(graph::Handle value) const { cell_->storage->value = std::move(value); }
+
+    /// Null unless the elements need gradients, or once did.
+    const std::shared_ptr<Origin>& origin() const { return cell_->origin; }
+    void set_origin(std::shared_ptr<Origin> origin) const { cell_->origin = std::move(origin); }
 
 private:
     struct Cell {
         Cell(Engine& owner, graph::Handle first)
             : engine(owner), value(std::move(first)), bytes(value->bytes()) {}
+        explicit Cell(std::shared_ptr<Cell> original)
+            : engine(original->engine),
+              bytes(original->bytes),
+              storage(original.get()),
+              aliased(std::move(original)) {}
         Cell(const Cell&) = delete;
         Cell& operator=(const Cell&) = delete;
         ~Cell();
@@ -61,6 +73,9 @@ private:
         Engine& engine;
         graph::Handle value;
         std::int64_t bytes;
+        Cell* storage = this;           ///< whose value counts
+        std::shared_ptr<Cell> aliased;  ///< that one, if it is another
+        std::shared_ptr<Origin> origin;
     };
 
     std::shared_ptr<Cell> cell_;

@@ -104,7 +104,7 @@ NDArray interpolate(const NDArray& x, const NDArray& points, const NDArray& valu
     const NDArray y0 = take(ys, low, 0);
     const NDArray x1 = take(xs, high, 0);
     const NDArray y1 = take(ys, high, 0);
-    const NDArray slope = (y1 - y0) / (x1 - x0);
+    const NDArray slope = (y1 - y0) / where(equal(low, high), 1, x1 - x0);
     NDArray result = slope * (at - x0) + y0;
     // An infinite value gives NaN from one side only.
     result = where(is_nan(result), where(equal(y0, y1), y0, slope * (at - x1) + y1), result);

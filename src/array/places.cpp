@@ -6,6 +6,7 @@
 #include "array/record.hpp"
 #include "array/sorting.hpp"
 #include "array/storage.hpp"
+#include "array/tape.hpp"
 #include "kernels/compact.hpp"
 #include "kernels/scatter.hpp"
 #include "support/arithmetic.hpp"
@@ -46,6 +47,12 @@ NDArray places_of(const NDArray& array, const Layout& layout) {
 
 NDArray gather(const NDArray& array, const NDArray& places) {
     const EngineLock lock;
+    if (Tape* tape = tape_for(array)) {
+        const NoGrad paused;
+        NDArray result = gather(array, places);
+        tape->gathered(array, places, result);
+        return result;
+    }
     Engine& engine = array.engine();
     if (places.size() == 0) return from_block(engine, array.dtype(), places.shape());
     // The last element of the cell may be cut short, if the cell was made for a smaller dtype.
@@ -70,6 +77,12 @@ NDArray gather(const NDArray& array, const NDArray& places) {
 void scatter(const NDArray& target, const NDArray& places, const NDArray& values,
              std::optional<Op> op, bool are_distinct) {
     const EngineLock lock;
+    if (Tape* tape = tape_for({target, values})) {
+        const NoGrad paused;
+        tape->before_write(target);
+        scatter(target, places, values, op, are_distinct);
+        return tape->scattered(target, places, values, op, are_distinct);
+    }
     Engine& engine = target.engine();
     if (places.size() == 0) return;
     require_same_device(engine, places);
@@ -94,6 +107,7 @@ void scatter(const NDArray& target, const NDArray& places, const NDArray& values
 
 NDArray compact(const NDArray& array, const NDArray& mask) {
     require_same_device(array.engine(), mask);
+    if (tape_for(array)) return gather(array, compact(places_of(array, array.layout()), mask));
     return keep_chosen(&array, mask);
 }
 

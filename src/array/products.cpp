@@ -8,8 +8,11 @@
 #include "array/complex.hpp"
 #include "array/promotion.hpp"
 #include "array/record.hpp"
+#include "array/storage.hpp"
+#include "array/tape.hpp"
 #include "codegen/work.hpp"
 #include "graph/contraction.hpp"
+#include "support/lock.hpp"
 
 namespace frit::array {
 namespace {
@@ -20,7 +23,9 @@ using std::int64_t;
 constexpr int64_t least_results_for_tiles = 65;
 constexpr int64_t shortest_line = 8;  // that is worth summing across a vector's lanes
 
-bool suits_tiles(const Contraction& product, const Dims& domain) {
+bool suits_tiles(const NDArray& first, const NDArray& second, const Dims& domain, Axes axes) {
+    const Contraction product(domain, axes, broadcast(first.layout(), domain).strides,
+                              broadcast(second.layout(), domain).strides);
     return std::min({product.rows.size, product.columns.size, product.depth.size}) > 1 &&
            product.rows.size * product.columns.size >= least_results_for_tiles &&
            domain.product() > codegen::small_size;
@@ -31,25 +36,6 @@ DType sum_dtype(DType dtype, int64_t depth) {
     if (graph::is_floating(dtype)) return dtype == DType::float16 ? DType::float32 : dtype;
     const bool counts_far = dtype == DType::bool_ && depth > UINT32_MAX;
     return graph::size_of(dtype) == 8 || counts_far ? DType::uint64 : DType::uint32;
-}
-
-NDArray by_tiles(const NDArray& first, const NDArray& second, const Dims& domain, Axes axes) {
-    const DType dtype = promote(first.dtype(), second.dtype());
-    const auto product = [&](const NDArray& a, const NDArray& b) {
-        const auto factor = [&](const NDArray& given) {
-            const NDArray numbers =
-                given.dtype() == DType::bool_ ? copy_as(given, DType::uint8) : given;
-            return numbers.view(broadcast(numbers.layout(), domain));
-        };
-        return record_product(factor(a), factor(b), axes,
-                              sum_dtype(graph::part_of(dtype), select(domain, axes).product()));
-    };
-    if (!graph::is_complex(dtype)) return as_dtype(product(first, second), dtype);
-    const NDArray a = real_of(first);
-    const NDArray b = imaginary_of(first);
-    const NDArray c = real_of(second);
-    const NDArray d = imaginary_of(second);
-    return complex_of(product(a, c) - product(b, d), product(a, d) + product(b, c), dtype);
 }
 
 // The order in which the larger factor lies. Short sums go outside, and lanes take their results.
@@ -86,6 +72,34 @@ NDArray by_streaming(const NDArray& first, const NDArray& second, const Dims& do
     return as_dtype(sum(terms, {summed, false, wide}), dtype);
 }
 
+// A factor that has to be copied first may lose the strides that made the product suit tiles.
+NDArray real_product(const NDArray& first, const NDArray& second, const Dims& domain, Axes axes,
+                     DType sums) {
+    const EngineLock lock;
+    const auto factor = [&](const NDArray& given) {
+        return given.dtype() == DType::bool_ ? copy_as(given, DType::uint8) : readable(given);
+    };
+    const NDArray a = factor(first);
+    const NDArray b = factor(second);
+    if (!suits_tiles(a, b, domain, axes))
+        return by_streaming(as_dtype(a, sums), as_dtype(b, sums), domain, axes);
+    return record_product(broadcast_to(a, domain), broadcast_to(b, domain), axes, sums);
+}
+
+NDArray by_tiles(const NDArray& first, const NDArray& second, const Dims& domain, Axes axes) {
+    const DType dtype = promote(first.dtype(), second.dtype());
+    const DType sums = sum_dtype(graph::part_of(dtype), select(domain, axes).product());
+    const auto product = [&](const NDArray& a, const NDArray& b) {
+        return real_product(a, b, domain, axes, sums);
+    };
+    if (!graph::is_complex(dtype)) return as_dtype(product(first, second), dtype);
+    const NDArray a = real_of(first);
+    const NDArray b = imaginary_of(first);
+    const NDArray c = real_of(second);
+    const NDArray d = imaginary_of(second);
+    return complex_of(product(a, c) - product(b, d), product(a, d) + product(b, c), dtype);
+}
+
 NDArray with_axes_at(const NDArray& array, const Dims& places, int rank) {
     Layout layout{Dims::filled(rank, 1), Dims::filled(rank, 0), array.layout().offset};
     for (int axis = 0; axis < array.rank(); ++axis) {
@@ -111,14 +125,18 @@ NDArray with_rank(const NDArray& array, int rank) {
 }  // namespace
 
 NDArray contract(const NDArray& first, const NDArray& second, Axes axes) {
+    if (Tape* tape = tape_for({first, second})) {
+        const NoGrad paused;
+        NDArray result = contract(first, second, axes);
+        tape->contracted(first, second, axes, result);
+        return result;
+    }
     Dims domain = first.shape();
     if (!broadcast_with(domain, second.shape()))
         refuse("product", first, second, "do not broadcast");
     require_same_device(first.engine(), second);
     check_shape(domain, DType::bool_);
-    const Contraction product(domain, axes, broadcast(first.layout(), domain).strides,
-                              broadcast(second.layout(), domain).strides);
-    const auto compute = suits_tiles(product, domain) ? by_tiles : by_streaming;
+    const auto compute = suits_tiles(first, second, domain, axes) ? by_tiles : by_streaming;
     return c_copy(compute(first, second, domain, axes)).as_result();
 }
 

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "array/access.hpp"
 #include "array/creation.hpp"
 #include "array/elementwise.hpp"
 #include "array/engine.hpp"
@@ -10,7 +11,6 @@
 #include "array/shapes.hpp"
 #include "array/views.hpp"
 #include "array/writes.hpp"
-#include "frit/array.hpp"
 #include "support/hash.hpp"
 #include "support/text.hpp"
 
@@ -19,23 +19,6 @@ namespace frit {
 using array::Engine;
 using array::NDArray;
 using graph::Dims;
-
-struct ArrayAccess {
-    static Array wrap(NDArray array) { return Array(std::move(array)); }
-    static const NDArray& unwrap(const Array& array) { return *array.array_; }
-
-    static array::Input input(const Operand& operand) {
-        return std::visit(
-            []<class T>(const T& value) -> array::Input {
-                if constexpr (std::same_as<T, Array>) {
-                    return unwrap(value);
-                } else {
-                    return value;
-                }
-            },
-            operand.value_);
-    }
-};
 
 namespace {
 

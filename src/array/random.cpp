@@ -8,6 +8,7 @@
 #include "array/record.hpp"
 #include "array/sorting.hpp"
 #include "array/storage.hpp"
+#include "array/tape.hpp"
 #include "frit/error.hpp"
 #include "support/hash.hpp"
 #include "support/lock.hpp"
@@ -70,6 +71,12 @@ NDArray RandomStream::integers(Engine& engine, const Dims& shape, const Number& 
 NDArray RandomStream::sample(kernels::Distribution distribution, const NDArray& first,
                              const NDArray& second) {
     const EngineLock lock;
+    if (Tape* tape = tape_for({first, second}); tape && first.size() > 0) {
+        const NoGrad paused;
+        NDArray result = sample(distribution, first, second);
+        tape->refused("random sampling by rejection", std::array<Input, 2>{first, second}, result);
+        return result;
+    }
     Engine& engine = first.engine();
     if (first.size() == 0) return first;
     const graph::Handle one = stored(first);

@@ -6,6 +6,7 @@
 #include "array/engine.hpp"
 #include "array/shapes.hpp"
 #include "array/storage.hpp"
+#include "array/tape.hpp"
 #include "kernels/tensor_cores.hpp"
 #include "kernels/tiles.hpp"
 #include "support/lock.hpp"
@@ -68,6 +69,12 @@ void reverse_axis(Layout& layout, int axis) {
 NDArray record_map(Engine& engine, Op op, DType result, std::span<const Input> inputs,
                    DType number_dtype, const Dims& shape, const Dims* order) {
     const EngineLock lock;
+    if (Tape* tape = tape_for(inputs)) {
+        const NoGrad paused;
+        NDArray mapped = record_map(engine, op, result, inputs, number_dtype, shape, order);
+        tape->mapped(op, inputs, mapped);
+        return mapped;
+    }
     check_shape(shape, result);
     engine.require(result);
     engine.pace(Kind::map, op, result);
@@ -117,6 +124,12 @@ NDArray record_map(Engine& engine, Op op, DType result, std::span<const Input> i
 
 NDArray record_reduction(Op op, const NDArray& array, Axes axes) {
     const EngineLock lock;
+    if (Tape* tape = tape_for(array)) {
+        const NoGrad paused;
+        NDArray result = record_reduction(op, array, axes);
+        tape->reduced(op, array, axes, result);
+        return result;
+    }
     Engine& engine = array.engine();
     const Layout kept = select(array.layout(), ~axes);
     if (kept.size() == 0) return without_elements(engine, array.dtype(), kept.shape);
@@ -155,7 +168,7 @@ NDArray record_product(const NDArray& first, const NDArray& second, Axes axes, D
             multiplied, kernels::tensor_cores_work(engine.library(), engine.runtime(), multiplied));
     }
     engine.pace(Kind::reduce, "dot", dtype);
-    const std::array factors{readable(first), readable(second)};
+    const std::array factors{first, second};
 
     // The result's axes, then the summed ones as they lie.
     Dims order = select(c_order(first.rank()), ~axes);
@@ -174,9 +187,15 @@ NDArray record_product(const NDArray& first, const NDArray& second, Axes axes, D
 void record_write(const NDArray& target, const NDArray& source) {
     const EngineLock lock;
     // The second half of `a[i] += 1` writes a view to itself.
-    if (target.size() == 0 ||
-        (target.cell() == source.cell() && target.layout() == source.layout()))
-        return;
+    const bool to_itself = target.cell() == source.cell() && target.layout() == source.layout();
+    Tape* tape = tape_for({target, source});
+    if (tape && !(to_itself && target.origin() == source.origin())) {
+        const NoGrad paused;
+        tape->before_write(target);
+        record_write(target, source);
+        return tape->written(target, source);
+    }
+    if (target.size() == 0 || to_itself) return;
     require_same_device(target.engine(), source);
     target.engine().pace(Kind::update, {}, target.dtype());
     if (target.is_reinterpreted() || source.is_reinterpreted())

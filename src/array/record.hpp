@@ -17,13 +17,14 @@ NDArray record_map(Engine& engine, Op op, DType result, std::span<const Input> i
 NDArray record_reduction(Op op, const NDArray& array, Axes axes);
 
 /// The sum over `axes` of the products of two arrays of one shape, in C order and computed in
-/// `dtype`, as a matrix product. That must have rows, columns and a depth.
+/// `dtype`, as a matrix product. That must have rows, columns and a depth, and neither
+/// factor be reinterpreted. No tape hears of it.
 NDArray record_product(const NDArray& first, const NDArray& second, Axes axes, DType dtype);
 
 /// Writes `source`, of the same shape and dtype, to `target`.
 void record_write(const NDArray& target, const NDArray& source);
 
-/// A copy in C order with a value of its own, which no other array shares.
+/// A copy in C order with a value of its own, which no other array shares. No tape hears of it.
 NDArray record_private_copy(const NDArray& array);
 
 /// The int64s from 0 in C order. They are never stored, so this is only for use as an operand.

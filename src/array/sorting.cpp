@@ -9,6 +9,7 @@
 #include "array/places.hpp"
 #include "array/promotion.hpp"
 #include "array/storage.hpp"
+#include "array/tape.hpp"
 #include "array/writes.hpp"
 #include "kernels/sort.hpp"
 #include "support/lock.hpp"
@@ -19,6 +20,11 @@ namespace {
 // Without `with_order` the order is the values again.
 Sorted sort_real(const NDArray& array, int axis, bool with_order) {
     const EngineLock lock;
+    if (tape_for(array)) {
+        const NDArray order = sort_real(array.detached(), axis, true).order;
+        const Dims lying = memory_order(array.layout());
+        return {copy_as(take_along(array, order, axis), array.dtype(), &lying), order};
+    }
     Engine& engine = array.engine();
     if (array.size() == 0) return {c_copy(array), from_block(engine, DType::int64, array.shape())};
     const int last = array.rank() - 1;

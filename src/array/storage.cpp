@@ -102,6 +102,11 @@ const runtime::Block& exclusive_memory(const NDArray& array) {
     return array.value()->block();
 }
 
+bool has_exclusive_memory(const NDArray& array) {
+    const graph::Value& value = *array.value();
+    return value.kind() == Kind::stored && !array.is_reinterpreted() && is_exclusive(value);
+}
+
 NDArray from_block(Engine& engine, DType dtype, const Dims& shape, runtime::Block block) {
     return {engine, engine.graph().add_stored(dtype, shape, std::move(block)),
             Layout::dense(shape)};

@@ -22,6 +22,9 @@ graph::Handle stored(const NDArray& array);
 /// kept.
 const runtime::Block& exclusive_memory(const NDArray& array);
 
+/// Whether `exclusive_memory` has nothing to do.
+bool has_exclusive_memory(const NDArray& array);
+
 /// A new array in C order. `block` is empty if the shape is.
 NDArray from_block(Engine& engine, DType dtype, const Dims& shape, runtime::Block block = {});
 

@@ -5,6 +5,7 @@
 #include "array/promotion.hpp"
 #include "array/record.hpp"
 #include "array/shapes.hpp"
+#include "array/tape.hpp"
 #include "array/views.hpp"
 #include "frit/error.hpp"
 #include "support/lock.hpp"
@@ -30,6 +31,12 @@ void assign(const NDArray& target, const Input& source) {
 }
 
 NDArray stack(std::span<const NDArray> arrays, std::optional<DType> dtype) {
+    if (Tape* tape = tape_for(arrays)) {
+        const NoGrad paused;
+        NDArray result = stack(arrays, dtype);
+        tape->joined(arrays, 0, result);
+        return result;
+    }
     DType common = arrays[0].dtype();
     for (const NDArray& array : arrays) {
         common = promote(common, array.dtype());

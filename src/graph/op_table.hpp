@@ -128,6 +128,7 @@ inline constexpr auto op_table = [] {
         // Only as a reduction, which has both inputs: the sum of their products, as a matrix product.
         {"dot", 2, common, 1, {""}, false},
         {"random_bits", 2, common, 32, {"", "", "", threefry}, false},
+        {"erf", 1, floating, 16, {"erf($a)"}, false},
         {"multiply_high", 2, common, 4, {"", "", "", "mul_hi($a, $b)"}, false},
 
         {"add", 2, common, 1, {"$a + $b", "convert_$T(convert_$U($a) + convert_$U($b))", "$a | $b", "$a + $b"}},

@@ -150,8 +150,9 @@ kernel void NAME(PARAMETERS) {
     atomic_max(&sizes[1], largest);
     barrier(CLK_LOCAL_MEM_FENCE);
     // A subnormal low part is off by up to 2^-136, and a subnormal product by 2^-149.
-    const float least_trusted = sizes[0] >= 2 * as_uint(0x1p-50f)
-                                    ? 0
+    // Products that overflow as floats may cancel inside the cores, so with such no sum is trusted.
+    const float least_trusted = sizes[1] >= 2 * as_uint(0x1p63f)    ? INFINITY
+                                : sizes[0] >= 2 * as_uint(0x1p-50f) ? 0
                                     : (end - begin) * 0x1p-110f * fmax(as_float(sizes[1] / 2), 1);
 #endif
     // As in the portable kernel, the sums pass through local memory: eight rows of each warp at a time.

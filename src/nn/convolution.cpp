@@ -3,10 +3,13 @@
 #include "array/algebra.hpp"
 #include "array/products.hpp"
 #include "array/promotion.hpp"
+#include "autograd/step.hpp"
 
 namespace frit::nn {
 namespace {
 
+using autograd::Flow;
+using autograd::keep;
 using graph::all_axes;
 using graph::axis_bit;
 using graph::Layout;
@@ -61,23 +64,19 @@ graph::Axes position_axes(int spatial_rank) {
 }
 graph::Axes tap_axes(int spatial_rank) { return position_axes(spatial_rank) << spatial_rank; }
 
-}  // namespace
-
-NDArray convolve(const NDArray& input, const NDArray& weights, const Sliding& sliding,
-                 int64_t groups) {
-    const Windows windows = windows_for(input.shape(), weights.shape(), sliding, groups);
-    const int rank = windows.spatial_rank();
-    const NDArray sums = array::contract(
-        images_over_domain(windows.of(input, 0), output_channel_axis, groups, rank),
-        weights_over_domain(weights, groups), axis_bit(input_channel_axis) | tap_axes(rank));
-    return array::reshape(sums, windows.output_shape(weights.shape()[0]));
+NDArray weight_gradient(const NDArray& gradient, const NDArray& patches, const Dims& shape,
+                        int64_t groups) {
+    const int rank = shape.size() - 2;
+    const NDArray sums =
+        array::contract(images_over_domain(gradient, input_channel_axis, groups, rank),
+                        images_over_domain(patches, output_channel_axis, groups, rank),
+                        axis_bit(batch_axis) | position_axes(rank));
+    return array::reshape(sums, shape);
 }
 
-NDArray convolution_input_gradient(const NDArray& gradient, const NDArray& weights,
-                                   const Dims& input_shape, const Sliding& sliding,
-                                   int64_t groups) {
+NDArray input_gradient(const NDArray& gradient, const NDArray& weights, const Dims& input_shape,
+                       const Sliding& sliding, int64_t groups) {
     const Windows windows = windows_for(input_shape, weights.shape(), sliding, groups);
-    windows.require_output(gradient, weights.shape()[0]);
     const int rank = windows.spatial_rank();
     return windows.spread(
         {gradient}, array::promote(gradient.dtype(), weights.dtype()),
@@ -89,17 +88,71 @@ NDArray convolution_input_gradient(const NDArray& gradient, const NDArray& weigh
         });
 }
 
-NDArray convolution_weight_gradient(const NDArray& gradient, const NDArray& input,
-                                    const Dims& weight_shape, const Sliding& sliding,
-                                    int64_t groups) {
-    const Windows windows = windows_for(input.shape(), weight_shape, sliding, groups);
-    windows.require_output(gradient, weight_shape[0]);
+}  // namespace
+
+NDArray convolve(const NDArray& input, const NDArray& weights, const Sliding& sliding,
+                 int64_t groups) {
+    const Windows windows = windows_for(input.shape(), weights.shape(), sliding, groups);
+    autograd::Function function("convolution", {input, weights});
     const int rank = windows.spatial_rank();
-    const NDArray sums =
-        array::contract(images_over_domain(gradient, input_channel_axis, groups, rank),
-                        images_over_domain(windows.of(input, 0), output_channel_axis, groups, rank),
-                        axis_bit(batch_axis) | position_axes(rank));
-    return array::reshape(sums, weight_shape);
+    const NDArray patches = windows.of(input, 0);
+    const NDArray sums = array::contract(
+        images_over_domain(patches, output_channel_axis, groups, rank),
+        weights_over_domain(weights, groups), axis_bit(input_channel_axis) | tap_axes(rank));
+    const auto rule = [=, shape = input.shape(), weights = keep(weights)](Flow& flow) {
+        const NDArray& g = flow.gradient();
+        if (flow.wants(0)) flow.give(0, input_gradient(g, weights, shape, sliding, groups));
+        if (flow.wants(1)) flow.give(1, weight_gradient(g, patches, weights.shape(), groups));
+    };
+    return function.returns(array::reshape(sums, windows.output_shape(weights.shape()[0])), rule);
+}
+
+NDArray convolve_transposed(const NDArray& input, const NDArray& weights, const Sliding& sliding,
+                            const Dims& extra, int64_t groups) {
+    const int rank = input.rank() - 2;
+    const auto refuse = [&] {
+        return ValueError(
+            text("conv_transpose: an input of shape {} does not suit weights of shape {} in {} "
+                 "groups, with "
+                 "the stride {}, padding {}, dilation {} and output_padding {}",
+                 to_text(input.shape()), to_text(weights.shape()), groups, to_text(sliding.stride),
+                 to_text(sliding.padding), to_text(sliding.dilation), to_text(extra)));
+    };
+    if (rank < 1 || weights.rank() != input.rank() || weights.shape()[0] != input.shape()[1] ||
+        groups < 1 || groups > input.shape()[1] || !is_valid(sliding, rank) ||
+        extra.size() != rank) {
+        throw refuse();
+    }
+    Dims shape{input.shape()[0], weights.shape()[1] * groups};
+    Dims unused;  // windows that fit the extra positions, and have no input
+    for (int axis = 0; axis < rank; ++axis) {
+        const int64_t stride = sliding.stride[axis];
+        if (extra[axis] < 0 || extra[axis] >= std::max(stride, sliding.dilation[axis]))
+            throw refuse();
+        shape.push_back((input.shape()[2 + axis] - 1) * stride - 2 * sliding.padding[axis] +
+                        (weights.shape()[2 + axis] - 1) * sliding.dilation[axis] + extra[axis] + 1);
+        if (shape.back() < 1) throw refuse();
+        unused.push_back(extra[axis] / stride);
+    }
+    const NDArray x = padded(input, Dims::filled(rank, 0), unused, 0);
+    autograd::Function function("conv_transpose", {x, weights});
+    const auto rule = [=, x = keep(x), weights = keep(weights)](Flow& flow) {
+        const NDArray& g = flow.gradient();
+        if (flow.wants(0)) flow.give(0, convolve(g, weights, sliding, groups));
+        if (!flow.wants(1)) return;
+        const NDArray patches = windows_for(shape, weights.shape(), sliding, groups).of(g, 0);
+        flow.give(1, weight_gradient(x, patches, weights.shape(), groups));
+    };
+    return function.returns(input_gradient(x, weights, shape, sliding, groups), rule);
+}
+
+NDArray with_bias(const NDArray& images, const std::optional<NDArray>& bias) {
+    if (!bias) return images;
+    if (bias->shape() != Dims{images.shape()[1]}) {
+        throw ValueError(text("convolution: a bias of shape {} for {} channels",
+                              to_text(bias->shape()), images.shape()[1]));
+    }
+    return images + array::along(*bias, 1, images.rank());
 }
 
 }  // namespace frit::nn

@@ -5,15 +5,22 @@
 
 #include "array/algebra.hpp"
 #include "array/folds.hpp"
+#include "array/indexing.hpp"
+#include "autograd/step.hpp"
+#include "nn/activations.hpp"
+#include "support/arithmetic.hpp"
 
 namespace frit::nn {
 namespace {
 
 using namespace array;  // NOLINT(google-build-using-namespace): for its operators
+using autograd::Flow;
+using autograd::keep;
+using std::int64_t;
 
-Windows windows_for(const Dims& shape, DType dtype, const Dims& kernel, const Sliding& sliding) {
-    if (!graph::is_floating(dtype))
-        throw TypeError(text("pooling: needs floats, not {}", graph::name_of(dtype)));
+Windows windows_for(const Dims& shape, const NDArray& data, const Dims& kernel,
+                    const Sliding& sliding) {
+    require_floats("pooling", data);
     Windows windows("pooling", shape, kernel, sliding);
     for (int axis = 0; axis < kernel.size(); ++axis) {
         if (2 * sliding.padding[axis] <= kernel[axis]) continue;
@@ -67,47 +74,99 @@ NDArray counts(const NDArray& like, const Dims& input_shape, const Dims& kernel,
     return all.view({shape, all.layout().strides, all.layout().offset});
 }
 
-}  // namespace
-
-NDArray max_pool(const NDArray& input, const Dims& kernel, const Sliding& sliding) {
-    const Windows windows = windows_for(input.shape(), input.dtype(), kernel, sliding);
-    return fold_taps("maximum", windows.of(input, -HUGE_VAL), kernel.size());
-}
-
-NDArray max_pool_gradient(const NDArray& gradient, const NDArray& input, const Dims& kernel,
-                          const Sliding& sliding) {
-    const Windows windows = windows_for(input.shape(), input.dtype(), kernel, sliding);
-    windows.require_output(gradient, input.shape()[1]);
+NDArray to_first_maxima(const NDArray& gradient, const Windows& windows, const NDArray& elements,
+                        const NDArray& maxima) {
+    const Dims& kernel = windows.kernel();
     const int rank = kernel.size();
-    const NDArray elements = windows.of(input, -HUGE_VAL);
-    NDArray wins =
-        equal(elements, with_tap_axes(fold_taps("maximum", elements, rank))) | is_nan(elements);
+    NDArray wins = equal(elements, with_tap_axes(maxima)) | is_nan(elements);
     if (windows.leave_image())
-        wins = wins & windows.of(plane_like(input.engine(), input.shape(), DType::bool_), false);
-    const NDArray taps = reshape(as_dtype(count_to(input, kernel.product()), DType::int32), kernel);
+        wins = wins & windows.of(plane_like(gradient.engine(), windows.image_shape(), DType::bool_),
+                                 false);
+    const NDArray taps =
+        reshape(as_dtype(count_to(gradient, kernel.product()), DType::int32), kernel);
     const NDArray winners = fold_taps("minimum", where(wins, taps, INT32_MAX), rank);
+    if (windows.tile_image())
+        return windows.image_of(
+            where(equal(with_tap_axes(winners), taps), with_tap_axes(gradient), 0));
     return windows.spread({gradient, winners}, gradient.dtype(), [&](const Windows::Phase& phase) {
         return fold_taps(
             "add", where(equal(phase.outputs[1], phase.taps_of(taps)), phase.outputs[0], 0), rank);
     });
 }
 
-NDArray average_pool(const NDArray& input, const Dims& kernel, const Sliding& sliding,
-                     bool counts_padding) {
-    const Windows windows = windows_for(input.shape(), input.dtype(), kernel, sliding);
-    return fold_taps("add", windows.of(input, 0), kernel.size()) /
-           counts(input, input.shape(), kernel, sliding, counts_padding);
-}
-
 NDArray average_pool_gradient(const NDArray& gradient, const Dims& input_shape, const Dims& kernel,
                               const Sliding& sliding, bool counts_padding) {
-    const Windows windows = windows_for(input_shape, gradient.dtype(), kernel, sliding);
-    windows.require_output(gradient, input_shape[1]);
+    const Windows windows = windows_for(input_shape, gradient, kernel, sliding);
     const NDArray shares =
         gradient / counts(gradient, input_shape, kernel, sliding, counts_padding);
+    if (windows.tile_image()) return windows.image_of(with_tap_axes(shares));
     return windows.spread({shares}, gradient.dtype(), [&](const Windows::Phase& phase) {
         return fold_taps("add", phase.outputs[0], kernel.size());
     });
+}
+
+}  // namespace
+
+NDArray max_pool(const NDArray& input, const Dims& kernel, const Sliding& sliding) {
+    const Windows windows = windows_for(input.shape(), input, kernel, sliding);
+    autograd::Function function("max_pool", {input});
+    const NDArray elements = windows.of(input, -HUGE_VAL);
+    const NDArray maxima = fold_taps("maximum", elements, kernel.size());
+    return function.returns(maxima, [=, maxima = keep(maxima)](Flow& flow) {
+        flow.give(0, to_first_maxima(flow.gradient(), windows, elements, maxima));
+    });
+}
+
+NDArray average_pool(const NDArray& input, const Dims& kernel, const Sliding& sliding,
+                     bool counts_padding) {
+    if (input.dtype() == DType::float16) {  // in which neither sums nor counts fit
+        return as_dtype(
+            average_pool(as_dtype(input, DType::float32), kernel, sliding, counts_padding),
+            DType::float16);
+    }
+    const Windows windows = windows_for(input.shape(), input, kernel, sliding);
+    autograd::Function function("average_pool", {input});
+    const auto rule = [=, shape = input.shape()](Flow& flow) {
+        flow.give(0,
+                  average_pool_gradient(flow.gradient(), shape, kernel, sliding, counts_padding));
+    };
+    return function.returns(fold_taps("add", windows.of(input, 0), kernel.size()) /
+                                counts(input, input.shape(), kernel, sliding, counts_padding),
+                            rule, autograd::Holds::nothing);
+}
+
+// Along an axis whose windows differ in length, each is first gathered to the length of the
+// longest.
+NDArray adaptive_pool(const NDArray& input, const Dims& extents, bool by_maximum) {
+    require_floats("adaptive pooling", input);
+    const int rank = extents.size();
+    if (input.rank() != rank + 2 || select(input.shape(), ~graph::all_axes(2)).product() == 0 ||
+        std::ranges::any_of(extents,
+                            [](int64_t extent) { return extent < 1 || extent > INT32_MAX; })) {
+        throw ValueError(text("adaptive pooling: cannot make {} of an input of shape {}",
+                              to_text(extents), to_text(input.shape())));
+    }
+    NDArray even = input;
+    Dims kernel;
+    for (int axis = 0; axis < rank; ++axis) {
+        const int64_t from = input.shape()[2 + axis];
+        const int64_t to = extents[axis];
+        kernel.push_back(from % to == 0 ? from / to : divide_up(from, to) + 1);
+        if (from % to == 0) continue;
+        const NDArray windows = expand_dims(count_to(input, to), {1});
+        const NDArray starts = floor_divide(windows * from, to);
+        const NDArray ends = floor_divide((windows + 1) * from + (to - 1), to);
+        const NDArray places = starts + count_to(input, kernel.back());
+        even = take(even, flatten(apply("minimum", {places, ends - 1})), 2 + axis);
+        if (by_maximum) continue;
+        const auto spread = [&](const NDArray& each) {
+            return along(flatten(broadcast_to(each, places.shape())), 2 + axis, input.rank());
+        };
+        const NDArray weights = kernel.back() / as_dtype(ends - starts, input.dtype());
+        even = where(spread(places < ends), even * spread(weights), 0);
+    }
+    const Sliding sliding{kernel, Dims::filled(rank, 0), Dims::filled(rank, 1)};
+    return by_maximum ? max_pool(even, kernel, sliding) : average_pool(even, kernel, sliding, true);
 }
 
 }  // namespace frit::nn

@@ -2,18 +2,17 @@
 
 #include "nn/windows.hpp"
 
-// PyTorch's pooling, of floats. `gradient` is that of the output.
+// PyTorch's pooling, of floats.
 namespace frit::nn {
 
-NDArray max_pool(const NDArray& input, const Dims& kernel, const Sliding& sliding);
 /// A window's gradient goes to the first of its largest elements.
-NDArray max_pool_gradient(const NDArray& gradient, const NDArray& input, const Dims& kernel,
-                          const Sliding& sliding);
+NDArray max_pool(const NDArray& input, const Dims& kernel, const Sliding& sliding);
 
 /// With `counts_padding` the padding is among the elements that a window is divided by.
 NDArray average_pool(const NDArray& input, const Dims& kernel, const Sliding& sliding,
                      bool counts_padding);
-NDArray average_pool_gradient(const NDArray& gradient, const Dims& input_shape, const Dims& kernel,
-                              const Sliding& sliding, bool counts_padding);
+
+/// Pools to an output with these spatial extents.
+NDArray adaptive_pool(const NDArray& input, const Dims& extents, bool by_maximum);
 
 }  // namespace frit::nn

@@ -6,6 +6,7 @@
 #include "array/algebra.hpp"
 #include "array/indexing.hpp"
 #include "array/writes.hpp"
+#include "autograd/step.hpp"
 #include "support/arithmetic.hpp"
 
 namespace frit::nn {
@@ -34,6 +35,11 @@ struct Windows::Taps {
     int64_t back = 0;
 };
 
+bool is_valid(const Sliding& sliding, int rank) {
+    return all_from(sliding.stride, 1, rank) && all_from(sliding.padding, 0, rank) &&
+           all_from(sliding.dilation, 1, rank);
+}
+
 NDArray padded(const NDArray& image, const Dims& before, const Dims& after,
                const array::Number& value) {
     Dims shape = image.shape();
@@ -50,10 +56,7 @@ NDArray padded(const NDArray& image, const Dims& before, const Dims& after,
 }
 
 Windows::Windows(const char* name, const Dims& image_shape, Dims kernel, Sliding sliding)
-    : name_(name),
-      image_shape_(image_shape),
-      kernel_(std::move(kernel)),
-      sliding_(std::move(sliding)) {
+    : image_shape_(image_shape), kernel_(std::move(kernel)), sliding_(std::move(sliding)) {
     const int rank = image_shape.size() - 2;
     const auto refuse = [&](const char* why) {
         return ValueError(
@@ -63,8 +66,7 @@ Windows::Windows(const char* name, const Dims& image_shape, Dims kernel, Sliding
                  to_text(sliding_.padding), to_text(sliding_.dilation), why));
     };
     array::check_shape(image_shape, DType::bool_);
-    if (rank < 1 || !all_from(kernel_, 1, rank) || !all_from(sliding_.stride, 1, rank) ||
-        !all_from(sliding_.padding, 0, rank) || !all_from(sliding_.dilation, 1, rank)) {
+    if (rank < 1 || !all_from(kernel_, 1, rank) || !is_valid(sliding_, rank)) {
         throw refuse("each needs a positive number for each spatial axis; a padding may be 0");
     }
     for (int axis = 0; axis < rank; ++axis) {
@@ -92,22 +94,39 @@ bool Windows::leave_image() const {
     return false;
 }
 
+bool Windows::tile_image() const {
+    for (int axis = 0; axis < spatial_rank(); ++axis) {
+        const bool adjacent = output_[axis] == 1 || sliding_.stride[axis] == kernel_[axis];
+        if (!adjacent || reach(axis) != kernel_[axis] || padding()[axis] != 0 ||
+            output_[axis] * kernel_[axis] != extent(axis)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+NDArray Windows::image_of(const NDArray& windows) const {
+    Dims shape = output_shape(image_shape_[1]);
+    Dims order{0, 1};
+    for (int axis = 0; axis < spatial_rank(); ++axis) {
+        shape.push_back(kernel_[axis]);
+        order.push_back(2 + axis);
+        order.push_back(2 + spatial_rank() + axis);
+    }
+    return array::reshape(
+        array::c_copy(array::transpose(array::broadcast_to(windows, shape), order)), image_shape_);
+}
+
 Dims Windows::output_shape(int64_t channels) const {
     Dims shape{image_shape_[0], channels};
     for (const int64_t count : output_) shape.push_back(count);
     return shape;
 }
 
-void Windows::require_output(const NDArray& gradient, int64_t channels) const {
-    if (gradient.shape() == output_shape(channels)) return;
-    throw ValueError(text("{}: a gradient of shape {} for an output of shape {}", name_,
-                          to_text(gradient.shape()), to_text(output_shape(channels))));
-}
-
 NDArray Windows::of(const NDArray& image, const array::Number& outside) const {
     Dims ends;
     for (int axis = 0; axis < spatial_rank(); ++axis) ends.push_back(after(axis));
-    const NDArray source = padded(image, padding(), ends, outside);
+    const NDArray source = autograd::keep(padded(image, padding(), ends, outside));
     Layout layout = source.layout();
     for (int axis = 0; axis < spatial_rank(); ++axis) {
         layout.shape.push_back(kernel_[axis]);

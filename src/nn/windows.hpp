@@ -20,22 +20,29 @@ struct Sliding {
     bool ceil_mode = false;  ///< a last window may reach past the padding
 };
 
+/// Whether it has a number in range for each of `rank` axes.
+bool is_valid(const Sliding& sliding, int rank);
+
 class Windows {
 public:
     /// `name` is for errors.
     Windows(const char* name, const Dims& image_shape, Dims kernel, Sliding sliding);
 
     int spatial_rank() const { return kernel_.size(); }
+    const Dims& image_shape() const { return image_shape_; }
     const Dims& kernel() const { return kernel_; }
     const Dims& padding() const { return sliding_.padding; }
     /// Whether any window reaches past the image.
     bool leave_image() const;
+    /// Whether each position of the image is in exactly one window.
+    bool tile_image() const;
+    /// Where they do: the image whose windows these are, or broadcast to.
+    NDArray image_of(const NDArray& windows) const;
     /// The shape of an output with this many channels.
     Dims output_shape(std::int64_t channels) const;
-    /// Throws unless `gradient` has that shape.
-    void require_output(const NDArray& gradient, std::int64_t channels) const;
 
     /// With the axes batch, channel, the output's, the kernel's. Past the image is `outside`.
+    /// Later writes to the image do not change them.
     NDArray of(const NDArray& image, const array::Number& outside) const;
 
     /// The positions of an image that have the same remainders by the strides, and so are in
@@ -60,7 +67,6 @@ private:
     std::int64_t after(int axis) const;
     Taps taps_at(int axis, std::int64_t remainder) const;
 
-    const char* name_;
     Dims image_shape_;
     Dims kernel_;
     Sliding sliding_;

@@ -18,6 +18,7 @@ pytestmark = pytest.mark.skipif(not _core.has_fft, reason="this build has no VkF
         F.irfft2(F.rfft2(m), m.shape), F.fftn(c, (-1, 4), (0, 2))
     F = np.fft; F.fft(f).dtype.itemsize, F.irfft(f, 6).dtype.itemsize
     F = np.fft; F.fftfreq(5, 0.1), F.fftfreq(6), F.rfftfreq(7, 2), F.fftshift(c), F.ifftshift(m, 1)
+    F = np.fft; F.irfft(np.array([1 + 1e19j, 2, 3]), 5), F.irfft([1, 2, 3, complex(4, np.inf)])
     np.fft.fft(m, 0)
     np.fft.fft(m, axis=2)
     np.fft.fft(m, norm="none")

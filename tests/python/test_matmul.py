@@ -132,6 +132,32 @@ def test_tiny_factors_keep_all_their_bits(path):
     check_product(first, numpy.eye(20, dtype="float32") * numpy.float32(2.0**100))
 
 
+def test_a_nan_does_not_cost_other_rows_their_tiny_factors(path):
+    first, second = numpy.zeros((128, 256), "float32"), numpy.zeros((256, 128), "float32")
+    first[:, 0], first[0, 5], second[0] = 1e-40, numpy.nan, 2.0**100
+    check_product(first, second)
+
+
+def test_parts_of_complex_numbers_are_not_unfolded(kernel_shape):
+    numbers = whole_numbers((72, 52), "complex64") + 1j * whole_numbers((72, 52), "float32", 1)
+    with counting() as used:
+        check_product(numbers, numbers, lambda a, b: (a.real, b.imag.T))
+    assert used.peak_bytes < 72 * 72 * 52
+
+
+@pytest.mark.parametrize("dtype", ["bool", "complex64"])
+def test_broadcast_factors_that_are_copied_first(kernel_shape, dtype):
+    def repeated(a, b):
+        return numpy.broadcast_to(a, (3, 2, 20, 30)), numpy.broadcast_to(b, (3, 2, 30, 20))
+
+    check_product(whole_numbers((3, 1, 20, 30), dtype), whole_numbers((2, 30, 20), dtype), repeated)
+    check_product(
+        whole_numbers((30,), dtype),
+        whole_numbers((30, 70), dtype),
+        lambda a, b: (numpy.broadcast_to(a, (40, 30)), b),
+    )
+
+
 def test_the_epilogue_is_fused_and_no_factor_is_copied(path):
     hosts = [whole_numbers(shape, "f4") for shape in [(50, 90), (70, 50), 70, (90, 70)]]
 

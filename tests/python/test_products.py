@@ -11,6 +11,13 @@ from support import agree, cases, counting
 @cases("""
     np.dot(c, c[0].T), np.dot(c[0], c.mT), np.dot(c, k[:5]), k.dot(k), np.dot(2, k), np.dot(e.T, e)
     np.dot(m, m)
+    h = np.full(4, 256, "f2"); np.einsum("i,i,i", h, h, 1 / h),
+        np.linalg.norm(np.full(2**14, 2**-13, "f2")),
+        np.einsum("ij,k->k", np.ones((256, 256), "f2"), 1 / h),
+        np.einsum("i,i,i", h, h.astype("i1"), h.astype("u1"))
+    h = np.tile(np.array([[0, 1], [1, 0]], "f2") / 4, 2**15); np.cov(h, ddof=0, dtype="f2")
+    np.einsum("ii->i", m[:, :4], dtype=m.dtype)[:] = 9; m
+    np.einsum("ij->i", m, out=np.zeros(4, "f4"))
     np.dot(c[0], c[0].T, np.zeros((4, 4), int))
     np.dot(c[0], c[0].T, np.zeros((4, 4)))
     np.inner(c, c[0]), np.inner(k, 2), np.outer(c, k), np.vdot(c, c.T), np.vdot([1j, 2], [3, 4j])

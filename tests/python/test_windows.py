@@ -8,7 +8,7 @@ import pytest
 
 import frit
 import frit.numpy as np
-from frit._core import windows
+from frit.nn import functional as F
 from support import counting
 
 
@@ -27,6 +27,15 @@ def taps_inside(extents, output, kernel, stride, padding, dilation):
             window,
             {t: p for t, p in places.items() if min(p) >= 0 and numpy.less(p, extents).all()},
         )
+
+
+def with_gradients(function, dy, *inputs):
+    leaves = [np.array(each).requires_grad_() for each in inputs]
+    result = function(*leaves)
+    result.backward(dy)
+    got = [result.detach(), *(leaf.grad for leaf in leaves)]
+    frit.compute(*got)
+    return got
 
 
 @dataclass
@@ -71,13 +80,8 @@ def test_convolution_and_its_gradients(kernel_shape, name):
             dx[..., *place][:, ci] += slope @ weights
             dw[..., *tap][co] += slope.T @ pixel
 
-    how = windows.Sliding(*sliding), layer.groups
-    got = [
-        windows.convolve(np.array(x), np.array(w), *how),
-        windows.convolution_input_gradient(np.array(dy), np.array(w), x.shape, *how),
-        windows.convolution_weight_gradient(np.array(dy), np.array(x), w.shape, *how),
-    ]
-    frit.compute(*got)
+    convolve = F.conv2d if x.ndim == 4 else F.conv1d
+    got = with_gradients(lambda x, w: convolve(x, w, None, *sliding, layer.groups), dy, x, w)
     for one, other in zip(got, (y, dx, dw), strict=True):
         numpy.testing.assert_array_equal(one, other, strict=True)
 
@@ -85,20 +89,18 @@ def test_convolution_and_its_gradients(kernel_shape, name):
 @pytest.mark.parametrize("groups", [1, 8])
 def test_nothing_is_unfolded_and_the_epilogue_is_fused(kernel_shape, groups):
     x, w, bias = (
-        np.array(whole_numbers(shape))
-        for shape in [(4, 8, 32, 32), (8, 8 // groups, 3, 3), (8, 1, 1)]
+        np.array(whole_numbers(shape)) for shape in [(4, 8, 32, 32), (8, 8 // groups, 3, 3), (8,)]
     )
     with counting() as used:
-        sums = windows.convolve(x, w, windows.Sliding((1, 1), (0, 0), (1, 1)), groups)
-        result = np.maximum(sums + bias, 0)
-        del sums
+        result = F.relu(F.conv2d(x, w, bias, groups=groups))
         frit.compute(result)
     assert used.kernels_launched == 1
     assert used.peak_bytes < 1.2 * result.nbytes
 
 
 POOLS = {  # the kernel, stride, padding, dilation and ceil_mode, and the output for 9 by 12
-    "tiling": ((2, 2), (2, 2), (0, 0), (1, 1), False, (4, 6)),
+    "tiling": ((3, 2), (3, 2), (0, 0), (1, 1), False, (3, 6)),
+    "with a rest": ((2, 2), (2, 2), (0, 0), (1, 1), False, (4, 6)),
     "overlapping": ((3, 3), (2, 2), (1, 1), (1, 1), False, (5, 6)),
     "ceiling": ((2, 3), (2, 2), (1, 1), (1, 1), True, (5, 7)),
     "dilated": ((2, 2), (1, 3), (0, 1), (3, 2), False, (6, 4)),
@@ -118,15 +120,13 @@ def test_max_pooling_and_its_gradient(kernel_shape, name):
             best = places[numpy.argmax([x[*plane, *place] for place in places])]
             y[*plane, *window] = x[*plane, *best]
             dx[*plane, *best] += dy[*plane, *window]
-    how = kernel, windows.Sliding(*sliding, ceil_mode)
-    numpy.testing.assert_array_equal(windows.max_pool(np.array(x), *how), y, strict=True)
-    numpy.testing.assert_array_equal(
-        windows.max_pool_gradient(np.array(dy), np.array(x), *how), dx, strict=True
-    )
+    got = with_gradients(lambda x: F.max_pool2d(x, kernel, *sliding, ceil_mode), dy, x)
+    for one, other in zip(got, (y, dx), strict=True):
+        numpy.testing.assert_array_equal(one, other, strict=True)
 
 
 @pytest.mark.parametrize("counts_padding", [False, True])
-@pytest.mark.parametrize("name", ["tiling", "overlapping", "ceiling", "global"])
+@pytest.mark.parametrize("name", ["tiling", "with a rest", "overlapping", "ceiling", "global"])
 def test_average_pooling_and_its_gradient(name, counts_padding):
     kernel, stride, padding, dilation, ceil_mode, output = POOLS[name]
     x, dy = whole_numbers((2, 3, 9, 12)), whole_numbers((2, 3, *output), 1)
@@ -138,11 +138,8 @@ def test_average_pooling_and_its_gradient(name, counts_padding):
         for place in taps.values():
             y[..., *window] += x[..., *place] / count
             dx[..., *place] += dy[..., *window] / count
-    how = kernel, windows.Sliding(stride, padding, dilation, ceil_mode), counts_padding
-    got = (
-        windows.average_pool(np.array(x), *how),
-        windows.average_pool_gradient(np.array(dy), x.shape, *how),
-    )
+    how = kernel, stride, padding, ceil_mode, counts_padding
+    got = with_gradients(lambda x: F.avg_pool2d(x, *how), dy, x)
     for one, other in zip(got, (y, dx), strict=True):
         numpy.testing.assert_allclose(one, other, atol=1e-6, strict=True)
 
@@ -158,6 +155,21 @@ def test_average_pooling_and_its_gradient(name, counts_padding):
 )
 def test_bad_shapes_are_named(weights, stride, groups, message):
     with pytest.raises(ValueError, match=message):
-        windows.convolve(
-            np.ones((1, 3, 5, 5)), np.ones(weights), windows.Sliding(stride, (0, 0), (1, 1)), groups
-        )
+        F.conv2d(np.ones((1, 3, 5, 5)), np.ones(weights), stride=stride, groups=groups)
+
+
+def test_halves_are_averaged_as_floats():
+    assert F.avg_pool2d(np.full((1, 1, 256, 256), 30, "float16"), 256).item() == 30
+
+
+@pytest.mark.parametrize("extents", [(3, 5), (2, 4), (7, 13), (1, 1)])
+def test_adaptive_pooling(extents):
+    x = whole_numbers((2, 3, 5, 12))
+    spans = [
+        [slice(i * n // m, -(-(i + 1) * n // m)) for i in range(m)]
+        for n, m in zip(x.shape[2:], extents, strict=True)
+    ]
+    for pool, fold in ((F.adaptive_avg_pool2d, numpy.mean), (F.adaptive_max_pool2d, numpy.max)):
+        expected = [[fold(x[..., a, b], (2, 3)) for b in spans[1]] for a in spans[0]]
+        got = pool(np.array(x), extents).transpose(2, 3, 0, 1)
+        numpy.testing.assert_allclose(got, numpy.array(expected), atol=1e-6, strict=True)

@@ -11,6 +11,7 @@ import numpy as _numpy
 
 from frit import _fallback
 from frit._core import flush as flush
+from frit._core import mark_as_parameter as _mark_as_parameter
 from frit._core import ndarray as ndarray
 from frit.numpy import (  # noqa: F401
     _dispatch,
@@ -44,9 +45,14 @@ _fallback.use_on_device(_dispatch.ON_DEVICE)
 _sys.meta_path.append(_fallback.HostModuleFinder())
 
 
-def _unpickle(host: _typing.Any) -> _typing.Any:
+def _unpickle(
+    host: _typing.Any, requires_grad: bool = False, is_parameter: bool = False
+) -> _typing.Any:
     """Pickles name this function, so it must stay here."""
-    return _dispatch.core.asarray(host)
+    array = _dispatch.core.asarray(host).requires_grad_(requires_grad)
+    if is_parameter:
+        _mark_as_parameter(array)
+    return array
 
 
 def __getattr__(name: str) -> _typing.Any:

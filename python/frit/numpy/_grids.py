@@ -14,6 +14,7 @@ from frit.numpy._dispatch import (
     as_array,
     common_dtype,
     core,
+    needs_gradient,
     on_device,
     operand,
 )
@@ -32,7 +33,8 @@ def linspace(
     if num < 0:
         raise ValueError(f"linspace: the number of samples, {num}, must be non-negative")
     intervals = num - 1 if endpoint else num
-    if any(numpy.ndim(end) or numpy.iscomplexobj(end) for end in (start, stop)):
+    ends = (start, stop)
+    if any(numpy.ndim(end) or numpy.iscomplexobj(end) or needs_gradient(end) for end in ends):
         low, high = operand(start), operand(stop)
         width = as_array(high * 1.0 - low)
         turns = core.arange(num, dtype=width.real.dtype).reshape(num, *[1] * width.ndim)

@@ -169,7 +169,11 @@ def _reduce(array: Any) -> Any:
     host = _core.to_numpy(array)
     if isinstance(array, _core.scalar):
         return host.__reduce__()
-    return sys.modules["frit.numpy"]._unpickle, (host,)
+    return sys.modules["frit.numpy"]._unpickle, (
+        host,
+        array.requires_grad,
+        _core.is_parameter(array),
+    )
 
 
 def _dlpack(array: Any, /, **options: Any) -> Any:

@@ -11,7 +11,15 @@ from numpy.lib.array_utils import normalize_axis_tuple
 
 from frit import _core
 from frit.numpy import _grids, _measures, _shapes
-from frit.numpy._dispatch import ON_DEVICE, Unsupported, as_array, common_dtype, core, on_device
+from frit.numpy._dispatch import (
+    ON_DEVICE,
+    Unsupported,
+    as_array,
+    common_dtype,
+    core,
+    needs_gradient,
+    on_device,
+)
 
 
 def _conjugate(array: Any) -> Any:
@@ -38,11 +46,17 @@ def einsum(*operands: Any, out: Any = None, dtype: Any = None, optimize: Any = F
     if out is not None and not isinstance(out, _core.ndarray):
         raise Unsupported
     arrays = tuple(map(as_array, arrays))
-    if out is not None and dtype is None:
-        dtype = common_dtype(out, *arrays)
+    if dtype is None and (out is not None or len(arrays) > 2):
+        dtype = common_dtype(*arrays) if out is None else common_dtype(out, *arrays)
     if dtype is not None:
-        arrays = tuple(each.astype(dtype, casting="safe") for each in arrays)
+        arrays = tuple(each.astype(dtype, casting="safe", copy=False) for each in arrays)
+    if out is not None and not numpy.can_cast(dtype, out.dtype):
+        raise TypeError(f"einsum: cannot cast the output from {dtype} to {out.dtype} safely")
     return core._einsum(subscripts, arrays, out)
+
+
+def _widened(x: Any) -> Any:
+    return x.astype(numpy.float32) if x.dtype == numpy.float16 else x
 
 
 @on_device
@@ -130,7 +144,8 @@ def cov(
         centred = (rows - _measures.average(rows, 1, weights, keepdims=True)).astype(dtype)
         scaled = centred * weights
         freedom = core.maximum(weights.sum() - ddof * (weights * trust).sum() / weights.sum(), 0)
-    return (centred @ _conjugate(scaled).T / freedom).squeeze()
+    products = centred @ _conjugate(scaled).T
+    return (_widened(products) / freedom).astype(products.dtype, copy=False).squeeze()
 
 
 @on_device
@@ -150,19 +165,23 @@ def _inexact(x: Any) -> Any:
     return x if x.dtype.kind in "fc" else x.astype(float)
 
 
+def _squared_size(x: Any) -> Any:
+    return x.real**2 + x.imag**2 if x.dtype.kind == "c" else x**2
+
+
 def _vector_norm(x: Any, ord: Any, axis: Any, keepdims: bool) -> Any:
     if isinstance(ord, str):
         raise ValueError(f"Invalid norm order {ord!r} for vectors")
     if ord is None or ord == 2:
-        squares = x.real**2 + x.imag**2 if x.dtype.kind == "c" else x**2
-        return core.sqrt(squares.sum(axis, keepdims=keepdims))
+        return core.sqrt(_squared_size(x).sum(axis, keepdims=keepdims))
     if ord == math.inf:
         return abs(x).max(axis, keepdims=keepdims, initial=0)
     if ord == -math.inf:
         return abs(x).min(axis, keepdims=keepdims)
     if ord == 0:
         return (x != 0).sum(axis, x.real.dtype, keepdims=keepdims)
-    return (abs(x) ** float(ord)).sum(axis, keepdims=keepdims) ** (1 / float(ord))
+    power = ord if needs_gradient(ord) else float(ord)
+    return (abs(x) ** power).sum(axis, keepdims=keepdims) ** (1 / power)
 
 
 def _matrix_norm(x: Any, ord: Any, axes: tuple[int, ...], keepdims: bool) -> Any:
@@ -178,8 +197,10 @@ def _matrix_norm(x: Any, ord: Any, axes: tuple[int, ...], keepdims: bool) -> Any
 
 def norm(x: Any, ord: Any = None, axis: Any = None, keepdims: bool = False) -> Any:
     x = _inexact(x)
-    if axis is None and ord is None:
-        return _vector_norm(x, 2, None, keepdims)
+    is_whole = ord is None or (x.ndim, ord) in ((1, 2), (2, "fro"), (2, "f"))
+    if axis is None and is_whole:  # NumPy takes a dot product, which sums halves as floats
+        squares = _squared_size(_widened(x)).sum(keepdims=keepdims)
+        return core.sqrt(squares.astype(x.real.dtype, copy=False))
     axes = tuple(range(x.ndim)) if axis is None else normalize_axis_tuple(axis, x.ndim)
     if len(axes) not in (1, 2):
         raise ValueError(f"norm: needs one axis or two, not {axes}")

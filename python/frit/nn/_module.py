@@ -1,0 +1,241 @@
+"""`Module` and `Parameter`. Parameters, buffers and children are a module's plain attributes."""
+
+import textwrap
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any, NamedTuple, Self
+
+import numpy
+
+import frit.numpy as np
+from frit import _core
+from frit._recording import no_grad
+
+_Named = Iterator[tuple[str, Any]]
+
+
+class _MarkedArrays(type):
+    def __instancecheck__(cls, instance: object) -> bool:
+        return _core.is_parameter(instance)
+
+
+class Parameter(metaclass=_MarkedArrays):
+    """Makes a view of `data` that a `Module` counts among its parameters."""
+
+    def __new__(cls, data: Any, requires_grad: bool = True) -> Any:
+        with no_grad():
+            array = np.asarray(data).detach()
+        array.requires_grad = requires_grad
+        _core.mark_as_parameter(array)
+        return array
+
+
+class IncompatibleKeys(NamedTuple):
+    missing_keys: list[str]
+    unexpected_keys: list[str]
+
+
+class StateError(ValueError, RuntimeError):
+    """A state does not suit what it is loaded into. PyTorch raises either of these."""
+
+
+def _distinct(named: Iterable[tuple[str, Any]]) -> _Named:
+    seen = set()
+    for name, value in named:
+        if id(value) not in seen:
+            seen.add(id(value))
+            yield name, value
+
+
+def _joined(prefix: str, name: str) -> str:
+    return f"{prefix}.{name}" if prefix else name
+
+
+def copy_like(value: Any, model: Any, key: str) -> Any:
+    """`value` with the dtype and the device of `model`, whose shape it must have."""
+    with no_grad():
+        array = np.asarray(value, device=model.device)
+        if not isinstance(array, _core.ndarray) or array.dtype.kind == "c":
+            raise StateError(f"{key} holds {array.dtype}, and not real numbers")
+        if array.shape != model.shape:
+            raise StateError(f"{key} has the shape {array.shape}, and {model.shape} is needed")
+        return array.astype(model.dtype, order="C")
+
+
+class Module:
+    """The base of layers and models. A subclass sets its attributes and defines `forward`."""
+
+    training = True
+    _buffers: Mapping[str, bool] = {}  # whether each is in the state
+    _settings: tuple[str, ...] = ()  # the attributes that `repr` shows
+
+    def forward(self, *args: Any, **kwargs: Any) -> Any:
+        raise NotImplementedError(f"{type(self).__name__} has no forward()")
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        return self.forward(*args, **kwargs)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        replaces_parameter = _core.is_parameter(vars(self).get(name))
+        if replaces_parameter and value is not None and not _core.is_parameter(value):
+            raise TypeError(
+                f"{name} is a parameter; assign an nn.Parameter, or write to {name}[...]"
+            )
+        if name in self._buffers and value is not None:
+            value = np.asarray(value)
+        super().__setattr__(name, value)
+
+    def register_buffer(self, name: str, tensor: Any, persistent: bool = True) -> None:
+        """An array that moves with the module and is saved with it, but is not trained."""
+        self._buffers = {**self._buffers, name: persistent}
+        setattr(self, name, tensor)
+
+    def register_parameter(self, name: str, param: Any) -> None:
+        if param is not None and not _core.is_parameter(param):
+            raise TypeError(f"{name} must be an nn.Parameter or None, not {type(param).__name__}")
+        setattr(self, name, param)
+
+    def add_module(self, name: str, module: "Module | None") -> None:
+        if module is not None and not isinstance(module, Module):
+            raise TypeError(f"{name} must be a Module, not {type(module).__name__}")
+        setattr(self, name, module)
+
+    def _children(self) -> list[tuple[str, Any]]:
+        return [(name, value) for name, value in vars(self).items() if isinstance(value, Module)]
+
+    def _tree(self, prefix: str, recurse: bool = True) -> _Named:
+        yield prefix, self
+        for name, child in self._children() if recurse else ():
+            yield from child._tree(_joined(prefix, name))
+
+    def _own_parameters(self, prefix: str) -> _Named:
+        members = vars(self).items()
+        return ((_joined(prefix, k), v) for k, v in members if _core.is_parameter(v))
+
+    def _own_buffers(self, prefix: str, all_of_them: bool = True) -> _Named:
+        for name, persistent in self._buffers.items():
+            if (persistent or all_of_them) and getattr(self, name, None) is not None:
+                yield _joined(prefix, name), getattr(self, name)
+
+    def named_children(self) -> _Named:
+        return _distinct(self._children())
+
+    def named_modules(self, prefix: str = "") -> _Named:
+        return _distinct(self._tree(prefix))
+
+    def named_parameters(self, prefix: str = "", recurse: bool = True) -> _Named:
+        tree = self._tree(prefix, recurse)
+        return _distinct(each for path, module in tree for each in module._own_parameters(path))
+
+    def named_buffers(self, prefix: str = "", recurse: bool = True) -> _Named:
+        tree = self._tree(prefix, recurse)
+        return _distinct(each for path, module in tree for each in module._own_buffers(path))
+
+    def children(self) -> Iterator[Any]:
+        return (child for _, child in self.named_children())
+
+    def modules(self) -> Iterator[Any]:
+        return (module for _, module in self.named_modules())
+
+    def parameters(self, recurse: bool = True) -> Iterator[Any]:
+        return (parameter for _, parameter in self.named_parameters("", recurse))
+
+    def buffers(self, recurse: bool = True) -> Iterator[Any]:
+        return (buffer for _, buffer in self.named_buffers("", recurse))
+
+    def apply(self, fn: Callable[["Module"], object]) -> Self:
+        for child in self.children():
+            child.apply(fn)
+        fn(self)
+        return self
+
+    def train(self, mode: bool = True) -> Self:
+        self.training = mode
+        for child in self.children():
+            child.train(mode)
+        return self
+
+    def eval(self) -> Self:
+        return self.train(False)
+
+    def requires_grad_(self, requires_grad: bool = True) -> Self:
+        for parameter in self.parameters():
+            parameter.requires_grad = requires_grad
+        return self
+
+    def zero_grad(self, set_to_none: bool = True) -> None:
+        clear_gradients(self.parameters(), set_to_none)
+
+    def to(self, device: Any = None, dtype: Any = None) -> Self:
+        """Moves parameters and buffers, and casts those of floats. A dtype may come first."""
+        if isinstance(device, numpy.dtype | type):
+            device, dtype = None, device
+        if dtype is not None and numpy.dtype(dtype).kind != "f":
+            raise TypeError(f"to: parameters are floats, not {numpy.dtype(dtype)}")
+
+        def converted(array: Any) -> Any:
+            wanted = dtype if array.dtype.kind == "f" else None
+            return np.asarray(array.detach(), wanted, device=device or array.device)
+
+        for array in (*self.parameters(), *self.buffers()):
+            trained, gradient = array.requires_grad, array.grad
+            _core.rebind(array, converted(array))
+            array.requires_grad = trained
+            array.grad = None if gradient is None else converted(gradient)
+        return self
+
+    def _state(self) -> dict[str, Any]:
+        state: dict[str, Any] = {}
+        for path, module in self._tree(""):
+            state.update(module._own_parameters(path))
+            state.update(module._own_buffers(path, all_of_them=False))
+        return state
+
+    def state_dict(self) -> dict[str, Any]:
+        """Views of the parameters and buffers, which go on changing with them."""
+        return {key: array.detach() for key, array in self._state().items()}
+
+    def load_state_dict(self, state_dict: Mapping[str, Any], strict: bool = True) -> Any:
+        """Copies all of it, or raises and changes nothing."""
+        own = self.state_dict()
+        keys = IncompatibleKeys(
+            [key for key in own if key not in state_dict],
+            [key for key in state_dict if key not in own],
+        )
+        if strict and any(keys):
+            raise StateError(
+                f"the state does not suit {type(self).__name__}: it lacks {keys.missing_keys}, "
+                f"and has {keys.unexpected_keys} too many"
+            )
+        copies = {k: copy_like(state_dict[k], own[k], k) for k in own if k in state_dict}
+        _core.compute(*copies.values())
+        for key, copy in copies.items():
+            own[key][...] = copy
+        return keys
+
+    def extra_repr(self) -> str:
+        return ", ".join(f"{name}={getattr(self, name)!r}" for name in self._settings)
+
+    def __repr__(self) -> str:
+        lines = [f"({name}): {child!r}" for name, child in self._children()]
+        if not lines:
+            return f"{type(self).__name__}({self.extra_repr()})"
+        body = "\n".join(filter(None, [self.extra_repr(), *lines]))
+        return f"{type(self).__name__}(\n{textwrap.indent(body, '  ')}\n)"
+
+    def double(self) -> Self:
+        return self.to(dtype=numpy.float64)
+
+    def float(self) -> Self:
+        return self.to(dtype=numpy.float32)
+
+
+def clear_gradients(parameters: Iterable[Any], set_to_none: bool) -> None:
+    for parameter in parameters:
+        if set_to_none:
+            parameter.grad = None
+        elif parameter.grad is not None:
+            parameter.grad[...] = 0
+
+
+def new_parameter(shape: Any, device: Any, dtype: Any) -> Any:
+    return Parameter(np.zeros(shape, dtype or numpy.float32, device=device))

@@ -1,0 +1,111 @@
+"""PyTorch's `torch.nn.init`. Each fills its array and returns it; `np.random.seed` seeds them."""
+
+import math
+import statistics
+from typing import Any
+
+import frit.numpy as np
+from frit import _core
+
+_GAINS = {"sigmoid": 1.0, "tanh": 5 / 3, "relu": math.sqrt(2), "selu": 0.75}
+
+
+def _filled(tensor: Any, values: Any) -> Any:
+    tensor.detach()[...] = values
+    _core.compute(tensor)  # or it would fuse with the first step, whose kernels no other could use
+    return tensor
+
+
+def _draw(tensor: Any, distribution: str) -> Any:
+    dtype = np.float64 if tensor.dtype == np.float64 else np.float32
+    draw = getattr(np.random._shared()._stream(), distribution)
+    return _core.call_beside(draw, (tensor.shape, dtype), {}, tensor.device)
+
+
+def _fans(tensor: Any) -> dict[str, int]:
+    if tensor.ndim < 2:
+        raise ValueError(f"an array of shape {tensor.shape} has no fan in and fan out")
+    taps = math.prod(tensor.shape[2:])
+    return {"fan_in": max(tensor.shape[1] * taps, 1), "fan_out": max(tensor.shape[0] * taps, 1)}
+
+
+def calculate_gain(nonlinearity: str, param: float | None = None) -> float:
+    if nonlinearity == "leaky_relu":
+        return math.sqrt(2 / (1 + (0.01 if param is None else param) ** 2))
+    if nonlinearity == "linear" or nonlinearity.startswith("conv"):
+        return 1.0
+    if nonlinearity not in _GAINS:
+        raise ValueError(f"there is no gain for the nonlinearity {nonlinearity!r}")
+    return _GAINS[nonlinearity]
+
+
+def constant_(tensor: Any, val: float) -> Any:
+    return _filled(tensor, val)
+
+
+def zeros_(tensor: Any) -> Any:
+    return _filled(tensor, 0)
+
+
+def ones_(tensor: Any) -> Any:
+    return _filled(tensor, 1)
+
+
+def eye_(tensor: Any) -> Any:
+    rows, columns = tensor.shape
+    return _filled(tensor, np.eye(rows, columns, dtype=tensor.dtype, device=tensor.device))
+
+
+def uniform_(tensor: Any, a: float = 0.0, b: float = 1.0) -> Any:
+    return _filled(tensor, _draw(tensor, "uniform") * float(b - a) + float(a))
+
+
+def normal_(tensor: Any, mean: float = 0.0, std: float = 1.0) -> Any:
+    return _filled(tensor, _draw(tensor, "normal") * float(std) + float(mean))
+
+
+def trunc_normal_(
+    tensor: Any, mean: float = 0.0, std: float = 1.0, a: float = -2.0, b: float = 2.0
+) -> Any:
+    share = statistics.NormalDist(mean, std).cdf(b) - statistics.NormalDist(mean, std).cdf(a)
+    if not share > 1e-3:
+        raise ValueError(f"trunc_normal_: [{a}, {b}] is too small a part of the distribution")
+    values = np.full(tensor.shape, np.nan, tensor.dtype, device=tensor.device)
+    while (outside := ~((values >= a) & (values <= b))).any():
+        values = np.where(outside, normal_(np.empty_like(values), mean, std), values)
+    return _filled(tensor, values)
+
+
+def xavier_normal_(tensor: Any, gain: float = 1.0) -> Any:
+    return normal_(tensor, 0, gain * math.sqrt(2 / sum(_fans(tensor).values())))
+
+
+def xavier_uniform_(tensor: Any, gain: float = 1.0) -> Any:
+    bound = gain * math.sqrt(6 / sum(_fans(tensor).values()))
+    return uniform_(tensor, -bound, bound)
+
+
+def _kaiming_deviation(tensor: Any, a: float, mode: str, nonlinearity: str) -> float:
+    if mode not in ("fan_in", "fan_out"):
+        raise ValueError(f"mode is 'fan_in' or 'fan_out', not {mode!r}")
+    return calculate_gain(nonlinearity, a) / math.sqrt(_fans(tensor)[mode])
+
+
+def kaiming_normal_(
+    tensor: Any, a: float = 0, mode: str = "fan_in", nonlinearity: str = "leaky_relu"
+) -> Any:
+    return normal_(tensor, 0, _kaiming_deviation(tensor, a, mode, nonlinearity))
+
+
+def kaiming_uniform_(
+    tensor: Any, a: float = 0, mode: str = "fan_in", nonlinearity: str = "leaky_relu"
+) -> Any:
+    bound = math.sqrt(3) * _kaiming_deviation(tensor, a, mode, nonlinearity)
+    return uniform_(tensor, -bound, bound)
+
+
+def _reset_layer(weight: Any, bias: Any) -> None:
+    bound = 1 / math.sqrt(_fans(weight)["fan_in"])
+    uniform_(weight, -bound, bound)
+    if bias is not None:
+        uniform_(bias, -bound, bound)

@@ -1,0 +1,162 @@
+"""SGD, Adam, AdamW and RMSprop. The core makes their updates."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+import frit.numpy as np
+from frit import _core
+from frit.optim._base import Optimizer
+
+_Group = Mapping[str, Any]
+
+
+class _Fused(Optimizer):
+    def _method(self, group: _Group) -> tuple[Any, ...]:
+        """The name and the fields of the core's method."""
+        raise NotImplementedError
+
+    def _state_names(self, group: _Group) -> list[str]:
+        raise NotImplementedError
+
+    def _steps_taken(self, state: _Group) -> int:
+        return int(state.get("step", 0))
+
+    def _check(self, group: _Group) -> None:
+        for name in ("lr", "momentum", "weight_decay", "eps", "alpha"):
+            if not group.get(name, 0) >= 0:
+                raise ValueError(f"{type(self).__name__}: {name} is {group[name]}, below 0")
+
+    def step(self, closure: Callable[[], Any] | None = None) -> Any:
+        """Starts the forward pass, the backward pass and the update, and does not wait."""
+        loss = closure() if closure else None
+        groups, stepped = [], []
+        for group in self.param_groups:
+            names, members = self._state_names(group), []
+            for parameter in group["params"]:
+                if parameter.grad is None:
+                    continue
+                state = self.state[parameter]
+                step = self._steps_taken(state) + 1
+                for name in names:
+                    if state.get(name) is None:
+                        state[name] = np.zeros_like(parameter, order="C")
+                members.append((parameter, [state[name] for name in names], step))
+                stepped.append((state, step))
+            groups.append((self._method(group), members))
+        _core.nn.update(groups)
+        for state, step in stepped:
+            state["step"] = step
+        return loss
+
+
+class SGD(_Fused):
+    def __init__(
+        self,
+        params: Iterable[Any],
+        lr: float = 1e-3,
+        momentum: float = 0,
+        dampening: float = 0,
+        weight_decay: float = 0,
+        nesterov: bool = False,
+        *,
+        maximize: bool = False,
+    ) -> None:
+        settings = {"lr": lr, "momentum": momentum, "dampening": dampening}
+        settings |= {"weight_decay": weight_decay, "nesterov": nesterov, "maximize": maximize}
+        super().__init__(params, settings)
+
+    def _check(self, group: _Group) -> None:
+        super()._check(group)
+        if group["nesterov"] and (group["momentum"] <= 0 or group["dampening"] != 0):
+            raise ValueError("SGD: nesterov needs a momentum, and no dampening")
+
+    def _method(self, group: _Group) -> tuple[Any, ...]:
+        names = ("lr", "momentum", "dampening", "weight_decay", "nesterov", "maximize")
+        return "sgd", *map(group.__getitem__, names)
+
+    def _state_names(self, group: _Group) -> list[str]:
+        return ["momentum_buffer"] if group["momentum"] != 0 else []
+
+    # All that matters is whether the velocity has begun.
+    def _steps_taken(self, state: _Group) -> int:
+        return 0 if state.get("momentum_buffer") is None else int(state.get("step", 1))
+
+
+class Adam(_Fused):
+    _is_decoupled = False
+
+    def __init__(
+        self,
+        params: Iterable[Any],
+        lr: float = 1e-3,
+        betas: tuple[float, float] = (0.9, 0.999),
+        eps: float = 1e-8,
+        weight_decay: float = 0,
+        amsgrad: bool = False,
+        *,
+        maximize: bool = False,
+    ) -> None:
+        settings: dict[str, Any] = {"lr": lr, "betas": betas, "eps": eps}
+        settings |= {"weight_decay": weight_decay, "amsgrad": amsgrad, "maximize": maximize}
+        super().__init__(params, settings)
+
+    def _check(self, group: _Group) -> None:
+        super()._check(group)
+        if len(group["betas"]) != 2 or not all(0 <= beta < 1 for beta in group["betas"]):
+            raise ValueError(
+                f"{type(self).__name__}: betas are {group['betas']}, not two in [0, 1)"
+            )
+
+    def _method(self, group: _Group) -> tuple[Any, ...]:
+        numbers = (group["lr"], *group["betas"], group["eps"], group["weight_decay"])
+        return "adam", *numbers, self._is_decoupled, group["amsgrad"], group["maximize"]
+
+    def _state_names(self, group: _Group) -> list[str]:
+        return ["exp_avg", "exp_avg_sq", *["max_exp_avg_sq"] * bool(group["amsgrad"])]
+
+
+class AdamW(Adam):
+    _is_decoupled = True
+
+    def __init__(
+        self,
+        params: Iterable[Any],
+        lr: float = 1e-3,
+        betas: tuple[float, float] = (0.9, 0.999),
+        eps: float = 1e-8,
+        weight_decay: float = 1e-2,
+        amsgrad: bool = False,
+        *,
+        maximize: bool = False,
+    ) -> None:
+        super().__init__(params, lr, betas, eps, weight_decay, amsgrad, maximize=maximize)
+
+
+class RMSprop(_Fused):
+    def __init__(
+        self,
+        params: Iterable[Any],
+        lr: float = 1e-2,
+        alpha: float = 0.99,
+        eps: float = 1e-8,
+        weight_decay: float = 0,
+        momentum: float = 0,
+        centered: bool = False,
+        *,
+        maximize: bool = False,
+    ) -> None:
+        settings = {"lr": lr, "alpha": alpha, "eps": eps, "weight_decay": weight_decay}
+        settings |= {"momentum": momentum, "centered": centered, "maximize": maximize}
+        super().__init__(params, settings)
+
+    def _method(self, group: _Group) -> tuple[Any, ...]:
+        names = ("lr", "alpha", "eps", "weight_decay", "momentum", "centered", "maximize")
+        return "rmsprop", *map(group.__getitem__, names)
+
+    def _state_names(self, group: _Group) -> list[str]:
+        wanted = {
+            "square_avg": True,
+            "momentum_buffer": group["momentum"],
+            "grad_avg": group["centered"],
+        }
+        return [name for name, is_wanted in wanted.items() if is_wanted]

@@ -1,0 +1,25 @@
+#include "array/bounds.hpp"
+
+#include "array/algebra.hpp"
+#include "array/engine.hpp"
+#include "support/lock.hpp"
+
+namespace frit::array {
+
+NDArray check_bounds(const NDArray& indices, const NDArray& outside, const std::string& subject,
+                     const std::function<void(std::int64_t)>& raise) {
+    static constexpr std::int64_t none = INT64_MIN;
+    const EngineLock lock;
+    Engine& engine = indices.engine();
+    const NDArray own = max(where(outside, apply("maximum", {indices, none + 1}), none), {});
+    // A first check starts from memory too, so a loop has one plan whether or not it has just read.
+    graph::Handle earlier = engine.evidence_of(subject);
+    if (!earlier.get()) earlier = engine.upload(&none, DType::int64, {});
+    const NDArray worst = apply("maximum", {NDArray(engine, earlier, {}), own});
+    engine.defer_check((worst > none).value(), [worst, raise] { raise(read_integer(worst)); },
+                       subject, worst.value());
+    engine.drop_check(earlier);
+    return own > none;
+}
+
+}  // namespace frit::array

@@ -1,0 +1,53 @@
+#include "kernels/update.hpp"
+
+#include "support/arithmetic.hpp"
+#include "support/text.hpp"
+
+namespace frit::kernels {
+namespace {
+
+constexpr std::string_view source =
+#include "kernels/update.cl.inc"
+    ;
+
+constexpr std::size_t most_written = 4;
+constexpr int vectors_per_cpu_unit = 256;
+
+}  // namespace
+
+void update(Library& library, const UpdateRule& rule, DType dtype,
+            const std::function<std::vector<Updated>()>& memory) {
+    const int size = graph::size_of(dtype);
+    const int lanes = (library.is_cpu() ? 32 : 16) / size;
+    const int span = lanes * (library.is_cpu() ? vectors_per_cpu_unit : 1);
+    const cl::GeneratedKernel& kernel =
+        library.load(source,
+                     text("typedef {0} T;\ntypedef {0}{1} V;\n#define LANES {1}\n#define SPAN "
+                          "{2}\n#define RULE {3}\n",
+                          graph::info(dtype).register_type, lanes, span, rule.name),
+                     {"update"})[0];
+    const std::vector<Updated> all = memory();
+
+    cl_uint place = 2;
+    for (const double number : rule.numbers) {
+        const auto single = static_cast<float>(number);
+        kernel.set_argument(place++, size == 4 ? static_cast<const void*>(&single) : &number, size);
+    }
+    std::int64_t units = 0;
+    std::int64_t bytes = 0;
+    // What a kernel does not touch still needs a buffer.
+    for (std::size_t i = 0; i < most_updated; ++i) {
+        const Updated& one = all[std::min(i, all.size() - 1)];
+        const std::int64_t count = i < all.size() ? one.size : 0;
+        kernel.set_argument(place++, &count, sizeof count);
+        kernel.set_argument(place++, one.gradient->buffer());
+        for (std::size_t which = 0; which < most_written; ++which)
+            kernel.set_argument(place++,
+                                one.written[std::min(which, one.written.size() - 1)]->buffer());
+        units += divide_up(count, span);
+        bytes += count * size * (1 + 2 * std::ssize(one.written));
+    }
+    library.launch_units(kernel, units, span, bytes, {});
+}
+
+}  // namespace frit::kernels

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <array>
+#include <functional>
+
+#include "kernels/library.hpp"
+
+namespace frit::kernels {
+
+/// An optimiser's kernel, with its numbers.
+struct UpdateRule {
+    std::string_view name;
+    std::array<double, 10> numbers;
+
+    bool operator==(const UpdateRule&) const = default;
+};
+
+struct Updated {
+    std::int64_t size = 0;
+    const runtime::Block* gradient = nullptr;
+    std::vector<const runtime::Block*> written;  ///< the parameter, and up to three of its state
+};
+
+/// In one launch. Their arguments fit the 1024 bytes that every device takes.
+inline constexpr int most_updated = 16;
+
+/// Of float32 or float64. It may release the lock, but only before it asks for the `memory`.
+void update(Library& library, const UpdateRule& rule, DType dtype,
+            const std::function<std::vector<Updated>()>& memory);
+
+}  // namespace frit::kernels

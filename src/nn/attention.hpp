@@ -1,0 +1,32 @@
+#pragma once
+
+#include <optional>
+
+#include "array/random.hpp"
+
+namespace frit::nn {
+
+using array::NDArray;
+
+struct Attention {
+    /// Each broadcasts against the scores. Floats are added, and bools say what may be attended to.
+    std::vector<NDArray> masks;
+    bool is_causal = false;
+    std::optional<double> scale;
+    double dropout = 0;
+};
+
+struct Attended {
+    NDArray values;
+    NDArray weights;
+};
+
+/// PyTorch's `scaled_dot_product_attention`. A query with nothing to attend to gives zeros.
+Attended attend(const NDArray& query, const NDArray& key, const NDArray& value,
+                const Attention& how, array::RandomStream& stream);
+
+/// The same for each of `heads` parts of the last axis. The axes are batch, position and feature.
+Attended attend_by_heads(const NDArray& query, const NDArray& key, const NDArray& value,
+                         std::int64_t heads, const Attention& how, array::RandomStream& stream);
+
+}  // namespace frit::nn

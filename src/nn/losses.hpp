@@ -1,0 +1,41 @@
+#pragma once
+
+#include <optional>
+
+#include "array/ndarray.hpp"
+
+// PyTorch's functions of the same names.
+namespace frit::nn {
+
+using array::NDArray;
+
+enum class Reduction : std::uint8_t { none, mean, sum };
+
+NDArray mse_loss(const NDArray& input, const NDArray& target, Reduction reduction);
+/// With a `beta` of 0 it is the L1 loss.
+NDArray smooth_l1_loss(const NDArray& input, const NDArray& target, double beta,
+                       Reduction reduction);
+NDArray kl_div(const NDArray& input, const NDArray& target, bool log_target, Reduction reduction);
+
+/// A probability outside [0, 1] raises at the next read.
+NDArray binary_cross_entropy(const NDArray& input, const NDArray& target,
+                             const std::optional<NDArray>& weights, Reduction reduction);
+NDArray binary_cross_entropy_with_logits(const NDArray& input, const NDArray& target,
+                                         const std::optional<NDArray>& weights,
+                                         const std::optional<NDArray>& positive_weights,
+                                         Reduction reduction);
+
+struct Classes {
+    std::optional<NDArray> weights;
+    std::int64_t ignored = -100;
+    double smoothing = 0;
+};
+
+/// A target that is no class raises at the next read.
+NDArray nll_loss(const NDArray& input, const NDArray& target, const Classes& classes,
+                 Reduction reduction);
+/// `target` may also hold probabilities.
+NDArray cross_entropy(const NDArray& input, const NDArray& target, const Classes& classes,
+                      Reduction reduction);
+
+}  // namespace frit::nn
