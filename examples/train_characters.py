@@ -61,7 +61,10 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
 
-    text = options.text.read_text("utf-8-sig")
+    try:
+        text = options.text.read_text("utf-8-sig")
+    except (OSError, UnicodeDecodeError) as error:
+        parser.error(f"cannot read {options.text} as UTF-8: {error}")
     if len(text) <= CONTEXT:
         parser.error(f"{options.text} needs more than {CONTEXT} characters")
     alphabet = sorted(set(text))

@@ -1,9 +1,10 @@
 // Trains the MLP of train_mnist.py: train_mlp FOLDER [EPOCHS]. The IDX files must not be gzipped.
 
-#include <frit/nn.hpp>
 #include <fstream>
 #include <iostream>
 #include <iterator>
+
+#include <frit/nn.hpp>
 
 namespace {
 

@@ -1,10 +1,4 @@
-"""States as safetensors files.
-
-A flat mapping of arrays is just the file's tensors. Any other state also has the metadata "frit":
-the JSON of `{"version": 1, "state": tree}`. In the tree, None, numbers and text stand for
-themselves. An object with one key stands for the rest: `{"array": name of a tensor}`,
-`{"list": [trees]}`, `{"tuple": [trees]}` or `{"dict": [[key's tree, value's tree]]}`.
-"""
+"""States as safetensors files. docs/training.md gives the format."""
 
 import json
 import os
