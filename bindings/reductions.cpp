@@ -87,7 +87,7 @@ void bind_moments(const Functions& define, bool skips_nan) {
         "a, axis?, dtype?, out?, ddof?, keepdims?, *, where?, correction?";
     define.both(prefix + "var", spread, [=](const Arguments& a) { return wrap(variance(a)); });
     define.both(prefix + "std", spread,
-                [=](const Arguments& a) { return wrap(array::apply("sqrt", {variance(a)})); });
+                [=](const Arguments& a) { return wrap(array::root_of_squares(variance(a))); });
 }
 
 nb::object quantile(const Arguments& a, double whole, bool skips_nan) {

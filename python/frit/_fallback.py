@@ -130,7 +130,8 @@ def attribute(array: _core.ArrayBase, name: str) -> Any:
     model = numpy.ndarray if isinstance(array, _core.ndarray) else array.dtype.type
     # These would describe a host copy, which is gone by the time that they are used.
     if name.startswith("_") or name in ("base", "ctypes", "data") or not hasattr(model, name):
-        raise AttributeError(f"'{type(array).__name__}' object has no attribute '{name}'")
+        hint = "; for PyTorch's, use detach()" if name == "data" else ""
+        raise AttributeError(f"'{type(array).__name__}' object has no attribute '{name}'{hint}")
     if name == "flags" and isinstance(array, _core.ndarray):
         return Flags(array)
     if callable(getattr(model, name)):

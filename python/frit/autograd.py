@@ -53,9 +53,9 @@ class Function:
         context = _Context(tuple(_is_array(arg) and _core.is_recorded(arg) for arg in args))
         with no_grad():
             returned = cls.forward(context, *args)
-        if not any(context.needs_input_grad):
-            return returned
         outputs = [_on_device(each) for each in _as_tuple(returned)]
+        if not any(context.needs_input_grad):
+            return tuple(outputs) if isinstance(returned, tuple) else outputs[0]
         places = [place for place, output in enumerate(outputs) if _is_array(output)]
         if not places:
             raise TypeError(f"{cls.__name__}.forward returned no array")
@@ -67,6 +67,8 @@ class Function:
                 if form and gradients[place] is None:
                     gradients[place] = np.zeros(form[0], form[1], device=form[2])
             given = _as_tuple(cls.backward(context, *map(gradients.get, range(len(forms)))))
+            while len(given) > len(context.needs_input_grad) and given[-1] is None:
+                given = given[:-1]  # for arguments that were left to their defaults
             if len(given) != len(context.needs_input_grad):
                 raise ValueError(
                     f"{cls.__name__}.backward returned {len(given)} gradients "

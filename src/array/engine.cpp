@@ -117,6 +117,12 @@ void Engine::compute(std::span<const graph::Handle> values) {
 void Engine::settle(std::span<const graph::Handle> values) {
     evaluate(Goal::relieve, values);
     pacer_.after_cut(graph_.pending_count());
+    settled_in_turn_ = true;
+}
+
+void Engine::end_turn() {
+    if (!settled_in_turn_) settle({});
+    settled_in_turn_ = false;
 }
 
 void Engine::read(const graph::Handle& value, std::int64_t first, std::int64_t count,

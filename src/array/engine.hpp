@@ -56,6 +56,8 @@ public:
     /// The same, and with them all else that is pending but short recipes. So a loop that calls it
     /// in each turn carries nothing over, and has one plan.
     void settle(std::span<const graph::Handle> values);
+    /// Marks a point in each turn of a loop. It settles there if nothing has since the last turn.
+    void end_turn();
     /// Stores `value`, and copies out `count` elements from `first` on.
     void read(const graph::Handle& value, std::int64_t first, std::int64_t count, void* target);
     void synchronize();
@@ -89,6 +91,7 @@ private:
     kernels::Library library_;
     kernels::Fourier fourier_{runtime_};
     Pacer pacer_;
+    bool settled_in_turn_ = true;
     std::int64_t hoard_left_by_cut_ = 0;
     std::vector<Check> checks_;
 };

@@ -20,7 +20,9 @@ NDArray::NDArray(Engine& engine, graph::Handle value, Layout layout)
       dtype_(cell_->value->dtype()) {}
 
 NDArray NDArray::view(Layout layout) const {
-    NDArray result = origin() && !is_recording() ? detached() : *this;
+    const bool hides = origin() && !is_recording();
+    NDArray result = hides ? detached() : *this;
+    if (hides) result.cell_->hides_origin = origin()->active;
     result.layout_ = std::move(layout);
     if (scalar_) {
         // A scalar never changes, so what looks like a view of it is a copy.

@@ -55,6 +55,8 @@ public:
 
     /// Null unless the elements need gradients, or once did.
     const std::shared_ptr<Origin>& origin() const { return cell_->origin; }
+    /// Whether it is a view that was taken, with recording off, of elements that need gradients.
+    bool hides_origin() const { return cell_->hides_origin; }
     void set_origin(std::shared_ptr<Origin> origin) const { cell_->origin = std::move(origin); }
 
 private:
@@ -76,6 +78,7 @@ private:
         Cell* storage = this;           ///< whose value counts
         std::shared_ptr<Cell> aliased;  ///< that one, if it is another
         std::shared_ptr<Origin> origin;
+        bool hides_origin = false;
     };
 
     std::shared_ptr<Cell> cell_;

@@ -9,6 +9,7 @@
 #include "array/indexing.hpp"
 #include "array/joining.hpp"
 #include "array/record.hpp"
+#include "array/tape.hpp"
 #include "support/lock.hpp"
 
 namespace frit::array {
@@ -98,6 +99,10 @@ NDArray all(const NDArray& array, const Over& over) { return reduce("logical_and
 NDArray squared_size(const NDArray& array) {
     if (!graph::is_complex(array.dtype())) return apply("square", {array});
     return apply("add", {squared_size(real_of(array)), squared_size(imaginary_of(array))});
+}
+
+NDArray root_of_squares(const NDArray& sums) {
+    return apply("sqrt", {tape_for(sums) ? where(equal(sums, 0), 0, sums) : sums});
 }
 
 NDArray mean(const NDArray& array, const Over& over) {

@@ -20,6 +20,9 @@ DType average_dtype(const NDArray& array, const Over& over);
 /// The square of the absolute value.
 NDArray squared_size(const NDArray& array);
 
+/// Its square root. As in PyTorch, the gradient of a norm or a deviation of zero is zero.
+NDArray root_of_squares(const NDArray& sums);
+
 NDArray sum(const NDArray& array, const Over& over);
 NDArray prod(const NDArray& array, const Over& over);
 NDArray max(const NDArray& array, const Over& over);

@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "array/algebra.hpp"
+#include "array/engine.hpp"
 #include "array/writes.hpp"
 #include "autograd/total.hpp"
 #include "support/lock.hpp"
@@ -160,6 +161,9 @@ void backward(const NDArray& result, const std::optional<NDArray>& gradient, boo
     Pass(root, retain)
         .run(gradient ? array::copy_as(*gradient, result.dtype())
                       : array::full(result.engine(), result.shape(), 1, result.dtype()));
+    // Without an optimiser, a loop would be cut at a worse place than this, after many turns.
+    const EngineLock lock;
+    result.engine().end_turn();
 }
 
 }  // namespace frit::autograd

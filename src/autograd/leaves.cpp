@@ -22,6 +22,11 @@ Step& as_leaf(NDArray& array, const char* attribute) {
         throw TypeError(text("{}: only real floats have gradients, not {}", attribute,
                              graph::name_of(array.dtype())));
     }
+    if (array.is_scalar()) {
+        throw TypeError(
+            text("{}: a scalar cannot change, so it cannot be trained; take np.array() of it",
+                 attribute));
+    }
     if (array.size() > 0 && array.layout().may_overlap_itself()) {
         throw ValueError(text("{}: the elements of this view overlap; take a copy()", attribute));
     }

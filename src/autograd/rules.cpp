@@ -158,6 +158,9 @@ public:
     }
 
     void before_write(const NDArray& target) override {
+        if (target.hides_origin()) {
+            throw Error("this view was taken under no_grad, so a write to it cannot be recorded");
+        }
         const Step* step = step_of(target);
         if (!step || step->kind != Step::Kind::leaf || !step->active) return;
         throw Error(

@@ -122,7 +122,7 @@ def test_layers_give_pytorchs_results_gradients_and_states(source):
 @cases("""
     SGD(p, 0.1, 0.9, 0.1, 0.01)
     Adam(p, 0.1, weight_decay=0.1, amsgrad=True)
-    AdamW(p, 0.1)
+    AdamW(p, 0.1, weight_decay=0.3)
     RMSprop(p, momentum=0.5, centered=True)
 """)
 def test_an_optimiser_goes_on_from_pytorchs_state(source):

@@ -95,6 +95,22 @@ def test_no_grad_nests_decorates_and_is_for_one_thread():
     assert seen == [True, False, False, False, True]
 
 
+def test_no_grad_holds_inside_a_generator_and_not_between_its_items():
+    @frit.no_grad
+    def doubles(x):
+        while True:
+            x = yield x * 2
+
+    x = leaf()
+    items = doubles(x)
+    assert [each.requires_grad for each in (next(items), x * 2, items.send(x))] == [
+        False,
+        True,
+        False,
+    ]
+    items.close()
+
+
 def test_ties_and_zeros_follow_pytorch():
     x = leaf([2.0, 2.0, 0.0])
     for function, expected in [
@@ -103,6 +119,7 @@ def test_ties_and_zeros_follow_pytorch():
         (lambda x: np.maximum(x, 0).sum(), [1, 1, 0.5]),
         (lambda x: abs(x).sum() + (x**0).sum(), [1, 1, 0]),
         (lambda x: frit.nn.functional.relu(x).sum(), [1, 1, 0]),
+        (lambda x: x[:2].std() + np.linalg.norm(x[2:]) + np.linalg.norm(x[2:], 3), [0, 0, 0]),
         (lambda x: x.cumprod().sum(), [3, 2, 4]),
     ]:
         x.grad = None
@@ -130,6 +147,8 @@ MISUSES = {
     "x[0] = 1": (RuntimeError, "no_grad"),
     "x[[0]] += 1": (RuntimeError, "no_grad"),
     "(x * 2).requires_grad = False": (RuntimeError, "leaf"),
+    "np.ones(2)[0].requires_grad_()": (TypeError, "scalar"),
+    "frit.no_grad(lambda y: y[:1])(x * 1)[...] = x[2]": (RuntimeError, "taken under no_grad"),
     "np.arange(3).requires_grad_()": (TypeError, "int64"),
     "np.broadcast_to(np.ones(1), 3).requires_grad_()": (ValueError, "overlap"),
     "x.grad = np.ones(2)": (ValueError, r"\(2,\) does not suit"),
@@ -141,7 +160,7 @@ MISUSES = {
 def test_misuse_is_named(source):
     x = leaf()
     with pytest.raises(MISUSES[source][0], match=MISUSES[source][1]):
-        exec(source, {"np": np, "numpy": numpy, "x": x})
+        exec(source, {"frit": frit, "np": np, "numpy": numpy, "x": x})
     assert x.tolist() == [1, 2, 3]
 
 
@@ -222,7 +241,7 @@ def test_a_function_takes_and_gives_anything():
 
 
 @pytest.mark.parametrize(
-    ("returned", "message"), [(numpy.ones(2), r"shape \(2,\)"), ((None, None), "2 gradients for 1")]
+    ("returned", "message"), [(numpy.ones(2), r"shape \(2,\)"), ((None, 1), "2 gradients for 1")]
 )
 def test_a_bad_backward_is_named_and_changes_nothing(returned, message):
     class Bad(Function):

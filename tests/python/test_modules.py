@@ -67,6 +67,22 @@ def test_to_keeps_the_parameters_identity():
     assert model.body[1].num_batches_tracked.dtype == "int64"
 
 
+def test_to_leaves_alone_what_it_need_not_or_does_not_own():
+    layer, weights = nn.Linear(2, 1), np.ones(2, "float32")
+    loss = layer(weights).sum()
+    layer.float().to(frit.default_device())
+    loss.backward()
+    assert_array_equal(layer.weight.grad, [[1, 1]])
+    assert (nn.NLLLoss(weights).double().weight.dtype, weights.dtype) == ("float64", "float32")
+
+
+def test_a_placeholder_has_no_place_in_the_order():
+    model = nn.Module()
+    model.late = None
+    model.early, model.late = nn.ReLU(), nn.ReLU()
+    assert [name for name, _ in model.named_children()] == ["early", "late"]
+
+
 @pytest.mark.parametrize(
     ("change", "message"),
     [

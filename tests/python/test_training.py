@@ -70,6 +70,25 @@ def test_a_warm_step_compiles_plans_and_allocates_nothing(make):
     assert 0 < last.item() != first.item()
 
 
+def test_a_loop_without_an_optimiser_or_a_read_settles_too():
+    model = nn.Sequential(nn.Linear(80, 70), nn.ReLU(), nn.Linear(70, 3))
+    x, y = np.array(uniform((64, 80), "float32")), np.array(numpy.arange(64) % 3)
+
+    def train(steps):
+        for _ in range(steps):
+            nn.functional.cross_entropy(model(x), y).backward()
+            with frit.no_grad():
+                for parameter in model.parameters():
+                    parameter -= 0.1 * parameter.grad
+            model.zero_grad()
+
+    train(6)
+    with counting() as used:
+        train(100)
+    assert (used.plans_made, used.driver_allocations) == (0, 0)
+    assert used.kernels_launched > 100
+
+
 @pytest.mark.parametrize("target", [{}, {"shape": "gpu", "compute_units": 132}])
 def test_an_mlp_step_takes_at_most_20_launches(target):
     _core.configure(**target)

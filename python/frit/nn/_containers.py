@@ -23,6 +23,9 @@ class _Ordered(Module):
         self.add_module(str(number), module)
         return self
 
+    def __iadd__(self, modules: Iterable[Module]) -> Self:
+        return self.extend(list(modules))
+
     def extend(self, modules: Iterable[Module]) -> Self:
         for module in modules:
             self.append(module)

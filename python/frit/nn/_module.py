@@ -82,6 +82,10 @@ class Module:
             )
         if name in self._buffers and value is not None:
             value = np.asarray(value)
+        elif (
+            vars(self).get(name, self) is None
+        ):  # as in PyTorch, a placeholder has no place in order
+            delattr(self, name)
         super().__setattr__(name, value)
 
     def register_buffer(self, name: str, tensor: Any, persistent: bool = True) -> None:
@@ -172,15 +176,20 @@ class Module:
         if dtype is not None and numpy.dtype(dtype).kind != "f":
             raise TypeError(f"to: parameters are floats, not {numpy.dtype(dtype)}")
 
+        @no_grad()
         def converted(array: Any) -> Any:
             wanted = dtype if array.dtype.kind == "f" else None
-            return np.asarray(array.detach(), wanted, device=device or array.device)
+            return np.asarray(array, wanted, device=device or array.device)
 
-        for array in (*self.parameters(), *self.buffers()):
-            trained, gradient = array.requires_grad, array.grad
-            _core.rebind(array, converted(array))
-            array.requires_grad = trained
-            array.grad = None if gradient is None else converted(gradient)
+        for parameter in self.parameters():
+            trained, gradient, new = parameter.requires_grad, parameter.grad, converted(parameter)
+            if new is not parameter:
+                _core.rebind(parameter, new)
+                parameter.requires_grad = trained
+                parameter.grad = None if gradient is None else converted(gradient)
+        for module in self.modules():
+            for name, buffer in list(module._own_buffers("")):
+                setattr(module, name, converted(buffer))
         return self
 
     def _state(self) -> dict[str, Any]:
@@ -198,7 +207,8 @@ class Module:
         """Copies all of it, or raises and changes nothing."""
         own = self.state_dict()
         keys = IncompatibleKeys(
-            [key for key in own if key not in state_dict],
+            # PyTorch's older files lack that count.
+            [k for k in own if k not in state_dict and not k.endswith("num_batches_tracked")],
             [key for key in state_dict if key not in own],
         )
         if strict and any(keys):

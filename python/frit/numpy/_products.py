@@ -169,11 +169,16 @@ def _squared_size(x: Any) -> Any:
     return x.real**2 + x.imag**2 if x.dtype.kind == "c" else x**2
 
 
+def _root(sums: Any, power: Any) -> Any:
+    """As in PyTorch, the gradient of a norm of zero is zero."""
+    return (core.where(sums == 0, 0, sums) if needs_gradient(sums) else sums) ** (1 / power)
+
+
 def _vector_norm(x: Any, ord: Any, axis: Any, keepdims: bool) -> Any:
     if isinstance(ord, str):
         raise ValueError(f"Invalid norm order {ord!r} for vectors")
     if ord is None or ord == 2:
-        return core.sqrt(_squared_size(x).sum(axis, keepdims=keepdims))
+        return _root(_squared_size(x).sum(axis, keepdims=keepdims), 2)
     if ord == math.inf:
         return abs(x).max(axis, keepdims=keepdims, initial=0)
     if ord == -math.inf:
@@ -181,7 +186,7 @@ def _vector_norm(x: Any, ord: Any, axis: Any, keepdims: bool) -> Any:
     if ord == 0:
         return (x != 0).sum(axis, x.real.dtype, keepdims=keepdims)
     power = ord if needs_gradient(ord) else float(ord)
-    return (abs(x) ** power).sum(axis, keepdims=keepdims) ** (1 / power)
+    return _root((abs(x) ** power).sum(axis, keepdims=keepdims), power)
 
 
 def _matrix_norm(x: Any, ord: Any, axes: tuple[int, ...], keepdims: bool) -> Any:
@@ -200,7 +205,7 @@ def norm(x: Any, ord: Any = None, axis: Any = None, keepdims: bool = False) -> A
     is_whole = ord is None or (x.ndim, ord) in ((1, 2), (2, "fro"), (2, "f"))
     if axis is None and is_whole:  # NumPy takes a dot product, which sums halves as floats
         squares = _squared_size(_widened(x)).sum(keepdims=keepdims)
-        return core.sqrt(squares.astype(x.real.dtype, copy=False))
+        return _root(squares.astype(x.real.dtype, copy=False), 2)
     axes = tuple(range(x.ndim)) if axis is None else normalize_axis_tuple(axis, x.ndim)
     if len(axes) not in (1, 2):
         raise ValueError(f"norm: needs one axis or two, not {axes}")

@@ -5,6 +5,7 @@ from typing import Any
 
 import frit.numpy as np
 from frit import _core
+from frit._recording import with_recording
 from frit.optim._base import Optimizer
 
 _Group = Mapping[str, Any]
@@ -28,7 +29,7 @@ class _Fused(Optimizer):
 
     def step(self, closure: Callable[[], Any] | None = None) -> Any:
         """Starts the forward pass, the backward pass and the update, and does not wait."""
-        loss = closure() if closure else None
+        loss = with_recording(True, closure) if closure else None
         groups, stepped = [], []
         for group in self.param_groups:
             names, members = self._state_names(group), []
@@ -109,7 +110,8 @@ class Adam(_Fused):
 
     def _method(self, group: _Group) -> tuple[Any, ...]:
         numbers = (group["lr"], *group["betas"], group["eps"], group["weight_decay"])
-        return "adam", *numbers, self._is_decoupled, group["amsgrad"], group["maximize"]
+        is_decoupled = self._is_decoupled or group.get("decoupled_weight_decay", False)
+        return "adam", *numbers, is_decoupled, group["amsgrad"], group["maximize"]
 
     def _state_names(self, group: _Group) -> list[str]:
         return ["exp_avg", "exp_avg_sq", *["max_exp_avg_sq"] * bool(group["amsgrad"])]
@@ -130,6 +132,9 @@ class AdamW(Adam):
         maximize: bool = False,
     ) -> None:
         super().__init__(params, lr, betas, eps, weight_decay, amsgrad, maximize=maximize)
+
+    def add_param_group(self, param_group: _Group) -> None:
+        super().add_param_group({**param_group, "decoupled_weight_decay": True})
 
 
 class RMSprop(_Fused):
