@@ -10,6 +10,8 @@ namespace {
 
 constexpr int most_cost_to_broadcast = 8;
 constexpr std::size_t most_recomputations = 3;
+// Past this, each link of a long chain would be computed from its start, by a kernel of its own.
+constexpr int most_cost_to_expand = 64;
 
 // Users come first, so by its turn a node knows every way in which it is read.
 class Inliner {
@@ -85,8 +87,9 @@ private:
             cone_of(draft_, node).cost > most_cost_to_broadcast) {
             return "costly and broadcast";
         }
-        if (uses.tasks.size() > most_recomputations && !cone_of(draft_, node).expands) {
-            return "needed by many kernels";
+        if (uses.tasks.size() > most_recomputations) {
+            const Cone cone = cone_of(draft_, node);
+            if (!cone.expands || cone.cost > most_cost_to_expand) return "needed by many kernels";
         }
         std::vector<Read> inputs = draft_[node].inputs;
         for (Read& input : inputs) {

@@ -159,3 +159,12 @@ def test_explain_tells_bytes_reasons_and_source_and_runs_nothing(a):
 def test_compute_takes_arrays_one_by_one(a):
     with pytest.raises(TypeError, match=r"got a list.*compute\(\*arrays\)"):
         frit.compute([a])
+
+
+def test_a_long_chain_from_a_constant_is_not_computed_again_for_each_link():
+    links = [np.ones((64, 256), "float32")]
+    for _ in range(40):
+        links.append(np.tanh(links[-1]))
+    joined = np.stack(links)
+    del links
+    assert frit.explain(joined, source=True).count("tanh(") < 200
