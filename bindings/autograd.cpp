@@ -35,7 +35,7 @@ nb::object copy_of(nb::handle self) {
 
 // `backward` gets a gradient or None for each result, and returns the same for each input.
 nb::tuple attach(const std::string& name, nb::handle inputs, nb::handle outputs,
-                 nb::object backward) {
+                 const nb::object& backward) {
     const std::vector<NDArray> given = to_arrays(inputs);
     std::vector<autograd::Link> links;
     std::vector<Dims> shapes;

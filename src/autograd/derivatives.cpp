@@ -123,6 +123,23 @@ constexpr Derivative derivatives[] = {
 
 #undef D
 
+/// Of `a`, `b` and `y`, those that the wanted gradients use.
+using Terms = std::array<std::optional<NDArray>, 3>;
+
+Terms terms_for(const Derivative& derivative, const std::vector<Link>& links,
+                std::span<const Input> inputs, const NDArray& result) {
+    Terms terms;
+    for (std::size_t i = 0; i < links.size(); ++i) {
+        for (std::size_t term = 0; links[i].step && term < terms.size(); ++term) {
+            if (terms[term] || !derivative.partials[i].uses[term]) continue;
+            const NDArray* array = term == 2 ? &result : inputs[term].array();
+            terms[term] = array ? keep(*array)
+                                : full(result.engine(), {}, inputs[term].number(), result.dtype());
+        }
+    }
+    return terms;
+}
+
 }  // namespace
 
 void attach_map(Op op, std::span<const Input> inputs, const NDArray& result) {
@@ -132,16 +149,8 @@ void attach_map(Op op, std::span<const Input> inputs, const NDArray& result) {
         return refuse(op == "complex" ? "complex arithmetic" : op->name, inputs, result);
 
     std::vector<Link> links;
-    std::array<std::optional<NDArray>, 3> terms;
-    for (std::size_t i = 0; i < inputs.size(); ++i) {
-        links.push_back(link_to(inputs[i]));
-        for (std::size_t term = 0; links[i].step && term < terms.size(); ++term) {
-            if (terms[term] || !derivative->partials[i].uses[term]) continue;
-            const NDArray* array = term == 2 ? &result : inputs[term].array();
-            terms[term] = array ? keep(*array)
-                                : full(result.engine(), {}, inputs[term].number(), result.dtype());
-        }
-    }
+    for (const Input& input : inputs) links.push_back(link_to(input));
+    Terms terms = terms_for(*derivative, links, inputs, result);
     // Numbers take no memory, and so do not stand in the way of a second `backward`.
     const bool holds =
         terms[2] || (terms[0] && inputs[0].array()) || (terms[1] && inputs[1].array());

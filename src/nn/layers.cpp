@@ -1,5 +1,7 @@
 #include "nn/layers.hpp"
 
+#include <cmath>
+
 #include "array/algebra.hpp"
 #include "array/bounds.hpp"
 #include "array/indexing.hpp"
@@ -50,7 +52,7 @@ NDArray embedding(const NDArray& indices, const NDArray& weight, std::optional<i
 
 NDArray dropout(const NDArray& x, double share, RandomStream& stream) {
     require_floats("dropout", x);
-    if (!(share >= 0 && share <= 1))
+    if (std::isnan(share) || share < 0 || share > 1)
         throw ValueError(text("dropout: p is {}, not in [0, 1]", share));
     if (share == 0) return x;
     const NDArray stays = stream.uniform(x.engine(), x.shape(), DType::float32) >= share;

@@ -1,5 +1,7 @@
 #include "nn/losses.hpp"
 
+#include <cmath>
+
 #include "array/algebra.hpp"
 #include "array/bounds.hpp"
 #include "autograd/step.hpp"
@@ -154,7 +156,7 @@ NDArray nll_loss(const NDArray& input, const NDArray& target, const Classes& cla
 NDArray cross_entropy(const NDArray& input, const NDArray& target, const Classes& classes,
                       Reduction reduction) {
     constexpr const char* name = "cross_entropy";
-    if (!(classes.smoothing >= 0 && classes.smoothing <= 1)) {
+    if (std::isnan(classes.smoothing) || classes.smoothing < 0 || classes.smoothing > 1) {
         throw ValueError(text("{}: label_smoothing is {}, not in [0, 1]", name, classes.smoothing));
     }
     const int axis = class_axis(name, input);

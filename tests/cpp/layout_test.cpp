@@ -37,7 +37,7 @@ Layout random_layout(std::mt19937& random, std::int64_t size) {
 }
 
 TEST(Layout, ACompositionReachesTheSamePlaces) {
-    std::mt19937 random(1);
+    std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): a failure must repeat
     int composed_count = 0;
     for (int trial = 0; trial < 20000; ++trial) {
         const Layout inner = random_layout(random, 100);
@@ -60,7 +60,7 @@ TEST(Layout, ComposesSlicesAndSplitsButNotAFlattenedTranspose) {
 }
 
 TEST(Layout, WhatIsCalledDisjointSharesNoPlace) {
-    std::mt19937 random(2);
+    std::mt19937 random(2);  // NOLINT(bugprone-random-generator-seed): a failure must repeat
     for (int trial = 0; trial < 50000; ++trial) {
         const Layout a = random_layout(random, 40);
         const Layout b = random_layout(random, 40);
