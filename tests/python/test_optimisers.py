@@ -160,3 +160,9 @@ def test_schedules():
     assert rates(lambda o: optim.lr_scheduler.StepLR(o, 2, 0.5), 5) == [2, 2, 1, 1, 0.5]
     cosine = [0.5 + 0.75 * (1 + math.cos(math.pi * epoch / 4)) for epoch in range(15)]
     assert_allclose(rates(lambda o: optim.lr_scheduler.CosineAnnealingLR(o, 4, 0.5), 15), cosine)
+
+
+def test_a_schedule_refuses_anothers_state():
+    optimiser = optim.SGD([nn.Parameter(np.ones(1))])
+    with pytest.raises(ValueError, match="step_size"):
+        optim.lr_scheduler.StepLR(optimiser, 2).load_state_dict(optimiser.state_dict())

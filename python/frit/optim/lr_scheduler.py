@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
-from frit.nn._module import StateError
+from frit.nn import _module
 from frit.optim._base import Optimizer
 
 __all__ = ["CosineAnnealingLR", "LRScheduler", "StepLR"]
@@ -43,7 +43,7 @@ class LRScheduler:
     def load_state_dict(self, state_dict: Mapping[str, Any]) -> None:
         """The present rates are in the optimiser's state."""
         if lacking := self.state_dict().keys() - state_dict.keys():
-            raise StateError(
+            raise _module.StateError(
                 f"the state is not {type(self).__name__}'s: it lacks {sorted(lacking)}"
             )
         vars(self).update(state_dict)
