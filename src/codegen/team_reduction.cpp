@@ -6,6 +6,7 @@ namespace {
 constexpr int warp = 32;
 
 // The loop always runs once, because PoCL copies all the code after a barrier that may be skipped.
+// The result's load is volatile, or PoCL 7.1 gives it the value of the next reduction.
 constexpr std::string_view through_local_memory = R"(
 local $T* mine = (local $T*)scratch + get_local_id(0);
 *mine = a;
@@ -19,7 +20,7 @@ do {
     }
 } while (distance > 1);
 barrier(CLK_LOCAL_MEM_FENCE);
-a = mine[-lane * spacing];
+a = ((volatile local $T*)mine)[-lane * spacing];
 barrier(CLK_LOCAL_MEM_FENCE);
 return a;)";
 
