@@ -115,7 +115,13 @@ void bind_autograd(nb::module_& module) {
     bind_attributes(nb::borrow<nb::class_<NDArray>>(module.attr("ArrayBase")));
     module.def("is_recording", array::is_recording);
     module.def("set_recording", array::set_recording);
-    module.def("is_recorded", is_recorded);
+    module.def(
+        "is_recorded",
+        [](nb::handle object) {
+            const NDArray* array = array_in(object);
+            return array && is_recorded(*array);
+        },
+        nb::arg().none());
     module.def("is_leaf", autograd::is_leaf);
     module.def("attach", attach);
     module.def("refuse", [](const std::string& name, nb::handle inputs, const NDArray& result) {

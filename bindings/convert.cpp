@@ -234,9 +234,7 @@ nb::object to_numpy(const NDArray& array) {
         return host;
     }
     array::to_host(array::transpose(array, order), view.data());
-    Dims back = order;
-    for (int place = 0; place < order.size(); ++place) back[static_cast<int>(order[place])] = place;
-    return host.attr("transpose")(to_tuple(back));
+    return host.attr("transpose")(to_tuple(array::inverse_order(order)));
 }
 
 nb::object to_numpy_value(const NDArray& array) {

@@ -64,7 +64,7 @@ class HostCopies:
         self.recorded: list[Any] = []  # the arguments that need gradients
 
     def to_host(self, value: Any) -> Any:
-        if isinstance(value, _core.ArrayBase) and _core.is_recorded(value):
+        if _core.is_recorded(value):
             self.recorded.append(value)
         if isinstance(value, _core.scalar):
             return _core.to_numpy(value)

@@ -50,7 +50,7 @@ class Function:
 
     @classmethod
     def apply(cls, *args: Any) -> Any:
-        context = _Context(tuple(_is_array(arg) and _core.is_recorded(arg) for arg in args))
+        context = _Context(tuple(map(_core.is_recorded, args)))
         with no_grad():
             returned = cls.forward(context, *args)
         outputs = [_on_device(each) for each in _as_tuple(returned)]

@@ -59,11 +59,6 @@ void write_reinterpreted(const NDArray& target, const NDArray& source) {
     record_write(target, written);
 }
 
-void reverse_axis(Layout& layout, int axis) {
-    layout.offset += (layout.shape[axis] - 1) * layout.strides[axis];
-    layout.strides[axis] = -layout.strides[axis];
-}
-
 }  // namespace
 
 NDArray record_map(Engine& engine, Op op, DType result, std::span<const Input> inputs,
@@ -168,17 +163,14 @@ NDArray record_product(const NDArray& first, const NDArray& second, Axes axes, D
             multiplied, kernels::tensor_cores_work(engine.library(), engine.runtime(), multiplied));
     }
     engine.pace(Kind::reduce, "dot", dtype);
-    const std::array factors{first, second};
 
     // The result's axes, then the summed ones as they lie.
     Dims order = select(c_order(first.rank()), ~axes);
-    for (const std::int64_t axis :
-         memory_order(std::array{&factors[0].layout(), &factors[1].layout()})) {
+    for (const std::int64_t axis : memory_order(std::array{&first.layout(), &second.layout()})) {
         if (graph::contains(axes, static_cast<int>(axis))) order.push_back(axis);
     }
-    std::array<Operand, 2> operands;
-    for (const int i : {0, 1})
-        operands[i] = {factors[i].value().get(), permute(factors[i].layout(), order)};
+    std::array operands{Operand{first.value().get(), permute(first.layout(), order)},
+                        Operand{second.value().get(), permute(second.layout(), order)}};
     const Axes summed = graph::all_axes(first.rank()) & ~graph::all_axes(shape.size());
     return {engine, engine.graph().add({Kind::reduce, "dot", dtype, shape, summed}, operands),
             Layout::dense(shape)};

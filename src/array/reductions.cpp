@@ -71,7 +71,7 @@ Axes axes_of(const NDArray& array, const Over& over) {
 }
 
 NDArray with_unit_axes(const NDArray& reduced, Axes axes, int rank) {
-    Layout layout{Dims::filled(rank, 1), Dims::filled(rank, 0)};
+    Layout layout{Dims::filled(rank, 1), Dims::filled(rank, 0), reduced.layout().offset};
     for (int axis = 0, kept = 0; axis < rank; ++axis) {
         if (graph::contains(axes, axis)) continue;
         layout.shape[axis] = reduced.shape()[kept];

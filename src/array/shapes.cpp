@@ -134,4 +134,15 @@ Layout dense_in_order(const Dims& shape, const Dims& order) {
     return result;
 }
 
+Dims inverse_order(const Dims& order) {
+    Dims back = order;
+    for (int place = 0; place < order.size(); ++place) back[static_cast<int>(order[place])] = place;
+    return back;
+}
+
+void reverse_axis(Layout& layout, int axis) {
+    layout.offset += (layout.shape[axis] - 1) * layout.strides[axis];
+    layout.strides[axis] = -layout.strides[axis];
+}
+
 }  // namespace frit::array

@@ -28,6 +28,11 @@ graph::Dims memory_order(std::span<const graph::Layout* const> layouts);
 graph::Dims memory_order(const graph::Layout& layout);
 graph::Dims c_order(int rank);
 graph::Dims fortran_order(int rank);
+/// The order that undoes this one.
+graph::Dims inverse_order(const graph::Dims& order);
+
+/// Makes the layout walk that axis from its other end.
+void reverse_axis(graph::Layout& layout, int axis);
 
 /// The layout without gaps whose axes lie in that order.
 graph::Layout dense_in_order(const graph::Dims& shape, const graph::Dims& order);

@@ -16,11 +16,6 @@ using std::int64_t;
 
 Over keeping(Axes axes, int rank) { return {select(c_order(rank), axes), true}; }
 
-// With the reduced axes back, at extent 1.
-NDArray unreduced(const NDArray& reduced, Axes axes, int rank) {
-    return expand_dims(reduced, select(c_order(rank), axes));
-}
-
 // With one zero, only that element matters to the product; with more, none does.
 NDArray product_of_others(const NDArray& x, const Over& over) {
     const NDArray is_zero = equal(x, 0);
@@ -42,9 +37,7 @@ NDArray factor_gradient(const NDArray& g, const NDArray& other, const Layout& fa
     const Layout lying = permute(factor, order);
     const Axes summed = ~graph::long_axes(lying.shape) & graph::all_axes(factor.rank());
     const NDArray sums = contract(transpose(g, order), transpose(other, order), summed);
-    Dims back = order;
-    for (int place = 0; place < order.size(); ++place) back[static_cast<int>(order[place])] = place;
-    return transpose(unreduced(sums, summed, factor.rank()), back);
+    return transpose(with_unit_axes(sums, summed, factor.rank()), inverse_order(order));
 }
 
 // All the elements that the cell's present step has.
@@ -71,16 +64,17 @@ public:
     void reduced(Op op, const NDArray& array, Axes axes, const NDArray& result) override {
         if (op == "add") {
             const auto rule = [axes, shape = array.shape()](Flow& flow) {
-                flow.give(0, broadcast_to(unreduced(flow.gradient(), axes, shape.size()), shape));
+                flow.give(0,
+                          broadcast_to(with_unit_axes(flow.gradient(), axes, shape.size()), shape));
             };
             return attach(result, "sum", {link_to(array)}, rule, Holds::nothing);
         }
         const auto rule = [op, axes, x = keep(array), y = keep(result)](Flow& flow) {
-            const NDArray g = unreduced(flow.gradient(), axes, x.rank());
+            const NDArray g = with_unit_axes(flow.gradient(), axes, x.rank());
             const Over over = keeping(axes, x.rank());
             flow.give(0, op == "multiply"
                              ? g * product_of_others(x, over)
-                             : shared_by_extremes(g, x, unreduced(y, axes, x.rank()), over));
+                             : shared_by_extremes(g, x, with_unit_axes(y, axes, x.rank()), over));
         };
         attach(result, text("{}.reduce", op->name), {link_to(array)}, rule);
     }
@@ -92,7 +86,7 @@ public:
                                 links[1].step ? std::optional(keep(first)) : std::nullopt};
         const auto rule = [others, axes,
                            layouts = std::array{first.layout(), second.layout()}](Flow& flow) {
-            const NDArray g = unreduced(flow.gradient(), axes, layouts[0].rank());
+            const NDArray g = with_unit_axes(flow.gradient(), axes, layouts[0].rank());
             for (const int side : {0, 1}) {
                 if (const std::optional<NDArray>& other = others[side]) {
                     flow.give(side, broadcast_to(factor_gradient(g, *other, layouts[side]),

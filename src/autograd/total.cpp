@@ -15,11 +15,6 @@ using std::int64_t;
 // With more, finding those that miss each other costs more than adding to zeros.
 constexpr std::size_t most_parts_compared = 16;
 
-void reverse_axis(Layout& layout, int axis) {
-    layout.offset += (layout.shape[axis] - 1) * layout.strides[axis];
-    layout.strides[axis] = -layout.strides[axis];
-}
-
 // Sums over the axes along which the view repeats itself, and puts the rest in the cell's order.
 void simplify(Layout& view, NDArray& gradient) {
     const int added = gradient.rank() - view.rank();

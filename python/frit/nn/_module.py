@@ -82,10 +82,8 @@ class Module:
             )
         if name in self._buffers and value is not None:
             value = np.asarray(value)
-        elif (
-            vars(self).get(name, self) is None
-        ):  # as in PyTorch, a placeholder has no place in order
-            delattr(self, name)
+        elif vars(self).get(name, self) is None:
+            delattr(self, name)  # as in PyTorch, a placeholder has no place in the order
         super().__setattr__(name, value)
 
     def register_buffer(self, name: str, tensor: Any, persistent: bool = True) -> None:

@@ -76,11 +76,6 @@ def operand(value: Any) -> Any:
     return value if type(value) in (bool, int, float, complex) else as_array(value)
 
 
-def needs_gradient(value: Any) -> bool:
-    """If so, it must not be read as a number."""
-    return isinstance(value, _core.ArrayBase) and _core.is_recorded(value)
-
-
 def common_dtype(*values: Any) -> Any:
     return numpy.result_type(*(getattr(each, "dtype", each) for each in map(operand, values)))
 

@@ -14,7 +14,6 @@ from frit.numpy._dispatch import (
     as_array,
     common_dtype,
     core,
-    needs_gradient,
     on_device,
     operand,
 )
@@ -34,7 +33,7 @@ def linspace(
         raise ValueError(f"linspace: the number of samples, {num}, must be non-negative")
     intervals = num - 1 if endpoint else num
     ends = (start, stop)
-    if any(numpy.ndim(end) or numpy.iscomplexobj(end) or needs_gradient(end) for end in ends):
+    if any(numpy.ndim(end) or numpy.iscomplexobj(end) or _core.is_recorded(end) for end in ends):
         low, high = operand(start), operand(stop)
         width = as_array(high * 1.0 - low)
         turns = core.arange(num, dtype=width.real.dtype).reshape(num, *[1] * width.ndim)

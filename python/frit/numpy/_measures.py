@@ -9,14 +9,7 @@ from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 
 from frit import _core
 from frit.numpy import _shapes
-from frit.numpy._dispatch import (
-    Unsupported,
-    as_array,
-    common_dtype,
-    core,
-    needs_gradient,
-    on_device,
-)
+from frit.numpy._dispatch import Unsupported, as_array, common_dtype, core, on_device
 
 
 @on_device
@@ -234,7 +227,7 @@ def histogram_bin_edges(a: Any, bins: Any = 10, range: Any = None, weights: Any 
         bins = operator.index(bins)
     sample = numpy.array([_core.to_numpy(end) for end in ends], a.dtype)
     edges = core.asarray(numpy.histogram_bin_edges(sample, numpy.asarray(bins)[()], range))
-    _core.refuse("histogram_bin_edges", [end for end in ends if needs_gradient(end)], edges)
+    _core.refuse("histogram_bin_edges", [end for end in ends if _core.is_recorded(end)], edges)
     return edges
 
 

@@ -11,19 +11,7 @@ from numpy.lib.array_utils import normalize_axis_tuple
 
 from frit import _core
 from frit.numpy import _grids, _measures, _shapes
-from frit.numpy._dispatch import (
-    ON_DEVICE,
-    Unsupported,
-    as_array,
-    common_dtype,
-    core,
-    needs_gradient,
-    on_device,
-)
-
-
-def _conjugate(array: Any) -> Any:
-    return array.conj() if array.dtype.kind == "c" else array
+from frit.numpy._dispatch import ON_DEVICE, Unsupported, as_array, common_dtype, core, on_device
 
 
 def _letters(labels: Any) -> str:
@@ -61,7 +49,7 @@ def _widened(x: Any) -> Any:
 
 @on_device
 def vdot(a: Any, b: Any, /) -> Any:
-    return core.dot(_conjugate(as_array(a)).reshape(-1), as_array(b).reshape(-1))
+    return core.dot(as_array(a).conj().reshape(-1), as_array(b).reshape(-1))
 
 
 @on_device
@@ -72,7 +60,7 @@ def outer(a: Any, b: Any, out: Any = None) -> Any:
 @on_device
 def vecdot(x1: Any, x2: Any, /, *, axis: int = -1) -> Any:
     a, b = (_shapes.moveaxis(as_array(x), axis, -1) for x in (x1, x2))
-    return (_conjugate(a)[..., None, :] @ b[..., None])[..., 0, 0][()]
+    return (a.conj()[..., None, :] @ b[..., None])[..., 0, 0][()]
 
 
 @on_device
@@ -82,7 +70,7 @@ def matvec(x1: Any, x2: Any, /) -> Any:
 
 @on_device
 def vecmat(x1: Any, x2: Any, /) -> Any:
-    return (_conjugate(as_array(x1))[..., None, :] @ as_array(x2).mT.mT)[..., 0, :]
+    return (as_array(x1).conj()[..., None, :] @ as_array(x2).mT.mT)[..., 0, :]
 
 
 @on_device
@@ -144,7 +132,7 @@ def cov(
         centred = (rows - _measures.average(rows, 1, weights, keepdims=True)).astype(dtype)
         scaled = centred * weights
         freedom = core.maximum(weights.sum() - ddof * (weights * trust).sum() / weights.sum(), 0)
-    products = centred @ _conjugate(scaled).T
+    products = centred @ scaled.conj().T
     return (_widened(products) / freedom).astype(products.dtype, copy=False).squeeze()
 
 
@@ -171,7 +159,7 @@ def _squared_size(x: Any) -> Any:
 
 def _root(sums: Any, power: Any) -> Any:
     """As in PyTorch, the gradient of a norm of zero is zero."""
-    return (core.where(sums == 0, 0, sums) if needs_gradient(sums) else sums) ** (1 / power)
+    return (core.where(sums == 0, 0, sums) if _core.is_recorded(sums) else sums) ** (1 / power)
 
 
 def _vector_norm(x: Any, ord: Any, axis: Any, keepdims: bool) -> Any:
@@ -185,7 +173,7 @@ def _vector_norm(x: Any, ord: Any, axis: Any, keepdims: bool) -> Any:
         return abs(x).min(axis, keepdims=keepdims)
     if ord == 0:
         return (x != 0).sum(axis, x.real.dtype, keepdims=keepdims)
-    power = ord if needs_gradient(ord) else float(ord)
+    power = ord if _core.is_recorded(ord) else float(ord)
     return _root((abs(x) ** power).sum(axis, keepdims=keepdims), power)
 
 

@@ -13,7 +13,7 @@ import numpy as _numpy
 from numpy.lib.array_utils import normalize_axis_index as _normalize_axis_index
 
 from frit import _core, _fallback
-from frit.numpy import _dispatch, _distributions, _selection
+from frit.numpy import _distributions, _selection
 
 _Any = _typing.Any
 
@@ -22,7 +22,7 @@ __all__ = list(_numpy.random.__all__)
 
 def _is_array(value: _Any) -> bool:
     has_axes = isinstance(value, list | tuple) or getattr(value, "ndim", 0) > 0
-    return has_axes or _dispatch.needs_gradient(value)
+    return has_axes or _core.is_recorded(value)
 
 
 def _is_single(size: _Any, *parameters: _Any) -> bool:
