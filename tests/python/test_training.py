@@ -60,14 +60,15 @@ def text_trainer():
 def test_a_warm_step_compiles_plans_and_allocates_nothing(make):
     step = make()
     for number in range(3):
-        first = step(number)
+        last = step(number)
+    first = last.item()  # a second loss that stayed on the device would need a buffer of its own
     with counting() as used:
         for number in range(6):
             last = step(number)
             if number == 2:
                 last.item()
     assert (used.kernels_compiled, used.plans_made, used.driver_allocations) == (0, 0, 0)
-    assert 0 < last.item() != first.item()
+    assert 0 < last.item() != first
 
 
 def test_a_loop_without_an_optimiser_or_a_read_settles_too():
