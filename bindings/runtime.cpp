@@ -57,8 +57,9 @@ void configure(const std::string& shape, const std::string& fusion, int compute_
     Engine& engine = Engine::standard();
     codegen::Target target = codegen::Target::of(engine.runtime().device());
     if (shape != "auto") target.shape = shape == "cpu" ? codegen::Shape::cpu : codegen::Shape::gpu;
-    if (shape == "gpu") target.tensor_use = codegen::TensorUse::never;
-    if (shape == "tensor") target.tensor_use = codegen::TensorUse::always;
+    if (shape == "gpu") target.forced_cores = codegen::Cores::plain;
+    if (shape == "warps") target.forced_cores = codegen::Cores::warps;
+    if (shape == "gangs") target.forced_cores = codegen::Cores::gangs;
     if (compute_units > 0) target.compute_units = compute_units;
     plan::Fusion mode = plan::Fusion::automatic;
     if (fusion != "auto") mode = fusion == "always" ? plan::Fusion::always : plan::Fusion::never;

@@ -158,9 +158,9 @@ NDArray record_product(const NDArray& first, const NDArray& second, Axes axes, D
     const Dims shape = select(first.shape(), ~axes);
     check_shape(shape, dtype);
     const DType multiplied = codegen::multiplied_as(first.dtype(), second.dtype(), dtype);
-    if (kernels::wants_probe(engine.evaluator().target(), multiplied)) {
+    while (const auto probe = kernels::wanted_probe(engine.evaluator().target(), multiplied)) {
         engine.evaluator().note_probe(
-            multiplied, kernels::tensor_cores_work(engine.library(), engine.runtime(), multiplied));
+            *probe, kernels::tensor_cores_work(engine.library(), engine.runtime(), *probe));
     }
     engine.pace(Kind::reduce, "dot", dtype);
 

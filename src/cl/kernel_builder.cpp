@@ -4,6 +4,7 @@
 #include <set>
 #include <utility>
 
+#include "cl/hopper.hpp"
 #include "support/hash.hpp"
 #include "support/text.hpp"
 
@@ -39,14 +40,14 @@ RawProgram KernelBuilder::built(RawProgram program) const {
 KernelBuilder::Result KernelBuilder::build(const std::vector<KernelSource>& sources) const {
     Result result{.kernels = std::vector<GeneratedKernel>(sources.size())};
     std::map<std::string, RawProgram> loaded;
+    const auto from_binary = [&](const std::string& binary) {
+        return built(program_from_binaries(context_.get(), {&device_, 1}, {&binary, 1}));
+    };
     const auto load = [&](const std::string& key, const std::string& name) -> GeneratedKernel {
         const auto binary = disk_.load(key);
         if (!binary) return {};
         try {
-            if (!loaded.contains(*binary)) {
-                loaded.emplace(*binary, built(program_from_binaries(context_.get(), {&device_, 1},
-                                                                    {&*binary, 1})));
-            }
+            if (!loaded.contains(*binary)) loaded.emplace(*binary, from_binary(*binary));
             return {loaded.at(*binary), name};
         } catch (const Error&) {
             return {};  // The driver rejects the entry, so it is built and stored again.
@@ -64,7 +65,12 @@ KernelBuilder::Result KernelBuilder::build(const std::vector<KernelSource>& sour
     }
     if (missing.empty()) return result;
 
-    const RawProgram program = built(program_from_source(context_.get(), program_source(missing)));
+    const std::string source = program_source(missing);
+    RawProgram program = built(program_from_source(context_.get(), source));
+    if (has_hopper_comments(source)) {
+        const std::string binary = binaries_of(program.get()).at(0);
+        if (has_hopper_comments(binary)) program = from_binary(for_hopper(binary));
+    }
     for (std::size_t i = 0; i < sources.size(); ++i) {
         if (!result.kernels[i]) result.kernels[i] = GeneratedKernel(program, sources[i].name);
     }

@@ -38,7 +38,8 @@ private:
     // For the `width` columns from `column` on, whose `sums` are given. They may be of several
     // lines.
     void write_epilogue() {
-        const std::vector<int> body = start_epilogue();
+        locate_row();
+        const std::vector<int> body = epilogue();
         const int sum = kernel_.product.sum;
         source_.open("for (long done = 0; done < width;)");
         const bool one_line = kernel_.product.first_column_axis == axis_;

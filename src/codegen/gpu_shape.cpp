@@ -45,12 +45,29 @@ private:
     bool is_map() const { return kernel_.schedule == Schedule::map; }
     bool loops() const { return !is_map() && kernel_.held_steps == 0; }
 
-    // For one `column`, whose `sum` is given.
+    // For a batch of results, whose loads all come first. The written kernel says where each is.
     void write_epilogue() {
-        const std::vector<int> body = start_epilogue();
-        unravel("column", kernel_.product.first_column_axis, kernel_.outer_rank);
-        declare(kernel_.product.sum, "sum");
-        emit_for_row(body);
+        std::vector<int> loads;
+        std::vector<int> rest;
+        for (const int i : epilogue()) (at(i).action == Action::load ? loads : rest).push_back(i);
+        const auto open_batch = [&] {
+            source_.open("UNROLLED for (int e = 0; e < BATCH; ++e)");
+            source_.line("LOCATE(e);");
+            locate_row();
+            unravel("column", kernel_.product.first_column_axis, kernel_.outer_rank);
+        };
+        if (!loads.empty()) {
+            for (const int i : loads) source_.line("{} {}_all[BATCH];", type(i), name(i));
+            open_batch();
+            for (const int i : loads) source_.line("{}_all[e] = {};", name(i), load_one(i));
+            source_.close();
+        }
+        open_batch();
+        declare(kernel_.product.sum, "STAGED_SUM");
+        source_.open("if (inside)");
+        for (const int i : loads) declare(i, name(i) + "_all[e]");
+        emit_for_row(rest);
+        source_.close(2);
     }
 
     // An idle team still reaches every barrier, with no steps to take.

@@ -40,7 +40,7 @@ std::string Kernel::key() const {
     if (schedule != Schedule::product) return key;
     const Tile& tile = product.tile;
     append(key, product.first_row_axis, product.first_column_axis, tile.rows, tile.columns,
-           tile.depth, tile.item_rows, tile.item_columns, tile.lanes, tile.cores);
+           tile.depth, tile.item_rows, tile.item_columns, tile.lanes, tile.cores, tile.emulated);
     for (const Factor& factor : product.factors)
         append(key, factor.load, factor.along_depth, factor.run);
     return key;

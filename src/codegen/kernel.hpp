@@ -32,10 +32,8 @@ struct AccessForm {
     bool by_part = false;
 };
 
-enum class Cores : std::uint8_t { plain, tensor, emulated_tensor };
-
 /// The part of a matrix product that a work-group makes at a time, and a work-item's part of that;
-/// on tensor cores, a warp's.
+/// on tensor cores, a warp's or a gang's.
 struct Tile {
     int rows = 0;
     int columns = 0;
@@ -44,9 +42,10 @@ struct Tile {
     int item_columns = 1;
     int lanes = 1;  ///< of its vectors
     Cores cores = Cores::plain;
+    bool emulated = false;
 
     constexpr int items() const {
-        return rows / item_rows * (columns / item_columns) * (cores == Cores::plain ? 1 : 32);
+        return rows / item_rows * (columns / item_columns) * items_together(cores);
     }
 };
 
@@ -76,7 +75,7 @@ struct Kernel {
     /// How many elements a work-item takes in one step.
     int width = 1;
     Step step = Step::spread;
-    /// GPU: how many steps' loads are issued together.
+    /// GPU: how many steps' loads are issued together; in a product, how many results'.
     int batch = 1;
     /// Values are held between passes over a row of at most this many steps per work-item.
     int held_steps = 0;

@@ -92,11 +92,14 @@ std::string Writer::describe_product() const {
     define("LANES", tile.lanes);
     define("IS_FLOAT", graph::is_floating(dtype) ? 1 : 0);
     define("FACTOR_BITS", 8 * graph::size_of(form.multiplied));
-    define("EMULATED", tile.cores == Cores::emulated_tensor ? 1 : 0);
+    define("EMULATED", tile.emulated ? 1 : 0);
     define("INDEX", index_type());
     define("ROWS", text("({})", count(form.first_row_axis, form.first_column_axis)));
     define("COLUMNS", text("({})", count(form.first_column_axis, kernel_.outer_rank)));
     define("DEPTH", text("({})", count(kernel_.outer_rank, kernel_.rank())));
+    define("DEPTH_AXES", kernel_.inner_rank);
+    define("BATCH", kernel_.batch);
+    define("UNROLLED", unrolling(kernel_.unrolled));
     define("TILE_ROWS", tile.rows);
     define("TILE_COLUMNS", tile.columns);
     define("TILE_DEPTH", tile.depth);
@@ -107,16 +110,19 @@ std::string Writer::describe_product() const {
     return macros;
 }
 
-std::vector<int> Writer::start_epilogue() {
+void Writer::locate_row() {
     const ProductForm& form = kernel_.product;
     unravel("batch", 0, form.first_row_axis);
     unravel("row", form.first_row_axis, form.first_column_axis);
+}
+
+std::vector<int> Writer::epilogue() const {
     std::vector<int> stores;
     for (int i = 0; i < std::ssize(kernel_.instructions); ++i) {
         if (at(i).action == Action::store) stores.push_back(i);
     }
     std::vector<bool> known(kernel_.instructions.size());
-    known[form.sum] = true;
+    known[kernel_.product.sum] = true;
     return needed_by(kernel_, stores, known);
 }
 
@@ -131,7 +137,7 @@ cl::KernelSource Writer::finish_within(std::string_view written) {
             definition += indented(source_.body(), *margin);
         } else if (alone_on(line, "kernel void NAME(PARAMETERS) {")) {
             definition += heading(name);
-        } else if (kernel_.unrolled || !alone_on(line, "#pragma unroll")) {
+        } else {
             definition += line + "\n";
         }
         if (const std::string macro = defined_by(line); !macro.empty()) {

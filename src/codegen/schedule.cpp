@@ -25,6 +25,7 @@ constexpr int64_t most_held_bytes = 1 << 17;
 namespace gpu {
 constexpr int group_size = 256;
 constexpr int64_t groups_per_unit = 8;
+constexpr int64_t waves = 4;  // of work-groups, so that the last one, if half empty, costs little
 constexpr int64_t warp = 32;
 constexpr int64_t per_item = 16;  // elements of a row, unless the row is too long for that
 constexpr int64_t row_class = group_size * per_item;  // elements from one size class to the next
@@ -305,7 +306,7 @@ int64_t parts_for(const Dims& domain, Axes reduced, const Target& target) {
         wanted = target.compute_units * gpu::groups_per_unit / divide_up(rows, gpu::warp);
         possible = length / gpu::least_per_column_part;
     } else if (length > gpu::longest_unsplit_row) {
-        wanted = target.compute_units * gpu::groups_per_unit / rows;
+        wanted = target.compute_units * gpu::groups_per_unit * gpu::waves / rows;
         possible = length / (gpu::group_size * gpu::per_item);
     }
     // A second launch is not worth a small gain, and it rules out fusing what follows.

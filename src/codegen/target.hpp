@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 
 #include "frit/cl/device.hpp"
@@ -14,8 +15,19 @@ enum class Shape : std::uint8_t {
     cpu,  ///< one work-item per chunk; explicit vectors; no barriers
 };
 
-/// When products use tensor cores. `always` is for tests, and emulates them where there are none.
-enum class TensorUse : std::uint8_t { if_faster, never, always };
+/// What multiplies matrices: each work-item alone, or NVIDIA's tensor cores. They are driven by warps
+/// with `mma.sync`, or by gangs of four warps with `wgmma`.
+enum class Cores : std::uint8_t { plain, warps, gangs };
+
+constexpr int items_together(Cores cores) {
+    return cores == Cores::plain ? 1 : cores == Cores::warps ? 32 : 128;
+}
+
+/// What `UNROLLED` stands for in written kernels.
+constexpr const char* unrolling(bool unrolls) { return unrolls ? "_Pragma(\"unroll\")" : ""; }
+
+/// Tensor cores, and the dtype of their factors.
+using Probe = std::pair<Cores, DType>;
 
 /// All that generated kernels and their launches depend on in a device.
 struct Target {
@@ -32,9 +44,9 @@ struct Target {
     int local_memory = 16384;
     std::string device;  ///< its name
     std::string vendor;  ///< its platform's name
-    TensorUse tensor_use = TensorUse::if_faster;
-    /// The answers of the probes so far, by the factors' dtype.
-    std::map<DType, bool> tensor_cores_work;
+    /// For tests: products use these where they can, emulated on another vendor's device.
+    std::optional<Cores> forced_cores;
+    std::map<Probe, bool> tensor_cores_work;  ///< the answers so far
 
     /// In the shape that suits the device.
     static Target of(const cl::Device& device);

@@ -53,8 +53,10 @@ protected:
     void add_block(int reduction, const std::string& element = {});
     std::string total(int reduction, const std::string& element = {});
 
-    /// Of a product: declares the coordinates of `batch` and `row`, and lists what follows the sum.
-    std::vector<int> start_epilogue();
+    /// Of a product: declares the coordinates of `batch` and `row`.
+    void locate_row();
+    /// The instructions that follow its sum.
+    std::vector<int> epilogue() const;
 
     const Kernel& kernel_;
     const Passes passes_;

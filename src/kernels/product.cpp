@@ -13,6 +13,7 @@
 namespace frit::kernels {
 namespace {
 
+using codegen::Cores;
 using codegen::Launch;
 using codegen::Shape;
 using codegen::Target;
@@ -26,8 +27,11 @@ constexpr std::string_view for_cpu =
 constexpr std::string_view for_gpu =
 #include "kernels/product_gpu.cl.inc"
     ;
-constexpr std::string_view for_tensor_cores =
-#include "kernels/product_tensor.cl.inc"
+constexpr std::string_view for_warps =
+#include "kernels/product_warps.cl.inc"
+    ;
+constexpr std::string_view for_gangs =
+#include "kernels/product_gangs.cl.inc"
     ;
 constexpr std::string_view for_any_gpu =
 #include "kernels/product_tiles.cl.inc"
@@ -88,16 +92,15 @@ void consider_for_cpu(Choice& best, const Tiling& tiling, const Contraction& pro
 void consider_for_gpu(Choice& best, const Tiling& tiling, const Contraction& product, int64_t parts,
                       int64_t compute_units) {
     const Tile& tile = tiling.tile;
-    if (divide_up(product.depth.size, parts) < tiling.least_depth) return;
+    if (product.depth.size < tiling.least_depth) return;
     const int64_t each =
         divide_up(tile_count(product, tile.rows, tile.columns) * parts, compute_units);
     const double local_loads = 1.0 / tile.item_rows + 1.0 / tile.item_columns;
     const double step =
         tile.rows * tile.columns * (1 + local_loads) + gpu_costs.fetch * (tile.rows + tile.columns);
     const auto turns = static_cast<double>(std::max(each, items_that_hide_latency / tile.items()));
-    const double time =
-        turns * step / tiling.speed *
-        static_cast<double>(round_up(divide_up(product.depth.size, parts), tile.depth));
+    const int64_t depth = round_up(divide_up(product.depth.size, parts), tile.depth);
+    const double time = turns * step / tiling.speed * static_cast<double>(depth + tiling.overhead);
     if (time < best.time) best = {tile, tile.rows, tile.columns, time};
 }
 
@@ -133,7 +136,10 @@ void choose_fetch(Launch& launch, const codegen::Work& work, int side) {
     for (int axis = 0; axis < kernel.rank(); ++axis)
         multiples |= axis == fastest ? 0 : strides[axis];
     const bool aligned = work.accesses[access].offset_aligned && multiples % lanes == 0;
-    factor.run = strides[fastest] == 1 && aligned ? lanes : 1;
+    // A gang wants floats along the depth, and puts single ones together.
+    const bool stacked = kernel.product.tile.cores == Cores::gangs && !factor.along_depth &&
+                         kernel.product.multiplied == DType::float32;
+    factor.run = strides[fastest] == 1 && aligned && !stacked ? lanes : 1;
 }
 
 }  // namespace
@@ -180,6 +186,7 @@ Launch schedule(const codegen::Work& work, const Target& target) {
     }
     kernel.group_size = choice.tile.items();
     kernel.unrolled = target.unrolls;
+    kernel.batch = choice.tile.cores == Cores::gangs ? 8 : 4;
     launch.global_size = units * kernel.group_size;
     int64_t reach = std::max(units, product.depth.size);
     for (const codegen::Access& access : work.accesses) reach = std::max(reach, access.reach);
@@ -190,9 +197,10 @@ Launch schedule(const codegen::Work& work, const Target& target) {
 cl::KernelSource generate(const codegen::Kernel& kernel) {
     if (kernel.schedule != codegen::Schedule::product) return codegen::generate(kernel);
     if (kernel.shape == Shape::cpu) return codegen::generate(kernel, for_cpu);
-    const bool plain = kernel.product.tile.cores == codegen::Cores::plain;
-    return codegen::generate(kernel, text("{}{}{}", for_any_gpu, plain ? "" : fragments_source(),
-                                          plain ? for_gpu : for_tensor_cores));
+    const Cores cores = kernel.product.tile.cores;
+    if (cores == Cores::plain) return codegen::generate(kernel, text("{}{}", for_any_gpu, for_gpu));
+    return codegen::generate(kernel, text("{}{}{}", for_any_gpu, cores_source(cores),
+                                          cores == Cores::warps ? for_warps : for_gangs));
 }
 
 }  // namespace frit::kernels

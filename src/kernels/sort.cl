@@ -54,8 +54,8 @@ kernel void rank_sort(UNITS, global const M *in, global M *out, global I *order,
 
 // One pass of a radix sort counts the digits of each chunk into a table of [row][digit][chunk].
 // Its running sums along each row say where each chunk's elements of each digit end.
-#define DIGITS (1 << DIGIT_BITS)
-#define DIGIT(bits) ((int)(key_of(bits) >> shift) & (DIGITS - 1))
+#define DIGITS 256
+#define DIGIT(bits) ((int)(key_of(bits) >> (int)shift) & (DIGITS - 1))
 #define TABLE_AT(digit) ((row * DIGITS + (digit)) * chunks + chunk)
 #define START_OF(digit) ((digit) == 0 && chunk == 0 ? 0 : ends[max(TABLE_AT(digit) - 1, 0L)])
 // Before the first pass an element is at its own place.
@@ -91,75 +91,92 @@ kernel void move_by_digit(UNITS, global const M *in, global M *out, global const
 
 #else
 
-// A work-group takes a chunk. A work-item counts its at most 15 digits in the 16 nibbles of a word.
-#define NIBBLE(word, digit) ((int)((word) >> (4 * (digit))) & 15)
+// A work-group takes a chunk.
 #define PLUS(a, b) ((a) + (b))
+#define OWN_DIGITS(digit) for (int digit = me * (DIGITS / GROUP); digit < (me + 1) * (DIGITS / GROUP); ++digit)
 
 kernel void count_digits(global const M *in, global I *table, long n, long chunks, long span,
                          long shift) {
-    local uchar counts[DIGITS * GROUP];
-    local int totals[DIGITS];
+    local uint counts[DIGITS];
     const int me = get_local_id(0);
-    const long row = get_group_id(0) / chunks, chunk = get_group_id(0) % chunks;
-    ulong mine = 0;
-    for (int k = 0; k < ITEMS; ++k) {
-        const long i = chunk * span + k * GROUP + me;
-        mine += (ulong)(i < n) << (4 * DIGIT(in[row * n + min(i, n - 1)]));
+    const long row = get_group_id(0) / (uint)chunks, chunk = get_group_id(0) - row * chunks;
+    const int count = min(span, n - chunk * span);
+    in += row * n + chunk * span;
+    M own[ITEMS];
+    UNROLLED for (int k = 0; k < ITEMS; ++k) own[k] = in[min(k * GROUP + me, count - 1)];
+    OWN_DIGITS(digit) counts[digit] = 0;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    UNROLLED for (int k = 0; k < ITEMS; ++k) {
+        if (k * GROUP + me < count) atomic_inc(&counts[DIGIT(own[k])]);
     }
-    for (int digit = 0; digit < DIGITS; ++digit) counts[digit * GROUP + me] = NIBBLE(mine, digit);
-    totals[me % DIGITS] = 0;
     barrier(CLK_LOCAL_MEM_FENCE);
-    int some = 0;
-    for (int k = 0; k < DIGITS; ++k) some += counts[me * DIGITS + k];
-    atomic_add(&totals[me * DIGITS / GROUP], some);
-    barrier(CLK_LOCAL_MEM_FENCE);
-    if (me < DIGITS) table[TABLE_AT(me)] = totals[me];
+    OWN_DIGITS(digit) table[TABLE_AT(digit)] = counts[digit];
 }
 
-// The chunk is sorted in local memory first, so that it is written in runs.
+// The chunk is sorted in local memory first, so that it is written in runs. Teams of 16 take its
+// parts, 16 elements at a turn. A team's tally of a digit has the count so far in its high half, and
+// in its low half a bit for each member that has the digit at this turn.
+#define TEAMS (GROUP / 16)
+#define TALLY(team, digit) tallies[(team) * DIGITS + (digit)]
+#define TAKEN_AT(k) (me / 16 * 16 * ITEMS + (k) * 16 + me % 16)
+
 kernel void move_by_digit(global const M *in, global M *out, global const I *order_in,
                           global I *order_out, global const I *ends, long n, long chunks, long span,
                           long shift) {
-    local M tile[GROUP * ITEMS];
-    local ushort source[GROUP * ITEMS], before[DIGITS * GROUP], sums[GROUP];
-    local long moved_by[DIGITS];
-    const int me = get_local_id(0);
-    const long row = get_group_id(0) / chunks, chunk = get_group_id(0) % chunks;
+    local ulong space[TEAMS * DIGITS / 2];
+    local uint *const tallies = (local uint *)space;
+    local M *const tile = (local M *)space;
+    local ushort source[WITH_ORDER ? GROUP * ITEMS : 1], sums[GROUP];
+    local I moved_by[DIGITS];
+    const int me = get_local_id(0), team = me / 16, member = me % 16;
+    const long row = get_group_id(0) / (uint)chunks, chunk = get_group_id(0) - row * chunks;
     const long first = chunk * span;
     const int count = min(span, n - first);
-    for (int k = 0; k < ITEMS; ++k) {
-        tile[k * GROUP + me] = in[row * n + first + min(k * GROUP + me, count - 1)];
+    M own[ITEMS];
+    UNROLLED for (int k = 0; k < ITEMS; ++k) own[k] = in[row * n + first + min(TAKEN_AT(k), count - 1)];
+    OWN_DIGITS(digit) moved_by[digit] = START_OF(digit);
+    for (int i = me; i < TEAMS * DIGITS; i += GROUP) tallies[i] = 0;
+    barrier(CLK_LOCAL_MEM_FENCE);
+
+    uint places[ITEMS];  // with the digit in the high half. Places past the end come last.
+    UNROLLED for (int k = 0; k < ITEMS; ++k) {
+        const int digit = TAKEN_AT(k) < count ? DIGIT(own[k]) : DIGITS - 1;
+        atomic_add(&TALLY(team, digit), 0x10000u + (1u << member));
+        barrier(CLK_LOCAL_MEM_FENCE);
+        const uint tally = TALLY(team, digit);
+        barrier(CLK_LOCAL_MEM_FENCE);
+        atomic_sub(&TALLY(team, digit), 1u << member);
+        places[k] = (digit << 16) + (tally >> 16) - popcount((tally & 0xffff) >> member);
     }
     barrier(CLK_LOCAL_MEM_FENCE);
-    ulong mine = 0;
-    for (int i = me * ITEMS; i < (me + 1) * ITEMS; ++i) {
-        mine += (ulong)(i < count) << (4 * DIGIT(tile[i]));
-    }
-    for (int digit = 0; digit < DIGITS; ++digit) before[digit * GROUP + me] = NIBBLE(mine, digit);
-    barrier(CLK_LOCAL_MEM_FENCE);
+
+    // The tallies become the places at which each team's elements of each digit start.
     ushort some = 0;
-    for (int k = 0; k < DIGITS; ++k) some += before[me * DIGITS + k];
+    OWN_DIGITS(digit) {
+        for (int t = 0; t < TEAMS; ++t) some += TALLY(t, digit) >> 16;
+    }
     SCAN_GROUP(ushort, sums, some, PLUS, 0)
-    ushort so_far = sums[me] - some;
-    for (int k = 0; k < DIGITS; ++k) {
-        const ushort here = before[me * DIGITS + k];
-        before[me * DIGITS + k] = so_far;
-        so_far += here;
+    uint so_far = sums[me] - some;
+    OWN_DIGITS(digit) {
+        moved_by[digit] -= so_far;
+        for (int t = 0; t < TEAMS; ++t) {
+            const uint here = TALLY(t, digit) >> 16;
+            TALLY(t, digit) = so_far;
+            so_far += here;
+        }
     }
     barrier(CLK_LOCAL_MEM_FENCE);
-    if (me < DIGITS) moved_by[me] = row * n + START_OF(me) - before[me * GROUP];
-    mine = 0;
-    for (int i = me * ITEMS; i < min((me + 1) * ITEMS, count); ++i) {
-        const int digit = DIGIT(tile[i]);
-        source[before[digit * GROUP + me] + NIBBLE(mine, digit)] = i;
-        mine += 1UL << (4 * digit);
+    UNROLLED for (int k = 0; k < ITEMS; ++k) places[k] = (places[k] & 0xffff) + TALLY(team, places[k] >> 16);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    UNROLLED for (int k = 0; k < ITEMS; ++k) {
+        tile[places[k]] = own[k];
+        if (WITH_ORDER) source[places[k]] = TAKEN_AT(k);
     }
     barrier(CLK_LOCAL_MEM_FENCE);
     for (int at = me; at < count; at += GROUP) {
-        const int i = source[at];
-        const long to = moved_by[DIGIT(tile[i])] + at;
-        out[to] = tile[i];
-        if (WITH_ORDER) order_out[to] = ORDER_OF(first + i);
+        const long to = row * n + (I)(moved_by[DIGIT(tile[at])] + at);
+        out[to] = tile[at];
+        if (WITH_ORDER) order_out[to] = ORDER_OF(first + source[at]);
     }
 }
 

@@ -16,7 +16,8 @@ constexpr std::string_view source =
 constexpr std::int64_t longest_ranked_on_cpu = 96;
 constexpr std::int64_t longest_ranked_on_gpu = 1024;
 constexpr std::int64_t least_cpu_chunk = 1 << 16;
-constexpr int least_cooperating = 16;  // a work-item for each digit
+constexpr int least_cooperating = 16;  // a team
+constexpr int digit_bits = 8;
 
 std::string key_types(DType dtype) {
     const std::string bits = plain_bytes(graph::size_of(dtype));
@@ -48,11 +49,8 @@ public:
 
     Sorted by_digits(const runtime::Block& in) {
         const bool serial = library_.is_cpu() || library_.group_size() < least_cooperating;
-        const int digit_bits = serial ? 8 : 4;
-        const int items = size_ == 8 ? 7 : 15;
-        const auto& kernels = library_.load(source,
-                                            text("{}#define DIGIT_BITS {}\n{}", types_, digit_bits,
-                                                 serial ? "" : text("#define ITEMS {}\n", items)),
+        const int items = size_ == 8 ? 8 : 16;  // so that a chunk fits where the tallies were
+        const auto& kernels = library_.load(source, serial ? types_ : text("{}#define ITEMS {}\n", types_, items),
                                             {"count_digits", "move_by_digit"});
         const std::int64_t per_core =
             divide_up(length_, divide_up(library_.compute_units(), rows_));

@@ -1,41 +1,54 @@
 #include "kernels/tensor_cores.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "support/text.hpp"
 
 namespace frit::kernels {
 namespace {
 
-constexpr std::string_view fragments =
-#include "kernels/fragments.cl.inc"
-    ;
-constexpr std::string_view probe =
-#include "kernels/tensor_probe.cl.inc"
-    ;
+using codegen::Cores;
 
-constexpr std::size_t warp = 32;
+constexpr std::string_view warp_cores =
+#include "kernels/warp_cores.cl.inc"
+    ;
+constexpr std::string_view warp_probe =
+#include "kernels/warp_probe.cl.inc"
+    ;
+constexpr std::string_view gang_cores =
+#include "kernels/gang_cores.cl.inc"
+    ;
+constexpr std::string_view gang_probe =
+#include "kernels/gang_probe.cl.inc"
+    ;
 
 }  // namespace
 
-std::string_view fragments_source() { return fragments; }
+std::string_view cores_source(Cores cores) {
+    return cores == Cores::warps ? warp_cores : gang_cores;
+}
 
-bool tensor_cores_work(Library& library, runtime::Runtime& runtime, DType dtype) {
+bool tensor_cores_work(Library& library, runtime::Runtime& runtime, const codegen::Probe& probe) {
+    const auto [cores, dtype] = probe;
     const std::string preamble =
-        text("typedef {} T;\n#define FACTOR_BITS {}\n{}", graph::info(dtype).register_type,
-             8 * graph::size_of(dtype), fragments);
+        text("typedef {} T;\n#define FACTOR_BITS {}\n{}",
+             graph::info(dtype).register_type, 8 * graph::size_of(dtype), cores_source(cores));
     cl::GeneratedKernel kernel;
     try {
-        kernel = library.load(probe, preamble, {"probe_tensor_cores"}).at(0);
+        const std::string_view source = cores == Cores::warps ? warp_probe : gang_probe;
+        kernel = library.load(source, preamble, {"probe_tensor_cores"}).at(0);
     } catch (const cl::Error&) {
         return false;  // an older card, or an older driver
     }
-    const runtime::Block answers = library.allocate(warp, 1);
+    std::vector<std::uint8_t> agrees(codegen::items_together(cores));
+    const runtime::Block answers = library.allocate(std::ssize(agrees), 1);
     kernel.set_argument(0, answers.buffer());
-    runtime.launch(kernel, {warp}, {warp}, warp);
-    std::array<std::uint8_t, warp> agrees{};
-    runtime.download(answers, 0, agrees.data(), warp);
+    try {
+        runtime.launch(kernel, {agrees.size()}, {agrees.size()}, std::ssize(agrees));
+    } catch (const cl::Error&) {
+        return false;  // a driver that keeps to the local memory that it reports
+    }
+    runtime.download(answers, 0, agrees.data(), agrees.size());
     return std::all_of(agrees.begin(), agrees.end(), [](std::uint8_t lane) { return lane == 1; });
 }
 

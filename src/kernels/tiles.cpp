@@ -10,7 +10,6 @@ namespace {
 
 using codegen::Cores;
 using codegen::Shape;
-using codegen::TensorUse;
 using codegen::Tile;
 
 struct Entry {
@@ -55,15 +54,17 @@ struct TensorEntry {
     Tiling tiling;
 };
 
-// Only on the cards for data centres are three TF32 products quicker than one of floats, or doubles
-// quicker on the cores. Over a short depth, splitting a float is less accurate than rounding each sum.
-// The speeds are estimates from the rates at which the instructions issue.
+// Only on the cards for data centres are doubles quicker on the cores. Over a short depth, splitting a
+// float is less accurate than rounding each sum. The speeds were measured on an H100.
+constexpr std::string_view hopper = "H100 H200 H800";
 constexpr TensorEntry tensor_entries[] = {
-    //                                  rows, columns, depth; a warp's rows, columns; lanes; speed, least depth
-    {"",               DType::float16, {{128, 128, 32, 64, 32, 4, Cores::tensor}, 6, 0}},
-    {"A100 H100 H200", DType::float32, {{128, 128, 16, 64, 32, 4, Cores::tensor}, 1.6, 128}},
-    {"A100 H100 H200", DType::float32, {{64, 128, 16, 64, 32, 4, Cores::tensor}, 1.6, 128}},
-    {"H100 H200",      DType::float64, {{128, 64, 8, 64, 32, 4, Cores::tensor}, 2, 0}},
+    //                        rows, columns, depth; a warp's or a gang's rows, columns; lanes; speed, overhead, least depth
+    {"",     DType::float16, {{128, 128, 32, 64, 32, 4, Cores::warps}, 4, 128, 0}},
+    {hopper, DType::float64, {{128, 64, 8, 64, 32, 4, Cores::warps}, 2, 32, 0}},
+    {hopper, DType::float16, {{128, 256, 64, 64, 128, 4, Cores::gangs}, 10, 384, 0}},
+    {hopper, DType::float16, {{128, 128, 64, 64, 128, 4, Cores::gangs}, 9, 256, 0}},
+    {hopper, DType::float32, {{128, 128, 32, 64, 128, 4, Cores::gangs}, 2.3, 96, 128}},
+    {hopper, DType::float32, {{64, 256, 32, 64, 128, 4, Cores::gangs}, 2.1, 96, 128}},
 };
 // clang-format on
 
@@ -103,7 +104,8 @@ bool fits(const Entry& entry, const codegen::Target& target, int size) {
         return entry.vector_bytes == 4 * target.vector_width &&
                (entry.vendor.empty() || bytes <= stack_size() * 3 / 4);
     }
-    const int local_bytes = 2 * tile.depth * (tile.rows + tile.columns + 8) * size;
+    const int ring_bytes = 4 * tile.items() * 8;  // see `LIST`
+    const int local_bytes = 2 * tile.depth * (tile.rows + tile.columns + 8) * size + ring_bytes;
     return tile.items() <= target.largest_group && local_bytes <= target.local_memory;
 }
 
@@ -117,30 +119,26 @@ bool is_among(std::string_view device, std::string_view parts) {
     return space != std::string_view::npos && is_among(device, parts.substr(space + 1));
 }
 
-// Whether or not the cores work.
-std::vector<Tiling> tensor_tilings(const codegen::Target& target, DType dtype) {
-    std::vector<Tiling> tilings;
-    if (target.shape != Shape::gpu || target.tensor_use == TensorUse::never) return tilings;
-    for (const TensorEntry& entry : tensor_entries) {
-        if (entry.dtype != dtype) continue;
-        if (target.tensor_use == TensorUse::always) {
-            tilings.push_back({entry.tiling.tile});
-            if (!is_nvidia(target)) tilings.back().tile.cores = Cores::emulated_tensor;
-        } else if (is_nvidia(target) && is_among(target.device, entry.devices)) {
-            tilings.push_back(entry.tiling);
-        }
-    }
-    return tilings;
+bool is_wanted(const TensorEntry& entry, const codegen::Target& target, DType dtype) {
+    if (target.shape != Shape::gpu || entry.dtype != dtype) return false;
+    if (target.forced_cores) return entry.tiling.tile.cores == target.forced_cores;
+    return is_nvidia(target) && is_among(target.device, entry.devices);
 }
 
 }  // namespace
 
 std::vector<Tiling> tilings_for(const codegen::Target& target, DType dtype) {
-    std::vector<Tiling> tilings = tensor_tilings(target, dtype);
-    const auto probed = target.tensor_cores_work.find(dtype);
-    if (is_nvidia(target) && (probed == target.tensor_cores_work.end() || !probed->second))
-        tilings.clear();
-    if (target.tensor_use == TensorUse::always && !tilings.empty()) return tilings;
+    std::vector<Tiling> tilings;
+    for (const TensorEntry& entry : tensor_entries) {
+        if (!is_wanted(entry, target, dtype)) continue;
+        Tiling tiling = entry.tiling;
+        tiling.tile.emulated = !is_nvidia(target);
+        if (target.forced_cores) tiling.least_depth = 0;
+        const auto probed = target.tensor_cores_work.find({tiling.tile.cores, dtype});
+        if (tiling.tile.emulated || (probed != target.tensor_cores_work.end() && probed->second))
+            tilings.push_back(tiling);
+    }
+    if (target.forced_cores && !tilings.empty()) return tilings;
     const Entry* first = nullptr;
     for (const Entry& entry : entries) {
         if (!fits(entry, target, graph::register_size(dtype))) continue;
@@ -152,9 +150,15 @@ std::vector<Tiling> tilings_for(const codegen::Target& target, DType dtype) {
     return tilings;
 }
 
-bool wants_probe(const codegen::Target& target, DType dtype) {
-    return is_nvidia(target) && !target.tensor_cores_work.contains(dtype) &&
-           !tensor_tilings(target, dtype).empty();
+std::optional<codegen::Probe> wanted_probe(const codegen::Target& target, DType dtype) {
+    for (const TensorEntry& entry : tensor_entries) {
+        const codegen::Probe probe{entry.tiling.tile.cores, dtype};
+        if (!target.tensor_cores_work.contains(probe) && is_wanted(entry, target, dtype) &&
+            is_nvidia(target)) {
+            return probe;
+        }
+    }
+    return std::nullopt;
 }
 
 }  // namespace frit::kernels

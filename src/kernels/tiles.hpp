@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "codegen/kernel.hpp"
@@ -10,6 +11,7 @@ namespace frit::kernels {
 struct Tiling {
     codegen::Tile tile;
     double speed = 1;  ///< of its multiplications, beside those of the plain kernel
+    int overhead = 0;  ///< a depth that takes as long as starting and finishing a tile
     int least_depth = 0;
 };
 
@@ -17,7 +19,7 @@ struct Tiling {
 /// cores that have passed their probe. There is at least one, and the device can run them all.
 std::vector<Tiling> tilings_for(const codegen::Target& target, DType dtype);
 
-/// Whether tensor cores would be used if a probe found that they work.
-bool wants_probe(const codegen::Target& target, DType dtype);
+/// Tensor cores that would be used if a probe found that they work.
+std::optional<codegen::Probe> wanted_probe(const codegen::Target& target, DType dtype);
 
 }  // namespace frit::kernels

@@ -5,6 +5,7 @@ import pytest
 
 import frit.cl as cl
 from frit import _core
+from support import KERNEL_SHAPES
 
 # A fallback must never pass for a feature, and no test may lean on the user's kernel cache.
 os.environ["FRIT_FALLBACK"] = "error"
@@ -20,7 +21,7 @@ def fresh_engine():
     _core.configure()
 
 
-@pytest.fixture(params=["cpu", "gpu"])
+@pytest.fixture(params=KERNEL_SHAPES)
 def kernel_shape(request):
     """Runs the test on fused kernels of each shape."""
     _core.configure(shape=request.param, fusion="always")

@@ -5,7 +5,7 @@ import pytest
 
 import workloads
 from frit import _core
-from support import check, uniform
+from support import KERNEL_SHAPES, check, uniform
 
 LENGTHS = [0, 1, 2, 7, 8, 9, 63, 65, 251, 256, 257, 1025, 4096, 4097, 32769, 65536, 65537, 262147]
 PLANES = [
@@ -98,7 +98,7 @@ def test_results_that_share_a_pass_with_a_reduction(kernel_shape):
         check(program, whole_numbers(shape), whole_numbers(shape[1] + 1))
 
 
-@pytest.mark.parametrize("shape", ["cpu", "gpu"])
+@pytest.mark.parametrize("shape", KERNEL_SHAPES)
 def test_general_kernels(shape):
     _core.configure(shape, "never")
     for plane in PLANES:

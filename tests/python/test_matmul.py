@@ -8,7 +8,7 @@ import pytest
 import frit
 import frit.numpy as np
 from frit import _core
-from support import DTYPES, FLOATS, counting
+from support import DTYPES, KERNEL_SHAPES, counting
 
 # Around the edges of every tile, of the blocks of the depth, and of a vector.
 SHAPES = [
@@ -24,7 +24,7 @@ SHAPES = [
 ]
 
 
-@pytest.fixture(params=["cpu", "gpu", "tensor"])
+@pytest.fixture(params=[*KERNEL_SHAPES, "gangs"])
 def path(request):
     """A device without tensor cores emulates their instruction."""
     _core.configure(shape=request.param, fusion="always")
@@ -58,13 +58,30 @@ def test_sizes_around_the_tiles(path, orders):
         check_product(first, whole_numbers((depth, columns), "float32", 1).copy(orders[1]))
 
 
-@pytest.mark.parametrize("dtype", FLOATS)
-def test_tensor_cores_take_each_float_in_each_layout(dtype):
-    _core.configure(shape="tensor")
-    first, second = whole_numbers((132, 72), dtype), whole_numbers((72, 136), dtype, 1)
+@pytest.mark.parametrize("cores", ["warps f2", "warps f8", "gangs f2", "gangs f4"])
+@pytest.mark.parametrize("shape", [(132, 264, 136), (60, 72, 500), (128, 136, 256)])
+def test_tensor_cores_take_each_layout(cores, shape):
+    kind, dtype = cores.split()
+    _core.configure(shape=kind, compute_units=1)
+    first, second = whole_numbers(shape[:2], dtype), whole_numbers(shape[1:], dtype, 1)
     assert "tensor_product" in frit.explain(np.array(first) @ np.array(second))
     check_product(first, second)
-    check_product(first.copy("F"), second.copy("F"), lambda a, b: (a[1:, 1:], b[1:, 1:]))
+    check_product(first.copy("F"), second.copy("F"))
+    check_product(first, second, lambda a, b: (a[1:, 1:], b[1:, 1:]))
+
+
+@pytest.mark.parametrize("notable", [1, numpy.inf])
+def test_a_long_depth_of_several_axes(path, notable):
+    _core.configure(shape=path, compute_units=1)
+    hosts = whole_numbers((20, 9, 14, 12), "f4"), whole_numbers((9, 14, 12, 24), "f4", 1)
+    hosts[0][3, 8, 5, 5] = notable
+
+    def program(np, first, second):
+        return np.einsum("iabc,abcj->ij", first[:, :, 1:, 1:], second[:, :-1, :-1])
+
+    with numpy.errstate(invalid="ignore"):
+        expected = program(numpy, *hosts)
+    numpy.testing.assert_array_equal(program(np, *map(np.array, hosts)), expected)
 
 
 @pytest.mark.parametrize("dtype", [*DTYPES, "complex64", "complex128"])

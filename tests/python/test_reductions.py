@@ -5,7 +5,7 @@ import pytest
 
 import frit.numpy as np
 from frit import _core
-from support import check, uniform
+from support import KERNEL_SHAPES, check, uniform
 
 
 @pytest.mark.parametrize("axis", [None, 0, -1, (0, 2), ()])
@@ -77,7 +77,7 @@ def test_float16_is_summed_in_float32():
     check(lambda np, x: [x.sum(), x.mean(), (x * 100).mean()], numpy.ones(5000, "float16"))
 
 
-@pytest.mark.parametrize("shape", ["cpu", "gpu"])
+@pytest.mark.parametrize("shape", KERNEL_SHAPES)
 def test_a_small_sum_does_not_change_when_its_work_gets_fused(shape):
     x = np.array(uniform((37, 101), "float32"))
     results = set()

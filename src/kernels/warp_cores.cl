@@ -1,6 +1,6 @@
 // NVIDIA's tensor cores: the 32 work-items of a warp add a product of 16 by 8 words and 8 by 8 words
-// to 16 by 8 sums. A word is a float with 10 bits of fraction (TF32), a double, or two halves that
-// are neighbours in the depth; FACTOR_BITS says which. These give the places of a lane's part.
+// to 16 by 8 sums. A word is a double, or two halves that are neighbours in the depth; FACTOR_BITS
+// says which. These give the places of a lane's part.
 #define A_ROW(lane, n) ((lane) / 4 + (n) % 2 * 8)
 #define A_WORD(lane, n) ((lane) % 4 + (n) / 2 * 4)
 #define B_COLUMN(lane) ((lane) / 4)
@@ -18,11 +18,6 @@
 #define WORD uint
 #define WORD_REGISTER "r"
 #define SUM_REGISTER "+f"
-#endif
-#if FACTOR_BITS == 32
-#define WORDS_DOT(a, b) (as_float((a) & 0xffffe000u) * as_float((b) & 0xffffe000u))
-#define INSTRUCTION "m16n8k8.row.col.f32.tf32.tf32.f32"
-#elif FACTOR_BITS == 16
 #define HALF_OF(word, n) vload_half(n, (const half *)&(word))
 #define WORDS_DOT(a, b) (HALF_OF(a, 0) * HALF_OF(b, 0) + HALF_OF(a, 1) * HALF_OF(b, 1))
 #define INSTRUCTION "m16n8k16.row.col.f32.f16.f16.f32"

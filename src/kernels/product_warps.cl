@@ -1,0 +1,94 @@
+// Each warp holds ITEM_ROWS by ITEM_COLUMNS of the tile, as fragments of 16 by 8.
+
+#define WARPS_ACROSS (TILE_COLUMNS / ITEM_COLUMNS)
+#define ITEMS (TILE_ROWS / ITEM_ROWS * WARPS_ACROSS * 32)
+#define FRAGMENTS_DOWN (ITEM_ROWS / 16)
+#define FRAGMENTS_ACROSS (ITEM_COLUMNS / 8)
+#define STACK(SIDE) 1
+#if EMULATED
+#define MULTIPLY MULTIPLY_PLAINLY
+#else
+#define MULTIPLY MULTIPLY_ON_CORES
+#endif
+
+#if FACTOR_BITS == 16
+#define ELEMENT ushort
+#define FOUR uint2
+#define STEPS (TILE_DEPTH / 16)
+#define READ READ_HALVES
+#define WORD_AT(SIDE, from, across, word)                                                  \
+    (SIDE##_ALONG_DEPTH ? *(local const uint *)(from + LOCAL_AT(SIDE, across, 2 * (word))) \
+                        : upsample(from[LOCAL_AT(SIDE, across, 2 * (word) + 1)],           \
+                                   from[LOCAL_AT(SIDE, across, 2 * (word))]))
+#else
+#define ELEMENT T
+#define FOUR VECTOR
+#define STEPS (TILE_DEPTH / 8)
+#define READ(SIDE, at) SIDE##_LOAD(at)
+#define WORD_AT(SIDE, from, across, word) from[LOCAL_AT(SIDE, across, word)]
+#endif
+
+// The padding spreads a fragment over the banks.
+#define PADDING (FACTOR_BITS == 16 ? 8 : 4)
+#define LOCAL_AT(SIDE, across, k)                                 \
+    (SIDE##_ALONG_DEPTH ? (across) * (TILE_DEPTH + PADDING) + (k) \
+                        : (k) * (SIDE##_TILE + PADDING) + (across))
+#define SPACE(SIDE) \
+    (SIDE##_ALONG_DEPTH ? LOCAL_AT(SIDE, SIDE##_TILE, 0) : LOCAL_AT(SIDE, 0, TILE_DEPTH))
+#define STAGE (SPACE(LEFT) + SPACE(RIGHT))
+// Eight rows of each warp are staged at a time.
+#define SUMS_LINE (TILE_COLUMNS + 8)
+#define ROW_OF(line) ((line) / 8 * ITEM_ROWS + i * 8 + (line) % 8)
+
+kernel void NAME(PARAMETERS) {
+    local VECTOR space[2 * STAGE * sizeof(ELEMENT) / sizeof(VECTOR)];
+#if EMULATED
+    local WORD exchange[ITEMS / 32 * 24 * 8];
+#endif
+    FIND_TILE;
+    START_FETCHING
+    const uint lane = me % 32, warp_row = me / 32 / WARPS_ACROSS;
+    const uint top = warp_row * ITEM_ROWS, side = me / 32 % WARPS_ACROSS * ITEM_COLUMNS;
+    T sums[FRAGMENTS_DOWN][FRAGMENTS_ACROSS][4] = {{{0}}};
+
+    int stage = 0;
+    INDEX k0 = begin;
+    do {
+        local ELEMENT *const left = (local ELEMENT *)space + stage;
+        local ELEMENT *const right = left + SPACE(LEFT);
+        PLACE_RUNS(LEFT, left)
+        PLACE_RUNS(RIGHT, right)
+        barrier(CLK_LOCAL_MEM_FENCE);
+        k0 += TILE_DEPTH;
+        FETCH(k0)
+        UNROLLED for (int step = 0; step < STEPS; ++step) {
+            WORD b[FRAGMENTS_ACROSS][2];
+            UNROLLED for (int n = 0; n < FRAGMENTS_ACROSS * 2; ++n) {
+                b[n / 2][n % 2] = WORD_AT(RIGHT, right, side + n / 2 * 8 + B_COLUMN(lane),
+                                          step * 8 + B_WORD(lane, n % 2));
+            }
+            UNROLLED for (int i = 0; i < FRAGMENTS_DOWN; ++i) {
+                WORD a[4];
+                UNROLLED for (int n = 0; n < 4; ++n) {
+                    a[n] = WORD_AT(LEFT, left, top + i * 16 + A_ROW(lane, n), step * 8 + A_WORD(lane, n));
+                }
+                UNROLLED for (int j = 0; j < FRAGMENTS_ACROSS; ++j) MULTIPLY(sums[i][j], a, b[j]);
+            }
+        }
+        stage = STAGE - stage;
+    } while (k0 < end);
+
+    local T *const staged = (local T *)space;
+    UNROLLED for (int i = 0; i < 2 * FRAGMENTS_DOWN; ++i) {
+        barrier(CLK_LOCAL_MEM_FENCE);
+        UNROLLED for (int n = 0; n < 2 * FRAGMENTS_ACROSS; ++n) {
+            staged[(warp_row * 8 + SUM_ROW(lane, 0)) * SUMS_LINE + side + n / 2 * 8 +
+                   SUM_COLUMN(lane, n)] = sums[i / 2][n / 2][i % 2 * 2 + n % 2];
+        }
+        barrier(CLK_LOCAL_MEM_FENCE);
+#pragma unroll 1
+        for (int turn = 0; turn < ITEM_COLUMNS / 4; turn += BATCH) {
+            EPILOGUE;
+        }
+    }
+}
