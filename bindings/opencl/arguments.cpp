@@ -148,8 +148,6 @@ std::optional<Given> python_number(PyObject* object) {
 }  // namespace
 
 cl::Argument to_argument(nb::handle object) {
-    if (PyFloat_CheckExact(object.ptr()) || PyLong_CheckExact(object.ptr()))
-        return *python_number(object.ptr());
     if (const auto* memory = instance<cl::Memory>(object)) return *memory;
     // Some of NumPy's scalars are Python numbers too, but have a size.
     if (PyObject_CheckBuffer(object.ptr()) && !array_in(object)) {
@@ -163,6 +161,23 @@ cl::Argument to_argument(nb::handle object) {
     if (const auto* sampler = instance<cl::Sampler>(object)) return *sampler;
     if (const auto* queue = instance<CommandQueue>(object)) return queue->use();
     return Foreign{a_type(object)};
+}
+
+std::vector<cl::Argument> to_arguments(PyObject* tuple, Py_ssize_t first) {
+    std::vector<cl::Argument> arguments;
+    arguments.reserve(std::max<Py_ssize_t>(PyTuple_GET_SIZE(tuple) - first, 0));
+    for (Py_ssize_t i = first; i < PyTuple_GET_SIZE(tuple); ++i) {
+        // The usual ones are made in place.
+        PyObject* object = PyTuple_GET_ITEM(tuple, i);
+        if (PyFloat_CheckExact(object) || PyLong_CheckExact(object)) {
+            arguments.emplace_back(*python_number(object));
+        } else if (const auto* memory = instance<cl::Memory>(object)) {
+            arguments.emplace_back(*memory);
+        } else {
+            arguments.push_back(to_argument(object));
+        }
+    }
+    return arguments;
 }
 
 std::optional<cl::NumberType> to_number_type(nb::handle dtype) {

@@ -12,15 +12,6 @@ namespace {
 
 using cl::Kernel;
 
-std::vector<cl::Argument> to_arguments(PyObject* tuple, Py_ssize_t first) {
-    std::vector<cl::Argument> arguments;
-    arguments.reserve(std::max<Py_ssize_t>(PyTuple_GET_SIZE(tuple) - first, 0));
-    for (Py_ssize_t i = first; i < PyTuple_GET_SIZE(tuple); ++i) {
-        arguments.push_back(to_argument(PyTuple_GET_ITEM(tuple, i)));
-    }
-    return arguments;
-}
-
 cl::Range to_range(nb::handle global, nb::handle local, nb::handle offset, nb::handle in_groups) {
     cl::Range range{to_sizes(global, "the global size"), to_sizes(local, "the local size"),
                     to_sizes(offset, "the global offset")};

@@ -1,12 +1,14 @@
 #include "cl/binding.hpp"
 
 #include "cl/argument_check.hpp"
+#include "cl/number_bytes.hpp"
 #include "support/text.hpp"
 
 namespace frit::cl {
 namespace {
 
 using detail::KernelCore;
+using Form = detail::Number::Form;
 using Value = Argument::Value;
 
 cl_int give_to_driver(const KernelCore& kernel, cl_uint index, const Value& value) {
@@ -35,6 +37,17 @@ bool same_memory(const Value* known, const Value& given) {
     const auto* first = std::get_if<Memory>(known);
     const auto* second = std::get_if<Memory>(&given);
     return first && second && first->is_copy_of(*second) && !first->released();
+}
+
+// For the usual numbers, without the work of a whole check.
+bool same_number(const Value* known, const Value& given, const Parameter& parameter) {
+    const auto* bytes = std::get_if<detail::Bytes>(known);
+    const auto* number = std::get_if<detail::Number>(&given);
+    if (!bytes || !number || !parameter.type || parameter.type->lanes != 1) return false;
+    const DType type = parameter.type->element;
+    const bool suits =
+        number->form == Form::integer || (number->form == Form::real && is_real(type));
+    return suits && bytes_of(*number, type) == bytes->value;
 }
 
 bool same_bytes(const Value* known, const Value& checked) {
@@ -72,7 +85,8 @@ bool is_released(const Value& bound) {
 void bind(KernelCore& kernel, cl_uint index, const Value& given) {
     // Most arguments of a loop stay the same from one launch to the next.
     const Value* known = kernel.bound[index] && !kernel.exposed ? &*kernel.bound[index] : nullptr;
-    if (same_memory(known, given)) return;
+    const Parameter& parameter = kernel.function->signature.parameters[index];
+    if (same_memory(known, given) || same_number(known, given, parameter)) return;
     try {
         Value checked = check_argument(kernel, index, given);
         if (same_bytes(known, checked)) return;

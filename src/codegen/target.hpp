@@ -15,8 +15,8 @@ enum class Shape : std::uint8_t {
     cpu,  ///< one work-item per chunk; explicit vectors; no barriers
 };
 
-/// What multiplies matrices: each work-item alone, or NVIDIA's tensor cores. They are driven by warps
-/// with `mma.sync`, or by gangs of four warps with `wgmma`.
+/// What multiplies matrices: each work-item alone, or NVIDIA's tensor cores. They are driven by
+/// warps with `mma.sync`, or by gangs of four warps with `wgmma`.
 enum class Cores : std::uint8_t { plain, warps, gangs };
 
 constexpr int items_together(Cores cores) {

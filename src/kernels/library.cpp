@@ -32,7 +32,8 @@ void set_arguments(const cl::GeneratedKernel& kernel, cl_uint first, Library::Ar
 const std::vector<cl::GeneratedKernel>& Library::load(std::string_view source,
                                                       const std::string& preamble,
                                                       std::initializer_list<const char*> names) {
-    std::pair key(source.data(), text("#define GROUP {}\n#define UNROLLED {}\n{}", group_size(), codegen::unrolling(target_.unrolls), preamble));
+    std::pair key(source.data(), text("#define GROUP {}\n#define UNROLLED {}\n{}", group_size(),
+                                      codegen::unrolling(target_.unrolls), preamble));
     if (const auto known = loaded_.find(key); known != loaded_.end()) return known->second;
     const std::string whole = text("{}\n{}\n{}", common, key.second, source);
     std::vector<cl::KernelSource> sources;

@@ -14,10 +14,8 @@
 #define LEFT_SPACE (TILE_ROWS * LINE)
 #define LOW_PARTS ((TILE_ROWS + TILE_COLUMNS) * LINE)
 #define STAGE (LOW_PARTS * (1 + SPLIT))
-#ifndef STAGES
-#define STAGES (3 * STAGE * FACTOR_BITS / 8 <= 192 * 1024 ? 3 : 2)
-#endif
 #define SUMS_LINE (TILE_COLUMNS + 8)
+#define SPACE (SPLIT ? 2 * STAGE : 3 * STAGE)  // halves need more room for the staged sums
 #define ROW_OF(line) (line)
 
 #if EMULATED
@@ -69,7 +67,7 @@
 #endif
 
 kernel void NAME(PARAMETERS) {
-    local ELEMENT space[STAGES * STAGE] __attribute__((aligned(1024)));
+    local ELEMENT space[SPACE] __attribute__((aligned(1024)));
     FIND_TILE;
     const uint member = me % 128;
     const uint top = me / 128 / GANGS_ACROSS * 64, side = me / 128 % GANGS_ACROSS * 128;
@@ -104,21 +102,19 @@ kernel void NAME(PARAMETERS) {
         MULTIPLY_STEP(sums, true, left, right)
 #endif
         ON_CORES(COMMIT_ON_CORES;)
-        stage = stage == (STAGES - 1) * STAGE ? 0 : stage + STAGE;
+        stage = STAGE - stage;
         k0 += TILE_DEPTH;
         PLACE(LEFT, space + stage)
         PLACE(RIGHT, space + stage + LEFT_SPACE)
         ON_CORES(PUBLISH_ON_CORES;)
         FETCH_QUICKLY(k0 + TILE_DEPTH)
-        // With a stage to spare, one gang can start its next step while another's is not done.
-        if (STAGES == 3) barrier(CLK_LOCAL_MEM_FENCE);
 #if SPLIT
         ON_CORES(AWAIT_ON_CORES(block);)
         UNROLLED for (int n = 0; n < 64; ++n) sums[n] += block[n];
 #else
         ON_CORES(AWAIT_ON_CORES(sums);)
 #endif
-        if (STAGES == 2) barrier(CLK_LOCAL_MEM_FENCE);
+        barrier(CLK_LOCAL_MEM_FENCE);
     } while (k0 < end);
 
 #if SPLIT

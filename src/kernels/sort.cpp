@@ -50,8 +50,9 @@ public:
     Sorted by_digits(const runtime::Block& in) {
         const bool serial = library_.is_cpu() || library_.group_size() < least_cooperating;
         const int items = size_ == 8 ? 8 : 16;  // so that a chunk fits where the tallies were
-        const auto& kernels = library_.load(source, serial ? types_ : text("{}#define ITEMS {}\n", types_, items),
-                                            {"count_digits", "move_by_digit"});
+        const auto& kernels =
+            library_.load(source, serial ? types_ : text("{}#define ITEMS {}\n", types_, items),
+                          {"count_digits", "move_by_digit"});
         const std::int64_t per_core =
             divide_up(length_, divide_up(library_.compute_units(), rows_));
         const std::int64_t span = serial ? std::max(per_core, least_cpu_chunk)

@@ -31,8 +31,8 @@ std::string_view cores_source(Cores cores) {
 bool tensor_cores_work(Library& library, runtime::Runtime& runtime, const codegen::Probe& probe) {
     const auto [cores, dtype] = probe;
     const std::string preamble =
-        text("typedef {} T;\n#define FACTOR_BITS {}\n{}",
-             graph::info(dtype).register_type, 8 * graph::size_of(dtype), cores_source(cores));
+        text("typedef {} T;\n#define FACTOR_BITS {}\n{}", graph::info(dtype).register_type,
+             8 * graph::size_of(dtype), cores_source(cores));
     cl::GeneratedKernel kernel;
     try {
         const std::string_view source = cores == Cores::warps ? warp_probe : gang_probe;

@@ -59,12 +59,13 @@ struct TensorEntry {
 constexpr std::string_view hopper = "H100 H200 H800";
 constexpr TensorEntry tensor_entries[] = {
     //                        rows, columns, depth; a warp's or a gang's rows, columns; lanes; speed, overhead, least depth
-    {"",     DType::float16, {{128, 128, 32, 64, 32, 4, Cores::warps}, 4, 128, 0}},
-    {hopper, DType::float64, {{128, 64, 8, 64, 32, 4, Cores::warps}, 2, 32, 0}},
+    {"",     DType::float16, {{128, 128, 32, 64, 32, 4, Cores::warps}, 3.3, 128, 0}},
+    {hopper, DType::float64, {{128, 128, 16, 64, 32, 2, Cores::warps}, 2.3, 48, 0}},
+    {hopper, DType::float64, {{64, 64, 16, 32, 32, 2, Cores::warps}, 2.45, 32, 0}},
     {hopper, DType::float16, {{128, 256, 64, 64, 128, 4, Cores::gangs}, 10, 384, 0}},
-    {hopper, DType::float16, {{128, 128, 64, 64, 128, 4, Cores::gangs}, 9, 256, 0}},
-    {hopper, DType::float32, {{128, 128, 32, 64, 128, 4, Cores::gangs}, 2.3, 96, 128}},
-    {hopper, DType::float32, {{64, 256, 32, 64, 128, 4, Cores::gangs}, 2.1, 96, 128}},
+    {hopper, DType::float16, {{128, 128, 64, 64, 128, 4, Cores::gangs}, 9.5, 256, 0}},
+    {hopper, DType::float32, {{128, 128, 32, 64, 128, 4, Cores::gangs}, 2.1, 96, 128}},
+    {hopper, DType::float32, {{64, 256, 32, 64, 128, 4, Cores::gangs}, 1.95, 96, 128}},
 };
 // clang-format on
 

@@ -29,7 +29,9 @@ public:
     void configure(const codegen::Target& target, Fusion fusion);
 
     /// Call it before the first product of such factors is recorded.
-    void note_probe(const codegen::Probe& probe, bool works) { target_.tensor_cores_work[probe] = works; }
+    void note_probe(const codegen::Probe& probe, bool works) {
+        target_.tensor_cores_work[probe] = works;
+    }
 
     /// Enqueues the work, and does not wait for it.
     void evaluate(Goal goal, std::span<const graph::Handle> roots = {});

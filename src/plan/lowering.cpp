@@ -8,6 +8,8 @@ namespace {
 
 using codegen::Schedule;
 
+constexpr std::int64_t most_added_parts = 4;
+
 class Lowering {
 public:
     explicit Lowering(const codegen::Target& target) : target_(target) {}
@@ -94,10 +96,29 @@ private:
         Dims shape = parts_last ? Dims{} : Dims{parts};
         for (const std::int64_t extent : reduction.shape) shape.push_back(extent);
         if (parts_last) shape.push_back(parts);
+        const bool few = reduction.is_product() && parts <= most_added_parts;
         take_two_steps(reduction, reduction.axes, shape, parts);
         Node& first = lowered_.back();
         first.part_axis = parts_last ? shape.size() - 1 : 0;
         reduction.axes = graph::axis_bit(first.part_axis);
+        if (few) add_parts(reduction, parts);
+    }
+
+    // A map moves its elements in vectors, where a reduction of columns takes them one by one.
+    void add_parts(Node& sum, std::int64_t parts) {
+        const auto part = [&, all = sum.inputs[0].node](std::int64_t number) {
+            Layout layout = Layout::dense(sum.shape);
+            layout.offset = number * sum.size();
+            return Read{all, std::move(layout)};
+        };
+        sum.kind = Kind::map;
+        sum.axes = 0;
+        sum.inputs = {part(0), part(1)};
+        for (std::int64_t number = 2; number < parts; ++number) {
+            const int so_far = append(
+                {.op = sum.op, .dtype = sum.dtype, .shape = sum.shape, .inputs = sum.inputs});
+            sum.inputs = {{so_far, Layout::dense(sum.shape)}, part(number)};
+        }
     }
 
     const codegen::Target& target_;

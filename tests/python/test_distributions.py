@@ -56,7 +56,7 @@ def test_a_seed_gives_one_stream_in_each_kernel_shape():
         random = np.random.default_rng(5)
         return random.permutation(3000).tolist(), random.poisson(30, 100).tolist()
 
-    assert draws("cpu") == draws("gpu")
+    assert draws("auto") == draws("gpu")
 
 
 def test_shuffles_and_choices():

@@ -20,7 +20,7 @@ def test_the_generator_is_threefry():
 
 def test_a_seed_gives_one_stream_in_every_kernel():
     streams = set()
-    for shape, fusion in [("cpu", "always"), ("gpu", "always"), ("cpu", "never")]:
+    for shape, fusion in [("auto", "always"), ("gpu", "always"), ("auto", "never")]:
         _core.configure(shape, fusion)
         np.random.seed(7)
         whole = np.random.rand(5000).tolist()
