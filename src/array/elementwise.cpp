@@ -53,14 +53,8 @@ NDArray record(Op op, std::span<const Input> inputs, const Signature& signature)
             inputs[i].number().is_integer()) {
             inputs[i].number().bits_as(DType::int64);
         }
-        // `where` casts a Python integer without a look at its range.
-        const bool wraps = op == "where" && inputs[i].is_weak() && graph::is_integer(wanted);
-        if (array ? array->dtype() == wanted : !is_condition && !wraps) continue;
+        if (array ? array->dtype() == wanted : !is_condition) continue;
         if (changed.empty()) changed.assign(inputs.begin(), inputs.end());
-        if (wraps) {
-            changed[i] = inputs[i].number().with_dtype(wanted);
-            continue;
-        }
         casts.reserve(inputs.size());
         changed[i] = casts.emplace_back(array ? copy_as(*array, wanted)
                                               : full(engine, {}, inputs[i].number(), wanted));

@@ -33,12 +33,20 @@
         PLACE_RUNS(SIDE, stage)                                      \
     }
 
+// The error of a float sum grows with its length. So after each BLOCK of the depth the sums are put
+// by, in memory that takes no registers.
+#define BLOCK 512
+#define FOR_SUMS                                   \
+    UNROLLED for (int i = 0; i < ITEM_ROWS; ++i) \
+    UNROLLED for (int j = 0; j < ITEM_COLUMNS / 4; ++j)
+
 kernel void NAME(PARAMETERS) {
     local VECTOR space[2 * STAGE / 4];
     FIND_TILE;
     START_FETCHING
     const uint my_row = me / ITEMS_ACROSS, my_column = me % ITEMS_ACROSS;
     VECTOR sums[ITEM_ROWS][ITEM_COLUMNS / 4] = {{0}};
+    volatile VECTOR earlier[ITEM_ROWS][ITEM_COLUMNS / 4];
 
     // With two stages one barrier a step is enough. Every part has at least one step.
     int stage = 0;
@@ -66,6 +74,10 @@ kernel void NAME(PARAMETERS) {
             }
         }
         stage = STAGE - stage;
+        if (IS_FLOAT && ((k0 - begin) % BLOCK == 0 || k0 >= end)) {
+            if (k0 - begin > BLOCK) FOR_SUMS sums[i][j] += earlier[i][j];
+            if (k0 < end) FOR_SUMS earlier[i][j] = sums[i][j], sums[i][j] = 0;
+        }
     } while (k0 < end);
 
     local const T *const staged = (local T *)space;

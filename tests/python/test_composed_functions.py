@@ -1,3 +1,6 @@
+import pytest
+
+import frit.numpy as np
 from support import agree, cases
 
 
@@ -47,7 +50,7 @@ from support import agree, cases
         np.nan_to_num(n / 0)
     np.round(m, 2), np.round(k * 7, -1), f.round(), np.round(z, 1), np.clip(k, -(2**40), 4),
         np.clip(v, max=1)
-    np.divmod(k, 3), np.modf(v), np.lcm(k, 6), np.where(k > 2, -1, k.astype("uint8")),
+    np.divmod(k, 3), np.modf(v), np.lcm(k, 6), np.where(k > 2, 255, k.astype("uint8")),
         np.isposinf(n / 0)
     c.reshape(5, -1, order="F"), m.T.ravel("K"), m.flatten("F"), np.reshape(m.T, -1, order="A"),
         c.astype("i2", order="F").strides
@@ -78,3 +81,9 @@ def test_exactly_numpys(source):
 """)
 def test_nearly_numpys(source):
     agree(source, rtol=1e-6)
+
+
+def test_where_refuses_an_integer_beyond_the_dtype():
+    small = np.arange(4, dtype="uint8")
+    with pytest.raises(OverflowError, match="-1"):
+        np.where(small > 2, -1, small)

@@ -144,6 +144,13 @@ def test_float32_is_as_accurate_as_an_ordinary_product(path, rows, depth):
     assert numpy.linalg.norm(got - exact) <= 1.05 * numpy.linalg.norm(ordinary - exact)
 
 
+def test_the_error_of_a_long_float32_sum_grows_slowly(path):
+    _core.configure(shape=path, compute_units=1)
+    first, second = numpy.random.default_rng(0).random((2, 32, 8200), "float32")
+    exact = first.astype(float) @ second.astype(float).T
+    assert abs(np.array(first) @ np.array(second).T / exact - 1).max() < 1e-6
+
+
 def test_tiny_factors_keep_all_their_bits(path):
     first = numpy.random.default_rng(0).random((20, 20), "float32") * numpy.float32(2.0**-120)
     check_product(first, numpy.eye(20, dtype="float32") * numpy.float32(2.0**100))
