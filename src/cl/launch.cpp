@@ -1,3 +1,5 @@
+#include "cl/launch.hpp"
+
 #include <algorithm>
 
 #include "cl/argument_check.hpp"
@@ -54,7 +56,7 @@ public:
     KernelCore& kernel() const { return *kernel_; }
 
     /// With arguments that the driver has.
-    Event enqueue(const WaitList& after) const;
+    Event enqueue(const WaitList& after, bool with_event = true) const;
     /// With checked arguments, of which some may be arrays.
     Event lend_and_enqueue(Bound arguments, const WaitList& after) const;
 
@@ -98,10 +100,11 @@ void Launch::check_local_memory(std::size_t local_bytes) const {
                                    local_bytes, queue_->device_name, queue_->local_memory));
 }
 
-Event Launch::enqueue(const WaitList& after) const {
+Event Launch::enqueue(const WaitList& after, bool with_event) const {
     check_bound();
     if (has_zero(range_.global)) return Queue(queue_->shared_from_this()).marker(after);
     Command command(*queue_, routine, after, {signature_of(*kernel_).name, true});
+    if (!with_event && !kernel_->had_svm) command.forgo_event();
     const auto given = [](const Sizes& sizes) { return sizes.empty() ? nullptr : sizes.begin(); };
     const cl_int status = command.attempt(
         command.driver().clEnqueueNDRangeKernel, kernel_->handle.get(), range_.global.size(),
@@ -221,6 +224,36 @@ Event Kernel::launch(const Queue& queue, const Range& range, std::span<const Arg
         checked.emplace_back(check_argument(kernel, i, arguments[i].value));
     }
     return launch.lend_and_enqueue(std::move(checked), after);
+}
+
+Event launch_and_forget(const Kernel& kernel, const Queue& queue, const Range& range,
+                        std::span<const Argument> arguments, bool with_event) {
+    const EngineLock lock;
+    KernelCore& core = kernel.core();
+    const auto forget = [&] {
+        for (std::optional<Value>& value : core.bound) {
+            if (value && !std::holds_alternative<detail::Bytes>(*value)) value.reset();
+        }
+    };
+    try {
+        const bool is_plain =
+            !core.had_svm && std::ranges::none_of(arguments, is_array, &Argument::value);
+        Event done;
+        if (is_plain) {
+            const Activity activity("launch");
+            const Launch launch(kernel, queue, range);
+            check_count(core, arguments.size());
+            for (cl_uint i = 0; i < arguments.size(); ++i) bind(core, i, arguments[i].value);
+            done = launch.enqueue({}, with_event);
+        } else {
+            done = kernel.launch(queue, range, arguments, {});
+        }
+        forget();
+        return done;
+    } catch (...) {
+        forget();
+        throw;
+    }
 }
 
 }  // namespace frit::cl

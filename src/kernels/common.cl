@@ -18,6 +18,6 @@
         const Type earlier = all[max(partner, 0)];                    \
         const Type own = all[get_local_id(0)];                        \
         barrier(CLK_LOCAL_MEM_FENCE);                                 \
-        all[get_local_id(0)] = fold(partner < 0 ? (Type)(identity) : earlier, own); \
+        all[get_local_id(0)] = fold(partner < 0 ? (identity) : earlier, own); \
         barrier(CLK_LOCAL_MEM_FENCE);                                 \
     }

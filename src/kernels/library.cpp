@@ -29,11 +29,17 @@ void set_arguments(const cl::GeneratedKernel& kernel, cl_uint first, Library::Ar
 
 }  // namespace
 
+std::string Library::definitions() const {
+    return text("#define GROUP {}\n#define UNROLLED {}\n", group_size(),
+                codegen::unrolling(target_.unrolls));
+}
+
+std::string Library::preamble() const { return text("{}\n{}", common, definitions()); }
+
 const std::vector<cl::GeneratedKernel>& Library::load(std::string_view source,
                                                       const std::string& preamble,
                                                       std::initializer_list<const char*> names) {
-    std::pair key(source.data(), text("#define GROUP {}\n#define UNROLLED {}\n{}", group_size(),
-                                      codegen::unrolling(target_.unrolls), preamble));
+    std::pair key(source.data(), definitions() + preamble);
     if (const auto known = loaded_.find(key); known != loaded_.end()) return known->second;
     const std::string whole = text("{}\n{}\n{}", common, key.second, source);
     std::vector<cl::KernelSource> sources;
@@ -42,25 +48,36 @@ const std::vector<cl::GeneratedKernel>& Library::load(std::string_view source,
     return loaded_.emplace(std::move(key), std::move(built)).first->second;
 }
 
+std::int64_t Library::share_of(std::int64_t units, std::int64_t cost) const {
+    if (!is_cpu()) return 1;
+    return std::max(divide_up(units, compute_units() * items_per_core),
+                    divide_up(least_steps_per_item, std::max<std::int64_t>(cost, 1)));
+}
+
+cl::Range Library::range_of_units(std::int64_t units, std::int64_t share) const {
+    const std::int64_t local = is_cpu() ? 1 : group_size();
+    return {one_axis(round_up(divide_up(units, share), local)), one_axis(local)};
+}
+
+cl::Range Library::range_of_groups(std::int64_t groups) const {
+    return {one_axis(groups * group_size()), one_axis(group_size())};
+}
+
 void Library::launch_groups(const cl::GeneratedKernel& kernel, std::int64_t groups,
                             std::int64_t bytes, Arguments arguments) {
     set_arguments(kernel, 0, arguments);
-    runtime_.launch(kernel, one_axis(groups * group_size()), one_axis(group_size()), bytes);
+    const cl::Range range = range_of_groups(groups);
+    runtime_.launch(kernel, range.global, range.local, bytes);
     runtime_.submit();
 }
 
 void Library::launch_units(const cl::GeneratedKernel& kernel, std::int64_t units, std::int64_t cost,
                            std::int64_t bytes, Arguments arguments) {
-    std::int64_t share = 1;
-    if (is_cpu()) {
-        share = std::max(divide_up(units, compute_units() * items_per_core),
-                         divide_up(least_steps_per_item, std::max<std::int64_t>(cost, 1)));
-    }
+    const std::int64_t share = share_of(units, cost);
     set_arguments(kernel, 0, {units, share});
     set_arguments(kernel, 2, arguments);
-    const std::int64_t local = is_cpu() ? 1 : group_size();
-    runtime_.launch(kernel, one_axis(round_up(divide_up(units, share), local)), one_axis(local),
-                    bytes);
+    const cl::Range range = range_of_units(units, share);
+    runtime_.launch(kernel, range.global, range.local, bytes);
     runtime_.submit();
 }
 

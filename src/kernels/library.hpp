@@ -18,11 +18,15 @@ public:
     Library(runtime::Runtime& runtime, const codegen::Target& target)
         : runtime_(runtime), target_(target) {}
 
+    runtime::Runtime& runtime() const { return runtime_; }
     bool is_cpu() const { return target_.shape == codegen::Shape::cpu; }
     int compute_units() const { return target_.compute_units; }
+    int local_memory() const { return target_.local_memory; }
     /// Of the kernels whose work-items cooperate; `GROUP` in their source.
     int group_size() const { return std::min(target_.largest_group, 256); }
 
+    /// What the text of every written kernel starts with.
+    std::string preamble() const;
     /// The kernels of `source`, after `preamble`, in the order of `names`. It may release the lock.
     const std::vector<cl::GeneratedKernel>& load(std::string_view source,
                                                  const std::string& preamble,
@@ -52,7 +56,14 @@ public:
     void launch_units(const cl::GeneratedKernel& kernel, std::int64_t units, std::int64_t cost,
                       std::int64_t bytes, Arguments arguments);
 
+    /// The sizes behind those launches. A share is the units of one work-item.
+    std::int64_t share_of(std::int64_t units, std::int64_t cost) const;
+    cl::Range range_of_units(std::int64_t units, std::int64_t share) const;
+    cl::Range range_of_groups(std::int64_t groups) const;
+
 private:
+    std::string definitions() const;
+
     runtime::Runtime& runtime_;
     const codegen::Target& target_;
     std::map<std::pair<const char*, std::string>, std::vector<cl::GeneratedKernel>> loaded_;

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "cl/launch.hpp"
 #include "cl/observer.hpp"
 #include "support/counters.hpp"
 #include "support/lock.hpp"
@@ -20,8 +21,9 @@ std::string exact_options(const cl::Device& device) {
 
 }  // namespace
 
-Runtime::Runtime(cl::Queue queue)
+Runtime::Runtime(cl::Queue queue, bool keeps_events)
     : queue_(std::move(queue)),
+      keeps_events_(keeps_events),
       pool_(queue_),
       transfers_(queue_),
       builder_(queue_.context(), device(), exact_options(device()),
@@ -39,12 +41,33 @@ std::vector<cl::GeneratedKernel> Runtime::build(const std::vector<cl::KernelSour
 
 void Runtime::launch(const cl::GeneratedKernel& kernel, const cl::Sizes& global,
                      const cl::Sizes& local, std::uint64_t bytes) {
-    const bool milestone = ++launches_ % launches_per_milestone == 0;
-    join_outside();
-    cl::Event done = kernel.launch(queue_, global, local, bytes, milestone);
+    launched(kernel.launch(queue_, global, local, bytes, next_launch()));
     ++counters().kernels_launched;
     counters().bytes_moved += bytes;
-    if (milestone) milestones_.push_back(std::move(done));
+}
+
+void Runtime::launch(const cl::Kernel& kernel, const cl::Range& range,
+                     std::span<const cl::Argument> arguments) {
+    launched(cl::launch_and_forget(kernel, queue_, range, arguments, next_launch()));
+}
+
+bool Runtime::next_launch() {
+    join_outside();
+    return ++launches_ % launches_per_milestone == 0 || keeps_events_;
+}
+
+// A user's queue may wait for an event that the user has yet to end, so it is never throttled.
+void Runtime::launched(cl::Event done) {
+    if (keeps_events_) {
+        latest_ = std::move(done);
+        has_new_commands_ = false;
+    } else if (done && launches_ % launches_per_milestone == 0) {
+        milestones_.push_back(std::move(done));
+    }
+}
+
+bool Runtime::is_in(const cl::Context& context) const {
+    return queue_.core().context->same(context.core());
 }
 
 void Runtime::throttle() {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "cl/kernel_builder.hpp"
+#include "frit/cl/kernel.hpp"
 #include "runtime/pool.hpp"
 #include "runtime/transfers.hpp"
 
@@ -14,11 +15,14 @@ namespace frit::runtime {
 /// A device at work. Hold the engine lock; calls that wait or build release it meanwhile.
 class Runtime {
 public:
-    /// `queue` must be in order.
-    explicit Runtime(cl::Queue queue);
+    /// `queue` must be in order. With `keeps_events` every launch has an event, so `outstanding`
+    /// needs no marker.
+    explicit Runtime(cl::Queue queue, bool keeps_events = false);
 
     const cl::Device& device() const { return queue_.device(); }
     cl::Context context() const { return queue_.context(); }
+    bool is_in(const cl::Context& context) const;
+    const cl::Queue& queue() const { return queue_; }
     Pool& pool() { return pool_; }
 
     /// Builds generated kernels, with exact arithmetic.
@@ -27,8 +31,13 @@ public:
     /// Enqueues a kernel whose arguments are set, and that moves `bytes`. Keeps the lock.
     void launch(const cl::GeneratedKernel& kernel, const cl::Sizes& global, const cl::Sizes& local,
                 std::uint64_t bytes);
+    /// The same for a user's kernel, whose arguments are checked and then forgotten.
+    void launch(const cl::Kernel& kernel, const cl::Range& range,
+                std::span<const cl::Argument> arguments);
     /// Hands the enqueued commands to the device.
-    void submit() { queue_.flush(); }
+    void submit() {
+        if (!keeps_events_) queue_.flush();  // else a wait for one of the events does
+    }
     /// Waits while too many launches are in flight.
     void throttle();
     /// Waits for every command enqueued so far.
@@ -48,8 +57,12 @@ public:
 private:
     /// Call before each command.
     void join_outside();
+    /// Call before each launch. It says whether `launched` needs an event.
+    bool next_launch();
+    void launched(cl::Event done);
 
     const cl::Queue queue_;
+    const bool keeps_events_;
     Pool pool_;
     Transfers transfers_;
     cl::KernelBuilder builder_;
