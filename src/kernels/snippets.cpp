@@ -220,7 +220,9 @@ SnippetKernel::Source SnippetScan::write(const Library& library) const {
                       "long frit_i, frit_T frit_item, frit_T frit_before, frit_T frit_last");
     writer.add(kernel, "fold_totals", from_parts, total);
     writer.add(kernel, "scan_totals", from_parts, "EMIT(i, item, before) (parts[i] = item)");
-    writer.add(kernel, "fold", text(keeps_elements_ ? "(parts[i] = {})" : "{}", from_user), total);
+    writer.add(kernel, "fold",
+               keeps_elements_ ? text("(parts[i] = {})", from_user) : std::string(from_user),
+               total);
     writer.add(kernel, "scan", keeps_elements_ ? from_parts : from_user,
                "EMIT(i, item, before) frit_deliver(i, item, before, totals[tiles - 1] GIVEN)");
     return {writer.source(), writer.kernels()};
