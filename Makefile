@@ -19,7 +19,7 @@ test-core: system
 	ctest --test-dir build/core --output-on-failure
 
 test-python: install
-	$(PIP) pytest pytest-xdist hypothesis matplotlib tqdm
+	$(PIP) pytest pytest-xdist hypothesis matplotlib scipy tqdm
 	$(PYTHON) -m pytest --quiet --numprocesses auto --maxprocesses 8
 
 benchmark: install
