@@ -65,6 +65,9 @@ nb::tuple wrap_all(const std::vector<NDArray>& arrays);
 /// view.
 NDArray to_viewable(nb::handle object);
 
+/// A lazy array in the memory of a `frit.cl.array.Array`; nothing for any other object.
+std::optional<NDArray> shared_with_lazy(nb::handle object);
+
 /// A NumPy array with these elements, its axes lying in the same order.
 nb::object to_numpy(const NDArray& array);
 /// The same, but a NumPy scalar for a lazy one.

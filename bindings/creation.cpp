@@ -50,6 +50,9 @@ nb::object filled_like(nb::handle like, nb::handle value, nb::handle dtype, nb::
 // `copy` is NumPy's: true always copies, `None` only if it must, and false never does.
 nb::object convert(nb::handle object, nb::handle dtype, nb::handle order, nb::handle copy,
                    std::int64_t least_rank) {
+    if (std::optional<NDArray> lazy = shared_with_lazy(object)) {
+        return convert(wrap(std::move(*lazy)), dtype, order, copy, least_rank);
+    }
     const NDArray* own = array_in(object);
     const bool never = !copy.is_none() && !is_true(copy);
     NDArray result = to_array(object, to_dtype(dtype));

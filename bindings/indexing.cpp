@@ -40,17 +40,6 @@ std::span<PyObject* const> items_of(const nb::handle& key) {
             static_cast<std::size_t>(PyTuple_GET_SIZE(key.ptr()))};
 }
 
-// Nothing if the key has an array in it.
-std::optional<std::vector<Index>> basic_key(nb::handle key) {
-    std::vector<Index> indices;
-    for (PyObject* item : items_of(key)) {
-        const std::optional<Index> index = basic_index(item);
-        if (!index) return std::nullopt;
-        indices.push_back(*index);
-    }
-    return indices;
-}
-
 array::IndexArray index_array(nb::handle item) {
     if (const NDArray* array = array_in(item)) return {*array};
     nb::object host = numpy().attr("asarray")(item);
@@ -88,6 +77,16 @@ void write(const NDArray& target, nb::handle value) {
 }
 
 }  // namespace
+
+std::optional<std::vector<Index>> basic_key(nb::handle key) {
+    std::vector<Index> indices;
+    for (PyObject* item : items_of(key)) {
+        const std::optional<Index> index = basic_index(item);
+        if (!index) return std::nullopt;
+        indices.push_back(*index);
+    }
+    return indices;
+}
 
 std::vector<array::Subscript> to_key(nb::handle key) {
     std::vector<array::Subscript> subscripts;

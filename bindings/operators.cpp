@@ -2,46 +2,13 @@
 
 #include <array>
 
+#include "operator_table.hpp"
 #include "ufunc.hpp"
 
 namespace frit::python {
 namespace {
 
 using graph::Op;
-
-struct Binary {
-    Op op;
-    const char* name;  ///< in Python's `operator` module
-    const char* in_place_name = nullptr;
-    int slot = 0;
-    int in_place_slot = 0;
-};
-
-constexpr auto arithmetic = std::to_array<Binary>({
-    {"add", "add", "iadd", Py_nb_add, Py_nb_inplace_add},
-    {"subtract", "sub", "isub", Py_nb_subtract, Py_nb_inplace_subtract},
-    {"multiply", "mul", "imul", Py_nb_multiply, Py_nb_inplace_multiply},
-    {"divide", "truediv", "itruediv", Py_nb_true_divide, Py_nb_inplace_true_divide},
-    {"floor_divide", "floordiv", "ifloordiv", Py_nb_floor_divide, Py_nb_inplace_floor_divide},
-    {"remainder", "mod", "imod", Py_nb_remainder, Py_nb_inplace_remainder},
-    {"bitwise_and", "and_", "iand", Py_nb_and, Py_nb_inplace_and},
-    {"bitwise_or", "or_", "ior", Py_nb_or, Py_nb_inplace_or},
-    {"bitwise_xor", "xor", "ixor", Py_nb_xor, Py_nb_inplace_xor},
-    {"left_shift", "lshift", "ilshift", Py_nb_lshift, Py_nb_inplace_lshift},
-    {"right_shift", "rshift", "irshift", Py_nb_rshift, Py_nb_inplace_rshift},
-});
-
-constexpr Binary power{"power", "pow", "ipow"};
-
-// In the order of `Py_LT` to `Py_GE`.
-constexpr auto comparisons = std::to_array<Binary>({
-    {"less", "lt"},
-    {"less_equal", "le"},
-    {"equal", "eq"},
-    {"not_equal", "ne"},
-    {"greater", "gt"},
-    {"greater_equal", "ge"},
-});
 
 nb::object on_host(const char* label, const char* name, PyObject* left, PyObject* right) {
     for (const nb::handle operand : {left, right}) {
@@ -86,9 +53,8 @@ PyObject* in_place(const Binary& which, PyObject* left, PyObject* right) noexcep
     });
 }
 
-template <std::size_t Row>
-PyObject* unary(PyObject* operand) noexcept {
-    return guarded([&] { return call_op(Op(Row), std::array{operand}); });
+PyObject* unary(Op op, PyObject* operand) noexcept {
+    return guarded([&] { return call_op(op, std::array{operand}); });
 }
 
 PyObject* divmod(PyObject* left, PyObject* right) noexcept {
@@ -114,54 +80,16 @@ nb::object multiply_matrices(nb::handle left, nb::handle right, bool in_place) {
     return matmul(left, right, in_place ? left : nb::none());
 }
 
-template <class Function>
-PyType_Slot slot(int id, Function* function) {
-    return {id, reinterpret_cast<void*>(function)};
-}
-
-template <std::size_t I>
-void add_arithmetic(std::vector<PyType_Slot>& slots, bool with_in_place) {
-    if constexpr (I < arithmetic.size()) {
-        slots.push_back(slot(
-            arithmetic[I].slot,
-            +[](PyObject* a, PyObject* b) { return binary(arithmetic[I], a, b); }));
-        if (with_in_place) {
-            slots.push_back(slot(
-                arithmetic[I].in_place_slot,
-                +[](PyObject* a, PyObject* b) { return in_place(arithmetic[I], a, b); }));
-        }
-        add_arithmetic<I + 1>(slots, with_in_place);
-    }
-}
-
 }  // namespace
 
 std::vector<PyType_Slot> operator_slots(bool with_in_place) {
-    std::vector<PyType_Slot> slots{
-        slot(Py_nb_negative, unary<Op("negative").row()>),
-        slot(Py_nb_positive, unary<Op("positive").row()>),
-        slot(Py_nb_absolute, unary<Op("absolute").row()>),
-        slot(Py_nb_invert, unary<Op("invert").row()>),
-        slot(Py_nb_divmod, divmod),
-        slot(
-            Py_nb_power,
-            +[](PyObject* a, PyObject* b, PyObject* modulus) {
-                return modulus == Py_None ? binary(power, a, b) : Py_NewRef(Py_NotImplemented);
-            }),
-        slot(
-            Py_nb_matrix_multiply,
-            +[](PyObject* a, PyObject* b) {
-                return guarded([&] { return multiply_matrices(a, b, false); });
-            }),
-        slot(
-            Py_tp_richcompare,
-            +[](PyObject* a, PyObject* b, int which) { return binary(comparisons[which], a, b); }),
-    };
-    add_arithmetic<0>(slots, with_in_place);
+    std::vector<PyType_Slot> slots = slots_calling<unary, binary, in_place>(with_in_place);
+    slots.push_back(slot(Py_nb_divmod, divmod));
+    slots.push_back(slot(
+        Py_nb_matrix_multiply, +[](PyObject* a, PyObject* b) {
+            return guarded([&] { return multiply_matrices(a, b, false); });
+        }));
     if (with_in_place) {
-        slots.push_back(slot(
-            Py_nb_inplace_power,
-            +[](PyObject* a, PyObject* b, PyObject*) { return in_place(power, a, b); }));
         slots.push_back(slot(
             Py_nb_inplace_matrix_multiply, +[](PyObject* a, PyObject* b) {
                 return guarded([&] { return multiply_matrices(a, b, true); });

@@ -1,4 +1,5 @@
 #include "opencl/common.hpp"
+#include "array/engine.hpp"
 
 #include "opencl/host.hpp"
 #include "support/text.hpp"
@@ -10,6 +11,19 @@ const cl::Queue& CommandQueue::use() const {
         warn("CommandQueueUsedAfterExit", "the command queue is used after its `with` block");
     }
     return *this;
+}
+
+const std::shared_ptr<array::Engine>& CommandQueue::engine() const {
+    if (!known_engine || exited || released()) known_engine = array::Engine::on(use());
+    return known_engine;
+}
+
+nb::object wrap_event(cl::Event event) {
+    static const nb::handle type = nb::type<cl::Event>();
+    nb::object result = nb::inst_alloc(type);
+    new (nb::inst_ptr<cl::Event>(result)) cl::Event(std::move(event));
+    nb::inst_mark_ready(result);
+    return result;
 }
 
 std::string a_type(nb::handle object) {

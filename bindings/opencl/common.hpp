@@ -5,8 +5,12 @@
 #include <vector>
 
 #include "bindings.hpp"
-#include "cl/api.hpp"
+#include "cl/cores.hpp"
 #include "frit/cl.hpp"
+
+namespace frit::array {
+class Engine;
+}
 
 namespace frit::python {
 
@@ -25,14 +29,20 @@ void bind_copies(nb::module_& module);
 void bind_programs(nb::module_& module);
 void bind_kernels(nb::module_& module);
 void bind_pools(nb::module_& module);
+void bind_arrays(nb::module_& module);
+void bind_array_calls(nb::module_& module);
+void bind_snippets(nb::module_& module);
 
 struct CommandQueue : cl::Queue {
     explicit CommandQueue(cl::Queue queue) : Queue(std::move(queue)) {}
 
     /// The queue, with a warning if its `with` block has ended.
     const cl::Queue& use() const;
+    /// For the arrays on it.
+    const std::shared_ptr<array::Engine>& engine() const;
 
     bool exited = false;
+    mutable std::shared_ptr<array::Engine> known_engine;
 };
 
 /// The event of a copy, which shows the host's array until it has been waited for.
@@ -73,6 +83,12 @@ nb::list to_list(const std::vector<T>& items) {
     for (const T& item : items) all.append(nb::cast(item, nb::rv_policy::copy));
     return all;
 }
+
+/// Cheaper than `nb::cast`.
+nb::object wrap_event(cl::Event event);
+
+/// The options of a build, with what the environment adds.
+std::string build_options(nb::handle options);
 
 cl::WaitList to_wait_list(nb::handle events);
 std::vector<cl::Device> to_devices(nb::handle devices);
@@ -117,22 +133,26 @@ void define_identity(nb::handle type, const Identity& identity);
 
 template <class T>
 void define_identity(nb::handle type, nb::object (*adopt)(void* raw, bool retain)) {
-    define_identity(
-        type, {
-                  [](nb::handle self, nb::handle other) {
-                      return instance<T>(other) && nb::cast<const T&>(self) == *instance<T>(other);
-                  },
-                  [](nb::handle self) -> std::size_t {
-                      const T& object = nb::cast<const T&>(self);
-                      if constexpr (requires { object.hash(); }) {
-                          return object.hash();
-                      } else {
-                          return reinterpret_cast<std::uintptr_t>(object.get());
-                      }
-                  },
-                  [](nb::handle self) -> void* { return nb::cast<const T&>(self).get(); },
-                  adopt,
-              });
+    define_identity(type, {
+                              [](nb::handle self, nb::handle other) {
+                                  return instance<T>(other) &&
+                                         nb::cast<const T&>(self) == *instance<T>(other);
+                              },
+                              [](nb::handle self) -> std::size_t {
+                                  const T& object = nb::cast<const T&>(self);
+                                  if constexpr (requires { object.hash(); }) {
+                                      return object.hash();
+                                  } else {
+                                      return reinterpret_cast<std::uintptr_t>(object.get());
+                                  }
+                              },
+                              [](nb::handle self) -> void* {
+                                  if constexpr (std::same_as<T, cl::Memory>)
+                                      return cl::detail::expose(nb::cast<const T&>(self));
+                                  return nb::cast<const T&>(self).get();
+                              },
+                              adopt,
+                          });
 }
 
 /// `release` and `with`.

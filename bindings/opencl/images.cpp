@@ -12,7 +12,7 @@ using Format = cl_image_format;
 
 cl_image_desc describe(const cl::Sizes& shape, bool is_array, const cl::Memory* buffer) {
     cl_image_desc image{.image_width = shape[0]};
-    image.buffer = buffer ? buffer->get() : nullptr;
+    image.buffer = buffer ? cl::detail::expose(*buffer) : nullptr;
     if (shape.empty() || (is_array && shape.size() == 1)) {
         throw cl::Error(CL_INVALID_IMAGE_DESCRIPTOR, "clCreateImage",
                         "give a shape of one to three axes, and an array its layers as the last");

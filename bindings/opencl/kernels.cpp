@@ -74,11 +74,7 @@ PyObject* call_kernel(PyObject* self, PyObject* args, PyObject* kwargs) {
                                          call[Call::in_groups]);
         cl::Event done = kernel->launch(queue->use(), range, to_arguments(args, Call::positional),
                                         to_wait_list(call[Call::wait_for]));
-        static const nb::handle event_type = nb::type<cl::Event>();
-        nb::object result = nb::inst_alloc(event_type);
-        new (nb::inst_ptr<cl::Event>(result)) cl::Event(std::move(done));
-        nb::inst_mark_ready(result);
-        return result;
+        return wrap_event(std::move(done));
     });
 }
 

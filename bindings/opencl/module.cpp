@@ -15,6 +15,9 @@ void bind_cl(nb::module_ module) {
     bind_programs(module);
     bind_kernels(module);
     bind_pools(module);
+    bind_arrays(module);
+    bind_array_calls(module);
+    bind_snippets(module);
 }
 
 }  // namespace frit::python

@@ -1,3 +1,4 @@
+#include "cl/options.hpp"
 #include "opencl/host.hpp"
 #include "opencl/queries.hpp"
 #include "support/settings.hpp"
@@ -115,7 +116,13 @@ void init_from_binaries(Program* self, const cl::Context& context, nb::handle de
 
 }  // namespace
 
+std::string build_options(nb::handle options) {
+    return with_settings(to_options(options, Py_None)).options;
+}
+
 void bind_programs(nb::module_& module) {
+    module.def("_set_header_folder",
+               [](nb::handle folder) { cl::header_folder() = to_bytes(folder); });
     auto type =
         open_class<Program>(module, "Program", "Kernels, which are its attributes once built.");
     type.def("__init__", init_from_source, "context"_a, "src"_a)

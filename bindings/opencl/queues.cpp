@@ -38,7 +38,11 @@ void bind_queues(nb::module_& module) {
     define_identity<CommandQueue>(type, [](void* raw, bool retain) {
         return nb::cast(CommandQueue(cl::Queue::adopt(static_cast<cl_command_queue>(raw), retain)));
     });
-    define_release<CommandQueue>(type);
+    define_release(type, [](nb::handle self) {
+        const auto& queue = nb::cast<const CommandQueue&>(self);
+        queue.release();
+        queue.known_engine.reset();
+    });
     nb::delattr(type, "__exit__");
     type.def("__exit__", [](CommandQueue& self, const nb::args&) {
         if (!self.released()) finish(self);

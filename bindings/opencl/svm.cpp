@@ -49,6 +49,11 @@ void bind_pointer(nb::module_& module) {
         .def_prop_ro("svm_ptr",
                      [](const Svm& self) { return reinterpret_cast<std::uintptr_t>(self.get()); })
         .def_prop_ro("size", &Svm::size)
+        .def_prop_ro("_queue",
+                     [](const Svm& self) {
+                         const auto& queue = self.core().queue;
+                         return queue ? nb::cast(CommandQueue(cl::Queue(queue))) : nb::none();
+                     })
         .def_prop_ro("buf",
                      [](nb::handle self) { return checked(PyMemoryView_FromObject(self.ptr())); })
         .def("map", map, "queue"_a, "flags"_a, "is_blocking"_a = true, "wait_for"_a = nb::none())

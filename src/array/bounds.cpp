@@ -16,8 +16,10 @@ NDArray check_bounds(const NDArray& indices, const NDArray& outside, const std::
     graph::Handle earlier = engine.evidence_of(subject);
     if (!earlier.get()) earlier = engine.upload(&none, DType::int64, {});
     const NDArray worst = apply("maximum", {NDArray(engine, earlier, {}), own});
-    engine.defer_check((worst > none).value(), [worst, raise] { raise(read_integer(worst)); },
-                       subject, worst.value());
+    engine.defer_check(
+        (worst > none).value(),
+        [&engine, value = worst.value(), raise] { raise(read_integer({engine, value, {}})); },
+        subject, worst.value());
     engine.drop_check(earlier);
     return own > none;
 }

@@ -25,8 +25,8 @@ std::map<std::size_t, Engine*>& engines() {
 
 }  // namespace
 
-Engine::Engine(cl::Queue queue)
-    : runtime_(std::move(queue)),
+Engine::Engine(cl::Queue queue, bool is_users)
+    : runtime_(std::move(queue), is_users),
       evaluator_(graph_, runtime_),
       library_(runtime_, evaluator_.target()) {}
 
@@ -35,6 +35,24 @@ Engine& Engine::on(const runtime::DeviceInfo& device) {
     Engine*& engine = engines()[device.index];
     if (!engine) engine = new Engine(cl::Queue(cl::Context(device.device)));
     return *engine;
+}
+
+std::shared_ptr<Engine> Engine::on(const cl::Queue& queue) {
+    static auto& known = *new std::map<const cl::detail::QueueCore*, std::weak_ptr<Engine>>;
+    const EngineLock lock;
+    std::erase_if(known, [](const auto& entry) { return entry.second.expired(); });
+    std::shared_ptr<Engine> engine = known[&queue.core()].lock();
+    if (engine) return engine;
+    engine.reset(new Engine(cl::Queue(queue.share_core()), true), [](const Engine* unused) {
+        const EngineLock held;
+        delete unused;
+    });
+    for (Engine* other : started()) {
+        if (other->runtime_.device() != queue.device()) continue;
+        engine->evaluator_.configure(other->evaluator_.target(), other->evaluator_.fusion());
+    }
+    known[&queue.core()] = engine;
+    return engine;
 }
 
 Engine& Engine::standard() {
@@ -165,6 +183,15 @@ graph::Handle Engine::evidence_of(const std::string& subject) const {
 void Engine::drop_check(const graph::Handle& evidence) {
     std::erase_if(checks_,
                   [&](const Check& check) { return check.evidence.get() == evidence.get(); });
+}
+
+void Engine::start_checks() {
+    std::vector<graph::Handle> wanted;
+    for (const Check& check : checks_) {
+        wanted.push_back(check.failed);
+        if (check.evidence.get()) wanted.push_back(check.evidence);
+    }
+    compute(wanted);
 }
 
 // Each error is thrown once, and a check is dropped only when its answer is known.

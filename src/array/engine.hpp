@@ -14,17 +14,20 @@
 
 namespace frit::array {
 
-/// The lazy arrays of one device, and the limits on what may be pending. It must outlive its
-/// arrays. Hold the engine lock; any call but the accessors may release it for a while.
-class Engine {
+/// The lazy arrays of one queue, and the limits on what may be pending. It must outlive its arrays,
+/// which see to that if it is shared. Hold the engine lock; any call but the accessors may release
+/// it for a while.
+class Engine : public std::enable_shared_from_this<Engine> {
 public:
-    explicit Engine(cl::Queue queue);
+    explicit Engine(cl::Queue queue, bool is_users = false);
 
     /// That of a device, which lasts as long as the process.
     static Engine& on(const runtime::DeviceInfo& device);
+    /// That of a user's queue, for `EagerStep`.
+    static std::shared_ptr<Engine> on(const cl::Queue& queue);
     /// Where new arrays go: the default device, unless this thread is in a `Scope`.
     static Engine& standard();
-    /// Those that `on` has made.
+    /// Those of devices.
     static std::vector<Engine*> started();
 
     class Scope {
@@ -69,6 +72,8 @@ public:
     /// Of a waiting check of that subject, for a new one to take over; empty if there is none.
     graph::Handle evidence_of(const std::string& subject) const;
     void drop_check(const graph::Handle& evidence);
+    /// Starts to compute the answers, so that the checks no longer need what they look at.
+    void start_checks();
     void run_checks();
 
     /// Tries again, with what recipes hoard freed, if `attempt` is refused memory.

@@ -8,6 +8,12 @@
 
 namespace frit::array {
 
+NDArray::Cell::Cell(Engine& owner, graph::Handle first)
+    : engine(owner),
+      keeper(owner.weak_from_this().lock()),
+      value(std::move(first)),
+      bytes(value->bytes()) {}
+
 NDArray::Cell::~Cell() {
     const EngineLock lock;
     value = {};

@@ -61,8 +61,7 @@ public:
 
 private:
     struct Cell {
-        Cell(Engine& owner, graph::Handle first)
-            : engine(owner), value(std::move(first)), bytes(value->bytes()) {}
+        Cell(Engine& owner, graph::Handle first);
         explicit Cell(std::shared_ptr<Cell> original)
             : engine(original->engine),
               bytes(original->bytes),
@@ -73,6 +72,7 @@ private:
         ~Cell();
 
         Engine& engine;
+        std::shared_ptr<Engine> keeper;  ///< of an engine that does not last anyway
         graph::Handle value;
         std::int64_t bytes;
         Cell* storage = this;           ///< whose value counts

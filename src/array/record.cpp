@@ -176,7 +176,7 @@ NDArray record_product(const NDArray& first, const NDArray& second, Axes axes, D
             Layout::dense(shape)};
 }
 
-void record_write(const NDArray& target, const NDArray& source) {
+void record_write(const NDArray& target, const NDArray& source, bool in_place) {
     const EngineLock lock;
     // The second half of `a[i] += 1` writes a view to itself.
     const bool to_itself = target.cell() == source.cell() && target.layout() == source.layout();
@@ -204,7 +204,7 @@ void record_write(const NDArray& target, const NDArray& source) {
         reverse_axis(old.layout, axis);
         reverse_axis(written.layout, axis);
     }
-    if (old.layout.is_contiguous() && old.layout.size() == old.value->size()) {
+    if (!in_place && old.layout.is_contiguous() && old.layout.size() == old.value->size()) {
         return target.move_cell_to(own_value(graph, std::move(written)));
     }
     // The planner needs a value that it can store if the two overlap.

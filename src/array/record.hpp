@@ -21,8 +21,9 @@ NDArray record_reduction(Op op, const NDArray& array, Axes axes);
 /// factor be reinterpreted. No tape hears of it.
 NDArray record_product(const NDArray& first, const NDArray& second, Axes axes, DType dtype);
 
-/// Writes `source`, of the same shape and dtype, to `target`.
-void record_write(const NDArray& target, const NDArray& source);
+/// Writes `source`, of the same shape and dtype, to `target`. A write to the whole cell takes
+/// the source's value for its own, unless it must be `in_place`.
+void record_write(const NDArray& target, const NDArray& source, bool in_place = false);
 
 /// A copy in C order with a value of its own, which no other array shares. No tape hears of it.
 NDArray record_private_copy(const NDArray& array);

@@ -44,6 +44,15 @@ void check_shape(const Dims& shape, DType dtype) {
     }
 }
 
+bool overflows(const graph::Layout& layout) {
+    double reach = std::abs(static_cast<double>(layout.offset));
+    for (int axis = 0; axis < layout.rank(); ++axis) {
+        reach += std::abs(static_cast<double>(layout.strides[axis])) *
+                 static_cast<double>(layout.shape[axis]);
+    }
+    return reach > 0x1p58;
+}
+
 int normal_axis(std::int64_t axis, int rank) {
     if (axis < -rank || axis >= rank) {
         throw AxisError(text("axis {} is out of bounds for array of dimension {}", axis, rank));

@@ -11,6 +11,9 @@ namespace frit::array {
 /// Throws for a negative extent, or for more bytes than can be counted.
 void check_shape(const graph::Dims& shape, DType dtype);
 
+/// Whether its places are too far apart to be counted.
+bool overflows(const graph::Layout& layout);
+
 /// An axis in [0, rank); negative ones count from the end.
 int normal_axis(std::int64_t axis, int rank);
 /// Throws if an axis is given twice.

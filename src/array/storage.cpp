@@ -27,16 +27,6 @@ std::vector<Handle> small_readers(const graph::Value& value) {
     return readers;
 }
 
-// Leaves the cell's value stored.
-void store_cell(const NDArray& array) {
-    while (array.value()->kind() != Kind::stored) {
-        if (array.value()->kind() == Kind::lost) graph::throw_lost();
-        const NDArray whole(array.engine(), array.value(), Layout::dense({array.value()->size()}));
-        if (!array.value()->pending()) array.move_cell_to(record_private_copy(whole).value());
-        array.engine().compute(std::array{array.value()});
-    }
-}
-
 // Gives the cell a stored value of the view's dtype that nothing else has.
 void make_exclusive(const NDArray& array) {
     Engine& engine = array.engine();
@@ -58,6 +48,15 @@ void make_exclusive(const NDArray& array) {
 }
 
 }  // namespace
+
+void store_cell(const NDArray& array) {
+    while (array.value()->kind() != Kind::stored) {
+        if (array.value()->kind() == Kind::lost) graph::throw_lost();
+        const NDArray whole(array.engine(), array.value(), Layout::dense({array.value()->size()}));
+        if (!array.value()->pending()) array.move_cell_to(record_private_copy(whole).value());
+        array.engine().compute(std::array{array.value()});
+    }
+}
 
 std::optional<NDArray> complex_behind(const NDArray& array) {
     const DType whole = array.value()->dtype();

@@ -15,6 +15,9 @@ std::optional<NDArray> complex_behind(const NDArray& array);
 /// Gives the cell a value with the same bytes and the view's dtype.
 void retype(const NDArray& array);
 
+/// Leaves the cell's value stored.
+void store_cell(const NDArray& array);
+
 /// A stored value that starts with these elements in C order.
 graph::Handle stored(const NDArray& array);
 

@@ -50,7 +50,7 @@ int64_t normal_index(int64_t index, int axis, int64_t extent) {
     return index < 0 ? index + extent : index;
 }
 
-void infer_extent(Dims& shape, const NDArray& array) {
+void infer_extent(Dims& shape, int64_t size) {
     const Dims given = shape;
     int64_t* unknown = std::find(shape.begin(), shape.end(), -1);
     if (unknown != shape.end()) *unknown = 1;
@@ -58,19 +58,18 @@ void infer_extent(Dims& shape, const NDArray& array) {
         throw ValueError(
             text("reshape: can only specify one unknown dimension: {}", to_text(given)));
     }
-    check_shape(shape, array.dtype());
+    check_shape(shape, DType::uint8);
     const int64_t known = shape.product();
-    if (unknown != shape.end() && known > 0) *unknown = array.size() / known;
-    if (shape.product() != array.size() || (unknown != shape.end() && known == 0)) {
+    if (unknown != shape.end() && known > 0) *unknown = size / known;
+    if (shape.product() != size || (unknown != shape.end() && known == 0)) {
         throw ValueError(
-            text("cannot reshape array of size {} into shape {}", array.size(), to_text(given)));
+            text("cannot reshape array of size {} into shape {}", size, to_text(given)));
     }
 }
 
 }  // namespace
 
-NDArray view_at(const NDArray& array, std::span<const Index> indices) {
-    const Layout& old = array.layout();
+Layout layout_at(const Layout& old, std::span<const Index> indices) {
     const int consumed = count_of<int64_t>(indices) + count_of<Slice>(indices);
     if (count_of<Ellipsis>(indices) > 1) {
         throw IndexError("an index can only have a single ellipsis ('...')");
@@ -99,7 +98,11 @@ NDArray view_at(const NDArray& array, std::span<const Index> indices) {
         }
     }
     keep_axes(old.rank() - axis);
-    return array.view(std::move(layout));
+    return layout;
+}
+
+NDArray view_at(const NDArray& array, std::span<const Index> indices) {
+    return array.view(layout_at(array.layout(), indices));
 }
 
 NDArray get_item(const NDArray& array, std::span<const Index> indices) {
@@ -138,14 +141,8 @@ std::optional<NDArray> reinterpret(const NDArray& array, DType dtype) {
 
 NDArray view_of_storage(const NDArray& array, const Layout& layout) {
     check_shape(layout.shape, array.dtype());
-    bool overflows = false;
-    for (int axis = 0; axis < layout.rank(); ++axis) {
-        overflows |= std::abs(static_cast<double>(layout.strides[axis])) *
-                         static_cast<double>(layout.shape[axis] - 1) >
-                     0x1p55;
-    }
     if (layout.size() > 0 &&
-        (overflows || layout.lowest() < 0 || layout.highest() >= storage_size(array))) {
+        (overflows(layout) || layout.lowest() < 0 || layout.highest() >= storage_size(array))) {
         throw ValueError(text("a view of shape {} and strides {} leaves its storage of {} elements",
                               to_text(layout.shape), to_text(layout.strides), storage_size(array)));
     }
@@ -154,17 +151,19 @@ NDArray view_of_storage(const NDArray& array, const Layout& layout) {
     return view;
 }
 
-NDArray reshape(const NDArray& array, Dims shape) {
-    infer_extent(shape, array);
+std::optional<Layout> layout_as(const Layout& old, Dims& shape) {
+    infer_extent(shape, old.size());
     const Layout wanted = Layout::dense(shape);
-    if (array.layout().is_contiguous()) {
-        return array.view({shape, wanted.strides, array.layout().offset});
-    }
-    if (std::optional<Layout> layout = graph::compose(wanted, array.layout())) {
-        return array.view(*layout);
-    }
+    if (old.is_contiguous()) return Layout{shape, wanted.strides, old.offset};
+    return graph::compose(wanted, old);
+}
+
+NDArray reshape(const NDArray& array, Dims shape) {
+    const std::optional<Layout> layout = layout_as(array.layout(), shape);
+    check_shape(shape, array.dtype());
+    if (layout) return array.view(*layout);
     const Dims order = c_order(array.rank());
-    return copy_as(array, array.dtype(), &order).view(wanted);
+    return copy_as(array, array.dtype(), &order).view(Layout::dense(shape));
 }
 
 NDArray transpose(const NDArray& array, const Dims& axes) {

@@ -8,12 +8,16 @@
 
 namespace frit::array {
 
-/// NumPy's basic indexing. The result is always a view, also of a single element.
+/// NumPy's basic indexing.
+Layout layout_at(const Layout& old, std::span<const Index> indices);
+/// The result is always a view, also of a single element.
 NDArray view_at(const NDArray& array, std::span<const Index> indices);
 
 /// As `view_at`, but one integer for each axis gives a scalar, which later writes do not change.
 NDArray get_item(const NDArray& array, std::span<const Index> indices);
 
+/// Nothing if no strides give that shape. An extent of -1 is filled in.
+std::optional<Layout> layout_as(const Layout& old, Dims& shape);
 /// A view where strides allow one, else a copy. One extent may be -1.
 NDArray reshape(const NDArray& array, Dims shape);
 

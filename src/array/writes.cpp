@@ -13,9 +13,7 @@
 
 namespace frit::array {
 
-void assign(const NDArray& target, const Input& source) {
-    if (!target.is_writeable()) throw ValueError("assignment destination is read-only");
-    const EngineLock lock;
+NDArray fitted(const NDArray& target, const Input& source) {
     const NDArray cast = source.array()
                              ? as_dtype(*source.array(), target.dtype())
                              : full(target.engine(), {}, source.number(), target.dtype());
@@ -27,7 +25,13 @@ void assign(const NDArray& target, const Input& source) {
         throw ValueError(text("could not broadcast input array from shape {} into shape {}",
                               to_text(cast.shape()), to_text(target.shape())));
     }
-    record_write(target, cast.view(broadcast(layout, target.shape())));
+    return cast.view(broadcast(layout, target.shape()));
+}
+
+void assign(const NDArray& target, const Input& source) {
+    if (!target.is_writeable()) throw ValueError("assignment destination is read-only");
+    const EngineLock lock;
+    record_write(target, fitted(target, source));
 }
 
 NDArray stack(std::span<const NDArray> arrays, std::optional<DType> dtype) {

@@ -24,9 +24,10 @@ constexpr const char* routine = "copy";
 struct End {
     enum Kind : std::uint8_t { host, shared, buffer, image };
 
-    End(const QueueCore& queue, const Place& given, const char* role);
+    End(QueueCore& queue, const Place& given, const char* role, bool writes = false);
 
     bool has_pointer() const { return kind == host || kind == shared; }
+    bool is_watched() const { return memory && memory->root().watcher; }
     bool has_rows() const { return place.origin.size() > 1 || !place.pitches.empty(); }
     std::size_t left() const { return size - std::min(size, origin[0]); }
     cl_mem raw() const { return memory->handle.get(); }
@@ -41,14 +42,16 @@ struct End {
     std::array<std::size_t, 3> pitches;
     std::size_t size = 0;
     HostMemory range;
-    std::shared_ptr<const MemoryCore> memory;
+    std::shared_ptr<MemoryCore> memory;
 };
 
-End::End(const QueueCore& queue, const Place& given, const char* role)
+End::End(QueueCore& queue, const Place& given, const char* role, bool writes)
     : place(given), name(role), origin(given.origin.padded(0)), pitches(given.pitches.padded(0)) {
     if (const auto* object = std::get_if<Memory>(&place.storage)) {
         kind = is_image(object->type()) ? image : buffer;
-        size = (kind == image ? detail::image_on : detail::buffer_on)(queue, *object, routine).size;
+        size = (kind == image ? image_on(queue, *object, routine)
+                              : buffer_on(queue, *object, routine, writes))
+                   .size;
         memory = object->share_core();
         return;
     }
@@ -76,12 +79,12 @@ public:
     Copy(std::shared_ptr<QueueCore> queue, const Place& target, const Place& source,
          const Sizes& region, const WaitList& after, bool may_unlock)
         : queue_(std::move(queue)),
-          to_(*queue_, target, "target"),
+          to_(*queue_, target, "target", true),
           from_(*queue_, source, "source"),
           region_(region.empty() ? whole_region() : region),
           extents_(region_.padded(1)),
           after_(after),
-          may_unlock_(may_unlock) {}
+          may_unlock_(may_unlock && !to_.is_watched() && !from_.is_watched()) {}
 
     Event enqueue();
 

@@ -7,6 +7,11 @@
 
 #include "cl/api.hpp"
 #include "frit/cl/commands.hpp"
+#include "support/lru_cache.hpp"
+
+namespace frit::cl {
+class GeneratedKernel;
+}
 
 // What lies behind the public objects. Those of programs and kernels are in program_core.hpp.
 namespace frit::cl::detail {
@@ -20,6 +25,8 @@ struct ContextCore {
     std::string cache_folder;
     int version = 0;  ///< of the platform
     std::size_t largest_buffer = 0;
+    /// For the runtimes on its queues, which may come and go.
+    std::shared_ptr<LruCache<GeneratedKernel>> generated;
 
     cl_context raw() const { return handle->get(); }
     bool same(const ContextCore& other) const {
@@ -77,7 +84,17 @@ private:
     std::size_t bytes_;
 };
 
+/// Keeps a buffer in step with a lazy array.
+class Watcher {
+public:
+    virtual ~Watcher() = default;
+    /// See `touch`.
+    virtual void before_use(QueueCore* queue, bool writes) = 0;
+};
+
 struct MemoryCore {
+    MemoryCore& root() { return whole ? *whole : *this; }
+
     std::shared_ptr<ContextCore> context;
     Owner parent;  ///< that it is a part of
     Handle<cl_mem> handle;
@@ -87,14 +104,30 @@ struct MemoryCore {
     std::size_t pixel_size = 0;
     Usage usage{0};
     bool host_is_read_only = false;  ///< the memory of `CL_MEM_USE_HOST_PTR`
+    MemoryCore* whole = nullptr;     ///< of a sub-buffer, which starts at `origin` there
+    std::size_t origin = 0;
+    const QueueCore* only_queue = nullptr;  ///< while no other has used it, if its maker cares
+    std::shared_ptr<Watcher> watcher;
 };
+
+/// Call it before a command on `memory` is enqueued, or with a null queue before its handle is
+/// given out. Hold the engine lock, which it may release if the memory has a watcher.
+inline void touch(MemoryCore& memory, QueueCore* queue, bool writes) {
+    MemoryCore& root = memory.root();
+    if (root.only_queue != queue) root.only_queue = nullptr;
+    if (root.watcher) std::shared_ptr(root.watcher)->before_use(queue, writes);
+}
 
 /// The core of a new or adopted object. `counted` adds its size to the bytes in use.
 std::shared_ptr<MemoryCore> memory_core(std::shared_ptr<ContextCore> context, Handle<cl_mem> handle,
                                         bool counted, Owner parent = {});
 
 /// For those who count the bytes in use themselves.
-Buffer uncounted_buffer(const Context& context, cl_mem_flags flags, std::size_t size);
+Buffer uncounted_buffer(const Context& context, cl_mem_flags flags, std::size_t size,
+                        const HostMemory& host = {});
+
+/// The handle, for those who use it on queues that Frit does not see.
+cl_mem expose(const Memory& memory);
 
 /// Checks the host memory for a new object that needs `size` bytes of it.
 void check_host_memory(const char* routine, cl_mem_flags flags, const HostMemory& host,
@@ -102,8 +135,8 @@ void check_host_memory(const char* routine, cl_mem_flags flags, const HostMemory
 /// If the flags make `memory` use it, holds `host` until the driver has freed `memory`.
 void keep_host_memory(MemoryCore& memory, cl_mem_flags flags, const HostMemory& host);
 
-/// The core of `memory`, which must be a buffer in the queue's context.
-const MemoryCore& buffer_on(const QueueCore& queue, const Memory& memory, const char* routine);
+/// The core of `memory`, which must be a buffer in the queue's context. It is touched.
+MemoryCore& buffer_on(QueueCore& queue, const Memory& memory, const char* routine, bool writes);
 /// The same for an image.
 const MemoryCore& image_on(const QueueCore& queue, const Memory& memory, const char* routine);
 
@@ -117,6 +150,10 @@ struct SvmCore {
 
     HostMemory range;                  ///< its owner frees the memory
     std::shared_ptr<QueueCore> queue;  ///< of `Svm::free_after`
+    Buffer buffer;                     ///< of `buffer_over`
 };
+
+/// The same bytes as a buffer, which does not keep them alive.
+const Buffer& buffer_over(const Svm& memory, const Context& context);
 
 }  // namespace frit::cl::detail

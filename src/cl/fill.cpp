@@ -26,7 +26,8 @@ Event fill(const Queue& queue, const Memory& buffer, const HostMemory& pattern, 
            std::size_t size, const WaitList& after) {
     const char* routine = "clEnqueueFillBuffer";
     const EngineLock lock;
-    check_span(routine, "buffer", offset, size, buffer_on(queue.core(), buffer, routine).size);
+    check_span(routine, "buffer", offset, size,
+               buffer_on(queue.core(), buffer, routine, true).size);
     check_pattern(routine, pattern.size, offset, size);
     if (size == 0) return queue.marker(after);
     Command command(queue.core(), routine, after, {"fill", false, size});

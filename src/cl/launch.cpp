@@ -38,6 +38,17 @@ void check_count(const KernelCore& kernel, std::size_t given) {
 
 bool is_array(const Value& value) { return std::holds_alternative<Loanable>(value); }
 
+// It comes before anything is bound, since it may release the lock.
+void touch_argument(const Kernel& kernel, const Queue& queue, std::size_t index,
+                    const Value& value) {
+    const auto* memory = std::get_if<Memory>(&value);
+    if (!memory || memory->released()) return;
+    detail::MemoryCore& root = memory->core().root();
+    if (!root.only_queue && !root.watcher) return;
+    const std::vector<Parameter>& parameters = signature_of(kernel.core()).parameters;
+    touch(root, &queue.core(), index >= parameters.size() || !parameters[index].is_const());
+}
+
 /// One launch. Hold the engine lock, and with arrays also the cores, which a release could free.
 class Launch {
 public:
@@ -195,6 +206,9 @@ void Kernel::set_arguments(std::span<const Argument> arguments) const {
 Event Kernel::launch(const Queue& queue, const Range& range, const WaitList& after) const {
     const Activity activity("launch");
     const EngineLock lock;
+    for (std::size_t i = 0; i < core().bound.size(); ++i) {
+        if (const auto& value = core().bound[i]) touch_argument(*this, queue, i, *value);
+    }
     const Launch launch(*this, queue, range);
     const Bound& bound = launch.kernel().bound;
     const bool has_array = std::any_of(bound.begin(), bound.end(),
@@ -208,6 +222,8 @@ Event Kernel::launch(const Queue& queue, const Range& range, std::span<const Arg
                      const WaitList& after) const {
     const Activity activity("launch");
     const EngineLock lock;
+    for (std::size_t i = 0; i < arguments.size(); ++i)
+        touch_argument(*this, queue, i, arguments[i].value);
     forget_svm(0, arguments);
     const Launch launch(*this, queue, range);
     KernelCore& kernel = launch.kernel();

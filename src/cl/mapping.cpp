@@ -18,6 +18,8 @@ struct detail::MappingCore {
         Event done;
         if (memory) {
             on.context->require(*memory->context, "clEnqueueUnmapMemObject", "memory map");
+            const EngineLock lock;
+            touch(*memory, &on, false);
             Command command(on, "clEnqueueUnmapMemObject", after);
             done = command.enqueue(command.driver().clEnqueueUnmapMemObject, memory->handle.get(),
                                    start);
@@ -66,8 +68,10 @@ std::shared_ptr<MappingCore> map_buffer(const Queue& queue, const Memory& buffer
                                         cl_map_flags flags, std::size_t offset, std::size_t size,
                                         const WaitList& after) {
     const char* routine = "clEnqueueMapBuffer";
+    const EngineLock lock;
+    check_span(routine, "buffer", offset, size,
+               buffer_on(queue.core(), buffer, routine, flags != CL_MAP_READ).size);
     Command command(queue.core(), routine, after, {"map", false, size});
-    check_span(routine, "buffer", offset, size, buffer_on(queue.core(), buffer, routine).size);
     auto core = new_core(queue);
     core->memory = buffer.share_core();
     core->size = size;

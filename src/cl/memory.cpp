@@ -98,8 +98,15 @@ std::shared_ptr<MemoryCore> memory_core(std::shared_ptr<ContextCore> context, Ha
     return core;
 }
 
-Buffer uncounted_buffer(const Context& context, cl_mem_flags flags, std::size_t size) {
-    return Buffer(new_buffer(context, flags, size, {}, false));
+Buffer uncounted_buffer(const Context& context, cl_mem_flags flags, std::size_t size,
+                        const HostMemory& host) {
+    return Buffer(new_buffer(context, flags, size, host, false));
+}
+
+cl_mem expose(const Memory& memory) {
+    const EngineLock lock;
+    touch(memory.core(), nullptr, true);
+    return memory.get();
 }
 
 void check_host_memory(const char* routine, cl_mem_flags flags, const HostMemory& host,
@@ -129,11 +136,14 @@ void keep_host_memory(MemoryCore& memory, cl_mem_flags flags, const HostMemory& 
     throw Error(status, "clSetMemObjectDestructorCallback");
 }
 
-const MemoryCore& buffer_on(const QueueCore& queue, const Memory& memory, const char* routine) {
-    const MemoryCore& core = memory.core();
+MemoryCore& buffer_on(QueueCore& queue, const Memory& memory, const char* routine, bool writes) {
+    MemoryCore& core = memory.core();
     queue.context->require(*core.context, routine, "buffer");
-    if (core.type == CL_MEM_OBJECT_BUFFER) return core;
-    throw Error(CL_INVALID_MEM_OBJECT, routine, "the memory object is no buffer");
+    if (core.type != CL_MEM_OBJECT_BUFFER) {
+        throw Error(CL_INVALID_MEM_OBJECT, routine, "the memory object is no buffer");
+    }
+    touch(core, &queue, writes);
+    return memory.core();  // which throws if another thread has released it meanwhile
 }
 
 const MemoryCore& image_on(const QueueCore& queue, const Memory& memory, const char* routine) {
@@ -180,6 +190,8 @@ Buffer Buffer::sub_region(std::size_t origin, std::size_t size, cl_mem_flags fla
     check(status, "clCreateSubBuffer");
     auto made = detail::memory_core(core().context, std::move(part), false, share_core());
     made->host_is_read_only = core().host_is_read_only;
+    made->whole = &core().root();
+    made->origin = core().origin + origin;
     return Buffer(std::move(made));
 }
 

@@ -12,6 +12,7 @@ Event migrate(const Queue& queue, std::span<const Memory> objects, cl_mem_migrat
     std::vector<cl_mem> raws;
     for (const Memory& object : objects) {
         queue.core().context->require(*object.core().context, routine, "memory object");
+        touch(object.core(), &queue.core(), true);
         raws.push_back(object.get());
     }
     Command command(queue.core(), routine, after);

@@ -53,6 +53,11 @@ Word first_folder(std::string_view rest) {
 
 }  // namespace
 
+std::string& header_folder() {
+    static auto& folder = *new std::string;
+    return folder;
+}
+
 Options::Options(std::string_view given) {
     while (!(given = trim(given)).empty()) {
         const Word word = first_word(given);

@@ -6,6 +6,9 @@
 
 namespace frit::cl {
 
+/// Of the headers that every program may include, or empty. Set it before the first build.
+std::string& header_folder();
+
 /// A compiler's options. Drivers split them at every blank, or differ in how they take quotes, so
 /// while this lives each include folder with a blank has a link without one.
 class Options {
@@ -16,6 +19,7 @@ public:
     Options& operator=(const Options&) = delete;
 
     const std::vector<std::string>& include_folders() const { return folders_; }
+    void add_include_folder(std::string folder) { folders_.push_back(std::move(folder)); }
     /// Whether they bring in files by other means than `-I`.
     bool reach_other_files() const;
 

@@ -25,6 +25,10 @@ public:
           options_(how.options) {
         if (!source_) return;
         headers_ = find_headers(*source_, options_.include_folders());
+        if (!headers_.complete && !header_folder().empty()) {
+            options_.add_include_folder(header_folder());
+            headers_ = find_headers(*source_, options_.include_folders());
+        }
         stand_in_ = with_unused_parameters(*source_);
         asks_for_signatures_ = !stand_in_;
     }

@@ -48,6 +48,18 @@ std::shared_ptr<SvmCore> svm_core(HostMemory range) {
 
 void* detail::raw_of(const SvmCore& core) { return core.range.data; }
 
+const Buffer& detail::buffer_over(const Svm& memory, const Context& context) {
+    const EngineLock lock;
+    SvmCore& core = memory.core();
+    if (!core.buffer) {
+        const cl_mem_flags access = core.range.read_only ? CL_MEM_READ_ONLY : CL_MEM_READ_WRITE;
+        HostMemory bytes = core.range;
+        bytes.owner = {};
+        core.buffer = uncounted_buffer(context, access | CL_MEM_USE_HOST_PTR, 0, bytes);
+    }
+    return core.buffer;
+}
+
 SvmCore::~SvmCore() {
     if (!queue) return;
     try {

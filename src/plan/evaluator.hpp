@@ -25,6 +25,7 @@ public:
     Evaluator(graph::Graph& graph, runtime::Runtime& runtime);
 
     const codegen::Target& target() const { return target_; }
+    Fusion fusion() const { return fusion_; }
     /// For tests, which run every shape of kernel on whatever device there is.
     void configure(const codegen::Target& target, Fusion fusion);
 

@@ -32,7 +32,18 @@ Block& Block::operator=(Block&& other) noexcept {
 }
 
 Block::~Block() {
-    if (buffer_) pool_->take_back(std::move(buffer_));
+    if (buffer_ && pool_) pool_->take_back(std::move(buffer_));
+}
+
+Block Block::borrowing(cl::Buffer buffer) {
+    Block block;
+    block.buffer_ = std::move(buffer);
+    return block;
+}
+
+void Block::abandon() {
+    if (buffer_ && pool_) pool_->forget(buffer_.size());
+    buffer_ = {};
 }
 
 Pool::Pool(const cl::Queue& queue)
@@ -92,10 +103,14 @@ Block Pool::lend(cl::Buffer buffer) {
     return {*this, std::move(buffer)};
 }
 
+void Pool::forget(std::uint64_t bytes) {
+    lent_bytes_ -= bytes;
+    counters().bytes_in_use -= bytes;
+}
+
 void Pool::take_back(cl::Buffer buffer) {
     const std::uint64_t size = buffer.size();
-    lent_bytes_ -= size;
-    counters().bytes_in_use -= size;
+    forget(size);
     idle_bytes_ += size;
     idle_by_size_.emplace(size, idle_.insert(idle_.end(), std::move(buffer)));
     shrink_idle(std::max(limit_ / 4, size));

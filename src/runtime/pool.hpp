@@ -19,6 +19,11 @@ public:
     Block& operator=(Block&& other) noexcept;
     ~Block();
 
+    /// Memory of someone else's, which goes to no pool.
+    static Block borrowing(cl::Buffer buffer);
+    /// Lets the buffer go without offering it for another use.
+    void abandon();
+
     const cl::Buffer& buffer() const { return buffer_; }
     explicit operator bool() const { return static_cast<bool>(buffer_); }
 
@@ -49,6 +54,7 @@ private:
     using Idle = std::list<cl::Buffer>;
 
     Block lend(cl::Buffer buffer);
+    void forget(std::uint64_t bytes);
     void take_back(cl::Buffer buffer);
     cl::Buffer take_idle(std::multimap<std::uint64_t, Idle::iterator>::iterator entry);
     void shrink_idle(std::uint64_t most_bytes);

@@ -1,17 +1,22 @@
 #include "runtime/runtime.hpp"
 
+#include <algorithm>
 #include <utility>
 
+#include "cl/cores.hpp"
 #include "cl/launch.hpp"
 #include "cl/observer.hpp"
 #include "support/counters.hpp"
+#include "support/hash.hpp"
 #include "support/lock.hpp"
+#include "support/text.hpp"
 
 namespace frit::runtime {
 namespace {
 
 constexpr std::uint64_t launches_per_milestone = 256;
 constexpr std::size_t most_milestones = 4;
+constexpr std::size_t most_kernels_of_context = 2048;
 
 std::string exact_options(const cl::Device& device) {
     const auto single = device.info(CL_DEVICE_SINGLE_FP_CONFIG).as<cl_device_fp_config>();
@@ -21,15 +26,36 @@ std::string exact_options(const cl::Device& device) {
 
 }  // namespace
 
-Runtime::Runtime(cl::Queue queue, bool keeps_events)
+Runtime::Runtime(cl::Queue queue, bool is_users)
     : queue_(std::move(queue)),
-      keeps_events_(keeps_events),
+      is_users_(is_users),
+      is_in_order_(!(queue_.core().properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)),
       pool_(queue_),
       transfers_(queue_),
       builder_(queue_.context(), device(), exact_options(device()),
                cl::DiskCache(cl::DiskCache::default_folder())) {}
 
 std::vector<cl::GeneratedKernel> Runtime::build(const std::vector<cl::KernelSource>& sources) {
+    if (!is_users_) return compile(sources);
+    auto& known = queue_.core().context->generated;
+    if (!known) known = std::make_shared<LruCache<cl::GeneratedKernel>>(most_kernels_of_context);
+    std::vector<std::string> keys;
+    std::vector<cl::GeneratedKernel> kernels;
+    for (const cl::KernelSource& source : sources) {
+        keys.push_back(text("{} {}", reinterpret_cast<std::uintptr_t>(device().get()),
+                            digest(cl::program_source({&source}))));
+        if (const auto kernel = known->find(keys.back())) kernels.push_back(*kernel);
+    }
+    if (kernels.size() == sources.size()) return kernels;
+    kernels = compile(sources);
+    for (std::size_t i = 0; i < keys.size(); ++i) {
+        if (known->find(keys[i])) continue;
+        known->insert(keys[i], std::make_shared<cl::GeneratedKernel>(kernels[i]));
+    }
+    return kernels;
+}
+
+std::vector<cl::GeneratedKernel> Runtime::compile(const std::vector<cl::KernelSource>& sources) {
     const cl::Activity activity("build");
     cl::throw_if_forked();
     cl::KernelBuilder::Result built;
@@ -53,12 +79,12 @@ void Runtime::launch(const cl::Kernel& kernel, const cl::Range& range,
 
 bool Runtime::next_launch() {
     join_outside();
-    return ++launches_ % launches_per_milestone == 0 || keeps_events_;
+    return ++launches_ % launches_per_milestone == 0 || is_users_;
 }
 
 // A user's queue may wait for an event that the user has yet to end, so it is never throttled.
 void Runtime::launched(cl::Event done) {
-    if (keeps_events_) {
+    if (is_users_) {
         latest_ = std::move(done);
         has_new_commands_ = false;
     } else if (done && launches_ % launches_per_milestone == 0) {
@@ -96,11 +122,15 @@ void Runtime::overwrite(const Block& target, const void* source, std::size_t siz
     join_outside();  // the lock was released, so `outstanding` may have come before the last copy
 }
 
+void Runtime::copy(const Block& target, const Block& source, std::size_t size) {
+    join_outside();
+    cl::copy(queue_, target.buffer(), source.buffer(), {size});
+    counters().bytes_moved += 2 * size;
+}
+
 Block Runtime::duplicate(const Block& source, std::size_t size) {
     Block block = pool_.allocate(size);
-    join_outside();
-    cl::copy(queue_, block.buffer(), source.buffer(), {size});
-    counters().bytes_moved += 2 * size;
+    copy(block, source, size);
     return block;
 }
 
@@ -112,6 +142,7 @@ void Runtime::download(const Block& source, std::size_t offset, void* target, st
 }
 
 cl::WaitList Runtime::outstanding() {
+    if (!sharers_.empty()) join_outside();
     if (std::exchange(has_new_commands_, false)) latest_ = queue_.marker();
     return latest_ ? cl::WaitList{latest_} : cl::WaitList{};
 }
@@ -121,8 +152,22 @@ void Runtime::follow(cl::Event outside) {
     must_join_ = true;
 }
 
+void Runtime::wait_for(const cl::Event& event) {
+    if (event.queue_core().get() == &queue_.core()) return;
+    queue_.barrier({event});
+    has_new_commands_ = true;
+}
+
+void Runtime::share_with(const cl::Queue& other) {
+    if (std::exchange(has_new_commands_, false)) latest_ = queue_.marker();
+    if (latest_ && !latest_.complete()) other.barrier({latest_});
+    if (std::ranges::find(sharers_, other) == sharers_.end()) sharers_.push_back(other);
+}
+
 void Runtime::join_outside() {
     has_new_commands_ = true;
+    if (!is_in_order_) queue_.barrier();
+    for (; !sharers_.empty(); sharers_.pop_back()) queue_.barrier({sharers_.back().marker()});
     if (std::exchange(must_join_, false) && !latest_.complete()) queue_.barrier({latest_});
 }
 

@@ -15,9 +15,8 @@ namespace frit::runtime {
 /// A device at work. Hold the engine lock; calls that wait or build release it meanwhile.
 class Runtime {
 public:
-    /// `queue` must be in order. With `keeps_events` every launch has an event, so `outstanding`
-    /// needs no marker.
-    explicit Runtime(cl::Queue queue, bool keeps_events = false);
+    /// On a queue that `is_users`, every launch has an event, so `outstanding` needs no marker.
+    explicit Runtime(cl::Queue queue, bool is_users = false);
 
     const cl::Device& device() const { return queue_.device(); }
     cl::Context context() const { return queue_.context(); }
@@ -36,7 +35,7 @@ public:
                 std::span<const cl::Argument> arguments);
     /// Hands the enqueued commands to the device.
     void submit() {
-        if (!keeps_events_) queue_.flush();  // else a wait for one of the events does
+        if (!is_users_) queue_.flush();  // else a wait for one of the events does
     }
     /// Waits while too many launches are in flight.
     void throttle();
@@ -45,6 +44,7 @@ public:
 
     Block upload(const void* source, std::size_t size);
     void overwrite(const Block& target, const void* source, std::size_t size);
+    void copy(const Block& target, const Block& source, std::size_t size);
     Block duplicate(const Block& source, std::size_t size);
     void download(const Block& source, std::size_t offset, void* target, std::size_t size);
 
@@ -53,8 +53,14 @@ public:
     cl::WaitList outstanding();
     /// Makes all later work wait for a command that waited for `outstanding()`.
     void follow(cl::Event outside);
+    /// Makes all later work wait for `event`.
+    void wait_for(const cl::Event& event);
+    /// Puts the commands that `other` gets before the runtime's next one between that and all
+    /// earlier work.
+    void share_with(const cl::Queue& other);
 
 private:
+    std::vector<cl::GeneratedKernel> compile(const std::vector<cl::KernelSource>& sources);
     /// Call before each command.
     void join_outside();
     /// Call before each launch. It says whether `launched` needs an event.
@@ -62,13 +68,15 @@ private:
     void launched(cl::Event done);
 
     const cl::Queue queue_;
-    const bool keeps_events_;
+    const bool is_users_;
+    const bool is_in_order_;
     Pool pool_;
     Transfers transfers_;
     cl::KernelBuilder builder_;
     std::uint64_t launches_ = 0;
     std::deque<cl::Event> milestones_;  ///< of every so many launches
     cl::Event latest_;                  ///< ends after all work, unless there are new commands
+    std::vector<cl::Queue> sharers_;    ///< that the next command waits for
     bool has_new_commands_ = false;
     bool must_join_ = false;  ///< the queue does not wait for `latest_` yet
 };

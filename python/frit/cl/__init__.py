@@ -1,6 +1,8 @@
 """Your own OpenCL kernels, with PyOpenCL's API: `import frit.cl as cl`."""
 
 from collections.abc import Callable as _Callable
+from importlib import import_module as _import_module
+from types import ModuleType as _ModuleType
 
 from frit.cl import _cl as _cl
 from frit.cl import characterize as characterize
@@ -44,3 +46,10 @@ def have_gl() -> bool:
 
 def get_cl_header_version() -> tuple[int, int]:
     return 3, 0
+
+
+def __getattr__(name: str) -> _ModuleType:
+    """Programs reach these through the package, since some other import has brought them in."""
+    if name in ("algorithm", "array", "clmath", "clrandom", "elementwise", "reduction", "scan"):
+        return _import_module(f"{__name__}.{name}")
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

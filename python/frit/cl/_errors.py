@@ -45,3 +45,11 @@ class CommandQueueUsedAfterExit(UserWarning):
 
 class RepeatedKernelRetrieval(UserWarning):
     """For programs that filter it. It is never given, since `program.name` is cheap."""
+
+
+class InconsistentOpenCLQueueWarning(UserWarning):
+    """An array works on another queue than the one after whose work its SVM is freed."""
+
+
+class DoubleDowncastWarning(UserWarning):
+    """For programs that filter it. It is never given: a device without float64 raises."""

@@ -1,0 +1,158 @@
+"""Elementwise functions and reductions of eager arrays. They are those of `frit.numpy`."""
+
+import builtins
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+import frit.numpy as lazy
+from frit.cl._array import SAME, Allocator, Array, Waits, computed
+from frit.cl._cl import CommandQueue
+
+_Queue = CommandQueue | None
+_Slice = builtins.slice | None
+
+
+def _get_common_dtype(first: Any, second: Any, queue: _Queue = None) -> np.dtype[Any]:
+    return np.result_type(*(getattr(each, "dtype", each) for each in (first, second)))
+
+
+def _elementwise(
+    function: Callable[..., Any], operands: tuple[Any, ...], out: Array | None, queue: _Queue
+) -> Any:
+    """`function` takes a module and the operands. With numbers alone the result is a number."""
+    if out is None and not builtins.any(isinstance(each, Array) for each in operands):
+        return function(np, *operands)[()]
+    return computed(lambda *each: function(lazy, *each), *operands, out=out, queue=queue)
+
+
+def if_positive(
+    criterion: Any, then_: Any, else_: Any, out: Array | None = None, queue: _Queue = None
+) -> Any:
+    return _elementwise(
+        lambda xp, c, a, b: xp.where(c > 0, a, b), (criterion, then_, else_), out, queue
+    )
+
+
+def maximum(a: Any, b: Any, out: Array | None = None, queue: _Queue = None) -> Any:
+    return _elementwise(lambda xp, x, y: xp.maximum(x, y), (a, b), out, queue)
+
+
+def minimum(a: Any, b: Any, out: Array | None = None, queue: _Queue = None) -> Any:
+    return _elementwise(lambda xp, x, y: xp.minimum(x, y), (a, b), out, queue)
+
+
+def logical_and(x1: Any, x2: Any, /, out: Array | None = None, queue: _Queue = None) -> Any:
+    return _elementwise(lambda xp, x, y: xp.logical_and(x, y).astype(np.int8), (x1, x2), out, queue)
+
+
+def logical_or(x1: Any, x2: Any, /, out: Array | None = None, queue: _Queue = None) -> Any:
+    return _elementwise(lambda xp, x, y: xp.logical_or(x, y).astype(np.int8), (x1, x2), out, queue)
+
+
+def logical_not(x: Any, /, out: Array | None = None, queue: _Queue = None) -> Any:
+    return _elementwise(lambda xp, y: xp.logical_not(y).astype(np.int8), (x,), out, queue)
+
+
+def diff(array: Array, queue: _Queue = None, allocator: Allocator = None) -> Array:
+    return array._mapped(lazy.diff, queue=queue, allocator=allocator)
+
+
+def _part(a: Any, part: _Slice) -> Any:
+    return a if part is None else a.ravel()[part]
+
+
+def _dtype_of_sum(a: Array, dtype: DTypeLike | None) -> DTypeLike | None:
+    """Narrow integers widen as in NumPy; the others keep their dtype, as in PyOpenCL."""
+    return a.dtype if dtype is None and a.dtype.itemsize >= 4 else dtype
+
+
+def _starting(initial: Any) -> dict[str, Any]:
+    return {} if initial is SAME else {"initial": initial}
+
+
+def sum(
+    a: Array,
+    dtype: DTypeLike | None = None,
+    queue: _Queue = None,
+    slice: _Slice = None,
+    initial: Any = SAME,
+) -> Array:
+    how = {"dtype": _dtype_of_sum(a, dtype), **_starting(initial)}
+    return a._mapped(lambda x: _part(x, slice).sum(**how), queue=queue)
+
+
+def min(a: Array, queue: _Queue = None, initial: Any = SAME) -> Array:
+    return a._mapped(lambda x: x.min(**_starting(initial)), queue=queue)
+
+
+def max(a: Array, queue: _Queue = None, initial: Any = SAME) -> Array:
+    return a._mapped(lambda x: x.max(**_starting(initial)), queue=queue)
+
+
+def any(a: Array, queue: _Queue = None, wait_for: Waits = None) -> Array:
+    return a.any(queue, wait_for)
+
+
+def all(a: Array, queue: _Queue = None, wait_for: Waits = None) -> Array:
+    return a.all(queue, wait_for)
+
+
+def _sum_of_products(x: Any, y: Any, dtype: DTypeLike | None, part: _Slice) -> Any:
+    if x.size != y.size:
+        raise ValueError(f"dot: the shapes {x.shape} and {y.shape} differ in size")
+    common = np.result_type(x.dtype, y.dtype)
+    dtype = common if dtype is None else dtype
+    products = x.astype(np.result_type(common, dtype)) * y.reshape(x.shape)
+    return _part(products, part).sum(dtype=dtype)
+
+
+def dot(
+    a: Array, b: Array, dtype: DTypeLike | None = None, queue: _Queue = None, slice: _Slice = None
+) -> Array:
+    """Of the flattened arrays."""
+    return a._mapped(lambda x, y: _sum_of_products(x, y, dtype, slice), b, queue=queue)
+
+
+def vdot(
+    a: Array, b: Array, dtype: DTypeLike | None = None, queue: _Queue = None, slice: _Slice = None
+) -> Array:
+    return a._mapped(lambda x, y: _sum_of_products(x.conj(), y, dtype, slice), b, queue=queue)
+
+
+def subset_dot(
+    subset: Array,
+    a: Array,
+    b: Array,
+    dtype: DTypeLike | None = None,
+    queue: _Queue = None,
+    slice: _Slice = None,
+) -> Array:
+    def of_subset(x: Any, y: Any, places: Any) -> Any:
+        places = _part(places, slice)
+        return _sum_of_products(x.ravel()[places], y.ravel()[places], dtype, None)
+
+    return a._mapped(of_subset, b, subset, queue=queue)
+
+
+def subset_min(subset: Array, a: Array, queue: _Queue = None, slice: _Slice = None) -> Array:
+    return a._mapped(lambda x, places: x.ravel()[_part(places, slice)].min(), subset, queue=queue)
+
+
+def subset_max(subset: Array, a: Array, queue: _Queue = None, slice: _Slice = None) -> Array:
+    return a._mapped(lambda x, places: x.ravel()[_part(places, slice)].max(), subset, queue=queue)
+
+
+def cumsum(
+    a: Array,
+    output_dtype: DTypeLike | None = None,
+    queue: _Queue = None,
+    wait_for: Waits = None,
+    return_event: bool = False,
+) -> Any:
+    """With `return_event`, the event and then the array."""
+    dtype = _dtype_of_sum(a, output_dtype)
+    result = a._mapped(lambda x: x.cumsum(dtype=dtype), queue=queue, wait_for=wait_for)
+    return (result.events[-1], result) if return_event else result
