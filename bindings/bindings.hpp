@@ -23,6 +23,8 @@ void bind_products(const Functions& define);
 void bind_random(nb::module_& module);
 void bind_autograd(nb::module_& module);
 void bind_nn(nb::module_ module);
+void bind_cupy(nb::module_& core);
+void bind_cupy_kernels(const nb::module_& module);
 
 /// Fills the module `frit.cl._cl`, when that is imported.
 void bind_cl(nb::module_ module);

@@ -24,6 +24,7 @@ NB_MODULE(_core, module) {
     bind_random(module);
     bind_autograd(module);
     bind_nn(module.def_submodule("nn", "What is behind frit.nn and frit.optim."));
+    bind_cupy(module);
     module.attr("has_fft") = frit::kernels::Fourier::available();
     module.def("bind_cl", bind_cl);
 }

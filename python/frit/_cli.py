@@ -5,8 +5,8 @@ import sys
 
 from frit import _core, _runner
 
-USAGE = """frit [--as numpy|pyopencl] script.py [args]
-       frit [--as numpy|pyopencl] -m module [args]
+USAGE = """frit [--as numpy|pyopencl|cupy] script.py [args]
+       frit [--as numpy|pyopencl|cupy] -m module [args]
        frit devices"""
 
 

@@ -16,7 +16,8 @@ import frit
 from frit._aliases import replace_package
 
 INSTALL_FOLDERS = {"site-packages", "dist-packages"}
-STAND_INS = {"pyopencl": "frit.cl"}  # in the whole process
+STAND_INS = {"pyopencl": "frit.cl", "cupy": "frit.cupy"}  # in the whole process
+ALSO_REPLACED = {"cupy": ["clpy"]}
 
 
 def replace_numpy(folder: Path) -> None:
@@ -51,7 +52,8 @@ def replace_numpy(folder: Path) -> None:
 
 def replace(package: str, places: Sequence[Path]) -> None:
     if package in STAND_INS:
-        replace_package(package, STAND_INS[package])
+        for name in (package, *ALSO_REPLACED.get(package, ())):
+            replace_package(name, STAND_INS[package])
     else:
         for place in places:
             replace_numpy(place)

@@ -1,0 +1,67 @@
+#include "devices.hpp"
+#include "support/lock.hpp"
+
+namespace frit::python {
+namespace {
+
+using array::Engine;
+using runtime::DeviceInfo;
+
+runtime::Pool& current_pool() { return Engine::standard().runtime().pool(); }
+
+nb::object from_front(const char* module, const char* name) {
+    return nb::module_::import_(module).attr(name);
+}
+
+// What CuPy's arrays and devices have beyond NumPy's.
+void bind_members(const nb::module_& core) {
+    auto array = nb::borrow<nb::class_<NDArray>>(core.attr("ArrayBase"));
+    for (const auto& [name, function] : {std::pair("get", "asnumpy"), std::pair("set", "upload")}) {
+        array.def(name, [own = function](nb::handle self, const nb::args& args,
+                                         const nb::kwargs& kwargs) {
+            return from_front("frit.cupy._transfers", own)(self, *args, **kwargs);
+        });
+    }
+    auto device = nb::borrow<nb::class_<DeviceInfo>>(core.attr("Device"));
+    const auto as_cupys = [](nb::handle self) {
+        return from_front("frit.cupy.cuda", "Device")(self);
+    };
+    for (const char* name : {"__enter__", "__exit__", "use", "synchronize"}) {
+        device.def(name, [=](nb::handle self, const nb::args& args) {
+            return as_cupys(self).attr(name)(*args);
+        });
+    }
+    device.def_prop_ro("id",
+                       [=](nb::handle self) { return nb::object(as_cupys(self).attr("id")); });
+}
+
+void bind_memory(nb::module_& module) {
+    module.def("pool_state", [] {
+        const auto [idle, limit] = [] {
+            const EngineLock lock;
+            return std::pair(current_pool().idle_bytes(), current_pool().limit());
+        }();
+        return nb::make_tuple(idle, limit);
+    });
+    // It frees the idle buffers too.
+    module.def("set_pool_limit", [](std::uint64_t bytes) {
+        const EngineLock lock;
+        current_pool().set_limit(bytes);
+    });
+}
+
+}  // namespace
+
+void bind_cupy(nb::module_& core) {
+    nb::module_ module = core.def_submodule("cupy", "What is behind frit.cupy.");
+    bind_cupy_kernels(module);
+    bind_members(core);
+    bind_memory(module);
+    module.def("use_device", [](const DeviceInfo& device) {
+        thread_local std::optional<Engine::Scope> chosen;
+        chosen.emplace(&Engine::on(device));
+    });
+    module.def("compute_units", [](const DeviceInfo& device) { return device.compute_units; });
+}
+
+}  // namespace frit::python

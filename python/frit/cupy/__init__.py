@@ -1,0 +1,48 @@
+"""CuPy on an OpenCL device: `frit.numpy`, and CuPy's own names."""
+
+import typing as _typing
+
+import frit.numpy as _numpy
+from frit.cupy import backend as backend
+from frit.cupy import cuda, fft, linalg, random, testing
+from frit.cupy._decorators import clear_memo, fuse, memoize
+from frit.cupy._kernels import ElementwiseKernel, RawKernel, RawModule, ReductionKernel
+from frit.cupy._transfers import asnumpy, get_array_module
+from frit.cupy.cuda import is_available
+from frit.cupy.cuda.memory import get_default_memory_pool, get_default_pinned_memory_pool
+from frit.numpy import ndarray
+
+__version__ = "14.0.0"  # the first with NumPy 2's rules, for programs that ask
+
+__all__ = [
+    "ElementwiseKernel",
+    "RawKernel",
+    "RawModule",
+    "ReductionKernel",
+    "asnumpy",
+    "clear_memo",
+    "cuda",
+    "fft",
+    "fuse",
+    "get_array_module",
+    "get_default_memory_pool",
+    "get_default_pinned_memory_pool",
+    "is_available",
+    "linalg",
+    "memoize",
+    "ndarray",
+    "random",
+    "testing",
+]
+__all__ += [name for name in _numpy.__all__ if name not in (*__all__, "flush")]
+
+
+def __getattr__(name: str) -> _typing.Any:
+    if name not in __all__:
+        raise AttributeError(f"module 'frit.cupy' has no attribute '{name}'")
+    globals()[name] = found = getattr(_numpy, name)
+    return found
+
+
+def __dir__() -> list[str]:
+    return sorted(__all__)

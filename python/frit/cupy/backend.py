@@ -1,0 +1,3 @@
+"""ClPy's name for `cuda`."""
+
+from frit.cupy.cuda import *  # noqa: F403

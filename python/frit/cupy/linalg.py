@@ -1,0 +1,11 @@
+"""The names of `frit.numpy.linalg`."""
+
+import typing as _typing
+
+import frit.numpy as _numpy
+
+__all__ = list(_numpy.linalg.__all__)
+
+
+def __getattr__(name: str) -> _typing.Any:
+    return getattr(_numpy.linalg, name)

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cupy/call.hpp"
+#include "cupy/translator.hpp"
+
+namespace frit::cupy {
+
+inline constexpr std::size_t most_variants = 64;  ///< of one kernel, in memory
+
+/// What both kinds of kernels are defined by, apart from their statements.
+struct Common {
+    std::string name;
+    std::string inputs;
+    std::string outputs;
+    std::string preamble;
+    std::vector<std::string> options;
+};
+
+/// Writes what surrounds a user's statements for one kind of call, so that they see each parameter
+/// by its name.
+class Frame {
+public:
+    Frame(const Common& common, const Call& call);
+
+    /// The user's statements, translated.
+    std::string statements(const std::string& label, std::string_view source,
+                           std::string_view leave = {});
+    /// Declares the elements of the inputs.
+    std::string inputs() const;
+    /// Runs `statements` between loading and storing the elements of the outputs.
+    std::string with_outputs(std::string_view statements) const;
+    /// Declares the coordinates of a walk. `inputs` and `with_outputs` need them.
+    std::string coordinates(int walk, std::string_view index) const;
+    /// How many indices a walk has.
+    std::string size(int walk) const;
+
+    /// Call it last. Its prologue declares the numbers and the raw arrays.
+    kernels::Snippet finish();
+    /// Whether the statements ask for the shape of a raw array.
+    bool needs_shapes() const { return needs_shapes_; }
+
+private:
+    std::string place(std::size_t operand, int walk) const;
+    std::string element(std::size_t operand) const;
+    std::string prologue() const;
+
+    const Common& common_;
+    const Call& call_;
+    Translator translator_;
+    bool needs_shapes_ = false;
+};
+
+/// In OpenCL C.
+std::string type_of(DType dtype);
+
+}  // namespace frit::cupy

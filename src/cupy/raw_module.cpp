@@ -1,0 +1,224 @@
+#include "cupy/raw_module.hpp"
+
+#include <algorithm>
+
+#include "array/lending.hpp"
+#include "array/record.hpp"
+#include "array/tape.hpp"
+#include "array/views.hpp"
+#include "cl/argument_check.hpp"
+#include "cl/lender.hpp"
+#include "cl/program_core.hpp"
+#include "cupy/translator.hpp"
+#include "cupy/vocabulary.hpp"
+#include "support/lock.hpp"
+#include "support/text.hpp"
+
+namespace frit::cupy {
+namespace {
+
+using graph::Layout;
+using Kind = cl::Parameter::Kind;
+
+constexpr std::size_t least_shared_bytes = 16;
+
+bool is_offset(const cl::Parameter& parameter) { return parameter.name.starts_with(offset_prefix); }
+
+bool is_given(const cl::Parameter& parameter) {
+    return parameter.kind != Kind::local && !is_offset(parameter);
+}
+
+// A pointer to bytes takes any array, and integers of one size differ only in how they are read.
+bool suits(DType dtype, const cl::Parameter& pointer) {
+    if (!pointer.type || graph::size_of(pointer.type->element) == 1) return true;
+    const DType part = graph::part_of(dtype);
+    return graph::is_floating(part) == graph::is_floating(pointer.type->element) &&
+           graph::size_of(part) == graph::size_of(pointer.type->element);
+}
+
+cl::Range range_of(const RawModule::Launch& how) {
+    cl::Range range;
+    for (std::size_t axis = 0; axis < how.grid.size(); ++axis) {
+        range.global.push_back(how.grid[axis] * how.block[axis]);
+        range.local.push_back(how.block[axis]);
+    }
+    return range;
+}
+
+/// The arguments of one launch. Hold the engine lock.
+class Binding {
+public:
+    Binding(array::Engine& engine, const cl::Signature& signature, bool has_offsets)
+        : access_(engine), signature_(signature), has_offsets_(has_offsets) {}
+
+    void take(std::span<const RawModule::Argument> given, std::size_t shared_bytes);
+    /// Keep the lock from here to the launch.
+    std::span<const cl::Argument> arguments();
+    void finish(array::Tape* tape, std::span<const array::Input> arrays) const;
+
+private:
+    struct Pointer {
+        std::size_t index;
+        const NDArray* array;
+        bool writes;
+        std::optional<NDArray> memory;  ///< a view of the cell that the kernel gets
+    };
+
+    void take_array(const NDArray& array);
+    NDArray memory_for(const Pointer& pointer);
+    [[noreturn]] void refuse(std::size_t index, const std::string& what) const {
+        throw TypeError(text("{} got {}", cl::name_argument(signature_, index), what));
+    }
+
+    Access access_;
+    const cl::Signature& signature_;
+    bool has_offsets_;
+    std::vector<cl::Argument> arguments_;
+    std::vector<Pointer> pointers_;
+};
+
+void Binding::take_array(const NDArray& array) {
+    const std::size_t index = arguments_.size();
+    const cl::Parameter& parameter = signature_.parameters[index];
+    if (parameter.kind == Kind::value) {
+        const auto number = array::loanable(array).lender->number();
+        if (!number) refuse(index, "an array; pass a number");
+        arguments_.emplace_back(*number);
+        return;
+    }
+    if (!suits(array.dtype(), parameter)) {
+        refuse(index, text("an array of {}; convert it with astype, or reinterpret it with view",
+                           graph::name_of(array.dtype())));
+    }
+    if (!parameter.is_const() && !array.is_writeable()) {
+        refuse(index, "a scalar or a read-only array; declare the pointer const, or pass a copy");
+    }
+    pointers_.push_back({index, &array, !parameter.is_const()});
+    arguments_.emplace_back(nullptr);
+}
+
+// The kernel may follow the array's strides, so it gets the memory as it lies.
+NDArray Binding::memory_for(const Pointer& pointer) {
+    const NDArray& array = *pointer.array;
+    const Layout& layout = array.layout();
+    if (array.size() == 0) return array;
+    if (!has_offsets_ && layout.offset != 0) {
+        if (layout.lowest() < layout.offset) refuse(pointer.index, "a reversed view; pass a copy");
+        const NDArray run =
+            array.view({{layout.highest() - layout.offset + 1}, {1}, layout.offset});
+        return pointer.writes ? access_.stage(run, run.dtype())
+                              : access_.read(array::record_private_copy(run));
+    }
+    const bool is_written = std::ranges::any_of(pointers_, [&](const Pointer& other) {
+        return other.writes && other.array->cell() == array.cell();
+    });
+    if (!is_written) return access_.read(array.view(Layout::dense({array::storage_size(array)})));
+    access_.write(array);
+    return array;
+}
+
+void Binding::take(std::span<const RawModule::Argument> given, std::size_t shared_bytes) {
+    const std::vector<cl::Parameter>& parameters = signature_.parameters;
+    if (const auto wanted = std::ranges::count_if(parameters, is_given);
+        wanted != std::ssize(given)) {
+        throw TypeError(
+            text("{}() takes {} arguments and got {}", signature_.name, wanted, given.size()));
+    }
+    arguments_.reserve(parameters.size());
+    auto next = given.begin();
+    for (const cl::Parameter& parameter : parameters) {
+        if (parameter.kind == Kind::local) {
+            arguments_.emplace_back(cl::LocalMemory{std::max(shared_bytes, least_shared_bytes)});
+        } else if (is_offset(parameter)) {
+            arguments_.emplace_back(0);
+        } else if (const auto* array = std::get_if<const NDArray*>(&*next++)) {
+            take_array(**array);
+        } else {
+            arguments_.push_back(std::get<cl::Argument>(next[-1]));
+        }
+    }
+    for (Pointer& pointer : pointers_) pointer.memory = memory_for(pointer);
+}
+
+std::span<const cl::Argument> Binding::arguments() {
+    access_.prepare();
+    const std::vector<cl::Parameter>& parameters = signature_.parameters;
+    const auto offsets = std::ranges::find_if(parameters, is_offset) - parameters.begin();
+    for (const Pointer& pointer : pointers_) {
+        arguments_[pointer.index] = Access::memory_of(*pointer.memory);
+        if (!has_offsets_ || pointer.array->size() == 0) continue;
+        const auto earlier = std::ranges::count(std::span(parameters).first(pointer.index),
+                                                Kind::pointer, &cl::Parameter::kind);
+        arguments_.at(offsets + earlier) =
+            pointer.array->layout().offset * graph::size_of(pointer.array->dtype());
+    }
+    return arguments_;
+}
+
+void Binding::finish(array::Tape* tape, std::span<const array::Input> arrays) const {
+    access_.finish();
+    for (const Pointer& pointer : pointers_) {
+        if (tape && pointer.writes) tape->refused(signature_.name, arrays, *pointer.array);
+    }
+}
+
+}  // namespace
+
+RawModule::RawModule(std::string code, std::vector<std::string> options)
+    : code_(std::move(code)), is_cuda_(is_cuda(code_)), options_(std::move(options)) {}
+
+RawModule::Built& RawModule::built_for(array::Engine& engine) {
+    if (const auto known = built_.find(&engine); known != built_.end()) return known->second;
+    const cl::Device& device = engine.runtime().device();
+    const cl::Program program(engine.runtime().context(),
+                              is_cuda_ ? Translator("code", code_).finish() : code_);
+    program.build({"-w " + build_options(options_, device), {device}});
+    return built_.try_emplace(&engine, Built{program}).first->second;
+}
+
+const cl::Kernel& RawModule::kernel_for(array::Engine& engine, const std::string& name) {
+    Built& built = built_for(engine);
+    if (const auto known = built.kernels.find(name); known != built.kernels.end()) {
+        return known->second;
+    }
+    const std::string own = is_cuda_ ? free_name(name) : name;
+    const std::vector<std::string> all = built.program.kernel_names();
+    if (std::ranges::count(all, own) == 0) {
+        throw ValueError(text("the code has no kernel `{}`, only [{}]", name, join(all, ", ")));
+    }
+    return built.kernels.try_emplace(name, built.program, own).first->second;
+}
+
+void RawModule::compile() {
+    const EngineLock lock;
+    built_for(array::Engine::standard());
+}
+
+std::size_t RawModule::largest_block(const std::string& name) {
+    const EngineLock lock;
+    array::Engine& engine = array::Engine::standard();
+    return kernel_for(engine, name)
+        .work_group_info(engine.runtime().device(), CL_KERNEL_WORK_GROUP_SIZE)
+        .as<std::size_t>();
+}
+
+void RawModule::launch(const std::string& name, const Launch& how,
+                       std::span<const Argument> arguments) {
+    const EngineLock lock;
+    std::vector<array::Input> arrays;
+    for (const Argument& argument : arguments) {
+        if (const auto* array = std::get_if<const NDArray*>(&argument))
+            arrays.emplace_back(**array);
+    }
+    array::Engine& engine = engine_of(arrays);
+    const cl::Kernel& kernel = kernel_for(engine, name);
+    array::Tape* tape = array::tape_for(arrays);
+    const array::NoGrad paused;
+    Binding binding(engine, kernel.core().function->signature, is_cuda_);
+    binding.take(arguments, how.shared_bytes);
+    engine.runtime().launch(kernel, range_of(how), binding.arguments());
+    engine.runtime().submit();
+    binding.finish(tape, arrays);
+}
+
+}  // namespace frit::cupy

@@ -1,0 +1,93 @@
+#include "cupy/reduction_kernel.hpp"
+
+#include <algorithm>
+
+#include "array/shapes.hpp"
+#include "cupy/vocabulary.hpp"
+#include "support/lock.hpp"
+#include "support/text.hpp"
+
+namespace frit::cupy {
+namespace {
+
+constexpr std::int64_t largest_scalar = 8;
+constexpr std::int64_t largest_struct = 32;
+
+// Whether the results of some input lie side by side, and not what one result folds.
+bool is_interleaved(const Call& call) {
+    return std::ranges::any_of(call.operands(), [](const Call::Operand& operand) {
+        const auto& [kept, folded] = operand.strides;
+        return !kept.empty() && !folded.empty() && kept.back() == 1 && folded.back() > 1;
+    });
+}
+
+}  // namespace
+
+ReductionKernel::ReductionKernel(Common common, Texts texts)
+    : common_(std::move(common)),
+      parameters_(common_.name, common_.inputs, common_.outputs),
+      texts_(std::move(texts)) {
+    if (parameters_.input_count() == parameters_.all().size()) {
+        throw ValueError(text("{}: a reduction needs an output", common_.name));
+    }
+}
+
+std::shared_ptr<ReductionKernel::Variant> ReductionKernel::write(const Call& call) const {
+    Frame frame(common_, call);
+    const std::string_view given = trim(texts_.type);
+    std::optional<DType> dtype = is_scalar_type(given) ? std::nullopt : dtype_named(given);
+    if (given.empty()) dtype = call.operands()[parameters_.input_count()].dtype;
+    const std::string type = dtype ? type_of(*dtype) : frame.statements("reduce_type", given);
+    const bool is_scalar = dtype || is_scalar_type(given.substr(0, given.find(' '))) ||
+                           std::ranges::count(parameters_.all(), given, &Parameter::type) > 0;
+
+    kernels::Folding folding{"_type_reduce", is_scalar ? largest_scalar : largest_struct};
+    folding.identity = text("return {};", frame.statements("identity", texts_.identity));
+    folding.combine = text("const _type_reduce a = frit_a, b = frit_b;\nreturn {};",
+                           frame.statements("reduce_expr", texts_.reduce));
+    const std::string line = frame.coordinates(Call::kept, "frit_line");
+    folding.fetch = text("{}{}{}return {};", line, frame.coordinates(Call::folded, "frit_i"),
+                         frame.inputs(), frame.statements("map_expr", texts_.map));
+    folding.deliver = line + "const _type_reduce a = frit_item;\n" +
+                      frame.with_outputs(frame.statements("post_map_expr", texts_.post_map));
+
+    kernels::Snippet snippet = frame.finish();
+    snippet.preamble += text(
+        "typedef {0} _type_reduce;\n"
+        "typedef char reduce_type_fits_{1}_bytes[sizeof(_type_reduce) <= {1} "
+        "? 1 : -1];\n",
+        type, folding.size);
+    snippet.prologue += text(
+        "const long frit_size_of__out_ind = {};\n"
+        "const long frit_size_of__in_ind = frit_size_of__out_ind * {};\n",
+        frame.size(Call::kept), frame.size(Call::folded));
+    return std::make_shared<Variant>(
+        Variant{{std::move(snippet), std::move(folding)}, frame.needs_shapes()});
+}
+
+std::vector<NDArray> ReductionKernel::operator()(std::span<const array::Input> arguments,
+                                                 const array::Over& over) {
+    const EngineLock lock;
+    Call call(parameters_, arguments);
+    const Dims shape = call.broadcast_shape(false).value_or(Dims());
+    const graph::Axes axes =
+        over.axes ? array::normal_axes(*over.axes, shape.size()) : graph::all_axes(shape.size());
+    Dims result;
+    for (int axis = 0; axis < shape.size(); ++axis) {
+        const bool is_folded = graph::contains(axes, axis);
+        if (!is_folded || over.keepdims) result.push_back(is_folded ? 1 : shape[axis]);
+    }
+    call.spread_over(shape, axes, result);
+    if (result.product() == 0) return call.finish();
+
+    std::string key = call.key();
+    std::shared_ptr<Variant> variant = variants_.find(key);
+    if (!variant) variants_.insert(std::move(key), variant = write(call));
+    kernels::Library& library = call.engine().library();
+    variant->kernel.prepare(library);
+    variant->kernel.launch(library, result.product(), call.extents(Call::folded).product(),
+                           is_interleaved(call), call.kernel_arguments(variant->needs_shapes));
+    return call.finish();
+}
+
+}  // namespace frit::cupy

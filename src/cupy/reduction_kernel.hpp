@@ -1,0 +1,46 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "array/reductions.hpp"
+#include "cupy/frame.hpp"
+#include "support/lru_cache.hpp"
+
+namespace frit::cupy {
+
+/// CuPy's kernel of that name. It is built when it first gets a kind of arguments.
+class ReductionKernel {
+public:
+    struct Texts {
+        std::string map;
+        std::string reduce;
+        std::string post_map;
+        std::string identity;
+        std::string type;  ///< if it is empty, that of the first output
+    };
+
+    ReductionKernel(Common common, Texts texts);
+
+    const Parameters& parameters() const { return parameters_; }
+
+    /// Starts it. If the arguments are the inputs alone, it returns new outputs.
+    std::vector<NDArray> operator()(std::span<const array::Input> arguments,
+                                    const array::Over& over);
+
+private:
+    struct Variant {
+        kernels::SnippetReduction kernel;
+        bool needs_shapes;
+    };
+
+    std::shared_ptr<Variant> write(const Call& call) const;
+
+    Common common_;
+    Parameters parameters_;
+    Texts texts_;
+    LruCache<Variant> variants_{most_variants};
+};
+
+}  // namespace frit::cupy

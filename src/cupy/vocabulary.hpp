@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+
+// The names of CUDA C, and what OpenCL C has for them.
+namespace frit::cupy {
+
+/// For a keyword, a type or a constant. It may be empty. A word that only OpenCL C reserves gets
+/// another spelling, and any other stays as it is.
+std::string opencl_word(const std::string& word);
+
+/// Whether CUDA C has a scalar type of that name.
+bool is_scalar_type(std::string_view word);
+
+/// What to call it in an error, if it has no translation.
+std::optional<std::string> untranslatable(std::string_view word);
+
+/// Whether a header declares only what is there anyway.
+bool is_built_in_header(std::string_view name);
+
+/// Whether `frit_` and this name is a function that `definitions` has.
+bool is_cuda_function(std::string_view name);
+bool is_atomic(std::string_view name);
+
+/// For a function of the user's: its name, unless a built-in has that.
+std::string free_name(const std::string& name);
+
+/// What a source that calls these of CUDA's functions starts with.
+std::string definitions(const std::set<std::string>& functions);
+
+}  // namespace frit::cupy
