@@ -45,7 +45,9 @@ def main() -> int:
     if importlib.util.find_spec("cupy"):
         runs["CuPy"] = run([], options)
     for who, own in runs.items():
-        print(f"{who} on {own.device}: {own.seconds:.4f} s an epoch, {own.first_seconds:.2f} s first")
+        print(
+            f"{who} on {own.device}: {own.seconds:.4f} s an epoch, {own.first_seconds:.2f} s first"
+        )
         print("  losses", *(f"{loss:.6f}" for loss in own.losses))
     if "CuPy" not in runs:
         print("CuPy is not installed, so there is nothing to compare")

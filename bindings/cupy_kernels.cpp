@@ -49,6 +49,11 @@ std::shared_ptr<T> defined_by(Options texts, const Options& options, const Parts
     return found;
 }
 
+[[noreturn]] void refuse(Text kernel, std::size_t index, nb::handle argument) {
+    throw TypeError(text("{}: argument {} is a {}; pass a number, or use cupy.asarray", kernel,
+                         index + 1, Py_TYPE(argument.ptr())->tp_name));
+}
+
 std::vector<array::Input> inputs_in(const cupy::Parameters& parameters, const nb::args& args) {
     std::vector<array::Input> inputs;
     inputs.reserve(args.size() + 1);
@@ -58,9 +63,7 @@ std::vector<array::Input> inputs_in(const cupy::Parameters& parameters, const nb
         } else if (const std::optional<Number> number = number_in(each)) {
             inputs.emplace_back(*number);
         } else {
-            throw TypeError(text("{}: argument {} is a {}; pass a number, or use cupy.asarray",
-                                 parameters.kernel(), inputs.size() + 1,
-                                 nb::inst_name(each).c_str()));
+            refuse(parameters.kernel(), inputs.size(), each);
         }
     }
     return inputs;
@@ -125,7 +128,7 @@ cl::detail::Number for_kernel(const Number& number) {
     return plain;
 }
 
-cupy::RawModule::Argument raw_argument(nb::handle object) {
+cupy::RawModule::Argument raw_argument(Text kernel, std::size_t index, nb::handle object) {
     if (const NDArray* array = array_in(object)) return array;
     if (object.is_none()) return cl::Argument(nullptr);
     // A struct or a vector is one element on the host.
@@ -140,7 +143,7 @@ cupy::RawModule::Argument raw_argument(nb::handle object) {
     if (const std::optional<Number> number = number_in(object)) {
         return cl::Argument(for_kernel(*number));
     }
-    return cl::Argument(cl::detail::Foreign{text("a {}", nb::inst_name(object).c_str())});
+    refuse(kernel, index, object);
 }
 
 void call_raw(const RawKernel& self, nb::handle grid, nb::handle block, nb::handle given,
@@ -149,7 +152,8 @@ void call_raw(const RawKernel& self, nb::handle grid, nb::handle block, nb::hand
     const nb::tuple args(given);
     std::vector<cupy::RawModule::Argument> arguments;
     arguments.reserve(args.size());
-    for (const nb::handle each : args) arguments.push_back(raw_argument(each));
+    for (const nb::handle each : args)
+        arguments.push_back(raw_argument(self.name, arguments.size(), each));
     self.module->launch(
         self.name, {extents_in("grid", grid), extents_in("block", block), shared_mem}, arguments);
 }

@@ -29,8 +29,8 @@ Dims ElementwiseKernel::shape_of(const Call& call, std::optional<std::int64_t> s
 
 std::shared_ptr<ElementwiseKernel::Variant> ElementwiseKernel::write(const Call& call) const {
     Frame frame(common_, call);
-    const std::string before =
-        "const long frit_size_of__ind = frit_count;" + frame.statements("loop_prep", loop_prep_);
+    const std::string before = "const long frit_size_of__ind = frit_count;" +
+                               frame.statements("loop_prep", loop_prep_) + ";";
     const std::string operation =
         "const long i = frit_i;\n" + frame.coordinates(Call::kept, "frit_i") + frame.inputs() +
         frame.with_outputs(frame.statements("operation", operation_, "goto frit_store"));

@@ -61,7 +61,7 @@ DType Parameters::dtype_for(const Parameter& parameter,
     int best_rank = 0;
     for (std::size_t i = 0; i < arguments.size(); ++i) {
         if (all_[i].type != parameter.type) continue;
-        const int rank = all_[i].is_output ? 3 : arguments[i].array() ? 2 : 1;
+        const int rank = !arguments[i].array() ? 1 : all_[i].is_output ? 3 : 2;
         if (rank > best_rank) best = arguments[i].dtype();
         best_rank = std::max(best_rank, rank);
     }

@@ -47,9 +47,7 @@ private:
     }
     /// Passes over `count` tokens, and keeps their gaps.
     void skip(int count) {
-        for (; count > 0; --count) {
-            if (++at_ < in_.size()) gap_ += here().before;
-        }
+        for (; count > 0 && at_ < in_.size() - 1; --count) gap_ += in_[++at_].before;
     }
     void replace(int count, Kind kind, const std::string& spelling) {
         add(kind, spelling);
@@ -64,7 +62,7 @@ private:
     bool member_call();
     bool cast();
     bool call();
-    void note_type();
+    bool type_name();
 
     const Tokens& in_;
     Names& names_;
@@ -134,15 +132,20 @@ void Speller::word() {
     if (here() == "__launch_bounds__") return skip(in_.closing(at_ + 1) + 1 - at_);
     if (here() == "long" && here(1).is_among("long double")) return skip(1);
     if (here() == "__device__" && here().directive != 0) return skip(1);
-    note_type();
-    if (index() || member_call() || cast() || call()) return;
+    if (here() == "__align__" && here(-2) == "extern") return skip(in_.closing(at_ + 1) + 1 - at_);
+    if (here().is_among("__align__ alignas")) in_.refuse(at_, text("`{}`", here().text));
+    if (type_name() || index() || member_call() || cast() || call()) return;
     replace(1, Kind::word, opencl_word(here().text));
 }
 
-void Speller::note_type() {
-    if (here() != "typedef") return;
+// Sources for NVRTC, which has no <stdint.h>, define its types themselves.
+bool Speller::type_name() {
+    if (here() != "typedef") return false;
     const int end = in_.find(at_, ";");
     if (in_[end - 1].is_word()) names_.types.insert(in_[end - 1].text);
+    if (!is_scalar_type(in_[end - 1].text)) return false;
+    skip(end + 1 - at_);
+    return true;
 }
 
 bool Speller::index() {
@@ -191,7 +194,10 @@ bool Speller::cast() {
 
 bool Speller::call() {
     const std::string& name = here().text;
-    if (!is_call()) return false;
+    // As in `#define ROOT sqrtf`.
+    const bool is_alias = here(-2) == "define" && here(1).directive != here().directive &&
+                          (name.ends_with('f') || is_atomic(name));
+    if (!is_call() && !is_alias) return false;
     // Sources define `atomicAdd` on doubles for old GPUs. Their calls get the built-in one.
     const bool is_definition = is_type(here(-1));
     if (names_.defined.contains(name) && (!is_atomic(name) || is_definition)) {

@@ -66,7 +66,7 @@ constexpr Row refusals[] = {
      "__shfl_up_sync __shfl_down_sync __shfl_xor_sync __ballot __ballot_sync __any_sync __all_sync "
      "__match_any_sync __reduce_add_sync",
      "the use of warps (`{}`)"},
-    {"__half __half2 half2 __nv_bfloat16", "the 16-bit type `{}`"},
+    {"float16 __half __half2 half2 __nv_bfloat16", "the 16-bit type `{}`"},
     {"cuComplex cuFloatComplex cuDoubleComplex", "the complex type `{}`"},
     {"cudaTextureObject_t cudaSurfaceObject_t tex1D tex1Dfetch tex2D tex3D", "a texture (`{}`)"},
     {"<<<", "a launch from a kernel (`{}`)"},

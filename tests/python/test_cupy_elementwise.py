@@ -62,7 +62,9 @@ def test_outputs_decide_placeholders_first_and_numbers_last():
 
 def test_what_a_call_returns():
     x = cp.arange(4.0)
-    low, high = cp.ElementwiseKernel("T x", "T low, bool high", "low = -x; high = x > 1 ? 256 : 0")(x)
+    low, high = cp.ElementwiseKernel("T x", "T low, bool high", "low = -x; high = x > 1 ? 256 : 0")(
+        x
+    )
     assert_same(low, -numpy.arange(4.0))
     assert_same(high, numpy.arange(4) > 1)
     assert len(cp.ElementwiseKernel("T x", "T y", "y = x", return_tuple=True)(x)) == 1
@@ -73,7 +75,15 @@ def test_what_a_call_returns():
 @pytest.mark.parametrize("dtype", ["float16", "float32"])
 @pytest.mark.parametrize(
     "views",
-    ["a, a", "a[0], a[1]", "a[1:], a[:-1]", "a.T, a", "a[2], a", "a[:, 0], a[::-1, 3]", "2, a.T[1:]"],
+    [
+        "a, a",
+        "a[0], a[1]",
+        "a[1:], a[:-1]",
+        "a.T, a",
+        "a[2], a",
+        "a[:, 0], a[::-1, 3]",
+        "2, a.T[1:]",
+    ],
 )
 def test_an_output_is_updated_from_the_inputs_as_they_were(kernel_shape, views, dtype):
     host = whole(6, 6, dtype=dtype)

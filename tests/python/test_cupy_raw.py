@@ -59,6 +59,8 @@ def test_a_kernel_sees_memory_as_it_lies():
 def test_tiles_in_shared_memory():
     code = """
     #include <cuda_runtime.h>
+    typedef int int32_t;
+    #define LARGER fmaxf
     #define ROW (blockIdx.y * TILE + threadIdx.y)
     constexpr int TILE = 8;
     extern "C" __global__ void __launch_bounds__(64)
@@ -76,7 +78,7 @@ def test_tiles_in_shared_memory():
             for (int k = 0; k < TILE; ++k) sum += row[k] * right[k][threadIdx.x];
             __syncthreads();
         }
-        c[ROW * n + column] = sum;
+        c[ROW * n + column] = LARGER(sum, (int32_t)0);
     }"""
     a = whole(24, 24)
     c = cp.empty_like(a)
@@ -133,7 +135,7 @@ def test_pointers_reach_every_kind_of_memory():
     #define FIRST(of) sum(of, 1)
     extern "C" {
     __global__ void spaces(float *x, const int *places, float *y) {
-        extern __shared__ unsigned char bytes[];
+        extern __shared__ __align__(8) unsigned char bytes[];
         float own[2] = {10, 20}, *near = reinterpret_cast<float *>(&bytes[8]), *far, one = 1;
         far = places[0] + x;
         near[0] = 3, near[1] = 4;
