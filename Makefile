@@ -19,12 +19,13 @@ test-core: system
 	ctest --test-dir build/core --output-on-failure
 
 test-python: install
-	$(PIP) pytest pytest-xdist hypothesis matplotlib scipy tqdm
+	$(PIP) pytest pytest-xdist hypothesis mako matplotlib scipy tqdm
 	$(PYTHON) -m pytest --quiet --numprocesses auto --maxprocesses 8
 
 benchmark: install
 	$(PYTHON) benchmarks/run.py
 	$(PYTHON) benchmarks/launch.py
+	$(PYTHON) benchmarks/eager.py
 	$(PYTHON) benchmarks/products.py
 	$(PYTHON) benchmarks/training.py
 

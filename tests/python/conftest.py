@@ -50,3 +50,9 @@ def build(context, tmp_path_factory):
     """Builds a source. Tests share a cache, so some of them see a program that came from it."""
     folder = tmp_path_factory.getbasetemp() / "programs"
     return lambda source, options=None: cl.Program(context, source).build(options, cache_dir=folder)
+
+
+@pytest.fixture
+def shaped_queue(kernel_shape, context):
+    """A queue whose arrays and snippets use kernels of each shape."""
+    return cl.CommandQueue(context)

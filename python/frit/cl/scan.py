@@ -50,8 +50,7 @@ def _plain_folding(dtype: Dtype, neutral: str, combined: str, fetch: str, output
         combine=f"frit_T a = frit_a, b = frit_b; const bool across_seg_boundary = false;\n"
         f"return {combined}\n;",
         fetch=f"{fetch} return frit_input;",
-        deliver="frit_T item = frit_item, prev_item = frit_before, last_item = frit_last;"
-        + output,
+        deliver="frit_T item = frit_item, prev_item = frit_before, last_item = frit_last;" + output,
     )
 
 
