@@ -47,7 +47,7 @@ def test_radix_sort_is_stable_by_the_keys_low_bits(context, shaped_queue, key_bi
         host, places = numbers(size, 2**30), np.arange(size, dtype=np.float32)
         given = [cla.to_device(shaped_queue, each) for each in (host, places)]
         (x, y), _ = sort(*given, 21, key_bits=key_bits)
-        order = np.argsort((host ^ 21) % 2 ** (key_bits or 32), kind="stable")
+        order = np.argsort((host ^ 21) % 2 ** (key_bits or 30), kind="stable")
         assert_array_equal(x.get(), host[order])
         assert_array_equal(y.get(), order)
         assert_array_equal(given[0].get(), host)

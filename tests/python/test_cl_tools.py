@@ -183,7 +183,6 @@ def test_a_text_chooses_its_processor(processor, text, rendered):
 
 
 def test_mako_fills_in_a_text():
-    pytest.importorskip("mako")
     assert Template().get_renderer((), {"n": 3})("//CL:mako//${n + 1}") == "4"
 
 

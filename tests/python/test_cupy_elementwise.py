@@ -177,7 +177,7 @@ def test_preamble_options_and_the_texts_around_the_loop(kernel_shape):
     kernel = cp.ElementwiseKernel(
         "raw T kernel, T half",
         "T y, raw int32 count",
-        "T own[2] = {half, SCALE}; const T *row = &kernel[2 * i]; y = dot(row, own); ++mine; // end",
+        "T own[2] = {half, SCALE}; const T *row = &kernel[2 * i]; y = dot(row, own); ++mine;//end",
         "dot",
         preamble="__device__ T dot(const T *a, const T *b) { return a[0] * b[0] + a[1] * b[1]; }",
         options=("-DSCALE=10", "--use_fast_math", "--std=c++14"),

@@ -121,7 +121,7 @@ def test_it_keeps_pyopencls_own_rules(source, numpys, queue):
         ("v[i + 9] = 0; v.finish()", IndexError),
         ("v.reshape(3, 4)", ValueError),
         ("v.view('float64')", ValueError),
-        ("xp.as_strided(v, (12,), (4,))", ValueError),
+        ("xp.as_strided(v, (12,), (4,)) + 1", ValueError),
         ("xp.as_strided(v, (3,), (0,)).fill(1)", ValueError),
         ("v.set(np.zeros(11))", TypeError),
         ("v.with_queue(None) + 1", ValueError),

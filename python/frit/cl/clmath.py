@@ -103,16 +103,23 @@ def fmod(arg: Array, mod: Array, queue: _Queue = None) -> Array:
 
 def ldexp(significand: Array, exponent: Array, queue: _Queue = None) -> Array:
     """An exponent that is no integer is cut to one."""
+    dtype = np.result_type(significand.dtype, np.float16)
 
-    def scaled(x: Any, power: Any) -> Any:
-        return _lazy.ldexp(x, _lazy.asarray(power).astype(np.int64))
+    def alike(x: Any, power: Any) -> tuple[Any, ...]:
+        power = _lazy.asarray(power).astype(np.result_type(dtype, np.float32))
+        pair = _lazy.broadcast_arrays(x.astype(power.dtype), _lazy.clip(power, -4096, 4096))
+        return tuple(each.copy() for each in pair)
 
-    return significand._mapped(scaled, exponent, queue=queue)
+    x, y = computed(alike, significand, exponent, queue=queue)
+    _kernel(x.context, x.dtype, 1, "y[i] = ldexp(x[i], (int)y[i])", "")(x, 0, y)
+    return y if y.dtype == dtype else y.astype(dtype)  # type: ignore[no-any-return]
 
 
 def frexp(arg: Array, queue: _Queue = None) -> tuple[Array, Array]:
     """The significands and the exponents."""
-    return computed(_lazy.frexp, arg, queue=queue)  # type: ignore[no-any-return]
+    statement = "int power; y[i] = frexp(x[i], &power); z[i] = power"
+    significands, exponents = _by_snippet(arg, queue, statement, results=2)
+    return significands, exponents.astype(np.int32)
 
 
 def modf(arg: Array, queue: _Queue = None) -> tuple[Array, Array]:
