@@ -1,5 +1,7 @@
 #include "cl/generated_kernel.hpp"
 
+#include <cstring>
+
 #include "cl/command.hpp"
 #include "cl/sizes.hpp"
 #include "support/text.hpp"
@@ -7,7 +9,9 @@
 namespace frit::cl {
 
 GeneratedKernel::GeneratedKernel(const RawProgram& program, std::string name)
-    : handle_(create_kernel(program.get(), name)), name_(std::move(name)) {}
+    : handle_(create_kernel(program.get(), name)),
+      numbers_(std::make_shared<Numbers>()),
+      name_(std::move(name)) {}
 
 void GeneratedKernel::set_argument(cl_uint index, const void* value, std::size_t size) const {
     const cl_int status = api(handle_.get()).clSetKernelArg(handle_.get(), index, size, value);
@@ -19,6 +23,17 @@ void GeneratedKernel::set_argument(cl_uint index, const void* value, std::size_t
 void GeneratedKernel::set_argument(cl_uint index, const Buffer& buffer) const {
     cl_mem raw = buffer ? buffer.get() : nullptr;
     set_argument(index, static_cast<const void*>(&raw), sizeof(cl_mem));
+}
+
+void GeneratedKernel::set_number(cl_uint index, const void* value, std::size_t size) const {
+    std::uint64_t bits = 0;
+    std::memcpy(&bits, value, size);
+    if (index >= numbers_->size()) numbers_->resize(index + 1);
+    std::optional<std::uint64_t>& present = (*numbers_)[index];
+    if (present == bits) return;
+    present.reset();
+    set_argument(index, value, size);
+    present = bits;
 }
 
 Event GeneratedKernel::launch(const Queue& queue, const Sizes& global, const Sizes& local,

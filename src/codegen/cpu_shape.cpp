@@ -20,6 +20,11 @@ public:
             write_epilogue();
             return;
         }
+        if (kernel.schedule == Schedule::map) {
+            source_.line("const long part = get_global_id(0);");
+            write_row();
+            return;
+        }
         source_.line("const long first = get_global_id(0) * share;");
         source_.open("for (long unit = first; unit < min(first + share, rows * parts); ++unit)");
         source_.line("const long row = unit / parts, part = unit % parts;");

@@ -65,8 +65,10 @@ std::vector<Parameter> parameters(const Kernel& kernel) {
         if (kernel.accesses[i].by_part) result.push_back({Role::part_stride, i});
     }
     for (int axis = 0; axis < kernel.rank(); ++axis) result.push_back({Role::extent, 0, axis});
-    if (kernel.shape == Shape::cpu || kernel.schedule != Schedule::map) {
+    if (kernel.schedule != Schedule::map) {
         result.insert(result.end(), {{Role::rows}, {Role::parts}, {Role::span}, {Role::share}});
+    } else if (kernel.shape == Shape::cpu) {
+        result.push_back({Role::span});
     }
     if (kernel.shape == Shape::cpu && kernel.schedule == Schedule::product) {
         result.insert(result.end(), {{Role::tile_rows}, {Role::tile_columns}});
