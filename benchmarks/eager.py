@@ -13,8 +13,8 @@ import numpy as np
 
 import frit.cl as cl
 
-ROUNDS = 7
-ROUND_SECONDS = 0.05
+ROUNDS = 21
+ROUND_SECONDS = 0.03
 SMALL = 1000
 
 

@@ -210,7 +210,8 @@ void bind_attributes(nb::class_<EagerArray>& type) {
 }  // namespace
 
 EagerArray* eager_array_in(nb::handle object) {
-    return base_type ? instance<EagerArray>(object) : nullptr;
+    if (!object.type().is(plain_type)) return base_type ? instance<EagerArray>(object) : nullptr;
+    return nb::inst_ready(object) ? nb::inst_ptr<EagerArray>(object) : nullptr;
 }
 
 nb::object wrap(EagerArray array, nb::handle like) {

@@ -256,8 +256,8 @@ cl::Event EagerStep::finish() {
     const EngineLock lock;
     runtime::Runtime& runtime = engine_->runtime();
     engine_->start_checks();
-    const cl::WaitList latest = runtime.outstanding();
-    cl::Event done = latest.empty() ? runtime.queue().marker() : latest[0];
+    cl::WaitList latest = runtime.outstanding();
+    cl::Event done = latest.empty() ? runtime.queue().marker() : std::move(latest[0]);
     for (const Loan& loan : loans_) {
         cl::keep_until(done, loan.shared);
         // A lazy array may have worked since the first touch, and so no longer wait for the queue.

@@ -1,7 +1,5 @@
 #include "cl/generated_kernel.hpp"
 
-#include <cstring>
-
 #include "cl/command.hpp"
 #include "cl/sizes.hpp"
 #include "support/text.hpp"
@@ -25,14 +23,12 @@ void GeneratedKernel::set_argument(cl_uint index, const Buffer& buffer) const {
     set_argument(index, static_cast<const void*>(&raw), sizeof(cl_mem));
 }
 
-void GeneratedKernel::set_number(cl_uint index, const void* value, std::size_t size) const {
-    std::uint64_t bits = 0;
-    std::memcpy(&bits, value, size);
+void GeneratedKernel::set_number(cl_uint index, std::uint64_t bits, std::size_t size) const {
     if (index >= numbers_->size()) numbers_->resize(index + 1);
     std::optional<std::uint64_t>& present = (*numbers_)[index];
     if (present == bits) return;
     present.reset();
-    set_argument(index, value, size);
+    set_argument(index, &bits, size);
     present = bits;
 }
 

@@ -21,9 +21,9 @@ public:
 
     void set_argument(cl_uint index, const void* value, std::size_t size) const;
     void set_argument(cl_uint index, const Buffer& buffer) const;
-    /// Of at most 8 bytes. One that the kernel has already costs no call of the driver, so set
+    /// Its first `size` bytes. One that the kernel has already costs no call of the driver, so set
     /// that parameter in no other way.
-    void set_number(cl_uint index, const void* value, std::size_t size) const;
+    void set_number(cl_uint index, std::uint64_t bits, std::size_t size) const;
 
     /// It moves `bytes`. The result may be empty unless an event is asked for.
     Event launch(const Queue& queue, const Sizes& global, const Sizes& local,

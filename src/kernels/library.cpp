@@ -22,7 +22,7 @@ void set_arguments(const cl::GeneratedKernel& kernel, cl_uint first, Library::Ar
         if (argument.buffer) {
             kernel.set_argument(first++, *argument.buffer);
         } else {
-            kernel.set_number(first++, &argument.number, sizeof argument.number);
+            kernel.set_number(first++, argument.number, sizeof argument.number);
         }
     }
 }

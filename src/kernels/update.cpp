@@ -31,7 +31,7 @@ void update(Library& library, const UpdateRule& rule, DType dtype,
     cl_uint place = 2;
     for (const double number : rule.numbers) {
         const auto single = static_cast<float>(number);
-        kernel.set_number(place++, size == 4 ? static_cast<const void*>(&single) : &number, size);
+        kernel.set_argument(place++, size == 4 ? static_cast<const void*>(&single) : &number, size);
     }
     std::int64_t units = 0;
     std::int64_t bytes = 0;
@@ -39,7 +39,7 @@ void update(Library& library, const UpdateRule& rule, DType dtype,
     for (std::size_t i = 0; i < most_updated; ++i) {
         const Updated& one = all[std::min(i, all.size() - 1)];
         const std::int64_t count = i < all.size() ? one.size : 0;
-        kernel.set_number(place++, &count, sizeof count);
+        kernel.set_number(place++, count, sizeof count);
         kernel.set_argument(place++, one.gradient->buffer());
         for (std::size_t which = 0; which < most_written; ++which)
             kernel.set_argument(place++,

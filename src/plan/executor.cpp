@@ -19,14 +19,14 @@ void launch(const Plan::Launch& launch, const std::vector<const cl::Buffer*>& bu
         if (argument.kind == slot) {
             kernel.set_argument(position, *buffers[argument.index]);
         } else if (argument.kind == constant) {
-            kernel.set_number(position, &snapshot.value(argument.index).recipe().bits,
+            kernel.set_number(position, snapshot.value(argument.index).recipe().bits,
                               argument.size);
         } else {
             const std::int64_t value =
                 argument.number + (argument.index == no_symbol
                                        ? 0
                                        : argument.scale * snapshot.offset(argument.index));
-            kernel.set_number(position, &value, argument.size);
+            kernel.set_number(position, value, argument.size);
         }
         ++position;
     }
