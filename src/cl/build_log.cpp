@@ -38,23 +38,52 @@ std::optional<Position> position_in(std::string_view message) {
     return std::nullopt;
 }
 
-// The line of `content` that the compiler calls `place`, given what `#line` says.
+/// A line, and what `#line` makes of its place. The file is empty until that names one.
+struct Line {
+    std::string_view text;
+    std::string_view file;
+    std::size_t number = 0;
+};
+
+std::vector<Line> numbered(std::string_view content) {
+    std::vector<Line> all;
+    Line next{.number = 1};
+    for (const std::string_view line : lines_of(content)) {
+        std::string_view rest = trim(line);
+        if (!rest.starts_with("#line ")) {
+            all.push_back({line, next.file, next.number++});
+            continue;
+        }
+        all.push_back({line});
+        rest = trim(rest.substr(6));
+        next.number = take_number(rest);
+        rest = trim(rest);
+        if (rest.size() > 2) next.file = rest.substr(1, rest.size() - 2);
+    }
+    return all;
+}
+
+// The line of `content` that the compiler calls `place`.
 std::optional<std::string_view> line_at(std::string_view content, const Position& place,
                                         bool is_that_file) {
     std::optional<std::string_view> found;
-    std::size_t number = 1;
-    for (const std::string_view line : lines_of(content)) {
-        std::string_view rest = trim(line);
-        if (rest.starts_with("#line ")) {
-            rest = trim(rest.substr(6));
-            number = take_number(rest);
-            rest = trim(rest);
-            if (rest.size() > 2) is_that_file = rest.substr(1, rest.size() - 2) == place.file;
-        } else if (number++ == place.line && is_that_file) {
-            found = line;
-        }
+    for (const Line& line : numbered(content)) {
+        const bool is_in_file = line.file.empty() ? is_that_file : line.file == place.file;
+        if (is_in_file && line.number == place.line) found = line.text;
     }
     return found;
+}
+
+// NVIDIA's compiler ignores `#line`, which shows in the line that it quotes.
+std::optional<std::string> renumbered(std::string_view message, const Position& place,
+                                      std::string_view quoted, std::string_view source) {
+    const std::vector<Line> lines = numbered(source);
+    if (place.file != "<kernel>" || place.line > lines.size()) return std::nullopt;
+    const Line& line = lines[place.line - 1];
+    if (trim(quoted).empty() || trim(line.text) != trim(quoted)) return std::nullopt;
+    const std::size_t start = place.file.data() - message.data();
+    return text("{}{}:{}{}", message.substr(0, start), line.file.empty() ? place.file : line.file,
+                line.number, message.substr(message.find(':', start + place.file.size() + 1)));
 }
 
 std::string_view last_part(std::string_view path) { return path.substr(path.rfind('/') + 1); }
@@ -81,8 +110,11 @@ std::string with_source_lines(std::string_view log, const std::vector<SourceFile
     std::string result;
     const std::vector<std::string_view> messages = lines_of(log);
     for (std::size_t i = 0; i < messages.size(); ++i) {
-        result.append(messages[i]) += '\n';
         const auto place = position_in(messages[i]);
+        const std::string_view next = i + 1 < messages.size() ? messages[i + 1] : "";
+        const auto mended = place ? renumbered(messages[i], *place, next, source) : std::nullopt;
+        result.append(mended ? *mended : messages[i]) += '\n';
+        if (mended) continue;
         const auto line = place ? source_line(*place, headers, source) : std::nullopt;
         if (!line || (i + 1 < messages.size() && trim(messages[i + 1]).ends_with(trim(*line)))) {
             continue;

@@ -147,23 +147,25 @@ SnippetMap::SnippetMap(Snippet snippet, std::string operation, std::string befor
       after_(std::move(after)) {}
 
 SnippetKernel::Source SnippetMap::write(const Library& library) const {
-    // A GPU's compiler makes better code when it sees that a share is one index.
-    const char* share = library.is_cpu() ? "frit_share" : "1";
-    return {
-        text("{0}{1}\n\nkernel void {2}(long frit_count, long frit_share{3}) {{\n{4}\n{5}\n"
-             "const long frit_first = get_global_id(0) * {6};\n"
-             "const long frit_end = frit_count < frit_first + {6} ? frit_count : "
-             "frit_first + {6};\n"
-             "for (long frit_i = frit_first; frit_i < frit_end; ++frit_i) {{\n{7}\n;}}\n{8}\n;}}\n",
-             doubles, snippet().preamble, snippet().name, listed(snippet(), true, ""),
-             snippet().prologue, before_, share, operation_, after_),
-        {snippet().name}};
+    const char* loop =
+        library.is_cpu()
+            ? "long frit_i = get_global_id(0) * frit_share, frit_end = frit_count < frit_i + "
+              "frit_share ? frit_count : frit_i + frit_share; frit_i < frit_end; ++frit_i"
+            : "long frit_i = get_global_id(0); frit_i < frit_count; frit_i += get_global_size(0)";
+    return {text("{0}{1}\n\nkernel void {2}(long frit_count, long frit_share{3}) {{\n{4}\n{5}\n"
+                 "for ({6}) {{\n{7}\n;}}\n{8}\n;}}\n",
+                 doubles, snippet().preamble, snippet().name, listed(snippet(), true, ""),
+                 snippet().prologue, before_, loop, operation_, after_),
+            {snippet().name}};
 }
 
 void SnippetMap::launch(Library& library, std::int64_t count, Arguments arguments) {
     const cl::Kernel& kernel = kernels_for(library)[0];
     if (count == 0) return;
-    const std::int64_t share = library.share_of(count, 4);
+    const std::int64_t items =
+        library.compute_units() * groups_per_compute_unit * library.group_size();
+    const std::int64_t share =
+        library.is_cpu() ? library.share_of(count, 4) : divide_up(count, items);
     launch_with(library, kernel, library.range_of_units(count, share), {count, share}, arguments);
 }
 

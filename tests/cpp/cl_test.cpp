@@ -78,6 +78,9 @@ TEST(SourceText, ALogGetsTheLinesThatItLacks) {
               "error: /a b/x.cl:2:3: no\n    2 | \ttwo\n      | \t ^\n");
     const std::string shown = "<kernel>:1:1: error: no\none\n^\n";
     EXPECT_EQ(with_source_lines(shown, {}, "one\n"), shown);
+    EXPECT_EQ(
+        with_source_lines("<kernel>:3:1: error: no\ntwo\n^", {}, "one\n#line 7 \"own\"\ntwo\n"),
+        "own:7:1: error: no\ntwo\n^\n");
     EXPECT_EQ(with_source_lines("builtin.h:1:1: note", {}, "one\n"), "builtin.h:1:1: note\n");
 }
 

@@ -55,6 +55,15 @@ def test_results_come_from_the_arrays_allocator(queue):
     assert pool.active_blocks == 1
 
 
+def test_a_running_sum_in_a_pools_memory_copies_nothing(queue):
+    pool = tools.MemoryPool(tools.ImmediateAllocator(queue))
+    x = cla.to_device(queue, RAMP[:5001], allocator=pool)
+    with counting() as used:
+        sums = cla.cumsum(x)
+    assert used.peak_bytes < 1.5 * x.nbytes
+    assert_array_equal(sums.get(), RAMP[:5001].cumsum())
+
+
 def test_arrays_in_shared_virtual_memory(context, queue):
     allocator = tools.SVMAllocator(context, alignment=128, queue=queue)
     x = cla.to_device(queue, RAMP, allocator=allocator)

@@ -8,8 +8,12 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 import frit.numpy as lazy
+from frit.cl._arguments import VectorArg
 from frit.cl._array import SAME, Allocator, Array, Waits, computed
-from frit.cl._cl import CommandQueue
+from frit.cl._cl import CommandQueue, Context
+from frit.cl._dtypes import Dtype, dtype_to_ctype
+from frit.cl._memoize import first_arg_dependent_memoize
+from frit.cl.scan import GenericScanKernel
 
 _Queue = CommandQueue | None
 _Slice = builtins.slice | None
@@ -145,6 +149,17 @@ def subset_max(subset: Array, a: Array, queue: _Queue = None, slice: _Slice = No
     return a._mapped(lambda x, places: x.ravel()[_part(places, slice)].max(), subset, queue=queue)
 
 
+@first_arg_dependent_memoize
+def _running_sum(context: Context, source: Dtype, target: Dtype) -> GenericScanKernel:
+    """It writes straight into an allocator's memory. Integers wrap as unsigned ones."""
+    summed = np.dtype(f"u{target.itemsize}") if target.kind == "i" else target
+    arguments = [VectorArg(source, "x", const=True), VectorArg(target, "y")]
+    element = f"({dtype_to_ctype(target)})x[i]"
+    return GenericScanKernel(
+        context, summed, arguments, element, "a + b", "0", "y[i] = item", index_dtype=np.int64
+    )
+
+
 def cumsum(
     a: Array,
     output_dtype: DTypeLike | None = None,
@@ -153,6 +168,12 @@ def cumsum(
     return_event: bool = False,
 ) -> Any:
     """With `return_event`, the event and then the array."""
-    dtype = _dtype_of_sum(a, output_dtype)
-    result = a._mapped(lambda x: x.cumsum(dtype=dtype), queue=queue, wait_for=wait_for)
+    dtype = np.zeros(0, a.dtype).cumsum(dtype=_dtype_of_sum(a, output_dtype)).dtype
+    has_operators = not {a.dtype.char, dtype.char} & set("?eFDV")
+    if not has_operators or not a._is_c_contiguous:
+        result = a._mapped(lambda x: x.cumsum(dtype=dtype), queue=queue, wait_for=wait_for)
+    else:
+        flat = a.with_queue(a._queue_or(queue)).reshape(-1)
+        result = flat._new_like_me(dtype)
+        _running_sum(a.context, a.dtype, dtype)(flat, result, wait_for=wait_for)
     return (result.events[-1], result) if return_event else result
