@@ -107,7 +107,7 @@ class GenericScanKernel:
         self.index_dtype: Dtype = np.dtype(np.int32 if index_dtype is None else index_dtype)
         self.name_prefix = name_prefix
         self.parsed_args = parse_arg_list(arguments)
-        self._most = np.iinfo(self.index_dtype).max
+        self._most = np.iinfo(self.index_dtype.name).max
         if neutral is None and re.search(r"\bprev_item\b", output_statement):
             raise ValueError(f"{name_prefix}(): `prev_item` needs a neutral element")
 
