@@ -219,7 +219,7 @@ def default_rng(seed: _Any = None) -> Generator:
 
 
 def _shared() -> Generator:
-    return Generator(_numpy.random.get_bit_generator())
+    return Generator(_numpy.random.get_bit_generator())  # type: ignore[attr-defined, unused-ignore]
 
 
 def seed(seed: _Any = None) -> None:
