@@ -34,8 +34,9 @@
     }
 
 // The error of a float sum grows with its length. So after each BLOCK of the depth the sums are put
-// by, in memory that takes no registers.
+// by. A compiler cannot know that the second id is 0, and so spends no registers on them.
 #define BLOCK 512
+#define EARLIER earlier[i + get_global_id(1)][j]
 #define FOR_SUMS                                   \
     UNROLLED for (int i = 0; i < ITEM_ROWS; ++i) \
     UNROLLED for (int j = 0; j < ITEM_COLUMNS / 4; ++j)
@@ -46,38 +47,39 @@ kernel void NAME(PARAMETERS) {
     START_FETCHING
     const uint my_row = me / ITEMS_ACROSS, my_column = me % ITEMS_ACROSS;
     VECTOR sums[ITEM_ROWS][ITEM_COLUMNS / 4] = {{0}};
-    volatile VECTOR earlier[ITEM_ROWS][ITEM_COLUMNS / 4];
+    VECTOR earlier[ITEM_ROWS][ITEM_COLUMNS / 4];
 
     // With two stages one barrier a step is enough. Every part has at least one step.
     int stage = 0;
     INDEX k0 = begin;
     do {
-        local T *const left = (local T *)space + stage;
-        local T *const right = left + LEFT_SPACE;
-        PLACE(LEFT, left)
-        PLACE(RIGHT, right)
-        barrier(CLK_LOCAL_MEM_FENCE);
-        k0 += TILE_DEPTH;
-        FETCH(k0)
-        UNROLLED for (int k = 0; k < TILE_DEPTH; ++k) {
-            local const FOUR *const left_line = (local const FOUR *)(left + LOCAL_AT(LEFT, 0, k));
-            local const FOUR *const right_line = (local const FOUR *)(right + LOCAL_AT(RIGHT, 0, k));
-            UNROLLED for (int i = 0; i < ITEM_ROWS; i += 4) {
-                const FOUR a = left_line[i / 4 * ITEMS_DOWN + my_row];
-                UNROLLED for (int j = 0; j < ITEM_COLUMNS / 4; ++j) {
-                    const FOUR b = right_line[j * ITEMS_ACROSS + my_column];
-                    MULTIPLY_ADD(a.s0, b, sums[i][j]);
-                    MULTIPLY_ADD(a.s1, b, sums[i + 1][j]);
-                    MULTIPLY_ADD(a.s2, b, sums[i + 2][j]);
-                    MULTIPLY_ADD(a.s3, b, sums[i + 3][j]);
+        const INDEX stop = IS_FLOAT && end - k0 > BLOCK ? k0 + BLOCK : end;
+        do {
+            local T *const left = (local T *)space + stage;
+            local T *const right = left + LEFT_SPACE;
+            PLACE(LEFT, left)
+            PLACE(RIGHT, right)
+            barrier(CLK_LOCAL_MEM_FENCE);
+            k0 += TILE_DEPTH;
+            FETCH(k0)
+            UNROLLED for (int k = 0; k < TILE_DEPTH; ++k) {
+                local const FOUR *left_line = (local FOUR *)(left + LOCAL_AT(LEFT, 0, k));
+                local const FOUR *right_line = (local FOUR *)(right + LOCAL_AT(RIGHT, 0, k));
+                UNROLLED for (int i = 0; i < ITEM_ROWS; i += 4) {
+                    const FOUR a = left_line[i / 4 * ITEMS_DOWN + my_row];
+                    UNROLLED for (int j = 0; j < ITEM_COLUMNS / 4; ++j) {
+                        const FOUR b = right_line[j * ITEMS_ACROSS + my_column];
+                        MULTIPLY_ADD(a.s0, b, sums[i][j]);
+                        MULTIPLY_ADD(a.s1, b, sums[i + 1][j]);
+                        MULTIPLY_ADD(a.s2, b, sums[i + 2][j]);
+                        MULTIPLY_ADD(a.s3, b, sums[i + 3][j]);
+                    }
                 }
             }
-        }
-        stage = STAGE - stage;
-        if (IS_FLOAT && ((k0 - begin) % BLOCK == 0 || k0 >= end)) {
-            if (k0 - begin > BLOCK) FOR_SUMS sums[i][j] += earlier[i][j];
-            if (k0 < end) FOR_SUMS earlier[i][j] = sums[i][j], sums[i][j] = 0;
-        }
+            stage = STAGE - stage;
+        } while (k0 < stop);
+        if (IS_FLOAT && k0 - begin > BLOCK) FOR_SUMS sums[i][j] += EARLIER;
+        if (IS_FLOAT && k0 < end) FOR_SUMS EARLIER = sums[i][j], sums[i][j] = 0;
     } while (k0 < end);
 
     local const T *const staged = (local T *)space;
