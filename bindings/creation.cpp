@@ -32,8 +32,7 @@ nb::object filled(const Dims& shape, nb::handle value, std::optional<DType> dtyp
         !std::isfinite(number.real())) {
         number = to_number(numpy().attr("full")(1, value, numpy_dtype(*dtype))[0]);
     }
-    NDArray result =
-        array::full(Engine::standard(), shape, number, dtype.value_or(source.dtype()), &order);
+    NDArray result = array::requested(shape, number, dtype.value_or(source.dtype()), &order);
     if (source.array()) array::assign(result, source);
     return wrap(std::move(result));
 }

@@ -39,14 +39,14 @@ void bind_memory(nb::module_& module) {
     module.def("pool_state", [] {
         const auto [idle, limit] = [] {
             const EngineLock lock;
-            return std::pair(current_pool().idle_bytes(), current_pool().limit());
+            return std::pair(current_pool().idle_bytes(), current_pool().budget().limit());
         }();
         return nb::make_tuple(idle, limit);
     });
     // It frees the idle buffers too.
     module.def("set_pool_limit", [](std::uint64_t bytes) {
         const EngineLock lock;
-        current_pool().set_limit(bytes);
+        current_pool().budget().set_limit(bytes);
     });
 }
 

@@ -76,11 +76,17 @@ void check_signals() {
     if (raised) std::rethrow_exception(raised);
 }
 
+bool peek_at_interrupt() {
+    if (!Py_IsInitialized() || !PyGILState_Check() || !PyOS_InterruptOccurred()) return false;
+    PyErr_SetInterrupt();
+    return true;
+}
+
 }  // namespace
 
 void bind_errors() {
     nb::register_exception_translator(translate);
-    set_host_hooks({release_gil, reacquire_gil, check_signals});
+    set_host_hooks({release_gil, reacquire_gil, check_signals, peek_at_interrupt});
 }
 
 void set_python_error() noexcept {

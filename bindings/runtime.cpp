@@ -3,12 +3,15 @@
 
 #include "array/engine.hpp"
 #include "array/host.hpp"
+#include "cl/disk_cache.hpp"
 #include "cl/exit.hpp"
 #include "cl/keeper.hpp"
+#include "cl/pocl_cache.hpp"
 #include "devices.hpp"
 #include "runtime/profiler.hpp"
 #include "support/counters.hpp"
 #include "support/lock.hpp"
+#include "support/settings.hpp"
 #include "support/text.hpp"
 
 namespace frit::python {
@@ -96,6 +99,25 @@ void bind_devices(nb::module_& module) {
                "The device in use.");
 }
 
+void bind_caches(nb::module_& module) {
+    module.def("cache_folders", [] {
+        const auto bytes = [](const std::string& path) {
+            return nb::bytes(path.data(), path.size());
+        };
+        return nb::make_tuple(bytes(cl::DiskCache::default_folder()),
+                              bytes(cl::pocl_cache_folder()));
+    });
+    module.def("tidy_caches", [](bool clears) {
+        const std::uint64_t capacity = clears ? 0 : cl::DiskCache::default_capacity;
+        return nb::make_tuple(
+            cl::DiskCache(cl::DiskCache::default_folder(), capacity).trim(),
+            cl::tidy_pocl_cache(cl::pocl_cache_folder(), clears ? 0 : UINT64_MAX));
+    });
+    module.def("parse_bytes", [](const std::string& name, const std::string& value) {
+        return parse_bytes(name, value);
+    });
+}
+
 void bind_profiler(nb::module_& module) {
     nb::class_<runtime::Span>(module, "Span")
         .def_ro("name", &runtime::Span::name)
@@ -122,6 +144,7 @@ void bind_profiler(nb::module_& module) {
 
 void bind_runtime(nb::module_& module) {
     bind_devices(module);
+    bind_caches(module);
     bind_profiler(module);
     module.def(
         "compute", [](const nb::args& arrays) { array::compute(arrays_in("compute", arrays)); },

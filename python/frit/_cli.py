@@ -1,13 +1,14 @@
 """The `frit` command, which is also `python -m frit`."""
 
 import argparse
+import os
 import sys
 
-from frit import _core, _runner
+from frit import _core, _doctor, _runner
 
 USAGE = """frit [--as numpy|pyopencl|cupy] script.py [args]
        frit [--as numpy|pyopencl|cupy] -m module [args]
-       frit devices"""
+       frit devices | doctor | cache [clear]"""
 
 
 def list_devices() -> int:
@@ -21,11 +22,21 @@ def list_devices() -> int:
     return 0
 
 
+def show_caches(clears: bool) -> int:
+    sizes = _core.tidy_caches(clears)
+    for owner, folder, size in zip(("Frit", "PoCL"), _core.cache_folders(), sizes, strict=True):
+        print(f"{owner}: {size / 2**20:.1f} MiB in {os.fsdecode(folder) or 'no folder'}")
+    if clears and any(sizes):
+        print("frit: some files could not be removed", file=sys.stderr)
+        return 1
+    return 0
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(
         prog="frit",
         usage=USAGE,
-        description="Run an unchanged program on an OpenCL device, or list the devices.",
+        description="Run an unchanged program on an OpenCL device, or look after the devices.",
         allow_abbrev=False,
     )
     parser.add_argument(
@@ -43,8 +54,12 @@ def main() -> int:
         _runner.run_module(options.package, *options.module, *options.script)
     elif options.script == ["devices"]:
         return list_devices()
+    elif options.script == ["doctor"]:
+        return _doctor.examine()
+    elif options.script in (["cache"], ["cache", "clear"]):
+        return show_caches(clears=len(options.script) == 2)
     elif options.script:
         _runner.run_script(options.package, *options.script)
     else:
-        parser.error("give a script, -m and a module, or devices")
+        parser.error("give a script, -m and a module, devices, doctor or cache")
     return 0

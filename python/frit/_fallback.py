@@ -44,12 +44,17 @@ def use_on_device(table: Mapping[str, Any]) -> None:
     _on_device = table
 
 
-def announce(name: str) -> None:
-    if name in TRANSFERS or name.startswith("testing."):
-        return
+def chosen_mode() -> str:
     mode = os.environ.get("FRIT_FALLBACK", "").strip().lower() or "warn"
     if mode not in MODES:
         raise ValueError(f"FRIT_FALLBACK={mode} is not one of {', '.join(MODES)}")
+    return mode
+
+
+def announce(name: str) -> None:
+    if name in TRANSFERS or name.startswith("testing."):
+        return
+    mode = chosen_mode()
     problem = f"{name}: Frit cannot do this on the device"
     if mode == "error":
         raise FallbackWarning(f"{problem}, and FRIT_FALLBACK=error forbids host NumPy")

@@ -4,6 +4,7 @@
 
 #include "array/complex.hpp"
 #include "array/elementwise.hpp"
+#include "array/engine.hpp"
 #include "array/record.hpp"
 #include "frit/error.hpp"
 #include "support/text.hpp"
@@ -34,6 +35,12 @@ NDArray full(Engine& engine, const Dims& shape, const Number& value, DType dtype
     }
     const Input input = value;
     return record_map(engine, "copy", dtype, {&input, 1}, dtype, shape, order);
+}
+
+NDArray requested(const Dims& shape, const Number& value, DType dtype, const Dims* order) {
+    NDArray result = full(Engine::standard(), shape, value, dtype, order);
+    result.engine().runtime().pool().check_size(result.size() * graph::size_of(dtype));
+    return result;
 }
 
 // NumPy rounds the first two elements to the dtype, and goes on by their difference.

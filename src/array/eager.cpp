@@ -48,13 +48,8 @@ Region as_numbers(Region region) {
     return region;
 }
 
-// An allocator may round sizes up, and a written kernel copies an array that is not all its value.
-Handle value_over(Engine& engine, const cl::Buffer& buffer, const Region& region) {
-    const DType dtype = region.dtype.value();
-    const bool fills_start =
-        region.layout.offset == 0 && region.layout.highest() + region.itemsize == region.bytes();
-    const std::int64_t size =
-        (fills_start ? region.bytes() : static_cast<std::int64_t>(buffer.size())) / region.itemsize;
+Handle value_over(Engine& engine, const cl::Buffer& buffer, DType dtype) {
+    const auto size = static_cast<std::int64_t>(buffer.size()) / graph::size_of(dtype);
     return engine.graph().add_stored(dtype, {size}, runtime::Block::borrowing(buffer));
 }
 
@@ -171,10 +166,10 @@ NDArray EagerStep::read(const Region& source) {
     Loan& loan = borrow(source, false);
     const auto same = std::ranges::find_if(loans_, [&](const Loan& other) {
         return other.value.get() && other.value->dtype() == source.dtype &&
-               &other.buffer.core() == &loan.buffer.core() &&
-               other.value->size() > source.layout.highest() / source.itemsize;
+               &other.buffer.core() == &loan.buffer.core();
     });
-    loan.value = same == loans_.end() ? value_over(*engine_, loan.buffer, source) : same->value;
+    loan.value =
+        same == loans_.end() ? value_over(*engine_, loan.buffer, *source.dtype) : same->value;
     NDArray array(*engine_, loan.value, source.in_elements());
     const bool will_change = std::ranges::any_of(
         loans_, [&](const Loan& other) { return other.is_scattered_to && other.overlaps(loan); });
@@ -190,7 +185,7 @@ NDArray EagerStep::lend_for_scatter(const Region& target) {
     refuse_broadcast(target);
     Loan& loan = borrow(target, true);
     loan.is_scattered_to = true;
-    return {*engine_, value_over(*engine_, loan.buffer, target), target.in_elements()};
+    return {*engine_, value_over(*engine_, loan.buffer, *target.dtype), target.in_elements()};
 }
 
 NDArray EagerStep::stored_copy(const NDArray& array) const {
@@ -250,7 +245,7 @@ void EagerStep::write(const Region& target, NDArray source, bool is_elementwise)
         return other.value.get() && other.overlaps(loan) && !(is_elementwise && is_same);
     });
     if (overlaps) source = stored_copy(source);
-    const NDArray written(*engine_, value_over(*engine_, loan.buffer, target),
+    const NDArray written(*engine_, value_over(*engine_, loan.buffer, *target.dtype),
                           target.in_elements());
     record_write(written, fitted(written, source), true);
     source = written;  // a named source would be stored too

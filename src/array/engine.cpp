@@ -4,6 +4,7 @@
 #include <atomic>
 #include <map>
 
+#include "runtime/failure.hpp"
 #include "support/lock.hpp"
 #include "support/text.hpp"
 
@@ -91,7 +92,7 @@ void Engine::require(DType dtype) const {
 }
 
 // An attempt that is refused memory has changed nothing, so it can be made again.
-void Engine::with_memory(const std::function<void()>& attempt) {
+void Engine::retrying(const std::function<void()>& attempt) {
     try {
         return attempt();
     } catch (const MemoryError&) {
@@ -101,14 +102,27 @@ void Engine::with_memory(const std::function<void()>& attempt) {
     attempt();
 }
 
+void Engine::with_memory(std::string_view operation, const std::function<void()>& attempt) {
+    try {
+        retrying(attempt);
+    } catch (const Error&) {
+        runtime::rethrow_in(operation, runtime_);
+    }
+}
+
 void Engine::evaluate(Goal goal, std::span<const graph::Handle> roots) {
-    with_memory([&] { evaluator_.evaluate(goal, roots); });
+    try {
+        retrying([&] { evaluator_.evaluate(goal, roots); });
+    } catch (const Error&) {
+        runtime::rethrow_in(evaluator_.name_operations(goal, roots), runtime_);
+    }
 }
 
 // Memory grows only when something is uploaded or stored, so only then is it worth a look.
 void Engine::limit_hoard() {
     hoard_left_by_cut_ = std::min(hoard_left_by_cut_, graph_.hoarded_bytes());
-    const auto allowance = static_cast<std::int64_t>(runtime_.pool().limit() / hoard_share);
+    const auto allowance =
+        static_cast<std::int64_t>(runtime_.pool().budget().limit() / hoard_share);
     if (graph_.hoarded_bytes() - hoard_left_by_cut_ <= allowance) return;
     evaluate(Goal::relieve);
     hoard_left_by_cut_ = graph_.hoarded_bytes();
@@ -119,7 +133,7 @@ graph::Handle Engine::upload(const void* source, DType dtype, const graph::Dims&
     limit_hoard();
     const std::int64_t bytes = shape.product() * graph::size_of(dtype);
     runtime::Block block;
-    if (bytes > 0) with_memory([&] { block = runtime_.upload(source, bytes); });
+    if (bytes > 0) with_memory("array", [&] { block = runtime_.upload(source, bytes); });
     return graph_.add_stored(dtype, shape, std::move(block));
 }
 

@@ -76,8 +76,9 @@ public:
     void start_checks();
     void run_checks();
 
-    /// Tries again, with what recipes hoard freed, if `attempt` is refused memory.
-    void with_memory(const std::function<void()>& attempt);
+    /// Tries again, with what recipes hoard freed, if `attempt` is refused memory. An error gets
+    /// the name of the user's `operation`.
+    void with_memory(std::string_view operation, const std::function<void()>& attempt);
 
 private:
     struct Check {
@@ -88,6 +89,7 @@ private:
     };
 
     void evaluate(plan::Goal goal, std::span<const graph::Handle> roots = {});
+    void retrying(const std::function<void()>& attempt);
     void limit_hoard();
 
     runtime::Runtime runtime_;

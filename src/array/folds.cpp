@@ -98,7 +98,7 @@ NDArray scan_real(Op op, const NDArray& array, int axis) {
                                select(rows.shape(), ~graph::all_axes(place + 1)).product()};
     const graph::Handle source = stored(rows);
     runtime::Block scanned;
-    engine.with_memory([&] {
+    engine.with_memory(text("{}.accumulate", op->name), [&] {
         scanned = kernels::scan(engine.library(), op, array.dtype(), source->block(), lines);
     });
     return from_block(engine, array.dtype(), rows.shape(), std::move(scanned))

@@ -50,7 +50,7 @@ NDArray forward(const NDArray& lines) {
     Engine& engine = lines.engine();
     NDArray result = record_private_copy(lines);
     engine.runtime().throttle();
-    engine.with_memory([&] {
+    engine.with_memory("fft", [&] {
         engine.fourier().transform(
             result.dtype(), length, result.size() / length,
             [&]() -> const runtime::Block& { return exclusive_memory(result); });

@@ -27,7 +27,7 @@ NDArray keep_chosen(const NDArray* array, const NDArray& mask) {
     const graph::Handle values = array ? stored(*array) : graph::Handle();
     const graph::Handle chosen = stored(as_dtype(mask, DType::bool_));
     kernels::Chosen kept;
-    engine.with_memory([&] {
+    engine.with_memory("selection by a mask", [&] {
         kept = kernels::compact(engine.library(), engine.runtime(), chosen->block(), mask.size(),
                                 array ? &values->block() : nullptr, graph::size_of(dtype));
     });

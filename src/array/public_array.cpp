@@ -82,7 +82,7 @@ void Array::read(void* target, std::size_t count, DType dtype) const {
 }
 
 Array full(const Shape& shape, const Operand& value, DType dtype) {
-    const NDArray result = array::full(Engine::standard(), Dims(shape), 0, dtype);
+    const NDArray result = array::requested(Dims(shape), 0, dtype);
     array::assign(result, ArrayAccess::input(value));
     return ArrayAccess::wrap(result);
 }

@@ -84,7 +84,7 @@ NDArray RandomStream::sample(kernels::Distribution distribution, const NDArray& 
         distribution == kernels::Distribution::binomial ? stored(second) : one;
     const std::uint64_t key = scramble(key_ + drawn_++);
     runtime::Block drawn;
-    engine.with_memory([&] {
+    engine.with_memory("random", [&] {
         drawn = kernels::sample(engine.library(), distribution, key, one->block(), other->block(),
                                 first.size());
     });

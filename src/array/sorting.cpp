@@ -32,7 +32,7 @@ Sorted sort_real(const NDArray& array, int axis, bool with_order) {
     const std::int64_t length = rows.shape().back();
     const graph::Handle source = stored(rows);
     kernels::Sorted sorted;
-    engine.with_memory([&] {
+    engine.with_memory("sort", [&] {
         sorted = kernels::sort(engine.library(), array.dtype(), source->block(),
                                rows.size() / length, length, with_order);
     });
@@ -95,7 +95,7 @@ NDArray search_sorted(const NDArray& sorted, const NDArray& needles, bool right)
     const graph::Handle haystack = stored(as_dtype(sorted, dtype));
     const graph::Handle sought = stored(as_dtype(needles, dtype));
     runtime::Block found;
-    engine.with_memory([&] {
+    engine.with_memory("searchsorted", [&] {
         found = kernels::search(engine.library(), dtype, haystack->block(), sorted.size(),
                                 sought->block(), needles.size(), right);
     });

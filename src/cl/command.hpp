@@ -30,8 +30,10 @@ public:
     /// The first half of `enqueue`, which needs no lock. It returns the status.
     template <class Entry, class... Arguments>
     cl_int attempt(Entry entry, Arguments... arguments) {
-        return entry(lane_, arguments..., static_cast<cl_uint>(waits_.size()),
-                     waits_.empty() ? nullptr : waits_.data(), wants_event_ ? &done_ : nullptr);
+        return with_relief(queue_.device, [&] {
+            return entry(lane_, arguments..., static_cast<cl_uint>(waits_.size()),
+                         waits_.empty() ? nullptr : waits_.data(), wants_event_ ? &done_ : nullptr);
+        });
     }
     Event enqueued();
 

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "cl/api.hpp"
+#include "cl/budget.hpp"
 #include "frit/cl/commands.hpp"
 #include "support/lru_cache.hpp"
 
@@ -53,8 +55,8 @@ struct QueueCore : std::enable_shared_from_this<QueueCore> {
     void change_lane(bool to_twin);
 
     void flush() const;
-    /// Waits for every command. It keeps all locks and cannot be interrupted.
-    void drain() const;
+    /// Ends after every command so far, which it flushes.
+    Event mark_end() const;
 
     std::shared_ptr<ContextCore> context;
     Device device;
@@ -66,23 +68,12 @@ struct QueueCore : std::enable_shared_from_this<QueueCore> {
     bool is_cpu;
     std::shared_ptr<const Mapping> page;  ///< of `copy_and_wait`
     bool on_twin = false;
-    bool exposed = false;  ///< others may enqueue on `handle`
+    bool exposed = false;                      ///< others may enqueue on `handle`
+    std::atomic<cl_int> failure = CL_SUCCESS;  ///< of a command that was seen to fail
 };
 
 /// The queues that exist. Hold the engine lock.
 std::vector<std::shared_ptr<QueueCore>> live_queues();
-
-/// Counts as device memory in use while it lives.
-class Usage {
-public:
-    explicit Usage(std::size_t bytes = 0);
-    Usage(Usage&& other) noexcept : bytes_(std::exchange(other.bytes_, 0)) {}
-    Usage& operator=(Usage&&) = delete;
-    ~Usage();
-
-private:
-    std::size_t bytes_;
-};
 
 /// Keeps a buffer in step with a lazy array.
 class Watcher {
@@ -102,7 +93,7 @@ struct MemoryCore {
     cl_mem_object_type type = CL_MEM_OBJECT_BUFFER;
     Sizes shape;  ///< of an image
     std::size_t pixel_size = 0;
-    Usage usage{0};
+    Usage usage;
     bool host_is_read_only = false;  ///< the memory of `CL_MEM_USE_HOST_PTR`
     MemoryCore* whole = nullptr;     ///< of a sub-buffer, which starts at `origin` there
     std::size_t origin = 0;
@@ -118,9 +109,9 @@ inline void touch(MemoryCore& memory, QueueCore* queue, bool writes) {
     if (root.watcher) std::shared_ptr(root.watcher)->before_use(queue, writes);
 }
 
-/// The core of a new or adopted object. `counted` adds its size to the bytes in use.
+/// The core of a new or adopted object. With the name of its `maker`, it counts as in use.
 std::shared_ptr<MemoryCore> memory_core(std::shared_ptr<ContextCore> context, Handle<cl_mem> handle,
-                                        bool counted, Owner parent = {});
+                                        const char* maker = nullptr, Owner parent = {});
 
 /// For those who count the bytes in use themselves.
 Buffer uncounted_buffer(const Context& context, cl_mem_flags flags, std::size_t size,

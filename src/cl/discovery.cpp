@@ -6,6 +6,7 @@
 #include <set>
 
 #include "cl/api.hpp"
+#include "cl/pocl_cache.hpp"
 #include "frit/cl/device.hpp"
 #include "support/settings.hpp"
 #include "support/text.hpp"
@@ -57,13 +58,21 @@ void add_vendor_files(std::vector<Platform>& found) {
 }
 
 std::vector<Platform> discover() {
-    claim_drivers();
     std::vector<Platform> found;
     if (void* loader = find_symbol("libOpenCL.so.1", "clGetPlatformIDs")) {
         add_listed(loader, found);
     } else {
         add_vendor_files(found);
     }
+    // A driver that fails here must not take the others with it.
+    std::erase_if(found, [](const Platform& platform) {
+        try {
+            platform.devices();  // which starts it
+            return platform.version() < 120;
+        } catch (const Error&) {
+            return true;
+        }
+    });
     // Containers often get NVIDIA's library without the vendor file that names it.
     const bool has_nvidia = std::any_of(found.begin(), found.end(), [](const Platform& platform) {
         return platform.name().starts_with("NVIDIA");
@@ -75,7 +84,12 @@ std::vector<Platform> discover() {
 }  // namespace
 
 const std::vector<Platform>& platforms() {
-    static const std::vector<Platform> found = discover();
+    static const std::vector<Platform> found = [] {
+        claim_drivers();
+        std::vector<Platform> all;
+        with_own_pocl_cache([&] { all = discover(); });
+        return all;
+    }();
     return found;
 }
 

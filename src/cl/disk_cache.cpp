@@ -1,5 +1,7 @@
 #include "cl/disk_cache.hpp"
 
+#include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -7,8 +9,6 @@
 #include <cstdio>
 #include <cstdlib>
 #include <filesystem>
-#include <fstream>
-#include <sstream>
 #include <utility>
 
 #include "support/hash.hpp"
@@ -23,7 +23,7 @@ namespace fs = std::filesystem;
 // A new entry format takes a new suffix, so releases can share a folder.
 constexpr std::string_view suffix = ".frit1";
 constexpr std::size_t checksum_size = 32;
-constexpr unsigned stores_between_trims = 64;
+constexpr unsigned trims_for_each_filling = 64;
 
 std::string entry_path(const std::string& folder, const std::string& key) {
     return text("{}/{}{}", folder, key, suffix);
@@ -41,7 +41,31 @@ bool write_atomically(const std::string& path, std::string_view content) {
     return false;
 }
 
+bool is_own(const struct stat& file) {
+    return file.st_uid == geteuid() && (file.st_mode & (S_IWGRP | S_IWOTH)) == 0;
+}
+
+// A binary is code that this process runs, so one that another user could have written is left.
+std::string read_private(const std::string& path, std::uint64_t most_bytes) {
+    const int file = open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (file < 0) return {};
+    std::string content;
+    struct stat status{};
+    if (fstat(file, &status) == 0 && S_ISREG(status.st_mode) && is_own(status) &&
+        std::cmp_less_equal(status.st_size, most_bytes)) {
+        content.resize(status.st_size);
+        if (read(file, content.data(), content.size()) != status.st_size) content.clear();
+    }
+    close(file);
+    return content;
+}
+
 }  // namespace
+
+bool is_private(const std::string& path) {
+    struct stat status{};
+    return stat(path.c_str(), &status) == 0 && is_own(status);
+}
 
 std::string DiskCache::default_folder() {
     if (const auto chosen = setting("FRIT_CACHE_DIR")) return *chosen;
@@ -59,9 +83,7 @@ DiskCache::DiskCache(std::string folder, std::uint64_t capacity)
 std::optional<std::string> DiskCache::load(const std::string& key) const {
     if (folder_.empty()) return std::nullopt;
     const std::string path = entry_path(folder_, key);
-    std::ostringstream content;
-    content << std::ifstream(path, std::ios::binary).rdbuf();
-    const std::string entry = std::move(content).str();
+    const std::string entry = read_private(path, capacity_);
     if (entry.size() <= checksum_size) return std::nullopt;
     std::string binary = entry.substr(checksum_size);
     if (!entry.starts_with(digest(binary))) return std::nullopt;
@@ -72,14 +94,14 @@ std::optional<std::string> DiskCache::load(const std::string& key) const {
 
 bool DiskCache::prepare() const {
     std::error_code ignored;
-    if (fs::create_directories(folder_, ignored)) {
-        fs::permissions(folder_, fs::perms::owner_all, ignored);
-    }
+    const fs::path own = (fs::path(folder_) / "").parent_path();
+    fs::create_directories(own.parent_path(), ignored);
+    mkdir(own.c_str(), S_IRWXU);
     return fs::is_directory(folder_, ignored) && access(folder_.c_str(), W_OK) == 0;
 }
 
 void DiskCache::store(const std::vector<std::string>& keys, std::string_view binary) const {
-    if (binary.empty() || !prepare()) return;
+    if (binary.empty() || binary.size() >= capacity_ || !prepare()) return;
     const std::string entry = digest(binary).append(binary);
     std::string first;
     for (const std::string& key : keys) {
@@ -88,11 +110,13 @@ void DiskCache::store(const std::vector<std::string>& keys, std::string_view bin
         if (!write_atomically(path, entry)) return;
         first = path;
     }
-    static std::atomic<unsigned> stores = 0;
-    if (stores++ % stores_between_trims == 0) trim();
+    static std::atomic<std::uint64_t> untrimmed = default_capacity;
+    if ((untrimmed += entry.size()) < capacity_ / trims_for_each_filling) return;
+    untrimmed = 0;
+    trim();
 }
 
-void DiskCache::trim() const {
+std::uint64_t DiskCache::trim() const {
     struct Entry {
         fs::file_time_type used;
         std::uint64_t bytes;
@@ -111,10 +135,12 @@ void DiskCache::trim() const {
     std::sort(entries.begin(), entries.end(),
               [](const Entry& a, const Entry& b) { return a.used > b.used; });
     std::uint64_t total = 0;
+    std::uint64_t kept = 0;
     for (const Entry& entry : entries) {
         total += entry.bytes;
-        if (total > capacity_) fs::remove(entry.path, failed);
+        if (total < capacity_ || !fs::remove(entry.path, failed)) kept += entry.bytes;
     }
+    return kept;
 }
 
 }  // namespace frit::cl

@@ -8,6 +8,9 @@
 
 namespace frit::cl {
 
+/// Whether it belongs to this user, and no other can change it.
+bool is_private(const std::string& path);
+
 /// Program binaries in a folder that many processes may share. An entry is one checksummed file
 /// that appears atomically. A folder that cannot be read or written only costs time.
 class DiskCache {
@@ -20,7 +23,7 @@ public:
     /// An empty `folder` stores nothing.
     explicit DiskCache(std::string folder, std::uint64_t capacity = default_capacity);
 
-    /// Keys are digests. Nothing for an entry that is missing or damaged.
+    /// Keys are digests. Nothing for an entry that is missing, damaged, or not private.
     std::optional<std::string> load(const std::string& key) const;
 
     /// Makes the folder if need be. False if nothing can be stored in it.
@@ -29,8 +32,9 @@ public:
     /// Stores `binary` once, to be found by each of `keys`.
     void store(const std::vector<std::string>& keys, std::string_view binary) const;
 
-    /// Removes the least recently used entries until the rest fit the capacity.
-    void trim() const;
+    /// Removes the least recently used entries until the rest fit the capacity. Returns their
+    /// bytes.
+    std::uint64_t trim() const;
 
 private:
     std::string folder_;

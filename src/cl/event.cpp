@@ -14,7 +14,6 @@ namespace {
 
 using Callback = std::function<void(cl_int)>;
 
-constexpr std::chrono::milliseconds interrupt_period{20};
 // A GPU driver's callback comes late, so a wait polls first. Polling a CPU would take a core from
 // it.
 constexpr std::chrono::milliseconds polling_of_gpus{100};
@@ -101,6 +100,7 @@ bool Event::complete() const {
                                        &status, nullptr),
           "clGetEventInfo");
     if (status >= 0) return status == CL_COMPLETE;
+    if (queue_) queue_->failure = status;
     throw Error(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, "clWaitForEvents",
                 Error(status, "a command").what());
 }

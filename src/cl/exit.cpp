@@ -6,12 +6,14 @@
 
 #include "cl/cores.hpp"
 #include "cl/keeper.hpp"
+#include "support/background.hpp"
 #include "support/lock.hpp"
 
 namespace frit::cl {
 namespace {
 
 constexpr std::chrono::seconds patience_with_user_events{1};
+constexpr std::chrono::microseconds polling_period{200};
 
 bool work_since_finish = false;
 
@@ -27,36 +29,60 @@ void finish_after_host_language() {
     finish_before_exit();
 }
 
-WaitList last_events() {
-    WaitList events = kept_events();
-    for (auto& core : detail::live_queues()) {
-        if (core->properties & CL_QUEUE_ON_DEVICE) continue;
-        try {
-            events.push_back(Queue(std::move(core)).marker());
-            events.back().flush();
-        } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a lost device has no work left
+/// All that the queues hold now, of one device or of all.
+class Backlog {
+public:
+    explicit Backlog(const Device* device) : events_(kept_events()) {
+        for (const auto& core : detail::live_queues()) {
+            if (core->properties & CL_QUEUE_ON_DEVICE || (device && core->device != *device))
+                continue;
+            try {
+                events_.push_back(core->mark_end());
+            } catch (const Error&) {
+                is_whole_ = false;  // a lost device has no work left
+            }
         }
     }
-    return events;
-}
+
+    bool is_whole() const { return is_whole_; }
+
+    /// After a short sleep.
+    bool goes_on() {
+        std::erase_if(events_, ended);
+        if (events_.empty() || (gated_ && std::chrono::steady_clock::now() > deadline_))
+            return false;
+        std::this_thread::sleep_for(polling_period);
+        return true;
+    }
+
+private:
+    WaitList events_;
+    bool is_whole_ = true;
+    bool gated_ = !std::ranges::all_of(user_events(), ended);
+    std::chrono::steady_clock::time_point deadline_ =
+        std::chrono::steady_clock::now() + patience_with_user_events;
+};
 
 }  // namespace
 
 void finish_before_exit() {
     const EngineLock lock;
-    if (!work_since_finish || in_forked_child()) return;
-    const WaitList events = last_events();
+    if (in_forked_child() || !(work_since_finish || has_background_work())) return;
+    Backlog backlog(nullptr);
     work_since_finish = false;
-    const bool gated = !std::all_of(user_events().begin(), user_events().end(), ended);
-    const auto deadline = std::chrono::steady_clock::now() + patience_with_user_events;
     blocking([&] {
-        for (const Event& event : events) {
-            while (!ended(event) && (!gated || std::chrono::steady_clock::now() < deadline)) {
-                std::this_thread::sleep_for(std::chrono::microseconds(200));
-                throw_if_interrupted();
-            }
-        }
+        while (backlog.goes_on()) throw_if_interrupted();
+        while (has_background_work()) std::this_thread::sleep_for(polling_period);
     });
+}
+
+bool finish_without_unlocking(const Device& device) {
+    const EngineLock lock;
+    Backlog backlog(&device);
+    while (backlog.goes_on() && !interrupt_is_pending()) {
+    }
+    sweep(true);
+    return backlog.is_whole();
 }
 
 void note_work() {

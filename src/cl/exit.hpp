@@ -9,6 +9,10 @@ namespace frit::cl {
 /// after a moment. It runs by itself at exit; a host language calls it before its own end.
 void finish_before_exit();
 
+/// The same for the queues of one device, and with all locks kept, so Ctrl-C only cuts it short.
+/// Then it frees what was kept for that work. False if the device does not answer.
+bool finish_without_unlocking(const Device& device);
+
 /// Call for each command. Hold the engine lock.
 void note_work();
 void note_user_event(const Event& event);

@@ -31,16 +31,20 @@ std::shared_ptr<detail::MemoryCore> new_image(const Context& given, cl_mem_flags
     detail::check_host_memory("clCreateImage", flags, host,
                               host.data ? host_bytes(format, description) : 0);
     cl_context raw = context->raw();
-    cl_int status = CL_SUCCESS;
     Handle<cl_mem> handle;
-    blocking([&] {
-        handle = Handle(FRIT_CL_SINCE(120, context->version, raw, clCreateImage)(
-            raw, flags, &format, &description, host.data, &status));
+    const cl_int status = with_relief(context->devices[0], [&] {
+        cl_int answer = CL_SUCCESS;
+        blocking([&] {
+            handle = Handle(FRIT_CL_SINCE(120, context->version, raw, clCreateImage)(
+                raw, flags, &format, &description, host.data, &answer));
+        });
+        return answer;
     });
     if (status != CL_SUCCESS) {
         throw Error(status, "clCreateImage", text("of shape {}", to_text(shape_of(description))));
     }
-    auto core = detail::memory_core(std::move(context), std::move(handle), !description.buffer);
+    auto core = detail::memory_core(std::move(context), std::move(handle),
+                                    description.buffer ? nullptr : "clCreateImage");
     keep_host_memory(*core, flags, host);
     return core;
 }

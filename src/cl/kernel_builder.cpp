@@ -76,7 +76,10 @@ KernelBuilder::Result KernelBuilder::build(const std::vector<KernelSource>& sour
     }
     result.compiled = missing.size();
     // Asking for the binary makes some drivers compile more.
-    if (disk_.prepare()) disk_.store(missing_keys, binaries_of(program.get()).at(0));
+    try {
+        if (disk_.prepare()) disk_.store(missing_keys, binaries_of(program.get()).at(0));
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): that only costs the next build time
+    }
     return result;
 }
 

@@ -5,7 +5,6 @@
 #include "cl/info.hpp"
 #include "cl/keeper.hpp"
 #include "cl/sizes.hpp"
-#include "support/counters.hpp"
 #include "support/lock.hpp"
 #include "support/text.hpp"
 
@@ -29,19 +28,20 @@ std::shared_ptr<MemoryCore> new_buffer(const Context& given, cl_mem_flags flags,
     detail::check_host_memory("clCreateBuffer", flags, host, size);
     context->check_size("clCreateBuffer", size);
     sweep();
-    cl_int status = CL_SUCCESS;
+    const Device& device = context->devices[0];
     Handle<cl_mem> handle;
-    const auto make = [&] {
-        cl_context raw = context->raw();
-        handle = Handle(api(raw).clCreateBuffer(raw, flags, size, host.data, &status));
-    };
-    if (flags & CL_MEM_COPY_HOST_PTR) {
-        blocking(make);
-    } else {
-        make();
-    }
+    const cl_int status = with_relief(device, [&] {
+        cl_int answer = CL_SUCCESS;
+        const auto make = [&] {
+            cl_context raw = context->raw();
+            handle = Handle(api(raw).clCreateBuffer(raw, flags, size, host.data, &answer));
+        };
+        flags& CL_MEM_COPY_HOST_PTR ? blocking(make) : make();
+        return answer;
+    });
     if (status != CL_SUCCESS) throw Error(status, "clCreateBuffer", bytes_text(size));
-    auto core = detail::memory_core(std::move(context), std::move(handle), counted);
+    auto core = detail::memory_core(std::move(context), std::move(handle),
+                                    counted ? "clCreateBuffer" : nullptr);
     keep_host_memory(*core, flags, host);
     return core;
 }
@@ -52,7 +52,7 @@ std::shared_ptr<MemoryCore> new_pipe(const Context& given, cl_mem_flags flags, c
     cl_context raw = context->raw();
     Handle handle(create("clCreatePipe", FRIT_CL_SINCE(200, context->version, raw, clCreatePipe),
                          raw, flags, packet_size, most_packets, nullptr));
-    return detail::memory_core(std::move(context), std::move(handle), true);
+    return detail::memory_core(std::move(context), std::move(handle), "clCreatePipe");
 }
 
 }  // namespace
@@ -61,31 +61,18 @@ namespace detail {
 
 void* raw_of(const MemoryCore& core) { return core.handle.get(); }
 
-Usage::Usage(std::size_t bytes) : bytes_(bytes) {
-    if (bytes == 0) return;
-    const EngineLock lock;
-    Counters& all = counters();
-    all.bytes_in_use += bytes;
-    all.peak_bytes = std::max(all.peak_bytes, all.bytes_in_use);
-}
-
-Usage::~Usage() {
-    if (bytes_ == 0) return;
-    const EngineLock lock;
-    counters().bytes_in_use -= bytes_;
-}
-
 std::shared_ptr<MemoryCore> memory_core(std::shared_ptr<ContextCore> context, Handle<cl_mem> handle,
-                                        bool counted, Owner parent) {
+                                        const char* maker, Owner parent) {
     cl_mem raw = handle.get();
     const auto size = memory_info(raw, CL_MEM_SIZE).as<std::size_t>();
+    Usage usage = maker ? Usage(context->devices[0], size, maker) : Usage();
     auto core = std::make_shared<MemoryCore>(MemoryCore{
         .context = std::move(context),
         .parent = std::move(parent),
         .handle = std::move(handle),
         .size = size,
         .type = memory_info(raw, CL_MEM_TYPE).as<cl_mem_object_type>(),
-        .usage = Usage(counted ? size : 0),
+        .usage = std::move(usage),
     });
     if (is_image(core->type)) {
         const auto measure = [&](cl_image_info name) {
@@ -158,7 +145,7 @@ const MemoryCore& image_on(const QueueCore& queue, const Memory& memory, const c
 Memory Memory::adopt(cl_mem raw, bool retain) {
     Handle handle(raw, retain);
     const Context context = Context::adopt(memory_info(raw, CL_MEM_CONTEXT).as<cl_context>());
-    return Memory(detail::memory_core(context.share_core(), std::move(handle), false));
+    return Memory(detail::memory_core(context.share_core(), std::move(handle)));
 }
 
 Info Memory::info(cl_mem_info name) const { return memory_info(get(), name); }
@@ -188,7 +175,7 @@ Buffer Buffer::sub_region(std::size_t origin, std::size_t size, cl_mem_flags fla
                     text("the origin {} is no multiple of {} bytes", origin, bits / 8));
     }
     check(status, "clCreateSubBuffer");
-    auto made = detail::memory_core(core().context, std::move(part), false, share_core());
+    auto made = detail::memory_core(core().context, std::move(part), nullptr, share_core());
     made->host_is_read_only = core().host_is_read_only;
     made->whole = &core().root();
     made->origin = core().origin + origin;

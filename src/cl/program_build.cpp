@@ -4,6 +4,7 @@
 #include "cl/observer.hpp"
 #include "cl/options.hpp"
 #include "cl/program_cache.hpp"
+#include "support/background.hpp"
 #include "support/counters.hpp"
 #include "support/lock.hpp"
 #include "support/text.hpp"
@@ -119,28 +120,14 @@ std::string cache_folder(const BuildOptions& how, const detail::ContextCore& con
     return context.cache_folder.empty() ? DiskCache::default_folder() : context.cache_folder;
 }
 
-void count_build(const Program& program) {
-    ++counters().programs_built;
-    counters().kernels_compiled += program.info(CL_PROGRAM_NUM_KERNELS).as<std::size_t>();
-}
+/// A call of `Program::build`, which may go on after its caller has been interrupted.
+struct Build {
+    Build(BuildOptions given, std::shared_ptr<ProgramCore> program)
+        : how(std::move(given)),
+          old(std::move(program)),
+          job(how, old->context->devices, old->source) {}
 
-}  // namespace
-
-Program Program::build(const BuildOptions& how) const {
-    const Activity activity("build");
-    const EngineLock lock;
-    const std::shared_ptr<ProgramCore> old = share_core();
-    Job job(how, devices(), old->source);
-    // A build for some devices adds to those for others, so it keeps the driver's program.
-    const bool afresh = old->source && !old->exposed && job.devices() == old->context->devices;
-    if (!afresh) {
-        for (const auto& [name, function] : old->built.functions) function->idle.clear();
-    }
-
-    std::shared_ptr<ProgramCore> next;
-    cl_int status = CL_SUCCESS;
-    bool compiled = false;
-    blocking([&] {
+    void run(bool afresh) {
         std::optional<ProgramCache> cache;
         if (afresh && job.may_be_cached()) {
             cache.emplace(*old, how.options, job.headers(), cache_folder(how, *old->context));
@@ -154,12 +141,43 @@ Program Program::build(const BuildOptions& how) const {
         status = job.build(*next);
         compiled = status == CL_SUCCESS && old->source;
         if (compiled && cache && job.headers_are_unchanged()) cache->store(*next);
-    });
+    }
+
+    BuildOptions how;
+    std::shared_ptr<ProgramCore> old;
+    Job job;
+    std::shared_ptr<ProgramCore> next;
+    cl_int status = CL_SUCCESS;
+    bool compiled = false;
+};
+
+void count_build(const Program& program) {
+    ++counters().programs_built;
+    counters().kernels_compiled += program.info(CL_PROGRAM_NUM_KERNELS).as<std::size_t>();
+}
+
+}  // namespace
+
+Program Program::build(const BuildOptions& how) const {
+    const Activity activity("build");
+    const EngineLock lock;
+    const std::shared_ptr<ProgramCore> old = share_core();
+    const auto build = std::make_shared<Build>(how, old);
+    // A build for some devices adds to those for others, so it keeps the driver's program.
+    const bool afresh =
+        old->source && !old->exposed && build->job.devices() == old->context->devices;
+    if (afresh) {
+        interruptibly([build] { build->run(true); });
+    } else {
+        for (const auto& [name, function] : old->built.functions) function->idle.clear();
+        blocking([&] { build->run(false); });
+    }
+    const std::shared_ptr<ProgramCore>& next = build->next;
     next->built.options = how.options;
     next->exposed = !afresh && old->exposed;
     if (!released()) replace(next);
-    job.check(status, "clBuildProgram", next->built);
-    if (compiled) count_build(*this);
+    build->job.check(build->status, "clBuildProgram", next->built);
+    if (build->compiled) count_build(*this);
     return *this;
 }
 

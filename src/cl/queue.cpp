@@ -52,15 +52,6 @@ std::shared_ptr<QueueCore> new_core(Handle<cl_command_queue> handle, const Conte
     return core;
 }
 
-Handle<cl_event> mark_end(cl_command_queue queue) {
-    cl_event end = nullptr;
-    check(api(queue).clEnqueueMarkerWithWaitList(queue, 0, nullptr, &end),
-          "clEnqueueMarkerWithWaitList");
-    Handle held(end);
-    check(api(queue).clFlush(queue), "clFlush");
-    return held;
-}
-
 }  // namespace
 
 void* detail::raw_of(const QueueCore& core) { return core.handle.get(); }
@@ -88,7 +79,7 @@ QueueCore::~QueueCore() {
     std::erase_if(known_queues(), [&](const auto& entry) { return entry.second == this; });
     if (properties & CL_QUEUE_ON_DEVICE) return;
     try {
-        const Event end(mark_end(lane()), {});
+        const Event end = mark_end();
         if (has_ended(end.get())) return;
         keep_until(end,
                    std::make_shared<std::tuple<Owner, Device, decltype(handle), decltype(twin)>>(
@@ -105,7 +96,7 @@ cl_command_queue QueueCore::timed_twin() {
 void QueueCore::change_lane(bool to_twin) {
     if (to_twin == on_twin) return;
     cl_command_queue next = to_twin ? timed_twin() : handle.get();
-    const Handle<cl_event> end = mark_end(lane());
+    const Event end = mark_end();
     cl_event raw = end.get();
     check(api(next).clEnqueueBarrierWithWaitList(next, 1, &raw, nullptr),
           "clEnqueueBarrierWithWaitList");
@@ -117,7 +108,14 @@ void QueueCore::flush() const {
     check(api(lane()).clFlush(lane()), "clFlush");
 }
 
-void QueueCore::drain() const { check(api(lane()).clFinish(lane()), "clFinish"); }
+Event QueueCore::mark_end() const {
+    cl_event raw = nullptr;
+    check(api(lane()).clEnqueueMarkerWithWaitList(lane(), 0, nullptr, &raw),
+          "clEnqueueMarkerWithWaitList");
+    Event end{Handle(raw), {}};
+    flush();
+    return end;
+}
 
 Queue::Queue(const Context& context, const Device& device, cl_command_queue_properties properties,
              std::vector<cl_ulong> more)

@@ -10,8 +10,8 @@ using detail::SvmCore;
 
 class Allocation {
 public:
-    Allocation(std::shared_ptr<detail::ContextCore> context, void* start, std::size_t size)
-        : context_(std::move(context)), start_(start), usage_(size) {}
+    Allocation(std::shared_ptr<detail::ContextCore> context, void* start, Usage usage)
+        : context_(std::move(context)), start_(start), usage_(std::move(usage)) {}
     ~Allocation() {
         if (!in_forked_child()) driver_of(context_->raw()).clSVMFree(context_->raw(), start_);
     }
@@ -21,7 +21,7 @@ public:
 private:
     std::shared_ptr<detail::ContextCore> context_;
     void* start_;
-    detail::Usage usage_;
+    Usage usage_;
 };
 
 HostMemory allocate(const Context& context, std::size_t size, cl_bitfield flags,
@@ -29,10 +29,17 @@ HostMemory allocate(const Context& context, std::size_t size, cl_bitfield flags,
     if (size == 0) return {};
     context.core().check_size("clSVMAlloc", size);
     sweep();
-    void* start = FRIT_CL_SINCE(200, context.core().version, context.get(), clSVMAlloc)(
-        context.get(), flags, size, alignment);
-    if (start)
-        return {start, size, std::make_shared<Allocation>(context.share_core(), start, size)};
+    Usage usage(context.devices()[0], size, "clSVMAlloc");
+    const auto make = FRIT_CL_SINCE(200, context.core().version, context.get(), clSVMAlloc);
+    void* start = nullptr;
+    with_relief(context.devices()[0], [&] {
+        start = make(context.get(), flags, size, alignment);
+        return start ? CL_SUCCESS : CL_OUT_OF_RESOURCES;
+    });
+    if (start) {
+        return {start, size,
+                std::make_shared<Allocation>(context.share_core(), start, std::move(usage))};
+    }
     throw Error(CL_OUT_OF_RESOURCES, "clSVMAlloc",
                 text("no {} with flags {:#x} and alignment {} on {}", bytes_text(size), flags,
                      alignment, context.devices()[0].name()));

@@ -1,4 +1,5 @@
 #include "codegen/target.hpp"
+#include "support/text.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -17,9 +18,20 @@ int power_of_two_within(std::size_t value, std::size_t least, std::size_t most) 
     return static_cast<int>(std::bit_floor(std::clamp(value, least, most)));
 }
 
+const char* lack_of(const cl::Device& device) {
+    if (!device.info(CL_DEVICE_COMPILER_AVAILABLE).as<cl_bool>()) return "it has no compiler";
+    if (!device.info(CL_DEVICE_ENDIAN_LITTLE).as<cl_bool>()) return "it is big-endian";
+    const bool has_long = device.info(CL_DEVICE_PROFILE).text() == "FULL_PROFILE" ||
+                          device.has_extension("cles_khr_int64");
+    return has_long ? nullptr : "it has no 64-bit integers";
+}
+
 }  // namespace
 
 Target Target::of(const cl::Device& device) {
+    if (const char* lack = lack_of(device)) {
+        throw DeviceError(text("Frit's arrays cannot run on {}: {}", device.name(), lack));
+    }
     const auto argument_bytes = device.info(CL_DEVICE_MAX_PARAMETER_SIZE).as<std::size_t>();
     return {
         .shape = device.is(CL_DEVICE_TYPE_CPU) ? Shape::cpu : Shape::gpu,
@@ -27,7 +39,9 @@ Target Target::of(const cl::Device& device) {
         .vector_width = power_of_two_within(
             device.info(CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT).as<cl_uint>(), 4, 16),
         .largest_group = power_of_two_within(
-            device.info(CL_DEVICE_MAX_WORK_GROUP_SIZE).as<std::size_t>(), 1, 1024),
+            std::min(device.info(CL_DEVICE_MAX_WORK_GROUP_SIZE).as<std::size_t>(),
+                     device.info(CL_DEVICE_MAX_WORK_ITEM_SIZES).as<std::size_t>(0)),
+            1, 1024),
         .argument_words = static_cast<int>(std::min<std::size_t>(argument_bytes / 8, 256)),
         .unrolls = !device.is(CL_DEVICE_TYPE_CPU),
         .has_float64 = device.info(CL_DEVICE_DOUBLE_FP_CONFIG).as<cl_device_fp_config>() != 0,

@@ -38,8 +38,9 @@ NDArray Access::make(const graph::Dims& shape, DType dtype) {
     array::check_shape(shape, dtype);
     runtime::Block block;
     if (shape.product() > 0) {
-        engine_.with_memory(
-            [&] { block = engine_.library().allocate(shape.product(), graph::size_of(dtype)); });
+        engine_.with_memory("a kernel's output", [&] {
+            block = engine_.library().allocate(shape.product(), graph::size_of(dtype));
+        });
     }
     return array::from_block(engine_, dtype, shape, std::move(block));
 }

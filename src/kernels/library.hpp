@@ -21,6 +21,7 @@ public:
     runtime::Runtime& runtime() const { return runtime_; }
     bool is_cpu() const { return target_.shape == codegen::Shape::cpu; }
     int compute_units() const { return target_.compute_units; }
+    int argument_words() const { return target_.argument_words; }
     int local_memory() const { return target_.local_memory; }
     /// Of the kernels whose work-items cooperate; `GROUP` in their source.
     int group_size() const { return std::min(target_.largest_group, 256); }

@@ -1,4 +1,4 @@
-// An optimiser's step for up to 16 parameters. A unit is SPAN elements of one of them.
+// An optimiser's step for the parameters that EACH numbers. A unit is SPAN elements of one of them.
 //
 // A rule works on vectors or on single elements, of the type X. It changes `p` by the gradient `g`,
 // and finds its state through the pointers `a`, `b` and `c`. Of those that it does not need, each
@@ -47,7 +47,6 @@
         AT(X, parameter) = p;                    \
     }
 
-#define EACH(F) F(0) F(1) F(2) F(3) F(4) F(5) F(6) F(7) F(8) F(9) F(10) F(11) F(12) F(13) F(14) F(15)
 #define ARGUMENTS(n) \
     , long size##n, global const T *g##n, global T *p##n, global T *a##n, global T *b##n, global T *c##n
 #define FIND(n)                                                              \

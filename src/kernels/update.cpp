@@ -1,5 +1,7 @@
 #include "kernels/update.hpp"
 
+#include <algorithm>
+
 #include "support/arithmetic.hpp"
 #include "support/text.hpp"
 
@@ -15,16 +17,24 @@ constexpr int vectors_per_cpu_unit = 256;
 
 }  // namespace
 
+int most_updated(const Library& library) {
+    constexpr int shared_words = 12;
+    return std::clamp<int>((library.argument_words() - shared_words) / (2 + most_written), 1, 16);
+}
+
 void update(Library& library, const UpdateRule& rule, DType dtype,
             const std::function<std::vector<Updated>()>& memory) {
     const int size = graph::size_of(dtype);
     const int lanes = (library.is_cpu() ? 32 : 16) / size;
     const int span = lanes * (library.is_cpu() ? vectors_per_cpu_unit : 1);
+    const auto places = static_cast<std::size_t>(most_updated(library));
+    std::string each;
+    for (std::size_t i = 0; i < places; ++i) each += text(" F({})", i);
     const cl::GeneratedKernel& kernel =
         library.load(source,
                      text("typedef {0} T;\ntypedef {0}{1} V;\n#define LANES {1}\n#define SPAN "
-                          "{2}\n#define RULE {3}\n",
-                          graph::info(dtype).register_type, lanes, span, rule.name),
+                          "{2}\n#define RULE {3}\n#define EACH(F){4}\n",
+                          graph::info(dtype).register_type, lanes, span, rule.name, each),
                      {"update"})[0];
     const std::vector<Updated> all = memory();
 
@@ -36,7 +46,7 @@ void update(Library& library, const UpdateRule& rule, DType dtype,
     std::int64_t units = 0;
     std::int64_t bytes = 0;
     // What a kernel does not touch still needs a buffer.
-    for (std::size_t i = 0; i < most_updated; ++i) {
+    for (std::size_t i = 0; i < places; ++i) {
         const Updated& one = all[std::min(i, all.size() - 1)];
         const std::int64_t count = i < all.size() ? one.size : 0;
         kernel.set_number(place++, count, sizeof count);

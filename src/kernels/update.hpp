@@ -21,8 +21,8 @@ struct Updated {
     std::vector<const runtime::Block*> written;  ///< the parameter, and up to three of its state
 };
 
-/// In one launch. Their arguments fit the 1024 bytes that every device takes.
-inline constexpr int most_updated = 16;
+/// In one launch: 16, if the device takes the usual 1024 bytes of arguments.
+int most_updated(const Library& library);
 
 /// Of float32 or float64. It may release the lock, but only before it asks for the `memory`.
 void update(Library& library, const UpdateRule& rule, DType dtype,

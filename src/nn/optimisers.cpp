@@ -153,15 +153,19 @@ void update(std::span<const Update> updates) {
     start_inputs(jobs);
     for (Job& job : jobs)
         job.gradient = NDArray(job.gradient.engine(), stored(job.gradient), job.gradient.layout());
+    memory_of(jobs);  // so that running out of it comes before the first update
     for (auto first = jobs.begin(); first != jobs.end();) {
+        Engine& engine = first->gradient.engine();
         auto end = first + 1;
-        while (end != jobs.end() && end - first < kernels::most_updated &&
+        while (end != jobs.end() && end - first < kernels::most_updated(engine.library()) &&
                std::all_of(first, end, [&](const Job& job) { return job.shares_launch(*end); })) {
             ++end;
         }
         const std::span<const Job> batch(first, end);
-        kernels::update(first->gradient.engine().library(), first->rule, first->dtype,
-                        [&] { return memory_of(batch); });
+        engine.with_memory("an optimiser's step", [&] {
+            kernels::update(engine.library(), first->rule, first->dtype,
+                            [&] { return memory_of(batch); });
+        });
         for (const Job& job : batch) job.write_back();
         first = end;
     }

@@ -76,6 +76,11 @@ std::string Evaluator::explain(std::span<const graph::Handle> roots, bool with_s
                          with_source);
 }
 
+std::string Evaluator::name_operations(Goal goal, std::span<const graph::Handle> roots) {
+    take_snapshot(goal, roots);
+    return plan::name_operations(snapshot_.sketch());
+}
+
 void Evaluator::take_snapshot(Goal goal, std::span<const graph::Handle> roots) {
     snapshot_.take(graph_, goal, roots,
                    target_.shape == codegen::Shape::gpu ? codegen::alignment : 1);

@@ -39,6 +39,8 @@ public:
 
     /// What `evaluate` would do once the work is warm.
     std::string explain(std::span<const graph::Handle> roots, bool with_source);
+    /// The last few that it would compute, for an error's message.
+    std::string name_operations(Goal goal, std::span<const graph::Handle> roots);
 
 private:
     struct Plans {

@@ -20,7 +20,27 @@ std::string describe(const Plan::Launch& launch, const std::string& name, std::s
     return lines;
 }
 
+std::string name_of(const Sketch::Node& node) {
+    if (node.kind == graph::Kind::update) return "assignment";
+    if (node.op == "dot") return "matmul";
+    if (node.kind == graph::Kind::map) return std::string(node.op->name);
+    return node.op == "add" ? "sum" : text("{}.reduce", node.op->name);
+}
+
 }  // namespace
+
+std::string name_operations(const Sketch& sketch) {
+    constexpr std::size_t most_named = 6;
+    std::vector<std::string> names;
+    for (const Sketch::Node& node : sketch.nodes) {
+        if (!graph::is_pending(node.kind)) continue;
+        std::erase(names, name_of(node));
+        names.push_back(name_of(node));
+    }
+    if (names.size() <= most_named) return names.empty() ? "compute" : join(names, ", ");
+    names.erase(names.begin(), names.end() - most_named);
+    return "..., " + join(names, ", ");
+}
 
 std::string explain(const Plan& plan, bool with_source) {
     if (plan.launches.empty()) return "Nothing to compute.\n";

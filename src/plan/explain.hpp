@@ -3,10 +3,14 @@
 #include <string>
 
 #include "plan/plan.hpp"
+#include "plan/sketch.hpp"
 
 namespace frit::plan {
 
 /// For people: each launch, the bytes that it moves, and why it stores what it stores.
 std::string explain(const Plan& plan, bool with_source);
+
+/// The last few of its pending operations, as in "exp, sum".
+std::string name_operations(const Sketch& sketch);
 
 }  // namespace frit::plan

@@ -18,6 +18,15 @@ const char* type_of(const cl::Device& device) {
     return device.is(CL_DEVICE_TYPE_CPU) ? "cpu" : "accelerator";
 }
 
+// OpenCL 2.0 deprecated the question.
+bool shares_host_memory(const cl::Device& device) {
+    try {
+        return device.info(CL_DEVICE_HOST_UNIFIED_MEMORY).as<cl_bool>() != 0;
+    } catch (const cl::Error&) {
+        return device.is(CL_DEVICE_TYPE_CPU);
+    }
+}
+
 std::vector<DeviceInfo> list_devices() {
     std::vector<DeviceInfo> found;
     for (const cl::Platform& platform : cl::platforms()) {
@@ -32,7 +41,7 @@ std::vector<DeviceInfo> list_devices() {
                 .memory = device.info(CL_DEVICE_GLOBAL_MEM_SIZE).as<cl_ulong>(),
                 .compute_units = device.info(CL_DEVICE_MAX_COMPUTE_UNITS).as<cl_uint>(),
                 .megahertz = device.info(CL_DEVICE_MAX_CLOCK_FREQUENCY).as<cl_uint>(),
-                .shares_host_memory = device.info(CL_DEVICE_HOST_UNIFIED_MEMORY).as<cl_bool>() != 0,
+                .shares_host_memory = shares_host_memory(device),
             });
         }
     }

@@ -4,15 +4,15 @@
 #include <bit>
 #include <utility>
 
-#include "cl/cores.hpp"
+#include "cl/command.hpp"
 #include "support/counters.hpp"
-#include "support/settings.hpp"
 #include "support/text.hpp"
 
 namespace frit::runtime {
 namespace {
 
 constexpr std::size_t most_idle_buffers = 4096;
+constexpr auto as_pool = cl::Budget::Holder::pool;
 
 // 32 sizes to each doubling: near sizes share buffers, and at most 3% is wasted.
 std::uint64_t size_class(std::uint64_t bytes) {
@@ -46,66 +46,60 @@ void Block::abandon() {
     buffer_ = {};
 }
 
-Pool::Pool(const cl::Queue& queue)
+Pool::Pool(const cl::Queue& queue, cl::Budget& budget, std::function<void()> before_command)
     : queue_(queue),
-      device_memory_(queue.device().info(CL_DEVICE_GLOBAL_MEM_SIZE).as<cl_ulong>()),
-      largest_buffer_(queue.device().info(CL_DEVICE_MAX_MEM_ALLOC_SIZE).as<cl_ulong>()),
-      limit_(device_memory_) {
-    if (const auto limit = setting("FRIT_MEMORY_LIMIT")) {
-        set_limit(parse_bytes("FRIT_MEMORY_LIMIT", *limit));
-    }
+      budget_(budget),
+      before_command_(std::move(before_command)),
+      largest_buffer_(queue.device().info(CL_DEVICE_MAX_MEM_ALLOC_SIZE).as<cl_ulong>()) {
+    budget_.add(*this);
 }
 
-void Pool::set_limit(std::uint64_t bytes) {
-    limit_ = std::min(bytes, device_memory_);
-    shrink_idle(0);
+Pool::~Pool() { budget_.remove(*this); }
+
+// Some drivers hand out a larger buffer without a word, and lose the context when it is used.
+void Pool::check_size(std::uint64_t bytes) const {
+    if (bytes <= largest_buffer_) return;
+    throw MemoryError(
+        budget_.refusal(bytes, text("its largest buffer is {}", bytes_text(largest_buffer_))));
 }
 
 Block Pool::allocate(std::uint64_t bytes) {
-    // Some drivers hand out a larger buffer without a word, and lose the context when it is used.
-    if (bytes > largest_buffer_) {
-        refuse(bytes, text("its largest buffer is {}", bytes_text(largest_buffer_)));
-    }
-    const std::uint64_t room = limit_ - std::min(limit_, lent_bytes_);
-    if (bytes > room) {
-        refuse(bytes, text("{} of {} in use{}", bytes_text(lent_bytes_), bytes_text(limit_),
-                           limit_ < device_memory_ ? " (FRIT_MEMORY_LIMIT)" : ""));
-    }
-    const std::uint64_t size = std::min({size_class(bytes), largest_buffer_, room});
+    check_size(bytes);
+    if (const auto why = budget_.shortage(bytes, as_pool)) throw MemoryError(*why);
+    const std::uint64_t size = std::min({size_class(bytes), largest_buffer_, budget_.room()});
     // Of equal buffers take the last returned, which is the likeliest to be in a cache.
     const auto [first, end] = idle_by_size_.equal_range(size);
     if (first != end) return lend(take_idle(std::prev(end)));
-    shrink_idle(room - size);
+    budget_.make_room(size);
     return lend(create(size));
 }
 
+// Many drivers find memory only at a buffer's first use, which must not be in the middle of a plan.
 cl::Buffer Pool::create(std::uint64_t bytes) {
     ++counters().driver_allocations;
-    for (bool retried = false;; retried = true) {
-        try {
-            return cl::detail::uncounted_buffer(queue_.context(), CL_MEM_READ_WRITE, bytes);
-        } catch (const cl::Error& error) {
-            if (!error.out_of_memory()) throw;
-            if (retried) {
-                refuse(bytes, text("the driver refused, with {} in use", bytes_text(lent_bytes_)));
-            }
-        }
-        shrink_idle(0);
-        queue_.core().drain();
+    try {
+        cl::Buffer buffer =
+            cl::detail::uncounted_buffer(queue_.context(), CL_MEM_READ_WRITE, bytes);
+        before_command_();
+        cl::Command command(queue_.core(), "clEnqueueMigrateMemObjects", {});
+        command.forgo_event();
+        cl_mem raw = buffer.get();
+        command.enqueue(command.driver().clEnqueueMigrateMemObjects, 1, &raw,
+                        CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED);
+        return buffer;
+    } catch (const cl::Error& error) {
+        if (!budget_.relieve(error.status())) throw;
     }
+    throw MemoryError(budget_.refusal(bytes, "the driver refused, with " + budget_.describe()));
 }
 
 Block Pool::lend(cl::Buffer buffer) {
-    lent_bytes_ += buffer.size();
-    Counters& all = counters();
-    all.bytes_in_use += buffer.size();
-    all.peak_bytes = std::max(all.peak_bytes, all.bytes_in_use);
+    budget_.count(static_cast<std::int64_t>(buffer.size()), as_pool);
     return {*this, std::move(buffer)};
 }
 
 void Pool::forget(std::uint64_t bytes) {
-    lent_bytes_ -= bytes;
-    counters().bytes_in_use -= bytes;
+    budget_.count(-static_cast<std::int64_t>(bytes), as_pool);
 }
 
 void Pool::take_back(cl::Buffer buffer) {
@@ -113,7 +107,7 @@ void Pool::take_back(cl::Buffer buffer) {
     forget(size);
     idle_bytes_ += size;
     idle_by_size_.emplace(size, idle_.insert(idle_.end(), std::move(buffer)));
-    shrink_idle(std::max(limit_ / 4, size));
+    shrink_idle(std::max(budget_.limit() / 4, size));
 }
 
 cl::Buffer Pool::take_idle(std::multimap<std::uint64_t, Idle::iterator>::iterator entry) {
@@ -129,11 +123,6 @@ void Pool::shrink_idle(std::uint64_t most_bytes) {
     while (idle_bytes_ > most_bytes || idle_.size() > most_idle_buffers) {
         take_idle(idle_by_size_.lower_bound(idle_.front().size()));
     }
-}
-
-void Pool::refuse(std::uint64_t bytes, const std::string& why) const {
-    throw MemoryError(
-        text("cannot allocate {} on {}: {}", bytes_text(bytes), queue_.device().name(), why));
 }
 
 }  // namespace frit::runtime

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <list>
 #include <map>
 #include <string>
 
+#include "cl/budget.hpp"
 #include "frit/cl/commands.hpp"
 
 namespace frit::runtime {
@@ -37,17 +39,22 @@ private:
 
 /// Keeps returned buffers for the next request. All their users share one in-order queue, so a
 /// buffer may be lent again while commands on it are still in flight. Hold the engine lock.
-class Pool {
+class Pool final : public cl::Reserve {
 public:
-    /// The limit is `FRIT_MEMORY_LIMIT`, and at most the device's memory.
-    explicit Pool(const cl::Queue& queue);
+    /// It calls `before_command` whenever it is about to use the queue.
+    Pool(const cl::Queue& queue, cl::Budget& budget, std::function<void()> before_command = [] {});
+    ~Pool() override;
+    Pool(const Pool&) = delete;
+    Pool& operator=(const Pool&) = delete;
 
     /// Throws `MemoryError` with the sizes.
     Block allocate(std::uint64_t bytes);
+    /// The same, if no buffer of the device can be that large.
+    void check_size(std::uint64_t bytes) const;
 
-    std::uint64_t limit() const { return limit_; }
-    void set_limit(std::uint64_t bytes);
-    std::uint64_t idle_bytes() const { return idle_bytes_; }
+    cl::Budget& budget() const { return budget_; }
+    std::uint64_t idle_bytes() const override { return idle_bytes_; }
+    void shrink_idle(std::uint64_t most_bytes) override;
 
 private:
     friend class Block;
@@ -57,15 +64,12 @@ private:
     void forget(std::uint64_t bytes);
     void take_back(cl::Buffer buffer);
     cl::Buffer take_idle(std::multimap<std::uint64_t, Idle::iterator>::iterator entry);
-    void shrink_idle(std::uint64_t most_bytes);
     cl::Buffer create(std::uint64_t bytes);
-    [[noreturn]] void refuse(std::uint64_t bytes, const std::string& why) const;
 
     const cl::Queue& queue_;
-    std::uint64_t device_memory_;
+    cl::Budget& budget_;
+    std::function<void()> before_command_;
     std::uint64_t largest_buffer_;
-    std::uint64_t limit_;
-    std::uint64_t lent_bytes_ = 0;
     std::uint64_t idle_bytes_ = 0;
     Idle idle_;  ///< oldest first
     std::multimap<std::uint64_t, Idle::iterator> idle_by_size_;

@@ -6,6 +6,7 @@
 #include "cl/cores.hpp"
 #include "cl/launch.hpp"
 #include "cl/observer.hpp"
+#include "support/background.hpp"
 #include "support/counters.hpp"
 #include "support/hash.hpp"
 #include "support/lock.hpp"
@@ -17,6 +18,7 @@ namespace {
 constexpr std::uint64_t launches_per_milestone = 256;
 constexpr std::size_t most_milestones = 4;
 constexpr std::size_t most_kernels_of_context = 2048;
+constexpr cl_int failed_command = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
 
 std::string exact_options(const cl::Device& device) {
     const auto single = device.info(CL_DEVICE_SINGLE_FP_CONFIG).as<cl_device_fp_config>();
@@ -30,7 +32,7 @@ Runtime::Runtime(cl::Queue queue, bool is_users)
     : queue_(std::move(queue)),
       is_users_(is_users),
       is_in_order_(!(queue_.core().properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)),
-      pool_(queue_),
+      pool_(queue_, cl::Budget::of(device()), [this] { join_outside(); }),
       transfers_(queue_),
       builder_(queue_.context(), device(), exact_options(device()),
                cl::DiskCache(cl::DiskCache::default_folder())) {}
@@ -58,11 +60,11 @@ std::vector<cl::GeneratedKernel> Runtime::build(const std::vector<cl::KernelSour
 std::vector<cl::GeneratedKernel> Runtime::compile(const std::vector<cl::KernelSource>& sources) {
     const cl::Activity activity("build");
     cl::throw_if_forked();
-    cl::KernelBuilder::Result built;
-    blocking([&] { built = builder_.build(sources); });
-    counters().kernels_compiled += built.compiled;
-    counters().programs_built += built.compiled > 0 ? 1 : 0;
-    return std::move(built.kernels);
+    const auto built = std::make_shared<cl::KernelBuilder::Result>();
+    interruptibly([built, builder = builder_, sources] { *built = builder.build(sources); });
+    counters().kernels_compiled += built->compiled;
+    counters().programs_built += built->compiled > 0 ? 1 : 0;
+    return std::move(built->kernels);
 }
 
 void Runtime::launch(const cl::GeneratedKernel& kernel, const cl::Sizes& global,
@@ -165,10 +167,27 @@ void Runtime::share_with(const cl::Queue& other) {
 }
 
 void Runtime::join_outside() {
+    throw_if_failed();
     has_new_commands_ = true;
     if (!is_in_order_) queue_.barrier();
     for (; !sharers_.empty(); sharers_.pop_back()) queue_.barrier({sharers_.back().marker()});
-    if (std::exchange(must_join_, false) && !latest_.complete()) queue_.barrier({latest_});
+    if (!must_join_) return;
+    try {
+        if (!latest_.complete()) queue_.barrier({latest_});
+    } catch (const cl::Error& error) {
+        if (error.status() == failed_command) queue_.core().failure = failed_command;
+        throw;
+    }
+    must_join_ = false;
+}
+
+// Nothing tells which values the command was to write. A user's queue is the user's to look after.
+void Runtime::throw_if_failed() const {
+    const cl_int status = queue_.core().failure;
+    if (is_users_ || status == CL_SUCCESS) return;
+    throw cl::Error(
+        status, "an earlier command",
+        text("the arrays on {} are lost, so start the process again", queue_.core().device_name));
 }
 
 }  // namespace frit::runtime

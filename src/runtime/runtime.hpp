@@ -63,6 +63,7 @@ private:
     std::vector<cl::GeneratedKernel> compile(const std::vector<cl::KernelSource>& sources);
     /// Call before each command.
     void join_outside();
+    void throw_if_failed() const;
     /// Call before each launch. It says whether `launched` needs an event.
     bool next_launch();
     void launched(cl::Event done);

@@ -9,6 +9,7 @@
 
 #include "cl/cores.hpp"
 #include "cl/error.hpp"
+#include "cl/keeper.hpp"
 #include "support/lock.hpp"
 
 namespace frit::runtime {
@@ -19,6 +20,7 @@ constexpr std::size_t most_pages = 4;  // unless more threads than that hold one
 constexpr std::size_t pages_read_ahead = 2;
 constexpr std::size_t alignment = 128;
 constexpr std::size_t large_copy = std::size_t{1} << 20;
+constexpr std::size_t direct_piece = std::size_t{64} << 20;
 constexpr std::size_t most_copying_threads = 8;
 
 // One core copies several times more slowly than the bus does.
@@ -40,10 +42,21 @@ void copy_on_host(std::byte* target, const std::byte* source, std::size_t size) 
     });
 }
 
-// The command uses the caller's memory, so this wait must not be cut short.
-void complete_direct_copy(const cl::Event& started) {
-    cl_event raw = started.get();
-    blocking([&] { cl::check(cl::api(raw).clWaitForEvents(1, &raw), "clWaitForEvents"); });
+// The commands use the caller's memory, so Ctrl-C can only come between them.
+void copy_directly(const cl::Queue& queue, std::size_t size,
+                   const std::function<cl::Event(std::size_t, std::size_t)>& start) {
+    for (std::size_t done = 0; done < size; done += direct_piece) {
+        queue.finish();
+        const cl::Event copy = start(done, std::min(direct_piece, size - done));
+        blocking([&] {
+            cl_event raw = copy.get();
+            const cl_int status = cl::api(raw).clWaitForEvents(1, &raw);
+            while (!cl::has_ended(raw)) std::this_thread::yield();
+            copy.complete();
+            cl::check(status, "clWaitForEvents");
+            throw_if_interrupted();
+        });
+    }
 }
 
 }  // namespace
@@ -104,9 +117,10 @@ void Transfers::add_page() {
 
 void Transfers::upload(const cl::Buffer& target, const void* source, std::size_t size) {
     if (shares_host_memory_ && size > large_copy) {
-        queue_.finish();
-        complete_direct_copy(cl::copy(queue_, target, cl::HostMemory(source, size)));
-        return;
+        return copy_directly(queue_, size, [&](std::size_t first, std::size_t count) {
+            const cl::HostMemory piece(static_cast<const std::byte*>(source) + first, count);
+            return cl::copy(queue_, {target, {first}}, piece);
+        });
     }
     for (std::size_t done = 0; done < size; done += page_size) {
         Lease lease(*this, std::min(page_size, size - done));
@@ -114,15 +128,17 @@ void Transfers::upload(const cl::Buffer& target, const void* source, std::size_t
         lease.used_by(
             cl::copy(queue_, {target, {done}}, cl::HostMemory(lease.room(), lease.size())));
         queue_.flush();
+        if (done > 0) blocking(throw_if_interrupted);
     }
 }
 
 void Transfers::download(const cl::Buffer& source, std::size_t offset, void* target,
                          std::size_t size) {
     if (shares_host_memory_ && size > large_copy) {
-        queue_.finish();
-        complete_direct_copy(cl::copy(queue_, cl::HostMemory(target, size), {source, {offset}}));
-        return;
+        return copy_directly(queue_, size, [&](std::size_t first, std::size_t count) {
+            const cl::HostMemory piece(static_cast<std::byte*>(target) + first, count);
+            return cl::copy(queue_, piece, {source, {offset + first}});
+        });
     }
     std::deque<Lease> reading;
     for (std::size_t asked = 0, done = 0; done < size; reading.pop_front()) {
@@ -135,6 +151,7 @@ void Transfers::download(const cl::Buffer& source, std::size_t offset, void* tar
         next.wait();
         copy_on_host(static_cast<std::byte*>(target) + done, next.room(), next.size());
         done += next.size();
+        if (done < size) blocking(throw_if_interrupted);
     }
 }
 

@@ -48,6 +48,10 @@ void blocking(const std::function<void()>& work) {
     if (failure) std::rethrow_exception(failure);
 }
 
+bool can_be_interrupted() { return host.throw_if_interrupted != nullptr; }
+
+bool interrupt_is_pending() { return host.interrupt_is_pending && host.interrupt_is_pending(); }
+
 void throw_if_interrupted() {
     if (host.throw_if_interrupted) host.throw_if_interrupted();
 }

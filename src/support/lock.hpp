@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <functional>
 
 namespace frit {
@@ -18,6 +19,7 @@ struct HostHooks {
     void* (*release)() = nullptr;
     void (*reacquire)(void* token) = nullptr;
     void (*throw_if_interrupted)() = nullptr;
+    bool (*interrupt_is_pending)() = nullptr;
 };
 
 void set_host_hooks(const HostHooks& hooks);
@@ -26,7 +28,12 @@ void set_host_hooks(const HostHooks& hooks);
 /// the engine lock is held, so the two cannot deadlock. Any shared state may change meanwhile.
 void blocking(const std::function<void()>& work);
 
-/// For `blocking` work to call now and then.
+inline constexpr std::chrono::milliseconds interrupt_period{20};
+
+bool can_be_interrupted();
+/// For `blocking` work to call once in each period.
 void throw_if_interrupted();
+/// For a wait that must keep its locks. The host raises the interrupt later.
+bool interrupt_is_pending();
 
 }  // namespace frit

@@ -22,7 +22,7 @@ TEST(Graph, FreesAChainTooLongForRecursion) {
 
 TEST(Graph, CountsMemoryThatOnlyRecipesHold) {
     const cl::Queue queue = tests::new_queue();
-    runtime::Pool pool(queue);
+    runtime::Pool pool(queue, cl::Budget::of(queue.device()));
     Graph graph;
     Handle source = graph.add_stored(DType::float32, {4}, pool.allocate(16));
     const Handle user = negate(graph, source);

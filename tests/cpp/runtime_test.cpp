@@ -16,7 +16,8 @@ constexpr std::uint64_t mebibyte = 1 << 20;
 
 TEST(Pool, LendsAReturnedBufferAgainForANearSize) {
     const cl::Queue queue = tests::new_queue();
-    Pool pool(queue);
+    cl::Budget budget(queue.device());
+    Pool pool(queue, budget);
     cl_mem first = pool.allocate(1'000'000).buffer().get();
     const std::uint64_t allocations = counters().driver_allocations;
     EXPECT_EQ(pool.allocate(1'000'100).buffer().get(), first);
@@ -25,8 +26,9 @@ TEST(Pool, LendsAReturnedBufferAgainForANearSize) {
 
 TEST(Pool, GivesUpIdleBuffersBeforeItRefuses) {
     const cl::Queue queue = tests::new_queue();
-    Pool pool(queue);
-    pool.set_limit(10 * mebibyte);
+    cl::Budget budget(queue.device());
+    Pool pool(queue, budget);
+    budget.set_limit(10 * mebibyte);
     pool.allocate(2 * mebibyte);
     EXPECT_EQ(pool.idle_bytes(), 2 * mebibyte);
     const Block most = pool.allocate(9 * mebibyte + 1);
@@ -37,8 +39,9 @@ TEST(Pool, GivesUpIdleBuffersBeforeItRefuses) {
 
 TEST(Pool, KeepsABoundedShareIdle) {
     const cl::Queue queue = tests::new_queue();
-    Pool pool(queue);
-    pool.set_limit(40 * mebibyte);
+    cl::Budget budget(queue.device());
+    Pool pool(queue, budget);
+    budget.set_limit(40 * mebibyte);
     for (std::uint64_t size = 1; size <= 9; ++size) pool.allocate(size * mebibyte);
     EXPECT_LE(pool.idle_bytes(), 10 * mebibyte);
 }

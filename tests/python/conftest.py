@@ -1,17 +1,27 @@
 import gc
 import os
+import subprocess
+from pathlib import Path
 
 import pytest
 
 import frit.cl as cl
 from frit import _core
-from support import KERNEL_SHAPES
 
 # A fallback must never pass for a feature, and no test may lean on the user's kernel cache.
 os.environ["FRIT_FALLBACK"] = "error"
 os.environ["FRIT_CACHE_DIR"] = os.devnull
 for name in [name for name in os.environ if name.startswith("PYOPENCL_")]:
     del os.environ[name]
+# The tests' many processes would each compile the same kernels.
+os.environ.setdefault("POCL_CACHE_DIR", str(Path(__file__).parents[2] / "build" / "pocl"))
+
+
+def pytest_generate_tests(metafunc):
+    from support import KERNEL_SHAPES  # it starts the drivers, so it comes after the settings
+
+    if "kernel_shape" in metafunc.fixturenames:
+        metafunc.parametrize("kernel_shape", KERNEL_SHAPES, indirect=True)
 
 
 @pytest.fixture(autouse=True)
@@ -21,7 +31,7 @@ def fresh_engine():
     _core.configure()
 
 
-@pytest.fixture(params=KERNEL_SHAPES)
+@pytest.fixture
 def kernel_shape(request):
     """Runs the test on fused kernels of each shape."""
     _core.configure(shape=request.param, fusion="always")
@@ -56,3 +66,11 @@ def build(context, tmp_path_factory):
 def shaped_queue(kernel_shape, context):
     """A queue whose arrays and snippets use kernels of each shape."""
     return cl.CommandQueue(context)
+
+
+@pytest.fixture(scope="session")
+def shim_library(tmp_path_factory):
+    built = tmp_path_factory.mktemp("shim") / "shim.so"
+    source = Path(__file__).parents[1] / "shim" / "shim.cpp"
+    subprocess.run(["c++", "-std=c++20", "-shared", "-fPIC", source, "-o", built], check=True)
+    return built

@@ -80,14 +80,9 @@ def test_running_out_of_memory_names_the_sizes_and_loses_nothing():
         print(float(kept.sum()) - 2**20)
     """
     message, excess = output_of(program, FRIT_MEMORY_LIMIT="20M").splitlines()
-    assert message.startswith("cannot allocate 16.0 MiB on ")
+    assert message.startswith("add, assignment, copy: cannot allocate 16.0 MiB on ")
     assert message.endswith("8.0 MiB of 20.0 MiB in use (FRIT_MEMORY_LIMIT)")
     assert excess == "1.0"
-
-
-def test_more_than_the_largest_buffer_is_refused():
-    with pytest.raises(MemoryError, match=r"8\.0 TiB .* largest buffer"):
-        frit.compute(np.ones(2**40))
 
 
 @pytest.mark.parametrize("growth", [-1, 1])

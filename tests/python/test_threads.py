@@ -3,6 +3,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy
+import pytest
 
 import frit
 import frit.numpy as np
@@ -65,6 +66,56 @@ def test_a_signal_interrupts_a_wait_and_the_result_is_still_right():
         print(finished, int(total) == size**2)
     """
     assert output_of(program) == "False True"
+
+
+@pytest.mark.parametrize(
+    "work",
+    [
+        "int(np.gcd(np.arange(9999), 77).sum()) == 27286",
+        "cl.Program(context, 'kernel void k(int x) {}').build().num_kernels == 1",
+    ],
+)
+def test_a_signal_interrupts_a_build_and_the_process_goes_on(work, tmp_path):
+    program = f"""
+        import signal, frit, frit.cl as cl, frit.numpy as np
+        context = cl.create_some_context(interactive=False)
+        np.ones(1, "int8")
+        signal.signal(signal.SIGALRM, signal.default_int_handler)
+        try:
+            signal.setitimer(signal.ITIMER_REAL, 0.02)
+            {work}
+        except KeyboardInterrupt:
+            print(frit.stats()["kernels_compiled"])
+        print({work})
+    """
+    output = output_of(program, POCL_CACHE_DIR=tmp_path, FRIT_DEVICE="portable")
+    assert output.split() == ["0", "True"]
+
+
+def test_exit_during_an_interrupted_build_is_clean(tmp_path):
+    program = """
+        import signal, frit.numpy as np
+        x = np.arange(9999)
+        signal.signal(signal.SIGALRM, lambda *_: exit(print("left")))
+        signal.setitimer(signal.ITIMER_REAL, 0.02)
+        int(x.sum())
+    """
+    assert output_of(program, POCL_CACHE_DIR=tmp_path, FRIT_DEVICE="portable") == "left"
+
+
+def test_a_forked_child_that_leaves_the_device_alone_works():
+    program = """
+        import multiprocessing, os, sys, frit.numpy as np
+        x = np.arange(3) + 1
+        x.tolist()
+        with multiprocessing.get_context("fork").Pool(2) as pool:
+            print(pool.map(abs, [-1, -2]), flush=True)
+        if os.fork() == 0:
+            del x
+            sys.exit(7)
+        print(os.waitstatus_to_exitcode(os.wait()[1]), (x * x).tolist())
+    """
+    assert output_of(program, POCL_CACHE_DIR=None).splitlines() == ["[1, 2]", "7 [1, 4, 9]"]
 
 
 def test_a_forked_child_gets_an_error_and_no_hang():

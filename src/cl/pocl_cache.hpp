@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+
+// PoCL compiles through a cache of its own. It crashes on a damaged file there, in every later run
+// too, and cannot build if the folder is read-only or full.
+namespace frit::cl {
+
+/// Runs `start`, which starts the drivers, with PoCL's cache in Frit's folder or else in a
+/// temporary one. If the user has set `POCL_CACHE_DIR`, that stays as it is.
+void with_own_pocl_cache(const std::function<void()>& start);
+
+/// The user's, or the one in Frit's folder; empty if there is neither.
+std::filesystem::path pocl_cache_folder();
+
+/// Removes the programs that are damaged, and then those used longest ago until the rest fit or
+/// may be in use. With no capacity it removes all. Returns the bytes that are left.
+std::uint64_t tidy_pocl_cache(const std::filesystem::path& folder, std::uint64_t capacity);
+
+}  // namespace frit::cl

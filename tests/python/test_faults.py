@@ -1,0 +1,180 @@
+"""A driver that refuses a call, or loses its device."""
+
+import contextlib
+import itertools
+
+import numpy
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+import frit
+import frit.cl as cl
+import frit.cl.array as cla
+import frit.numpy as np
+import shim
+from frit import nn, optim
+from shim import INVALID_OPERATION, OUT_OF_MEMORY, OUT_OF_RESOURCES, failing, on_shim
+
+GRID = numpy.random.default_rng(0).random((80, 80), numpy.float32)
+
+
+class Stencil:
+    """Each step of `work` leaves every array in one of two states."""
+
+    def __init__(self, np=np):
+        self.arrays = [np.array(GRID), np.array(GRID.T), np.zeros(80, "float32")]
+
+    def steps(self):
+        grid, other, totals = self.arrays
+        for _ in range(3):
+            grid[1:-1] = 0.5 * (grid[:-2] + grid[2:])
+            yield
+            other[::2] += grid[1::2]
+            yield
+            totals[:] = other.cumsum(0).max(1)
+            yield
+            float(totals.sum())
+
+
+class Training:
+    def __init__(self):
+        np.random.seed(0)
+        self.model = nn.Sequential(nn.Linear(80, 64), nn.ReLU(), nn.Linear(64, 3))
+        self.optimiser = optim.Adam(self.model.parameters(), 0.1)
+        self.arrays = list(self.model.parameters())
+        frit.compute(*self.arrays)
+
+    def steps(self):
+        for _ in range(2):
+            self.optimiser.zero_grad()
+            loss = nn.functional.cross_entropy(self.model(np.array(GRID)), np.arange(80) % 3)
+            loss.backward()
+            self.optimiser.step()
+            yield
+            loss.item()
+
+
+class Eager:
+    def __init__(self):
+        queue = cl.CommandQueue(cl.create_some_context(interactive=False))
+        self.arrays = [cla.to_device(queue, GRID)]
+
+    def steps(self):
+        (grid,) = self.arrays
+        for _ in range(2):
+            grid[1:] += grid[:-1] * cla.max(grid)
+            yield
+            grid.get()
+
+
+def states_of(work):
+    def state():
+        return [numpy.array(array) for array in work.arrays]
+
+    return [state(), *(state() for _ in work.steps())]
+
+
+def finish(work):
+    for _ in work.steps():
+        pass
+
+
+def sweep(make, status):
+    """For each call that can fail: whether the work ended, and its arrays, or None if lost."""
+    states = states_of(make())
+    for _ in range(3):
+        finish(make())
+    for call in itertools.count(1):
+        work, taken, error = make(), 0, None
+        with failing(call, status):
+            try:
+                for _ in work.steps():
+                    taken += 1
+            except (RuntimeError, MemoryError) as caught:
+                error = caught
+        if shim.read("calls") < call:
+            assert call > 20
+            return
+        lost = 0
+        for place, array in enumerate(work.arrays):
+            try:
+                got = numpy.array(array)
+            except RuntimeError as caught:
+                assert error and "was lost" in str(caught), call
+                lost += 1
+                continue
+            allowed = [state[place] for state in states[taken : taken + 2]]
+            assert any(numpy.allclose(got, each, 1e-4, 1e-5) for each in allowed), (call, error)
+        yield error, lost
+
+
+@pytest.mark.parametrize("work", ["Stencil", "Training", "Eager"])
+@on_shim()
+def test_whichever_call_fails_no_array_is_silently_wrong(work):
+    outcomes = list(sweep(globals()[work], INVALID_OPERATION))
+    assert sum(error is not None for error, _ in outcomes) > len(outcomes) / 2
+
+
+@pytest.mark.parametrize("work", ["Stencil", "Training"])
+@on_shim()
+def test_a_command_that_is_refused_memory_once_is_tried_again(work):
+    for error, _ in sweep(globals()[work], OUT_OF_MEMORY):
+        assert "clEnqueue" not in str(error) and "clCreate" not in str(error)
+
+
+@on_shim()
+def test_an_array_that_a_failed_plan_overwrote_is_lost_and_the_rest_go_on():
+    grid, kept = np.array(GRID), np.array(GRID)
+    grid[::2] *= 2
+    grid[:, ::2] += grid.sum()
+    with (
+        failing(2, name="NDRange"),
+        pytest.raises(RuntimeError, match=r"^multiply, .*assignment: "),
+    ):
+        frit.compute(grid)
+    for use in (lambda: grid[0, 0].item(), lambda: grid.sum().item(), grid.tolist):
+        with pytest.raises(RuntimeError, match="was lost when an earlier launch failed"):
+            use()
+    grid[...] = kept + 1
+    assert_array_equal(grid, GRID + 1)
+
+
+@pytest.mark.parametrize("call", ["clCreateProgram", "clBuildProgram", "clCreateKernel"])
+@on_shim()
+def test_a_failed_build_names_the_operation_and_changes_nothing(call):
+    grid = np.array(GRID)
+    grid[1:] = np.tanh(grid[1:])
+    with failing(1, name=call), pytest.raises(RuntimeError, match=r"^tanh, assignment: cl"):
+        frit.compute(grid)
+    frit.compute(grid)
+    with failing(1, name=call), pytest.raises(RuntimeError, match=r"^sort: cl"):
+        grid.sort()
+    assert_allclose(grid, numpy.vstack([GRID[:1], numpy.tanh(GRID[1:])]), 1e-6)
+
+
+@pytest.mark.parametrize("work", ["Stencil", "Training", "Eager"])
+@on_shim()
+def test_a_device_that_is_lost_at_any_call_gives_errors_and_a_clean_exit(work):
+    make = globals()[work]
+    finish(make())
+    for call in range(1, 40):
+        started = make()
+        with failing(call, OUT_OF_RESOURCES, stays_lost=True):
+            with contextlib.suppress(RuntimeError):
+                finish(started)
+            assert shim.read("calls") >= call
+            with pytest.raises(RuntimeError):
+                numpy.array(started.arrays[0])
+    shim.change(failing_call=1)
+
+
+@on_shim()
+def test_after_a_command_has_failed_on_the_device_nothing_is_read_as_right():
+    result = np.array(GRID) + 1
+    shim.change(events_fail=1, status=OUT_OF_RESOURCES)
+    with pytest.raises(RuntimeError, match="OUT_OF_RESOURCES"):
+        frit.compute(result)
+        frit.synchronize()
+    shim.change(events_fail=0)
+    with pytest.raises(RuntimeError, match="are lost, so start the process again"):
+        result.tolist()

@@ -1,0 +1,44 @@
+"""Devices that the test machine does not have."""
+
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+import frit.cl as cl
+import frit.numpy as np
+import shim
+import tour
+
+OLD = {"is_1_2": 1, "no_float64": 1, "argument_bytes": 256}
+
+
+@pytest.mark.parametrize(
+    "traits",
+    [OLD, {**OLD, "is_gpu": 1, "group_size": 32, "local_memory": 8192}],
+    ids=["old CPU", "small GPU"],
+)
+def test_every_kind_of_kernel_runs(traits, shim_library):
+    assert shim.run(shim_library, "import tour; tour.main()", traits)
+
+
+@shim.on_shim(OLD)
+def test_what_the_device_lacks_is_a_clear_error():
+    with pytest.raises(TypeError, match="has no float64"):
+        np.ones(3)
+    context = cl.create_some_context(interactive=False)
+    with pytest.raises(cl.LogicError, match=r"lacks this call of OpenCL 2\.0"):
+        cl.SVMAllocation(context, 64, 0, cl.svm_mem_flags.READ_WRITE)
+    with pytest.raises(cl.RuntimeError, match="this_device_has_no_float64"):
+        cl.Program(context, "kernel void k(global double *x) {}").build()
+
+
+@pytest.mark.skipif(not shutil.which("oclgrind"), reason="needs Oclgrind")
+@pytest.mark.parametrize("part", [part.__name__ for part in tour.PARTS])
+def test_kernels_are_clean_under_oclgrind(part, monkeypatch):
+    monkeypatch.setenv("FRIT_DEVICE", "oclgrind")
+    command = ["oclgrind", "--data-races", "--check-api", sys.executable, tour.__file__, part]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=600)
+    assert (done.returncode, done.stderr[:3000]) == (0, "")
+    assert done.stdout.startswith("Oclgrind")

@@ -1,0 +1,128 @@
+"""Runs each kind of kernel once, without float64, and checks it. The sizes end inside a tile.
+
+python tour.py [part ...]
+"""
+
+import sys
+
+import numpy
+from numpy.testing import assert_allclose, assert_array_equal
+
+import frit
+import frit.cl as cl
+import frit.cl.array as cla
+import frit.numpy as np
+from frit import nn, optim
+from frit.cl import algorithm
+from frit.cl.elementwise import ElementwiseKernel
+from frit.cl.reduction import ReductionKernel
+from frit.nn import functional
+
+RANDOM = numpy.random.default_rng(0)
+
+
+def floats(*shape):
+    return RANDOM.random(shape, numpy.float32)
+
+
+def digits(*shape, most=10):
+    return RANDOM.integers(0, most, shape, numpy.int32)
+
+
+def check(program, *inputs):
+    got = program(np, *map(np.array, inputs))
+    frit.compute(*got)
+    for one, other in zip(got, program(numpy, *map(numpy.array, inputs)), strict=True):
+        assert_allclose(numpy.asarray(one), other, rtol=2e-5, strict=True)
+
+
+def maps():
+    def stencil(np, a):
+        a[1:-1, 1:-1] = 0.25 * (a[:-2, 1:-1] + a[2:, 1:-1] + a[1:-1, :-2] + a[1:-1, 2:])
+        return a, a.T.copy()
+
+    check(stencil, floats(67, 71))
+    check(lambda np, *parts: [sum(parts)], *(floats(4099) for _ in range(40)))
+    check(lambda np, a: [np.sqrt(a) + 1], floats(65540))
+
+
+def reductions():
+    def softmax(np, a):
+        grown = np.exp(a - a.max(1, keepdims=True))
+        return [grown / grown.sum(1, keepdims=True)]
+
+    check(lambda np, a: (a.sum(0), a.max(1), a.argmax()), floats(131, 37))
+    check(lambda np, a: [a.sum()], floats(40_001))
+    check(softmax, floats(9, 501))
+    check(softmax, floats(1, 4099))
+
+
+def scans():
+    check(lambda np, a: (a.cumsum(dtype="int32"), a[a > 6]), digits(9001))
+    check(lambda np, a: [a.cumsum(0)], floats(9, 33))
+
+
+def sorts():
+    check(lambda np, a: [a.argsort(kind="stable")], digits(5003).astype("int16"))
+    check(lambda np, a: (np.sort(a), np.searchsorted(np.sort(a[0]), a[1])), floats(3, 50))
+
+
+def places():
+    def scatter(np, a, i):
+        np.add.at(a, i, i)
+        a[i[:5]] = 7
+        return a, a[i], np.bincount(i)
+
+    check(scatter, digits(100), digits(1500, most=100))
+
+
+def samples():
+    random = np.random.default_rng(0)
+    assert abs(float(random.standard_normal(5000, "float32").mean())) < 0.1
+    assert_array_equal(numpy.sort(random.permutation(50)), numpy.arange(50))
+
+
+def products():
+    check(lambda np, a, b: [np.maximum(a @ b, 4)], floats(37, 19), floats(19, 70))
+    check(lambda np, a, b: [a.T @ b.T], floats(530, 12), floats(9, 530))
+
+
+def training():
+    """Its 20 parameters need more than one launch of the optimiser."""
+    model = nn.Sequential(
+        nn.Conv2d(3, 8, 3, padding=1),
+        nn.MaxPool2d(2),
+        nn.Flatten(),
+        nn.Linear(72, 4),
+        *(nn.Linear(4, 4) for _ in range(8)),
+    )
+    images, labels = np.array(floats(4, 3, 6, 6)), np.array(digits(4, most=4))
+    functional.cross_entropy(model(images), labels).backward()
+    expected = [numpy.asarray(p) - 0.5 * numpy.asarray(p.grad) for p in model.parameters()]
+    optim.SGD(model.parameters(), 0.5, momentum=0.9).step()
+    for parameter, value in zip(model.parameters(), expected, strict=True):
+        assert_allclose(numpy.asarray(parameter), value, atol=1e-7)
+
+
+def snippets():
+    queue = cl.CommandQueue(cl.create_some_context(interactive=False))
+    host = digits(9001)
+    x = cla.to_device(queue, host)
+    ElementwiseKernel(queue.context, "int *x", "x[i] += 1")(x)
+    assert ReductionKernel(queue.context, numpy.int32, "0", "a + b")(x).get() == (host + 1).sum()
+    chosen, count, _ = algorithm.copy_if(x, "ary[i] > 7")
+    assert_array_equal(chosen.get()[: count.get()], host[host > 6] + 1)
+
+
+PARTS = [maps, reductions, scans, sorts, places, samples, products, training, snippets]
+
+
+def main(names=()):
+    for part in PARTS:
+        if not names or part.__name__ in names:
+            part()
+    print(frit.default_device().name, frit.stats()["kernels_launched"])
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
