@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <thread>
 
 #include "cl/exit.hpp"
 #include "cl/keeper.hpp"
@@ -92,9 +93,12 @@ Usage::~Usage() {
     budget_->count(-bytes_, Budget::Holder::user);
 }
 
-bool relieve(const Device& device, cl_int status) {
+bool relieve(const Device& device, cl_int status, int round) {
+    constexpr int most_rounds = 3;
     const EngineLock lock;
-    return Budget::of(device).relieve(status);
+    if (round == most_rounds || !Budget::of(device).relieve(status)) return false;
+    std::this_thread::sleep_for(round * round * std::chrono::milliseconds(5));
+    return true;
 }
 
 }  // namespace frit::cl

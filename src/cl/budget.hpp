@@ -80,14 +80,17 @@ private:
     std::int64_t bytes_ = 0;
 };
 
-/// `Budget::relieve`, under the engine lock.
-bool relieve(const Device& device, cl_int status);
+/// `Budget::relieve`, under the engine lock. Later rounds pause longer, and in the end give up.
+bool relieve(const Device& device, cl_int status, int round);
 
-/// Makes `call`, which returns a status, and once more if relief may help.
+/// Makes `call`, which returns a status, and again while relief may help. A driver can free memory
+/// some time after the last command that used it has ended.
 template <class Call>
 cl_int with_relief(const Device& device, const Call& call) {
-    const cl_int status = call();
-    return status != CL_SUCCESS && relieve(device, status) ? call() : status;
+    for (int round = 0;; ++round) {
+        const cl_int status = call();
+        if (status == CL_SUCCESS || !relieve(device, status, round)) return status;
+    }
 }
 
 }  // namespace frit::cl

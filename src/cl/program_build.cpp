@@ -122,10 +122,9 @@ std::string cache_folder(const BuildOptions& how, const detail::ContextCore& con
 
 /// A call of `Program::build`, which may go on after its caller has been interrupted.
 struct Build {
-    Build(BuildOptions given, std::shared_ptr<ProgramCore> program)
-        : how(std::move(given)),
-          old(std::move(program)),
-          job(how, old->context->devices, old->source) {}
+    Build(BuildOptions given, std::shared_ptr<ProgramCore> program,
+          const std::vector<Device>& devices)
+        : how(std::move(given)), old(std::move(program)), job(how, devices, old->source) {}
 
     void run(bool afresh) {
         std::optional<ProgramCache> cache;
@@ -162,7 +161,7 @@ Program Program::build(const BuildOptions& how) const {
     const Activity activity("build");
     const EngineLock lock;
     const std::shared_ptr<ProgramCore> old = share_core();
-    const auto build = std::make_shared<Build>(how, old);
+    const auto build = std::make_shared<Build>(how, old, devices());
     // A build for some devices adds to those for others, so it keeps the driver's program.
     const bool afresh =
         old->source && !old->exposed && build->job.devices() == old->context->devices;

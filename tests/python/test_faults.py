@@ -19,9 +19,7 @@ GRID = numpy.random.default_rng(0).random((80, 80), numpy.float32)
 
 
 class Stencil:
-    """Each step of `work` leaves every array in one of two states."""
-
-    def __init__(self, np=np):
+    def __init__(self):
         self.arrays = [np.array(GRID), np.array(GRID.T), np.zeros(80, "float32")]
 
     def steps(self):
@@ -41,7 +39,7 @@ class Training:
         np.random.seed(0)
         self.model = nn.Sequential(nn.Linear(80, 64), nn.ReLU(), nn.Linear(64, 3))
         self.optimiser = optim.Adam(self.model.parameters(), 0.1)
-        self.arrays = list(self.model.parameters())
+        self.arrays = [parameter.detach() for parameter in self.model.parameters()]
         frit.compute(*self.arrays)
 
     def steps(self):
@@ -79,11 +77,12 @@ def finish(work):
         pass
 
 
-def sweep(make, status):
-    """For each call that can fail: whether the work ended, and its arrays, or None if lost."""
+def errors_in_sweep(make, status):
+    """Lets each call fail in turn. An array is then as before or after that step, or is lost."""
     states = states_of(make())
     for _ in range(3):
         finish(make())
+    errors = []
     for call in itertools.count(1):
         work, taken, error = make(), 0, None
         with failing(call, status):
@@ -93,33 +92,32 @@ def sweep(make, status):
             except (RuntimeError, MemoryError) as caught:
                 error = caught
         if shim.read("calls") < call:
-            assert call > 20
-            return
-        lost = 0
+            return errors
+        errors.append(error)
         for place, array in enumerate(work.arrays):
             try:
                 got = numpy.array(array)
             except RuntimeError as caught:
-                assert error and "was lost" in str(caught), call
-                lost += 1
-                continue
+                if error and "was lost" in str(caught):
+                    continue
+                raise
             allowed = [state[place] for state in states[taken : taken + 2]]
             assert any(numpy.allclose(got, each, 1e-4, 1e-5) for each in allowed), (call, error)
-        yield error, lost
 
 
 @pytest.mark.parametrize("work", ["Stencil", "Training", "Eager"])
 @on_shim()
 def test_whichever_call_fails_no_array_is_silently_wrong(work):
-    outcomes = list(sweep(globals()[work], INVALID_OPERATION))
-    assert sum(error is not None for error, _ in outcomes) > len(outcomes) / 2
+    errors = errors_in_sweep(globals()[work], INVALID_OPERATION)
+    assert sum(error is not None for error in errors) > max(20, len(errors) / 2)
 
 
 @pytest.mark.parametrize("work", ["Stencil", "Training"])
 @on_shim()
 def test_a_command_that_is_refused_memory_once_is_tried_again(work):
-    for error, _ in sweep(globals()[work], OUT_OF_MEMORY):
-        assert "clEnqueue" not in str(error) and "clCreate" not in str(error)
+    errors = errors_in_sweep(globals()[work], OUT_OF_MEMORY)
+    assert errors.count(None) > 10
+    assert not any("clEnqueue" in str(error) or "clCreate" in str(error) for error in errors)
 
 
 @on_shim()
@@ -171,9 +169,9 @@ def test_a_device_that_is_lost_at_any_call_gives_errors_and_a_clean_exit(work):
 @on_shim()
 def test_after_a_command_has_failed_on_the_device_nothing_is_read_as_right():
     result = np.array(GRID) + 1
+    frit.compute(result)
     shim.change(events_fail=1, status=OUT_OF_RESOURCES)
     with pytest.raises(RuntimeError, match="OUT_OF_RESOURCES"):
-        frit.compute(result)
         frit.synchronize()
     shim.change(events_fail=0)
     with pytest.raises(RuntimeError, match="are lost, so start the process again"):

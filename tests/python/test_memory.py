@@ -87,7 +87,7 @@ def test_memory_that_work_in_flight_holds_is_waited_for():
 def test_a_training_step_without_memory_changes_no_weight():
     model = nn.Sequential(*(nn.Linear(256, 256) for _ in range(10)))
     optimiser = optim.Adam(model.parameters())
-    before = [numpy.array(each) for each in model.parameters()]
+    before = [numpy.array(each.detach()) for each in model.parameters()]
 
     def step():
         optimiser.zero_grad()
@@ -118,7 +118,7 @@ def test_other_requests_that_are_too_large_are_refused(queue):
         frit.compute(np.arange(2**40) * 2)
     with pytest.raises(cl.LogicError, match="largest buffer"):
         cla.zeros(queue, 2**40, "int8")
-    with pytest.raises(ValueError):
+    with pytest.raises(ValueError, match="too big"):
         cla.zeros(queue, (2**40, 2**40), "int8")
 
 

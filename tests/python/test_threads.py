@@ -71,7 +71,7 @@ def test_a_signal_interrupts_a_wait_and_the_result_is_still_right():
 @pytest.mark.parametrize(
     "work",
     [
-        "int(np.gcd(np.arange(9999), 77).sum()) == 27286",
+        "int(np.gcd(np.arange(9999), 77).sum()) == 35463",
         "cl.Program(context, 'kernel void k(int x) {}').build().num_kernels == 1",
     ],
 )

@@ -98,10 +98,10 @@ def training():
     )
     images, labels = np.array(floats(4, 3, 6, 6)), np.array(digits(4, most=4))
     functional.cross_entropy(model(images), labels).backward()
-    expected = [numpy.asarray(p) - 0.5 * numpy.asarray(p.grad) for p in model.parameters()]
+    expected = [numpy.asarray(p.detach()) - 0.5 * numpy.asarray(p.grad) for p in model.parameters()]
     optim.SGD(model.parameters(), 0.5, momentum=0.9).step()
     for parameter, value in zip(model.parameters(), expected, strict=True):
-        assert_allclose(numpy.asarray(parameter), value, atol=1e-7)
+        assert_allclose(numpy.asarray(parameter.detach()), value, atol=1e-7)
 
 
 def snippets():
