@@ -59,6 +59,11 @@ void add_vendor_files(std::vector<Platform>& found) {
 
 std::vector<Platform> discover() {
     std::vector<Platform> found;
+    // The command `oclgrind` preloads its simulator, to stand in for the loader.
+    if (void* simulator = dlopen("liboclgrind-rt.so", RTLD_LAZY | RTLD_NOLOAD)) {
+        add_listed(dlsym(simulator, "clGetPlatformIDs"), found);
+        return found;
+    }
     if (void* loader = find_symbol("libOpenCL.so.1", "clGetPlatformIDs")) {
         add_listed(loader, found);
     } else {

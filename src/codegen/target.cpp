@@ -32,9 +32,11 @@ Target Target::of(const cl::Device& device) {
     if (const char* lack = lack_of(device)) {
         throw DeviceError(text("Frit's arrays cannot run on {}: {}", device.name(), lack));
     }
+    const bool is_cpu =
+        device.is(CL_DEVICE_TYPE_CPU) && !device.is(CL_DEVICE_TYPE_GPU);  // Oclgrind is both
     const auto argument_bytes = device.info(CL_DEVICE_MAX_PARAMETER_SIZE).as<std::size_t>();
     return {
-        .shape = device.is(CL_DEVICE_TYPE_CPU) ? Shape::cpu : Shape::gpu,
+        .shape = is_cpu ? Shape::cpu : Shape::gpu,
         .compute_units = static_cast<int>(device.info(CL_DEVICE_MAX_COMPUTE_UNITS).as<cl_uint>()),
         .vector_width = power_of_two_within(
             device.info(CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT).as<cl_uint>(), 4, 16),
@@ -43,7 +45,7 @@ Target Target::of(const cl::Device& device) {
                      device.info(CL_DEVICE_MAX_WORK_ITEM_SIZES).as<std::size_t>(0)),
             1, 1024),
         .argument_words = static_cast<int>(std::min<std::size_t>(argument_bytes / 8, 256)),
-        .unrolls = !device.is(CL_DEVICE_TYPE_CPU),
+        .unrolls = !is_cpu,
         .has_float64 = device.info(CL_DEVICE_DOUBLE_FP_CONFIG).as<cl_device_fp_config>() != 0,
         .has_shuffles = codegen::has_shuffles(device),
         .local_memory = static_cast<int>(

@@ -92,7 +92,7 @@ def errors_in_sweep(make, status):
             except (RuntimeError, MemoryError) as caught:
                 error = caught
         if shim.read("calls") < call:
-            return errors
+            break
         errors.append(error)
         for place, array in enumerate(work.arrays):
             try:
@@ -103,6 +103,7 @@ def errors_in_sweep(make, status):
                 raise
             allowed = [state[place] for state in states[taken : taken + 2]]
             assert any(numpy.allclose(got, each, 1e-4, 1e-5) for each in allowed), (call, error)
+    return errors
 
 
 @pytest.mark.parametrize("work", ["Stencil", "Training", "Eager"])
@@ -117,7 +118,7 @@ def test_whichever_call_fails_no_array_is_silently_wrong(work):
 def test_a_command_that_is_refused_memory_once_is_tried_again(work):
     errors = errors_in_sweep(globals()[work], OUT_OF_MEMORY)
     assert errors.count(None) > 10
-    assert not any("clEnqueue" in str(error) or "clCreate" in str(error) for error in errors)
+    assert not [each for each in map(str, errors) if "clEnqueue" in each or "Buffer" in each]
 
 
 @on_shim()
