@@ -28,6 +28,7 @@ benchmark: install
 	$(PYTHON) benchmarks/eager.py
 	$(PYTHON) benchmarks/products.py
 	$(PYTHON) benchmarks/training.py
+	$(PYTHON) benchmarks/scaling.py
 
 # Editable, and built incrementally in build/python.
 install: system

@@ -68,7 +68,7 @@ def _run(program: str, **settings: str) -> tuple[str, str]:
 
 
 def _load_error(library: str) -> str:
-    return _run(f"import ctypes; ctypes.CDLL({library!r}, {os.RTLD_LAZY})")[1]
+    return _run(f"import ctypes, frit; ctypes.CDLL({library!r}, {os.RTLD_LAZY})")[1]
 
 
 def _loader() -> Iterator[Finding]:

@@ -5,6 +5,13 @@ add_executable(core_tests ${sources})
 frit_internal(core_tests)
 target_link_libraries(core_tests PRIVATE frit::frit GTest::gtest_main)
 
+# The shim must be in place before the first device is listed, so these have their own process.
+add_executable(fault_tests ../shim/shim.cpp ../shim/faults_test.cpp)
+frit_internal(fault_tests)
+target_link_libraries(fault_tests PRIVATE frit::frit GTest::gtest_main ${CMAKE_DL_LIBS})
+
+add_test(NAME faults COMMAND fault_tests)
+set_tests_properties(faults PROPERTIES ENVIRONMENT "FRIT_CACHE_DIR=/dev/null;FRIT_DEVICE=portable")
 add_test(NAME core COMMAND core_tests)
 add_test(NAME row_sum_example COMMAND row_sum 500)
 # For uniform numbers the total is near n^3 / 8 + 18 n^2.
