@@ -5,6 +5,7 @@ option(FRIT_PYTHON "Build the Python extension" OFF)
 option(FRIT_TESTS "Build the C++ tests and examples" ${PROJECT_IS_TOP_LEVEL})
 option(FRIT_FFT "Use VkFFT, if it is installed" ON)
 option(FRIT_WERROR "Treat warnings as errors" OFF)
+set(FRIT_SANITIZE "" CACHE STRING "Sanitisers to build with, as in address,undefined or thread")
 
 if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -15,6 +16,13 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+if(FRIT_SANITIZE)
+  # Without optimisation they build several times as fast.
+  set(CMAKE_CXX_FLAGS_RELEASE "-g1 -D_GLIBCXX_ASSERTIONS")
+  add_compile_options(-fsanitize=${FRIT_SANITIZE} -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=${FRIT_SANITIZE})
+endif()
 
 # Only headers: drivers are loaded at run time, and src/support/text.cpp compiles what fmt needs.
 find_path(FRIT_OPENCL_HEADERS CL/cl_icd.h REQUIRED)

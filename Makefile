@@ -4,6 +4,7 @@ VENV := .venv
 PYTHON := $(VENV)/bin/python
 PIP := $(PYTHON) -m pip --disable-pip-version-check install --quiet
 WERROR ?= OFF
+SANITIZE ?=
 
 .PHONY: demo test test-core test-python benchmark install system clean
 
@@ -14,7 +15,7 @@ test: test-core test-python
 
 # The core alone, which needs no Python.
 test-core: system
-	cmake -S . -B build/core -G Ninja -DFRIT_WERROR=$(WERROR)
+	cmake -S . -B build/core -G Ninja -DFRIT_WERROR=$(WERROR) -DFRIT_SANITIZE=$(SANITIZE)
 	cmake --build build/core
 	ctest --test-dir build/core --output-on-failure
 

@@ -37,6 +37,14 @@ void wait_for_all(const array::EagerStep& step, nb::handle events) {
     }
 }
 
+/// A number, or what `get` gives for a sum: a NumPy array without axes.
+std::optional<Number> scalar_in(nb::handle object) {
+    const std::optional<Number> number = number_in(object);
+    if (number || !object.type().is(numpy().attr("ndarray")) || to_integer(object.attr("ndim")) > 0)
+        return number;
+    return number_in(object[nb::tuple()]);
+}
+
 /// An operation of the table. Nothing unless every operand is an array or a number.
 std::optional<NDArray> apply_op(ArrayCall& call, Op op, std::span<PyObject* const> objects) {
     std::array<std::optional<NDArray>, 2> arrays;
@@ -45,7 +53,7 @@ std::optional<NDArray> apply_op(ArrayCall& call, Op op, std::span<PyObject* cons
         const EagerArray* array = eager_array_in(objects[i]);
         if (array && !array->region.dtype) return std::nullopt;
         inputs[i] = array ? array::Input(arrays[i].emplace(call.step().read(array->region)))
-                          : array::Input(*number_in(objects[i]));
+                          : array::Input(*scalar_in(objects[i]));
     }
     return array::apply(op, std::span(inputs).first(objects.size()));
 }
@@ -53,7 +61,7 @@ std::optional<NDArray> apply_op(ArrayCall& call, Op op, std::span<PyObject* cons
 bool are_operands(std::span<PyObject* const> objects) {
     try {
         return std::ranges::all_of(
-            objects, [](PyObject* each) { return eager_array_in(each) || number_in(each); });
+            objects, [](PyObject* each) { return eager_array_in(each) || scalar_in(each); });
     } catch (const Unsupported&) {
         return false;
     }

@@ -202,7 +202,9 @@ void bind_attributes(nb::class_<EagerArray>& type) {
             })
         .def_ro("dtype", &EagerArray::dtype)
         .def_ro("context", &EagerArray::context)
-        .def_ro("events", &EagerArray::events)
+        .def_prop_rw(
+            "events", [](const EagerArray& self) { return self.events; },
+            [](EagerArray& self, const nb::list& events) { self.events = events; })
         .def_rw("queue", &EagerArray::queue, nb::for_setter(nb::arg().none()))
         .def_rw("allocator", &EagerArray::allocator, nb::for_setter(nb::arg().none()));
 }

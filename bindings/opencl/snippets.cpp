@@ -1,6 +1,8 @@
 #include "kernels/snippets.hpp"
 
+#include "array/elementwise.hpp"
 #include "array/shapes.hpp"
+#include "cl/cores.hpp"
 #include "opencl/arguments.hpp"
 #include "opencl/arrays.hpp"
 #include "support/lock.hpp"
@@ -76,7 +78,9 @@ public:
         arguments.push_back(buffer ? cl::Argument(static_cast<const cl::Memory&>(buffer))
                                    : nullptr);
         arguments.emplace_back(given.layout.offset);
-        if (declared.writes) call_.note_written(*array);
+        if (!declared.writes) return;
+        call_.note_written(*array);
+        written_memory_.push_back(memory_of(region));
     }
 
     std::int64_t first_size() const {
@@ -85,14 +89,51 @@ public:
                               frame_.snippet.name));
     }
 
+    /// Call it before the launch. A pointer without `const` is often only read, and its copy must
+    /// then not undo what was written through another one.
+    void note_shared_memory() {
+        for (Copy& copy : copies_) {
+            if (std::ranges::count(written_memory_, memory_of(*copy.original)) < 2) continue;
+            copy.before = copy.dense;
+            copy.before->buffer = call_.step().allocate(copy.dense.bytes());
+            call_.step().write(*copy.before, call_.step().read(copy.dense));
+        }
+    }
+
     void write_back() const {
-        for (const auto& [original, dense] : written_)
-            call_.step().write(*original, call_.step().read(dense));
+        array::EagerStep& step = call_.step();
+        for (const Copy& copy : copies_) {
+            if (!copy.before) {
+                step.write(*copy.original, step.read(copy.dense));
+                continue;
+            }
+            const NDArray after = step.read(as_bits(copy.dense));
+            const NDArray changed =
+                array::apply("not_equal", {after, step.read(as_bits(*copy.before))});
+            const Region target = as_bits(*copy.original);
+            step.write(target, array::apply("where", {changed, after, step.read(target)}), true);
+        }
     }
 
     std::vector<cl::Argument> arguments;
 
 private:
+    struct Copy {
+        const Region* original;
+        Region dense;
+        std::optional<Region> before;
+    };
+
+    static Region as_bits(Region region) {
+        region.dtype.reset();
+        return region;
+    }
+
+    // Null for all shared virtual memory.
+    static const void* memory_of(const Region& region) {
+        return region.buffer ? region.buffer.core().root().handle.get() : nullptr;
+    }
+
     // Signs may differ, and a pointer to a vector or to bytes may look at anything.
     void check(const Declared& declared, const EagerArray& array) const {
         const std::optional<DType> own = array.region.dtype;
@@ -116,7 +157,7 @@ private:
         dense.layout = Region::dense(region.layout.shape, order, region.itemsize);
         call_.step().write(dense, call_.step().read(region));
         // A broadcast array can only have been read.
-        if (writes && !region.layout.is_broadcast()) written_.emplace_back(&region, dense);
+        if (writes && !region.layout.is_broadcast()) copies_.push_back({&region, dense});
         return latest_copy_ = std::move(dense);
     }
 
@@ -125,7 +166,8 @@ private:
     const Region* first_ = nullptr;
     Dims order_;
     Region latest_copy_;
-    std::vector<std::pair<const Region*, Region>> written_;
+    std::vector<Copy> copies_;  ///< that may be written
+    std::vector<const void*> written_memory_;
 };
 
 class BoundSnippet {
@@ -170,6 +212,7 @@ public:
             result = call.wrap_result(call.make(region_of(dtype), nb::borrow(dtype)));
             operands.add(declared.back(), result);
         }
+        operands.note_shared_memory();
         {
             const EngineLock lock;
             launch_(*kernel_, library, total, operands.arguments);

@@ -4,6 +4,7 @@
 #include <sstream>
 
 #include "cl/source_text.hpp"
+#include "frit/cl/error.hpp"
 #include "support/text.hpp"
 
 namespace frit::cl {
@@ -31,16 +32,34 @@ public:
     }
 
     Headers run(std::string_view source) && {
+        count(source.size());
         scan(source, ".");
-        // NOLINTNEXTLINE(modernize-loop-convert): a scan adds files
-        for (std::size_t i = 0; i < found_.files.size(); ++i) {
-            const SourceFile file = found_.files[i];
-            scan(file.content, fs::path(file.path).parent_path());
+        for (std::size_t next = 0, depth = 1; next < found_.files.size(); ++depth) {
+            if (depth > most_include_depth) {
+                refuse(text("{} is included more than {} deep", found_.files[next].path,
+                            most_include_depth));
+            }
+            for (const std::size_t end = found_.files.size(); next < end; ++next) {
+                const SourceFile file = found_.files[next];
+                scan(file.content, fs::path(file.path).parent_path());
+            }
         }
         return std::move(found_);
     }
 
 private:
+    [[noreturn]] static void refuse(const std::string& why) {
+        throw Error(CL_BUILD_PROGRAM_FAILURE, "clBuildProgram", why);
+    }
+
+    void count(std::uintmax_t bytes) {
+        if (bytes > most_source_bytes - bytes_) {
+            refuse(text("the source and its headers have more than {}",
+                        bytes_text(most_source_bytes)));
+        }
+        bytes_ += bytes;
+    }
+
     void scan(std::string_view source, const fs::path& own_folder) {
         const std::string code = without_comments(source);
         for (const char* outside : {"__has_include", "__DATE__", "__TIME"}) {
@@ -61,6 +80,7 @@ private:
         if (!seen_.insert(fs::canonical(path.parent_path(), ignored) / path.filename()).second) {
             return true;
         }
+        count(fs::file_size(path, ignored));
         std::ostringstream content;
         content << std::ifstream(path, std::ios::binary).rdbuf();
         found_.files.push_back({path, clean_source(content.view())});
@@ -70,6 +90,7 @@ private:
     std::vector<fs::path> folders_;
     std::set<fs::path> seen_;
     Headers found_;
+    std::size_t bytes_ = 0;
 };
 
 }  // namespace

@@ -1,5 +1,7 @@
 #include "cl/options.hpp"
 
+#include <algorithm>
+#include <climits>
 #include <cstdlib>
 #include <filesystem>
 
@@ -15,7 +17,7 @@ namespace fs = std::filesystem;
 bool is_blank(char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; }
 
 bool needs_link(std::string_view path) {
-    return path.find_first_of(" \t\"'\\") != std::string::npos;
+    return path.find_first_of(" \t\r\n\"'\\") != std::string::npos;
 }
 
 struct Word {
@@ -42,7 +44,7 @@ Word first_word(std::string_view rest) {
 // Paths often come without quotes, so the longest run of words that names a folder is one.
 Word first_folder(std::string_view rest) {
     std::error_code ignored;
-    for (std::size_t end = rest.size(); end > 0; --end) {
+    for (std::size_t end = std::min<std::size_t>(rest.size(), PATH_MAX); end > 0; --end) {
         if (end < rest.size() && !is_blank(rest[end])) continue;
         if (fs::is_directory(rest.substr(0, end), ignored)) {
             return {end, std::string(rest.substr(0, end))};

@@ -71,6 +71,15 @@ Signature take_signature(Fields& fields) {
 
 }  // namespace
 
+CachedProgram::CachedProgram(std::string_view entry, std::size_t devices) {
+    Fields fields(entry);
+    while (binaries.size() < devices) {
+        binaries.push_back(fields.next());
+        logs.push_back(fields.next());
+    }
+    while (!fields.empty()) signatures.push_back(take_signature(fields));
+}
+
 std::string digest_of(const Headers& headers) {
     std::string all;
     for (const SourceFile& file : headers.files) {
@@ -97,17 +106,15 @@ std::shared_ptr<ProgramCore> ProgramCache::load(const std::string& driver_option
     auto loaded = std::make_shared<ProgramCore>(ProgramCore{program_.context, {}, program_.source});
     const std::vector<Device>& devices = program_.context->devices;
     try {
-        Fields fields(*entry);
-        std::vector<std::string> binaries;
-        for (const Device& device : devices) {
-            binaries.push_back(fields.next());
-            loaded->built.logs[device.get()] = fields.next();
+        const CachedProgram cached(*entry, devices.size());
+        for (std::size_t i = 0; i < devices.size(); ++i) {
+            loaded->built.logs[devices[i].get()] = cached.logs[i];
         }
-        while (!fields.empty()) {
-            auto function = std::make_shared<Function>(Function{take_signature(fields)});
-            loaded->built.functions[function->signature.name] = function;
+        for (const Signature& signature : cached.signatures) {
+            loaded->built.functions[signature.name] =
+                std::make_shared<Function>(Function{signature});
         }
-        loaded->handle = program_from_binaries(program_.context->raw(), devices, binaries);
+        loaded->handle = program_from_binaries(program_.context->raw(), devices, cached.binaries);
         check(build_program(loaded->handle.get(), devices, driver_options), "clBuildProgram");
         return loaded;
     } catch (const Error&) {

@@ -8,6 +8,16 @@
 
 namespace frit::cl {
 
+/// What an entry holds.
+struct CachedProgram {
+    /// Throws if it is not that of a program for so many devices.
+    CachedProgram(std::string_view entry, std::size_t devices);
+
+    std::vector<std::string> binaries;
+    std::vector<std::string> logs;
+    std::vector<Signature> signatures;
+};
+
 /// The place of one user's program in the disk cache. Beside the binaries it keeps what drivers
 /// only tell of a build from source: the logs, and the kernels' signatures.
 class ProgramCache {

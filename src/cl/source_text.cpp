@@ -86,23 +86,30 @@ std::string without_comments(std::string_view source) {
 }
 
 std::optional<std::string> with_unused_parameters(std::string_view source) {
-    std::string code = without_comments(source);
-    const std::size_t size = code.size();
+    const std::string whole = without_comments(source);
+    const std::string_view code = whole;
+    const auto is_in_name = [](unsigned char c) { return std::isalnum(c) || c == '_'; };
+    std::string changed;
+    std::size_t copied = 0;
     for (std::size_t word = 0; (word = code.find("kernel", word)) != std::string::npos; ++word) {
-        const std::size_t body = code.find_first_of("{};", word);
-        const std::size_t open = code.rfind('(', body);
-        const std::size_t close = code.find(')', open);
-        if (body == std::string::npos || code[body] != '{' || open < word || close > body) continue;
-        const std::string_view inside =
-            trim(std::string_view(code).substr(open + 1, close - open - 1));
-        const bool starts = word == 0 || std::isspace(code[word - 1]) || code[word - 1] == '}' ||
-                            code[word - 1] == ';' ||
-                            (word >= 2 && code.compare(word - 2, 2, "__") == 0);
-        if (starts && std::isspace(code[word + 6]) && (inside.empty() || inside == "void")) {
-            code.replace(open + 1, close - open - 1, text("int {}", unused_parameter));
+        const std::string_view before = code.substr(0, word);
+        const bool starts = word == 0 || !is_in_name(before.back()) || before.ends_with("__");
+        if (!starts || word + 6 == code.size() || is_in_name(code[word + 6])) continue;
+        const std::size_t body = std::min(code.find_first_of("{};", word), code.size());
+        const std::string_view head = code.substr(word, body - word);
+        const std::size_t open = head.rfind('(');
+        const std::size_t close = head.find(')', open);
+        if (code.substr(body).starts_with('{') && close != std::string::npos) {
+            const std::string_view inside = trim(head.substr(open + 1, close - open - 1));
+            if (inside.empty() || inside == "void") {
+                changed +=
+                    text("{}(int {}", code.substr(copied, word + open - copied), unused_parameter);
+                copied = word + close;
+            }
         }
+        word = body;
     }
-    return code.size() == size ? std::nullopt : std::optional(code);
+    return changed.empty() ? std::nullopt : std::optional(changed.append(code.substr(copied)));
 }
 
 }  // namespace frit::cl

@@ -34,7 +34,11 @@ struct Headers {
     bool complete = true;
 };
 
-/// Looks beside the including file, in the working folder and in `folders`.
+inline constexpr std::size_t most_source_bytes = std::size_t{16} << 20;  ///< with the headers
+inline constexpr int most_include_depth = 200;
+
+/// Looks beside the including file, in the working folder and in `folders`. Throws past those
+/// limits.
 Headers find_headers(std::string_view source, const std::vector<std::string>& folders);
 
 /// `log` with the line of source beneath each message that gives a place and does not show it.

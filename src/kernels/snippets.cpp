@@ -1,6 +1,8 @@
 #include "kernels/snippets.hpp"
 
 #include <algorithm>
+#include <functional>
+#include <set>
 
 #include "cl/program_core.hpp"
 #include "kernels/scan.hpp"
@@ -45,6 +47,34 @@ std::int64_t items_of(const Library& library, const Folding& folding) {
     return fit < 1 ? 0 : std::min<std::int64_t>((fit - 1) | 1, tile_items);
 }
 
+bool is_in_name(unsigned char c) { return std::isalnum(c) || c == '_'; }
+
+std::set<std::string_view> words_in(std::string_view code) {
+    std::set<std::string_view> words;
+    for (auto at = code.begin(); at != code.end();) {
+        const auto end = std::find_if_not(at, code.end(), is_in_name);
+        words.emplace(at, end);
+        at = std::find_if(end, code.end(), is_in_name);
+    }
+    return words;
+}
+
+/// Undefines the user's macros that have a name which `own_code` uses.
+std::string without_users_macros(const Snippet& snippet, std::string_view own_code) {
+    const std::set<std::string_view> used = words_in(own_code);
+    std::string all;
+    for (const auto& [code, mark] :
+         {std::pair<std::string_view, std::string_view>(snippet.preamble, "define"),
+          {snippet.options, "-D"}}) {
+        for (std::size_t at = 0; (at = code.find(mark, at)) != std::string::npos;) {
+            const std::string_view rest = trim(code.substr(at += mark.size()));
+            const std::string_view name(rest.begin(), std::ranges::find_if_not(rest, is_in_name));
+            if (!name.empty() && used.contains(name)) all += text("#undef {}\n", name);
+        }
+    }
+    return all;
+}
+
 /// One launch of a kernel of fold.cl.
 struct Pass {
     std::int64_t tiles() const { return std::max<std::int64_t>(divide_up(length, span), 1); }
@@ -85,7 +115,8 @@ public:
                 function("frit_T frit_combine", "frit_T frit_a, frit_T frit_b", folding.combine) +
                 function("frit_T frit_fetch", "long frit_line, long frit_i", folding.fetch) +
                 function("void frit_deliver", delivered, folding.deliver);
-        text_ += library.preamble();
+        text_ += without_users_macros(snippet, library.preamble().append(fold_source())) +
+                 library.preamble();
         text_ += text(
             "#define T frit_T\n#define ITEMS {}\n#define LANES {}\n#define ENTER\n"
             "#define OPERANDS global T *parts{}\n#define GIVEN {}\n"
@@ -117,6 +148,12 @@ constexpr std::string_view from_user = "frit_fetch(line, i GIVEN)";
 constexpr std::string_view from_parts = "parts[line * n + (i)]";
 
 }  // namespace
+
+SnippetKernel::SnippetKernel(Snippet snippet) : snippet_(std::move(snippet)) {
+    std::string& name = snippet_.name;
+    std::ranges::replace_if(name, std::not_fn(is_in_name), '_');
+    if (name.empty() || std::isdigit(name[0])) name.insert(0, "kernel_");
+}
 
 const std::vector<cl::Kernel>& SnippetKernel::kernels_for(Library& library) {
     const runtime::Runtime& runtime = library.runtime();

@@ -44,7 +44,8 @@ protected:
         std::vector<std::string> kernels;
     };
 
-    explicit SnippetKernel(Snippet snippet) : snippet_(std::move(snippet)) {}
+    /// Whatever in its name would be code becomes an underscore.
+    explicit SnippetKernel(Snippet snippet);
 
     const Snippet& snippet() const { return snippet_; }
     virtual Source write(const Library& library) const = 0;

@@ -4,6 +4,8 @@ import sys
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import frit.cl as cl
 from cl_support import buffer_of, read
@@ -249,3 +251,23 @@ def test_bits_and_magic_numbers():
     assert [tools.bitlog2(value) for value in (0, 1, 3, np.int64(1024))] == [0, 0, 1, 10]
     sources = b"\x03\x02\x23\x07....", b"kernel", "kernel"
     assert [tools.is_spirv(source) for source in sources] == [True, False, False]
+
+
+PIECES = [*"*,[]/ \n\0é(", "float", "const", "__global", "local", "unsigned", "x", "/*", "*/", "4"]
+
+
+@settings(max_examples=500, deadline=None, derandomize=True)
+@given(st.lists(st.sampled_from(PIECES), max_size=12), st.sampled_from(["", "int ", "float *"]))
+def test_any_argument_list_is_refused_or_reads_back_the_same(pieces, start):
+    try:
+        arguments = tools.parse_arg_list(start + "".join(pieces))
+    except (ValueError, RuntimeError):
+        return
+    assert all(each.name.isidentifier() for each in arguments)
+    assert tools.parse_arg_list([each.declarator() for each in arguments]) == arguments
+
+
+@pytest.mark.parametrize("piece", [" ", "a", "a ", "/* ", "* ", "const "])
+def test_a_very_long_argument_is_refused(piece):
+    with pytest.raises(ValueError, match="cannot read the argument"):
+        tools.parse_arg_list(f"float {piece * 200_000}(")

@@ -1,5 +1,7 @@
 """What `frit.cl.array` computes."""
 
+import copy
+
 import numpy as np
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -31,8 +33,9 @@ def hosts():
 def outcome(source, names):
     *statements, last = source.split("; ")
     given = list(names.values())
+    names |= {"np": np, "copy": copy}
     exec("\n".join(statements), names)
-    return flatten(eval(last, names)) + given
+    return flatten(eval(f"({last},)", names)) + given
 
 
 def on_device(queue):
@@ -67,6 +70,7 @@ def assert_matches(got, expected):
     v[i], m[i], m[:, i], m[i, i], p[i]
     v[i] = w[:4]; m[i] = 0; p[i] = p[2:]; v
     v[i] = v[:4]; v
+    *m[:2], copy.copy(v), copy.deepcopy(f), v[np.array(2)], m[np.array([1, 0])], w - np.array(2.0)
     p[::2].copy(), p[::-1], p.reshape(2, 3).T.ravel()
     p[1:] = p[:-1]; p
     xp.concatenate([m, f.T, e]), xp.stack([v, v[::-1]], 1), xp.concatenate([p, p[::2]])
@@ -106,8 +110,8 @@ def test_it_gives_numpys_answer(source, shaped_queue):
     ],
 )
 def test_it_keeps_pyopencls_own_rules(source, numpys, queue):
-    got = outcome(source, {"xp": cla, "np": np, **on_device(queue)})
-    assert_matches(got, outcome(numpys, {"xp": np, "np": np, **hosts()}))
+    got = outcome(source, {"xp": cla, **on_device(queue)})
+    assert_matches(got, outcome(numpys, {"xp": np, **hosts()}))
 
 
 @pytest.mark.parametrize(
@@ -136,7 +140,7 @@ def test_it_keeps_pyopencls_own_rules(source, numpys, queue):
 def test_a_mistake_raises_and_changes_nothing(source, error, queue):
     arrays = on_device(queue)
     with pytest.raises(error):
-        outcome(source, {"xp": cla, "np": np, **arrays})
+        outcome(source, {"xp": cla, **arrays})
     assert_matches([arrays[name] for name in "wmcp"], [hosts()[name] for name in "wmcp"])
 
 

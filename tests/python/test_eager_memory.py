@@ -107,6 +107,15 @@ def test_work_on_another_queue_waits_for_the_arrays_events(context, queue):
     assert_array_equal(y.get(), np.full(90, 6))
 
 
+def test_no_operation_waits_for_the_arrays_events(context, queue):
+    x, places = cla.to_device(queue, RAMP), cla.arange(queue, 2, dtype=np.int32)
+    with closed_gate(context) as gate:
+        x.events = [gate]
+        x[places] = cla.take(x, places + 5)
+        total = cla.sum(cla.cumsum(x[:3]))
+    assert total.get() == 5 + 11 + 13
+
+
 def test_memory_that_another_queue_reads_is_not_used_again(context, queue):
     x = cla.to_device(queue, RAMP)
     other = cl.CommandQueue(context)

@@ -55,6 +55,37 @@ def test_arrays_with_offsets_gaps_and_other_orders_meet_element_by_element(conte
     assert_array_equal(y.get(), expected)
 
 
+def test_the_copy_of_an_input_does_not_undo_a_write_to_the_same_array(context, queue):
+    add = ElementwiseKernel(context, "int *z, int *x, int *y", "z[i] = x[i] + y[i]")
+    host = digits(16).reshape(4, 4)
+    m = cla.to_device(queue, host)
+    add(m, m, m.T)
+    add(m[:, 1], m[:, 1], m[:, 2])
+    host += host.T
+    host[:, 1] += host[:, 2]
+    assert_array_equal(m.get(), host)
+
+
+def test_return_leaves_one_index(context, shaped_queue):
+    x = cla.zeros(shaped_queue, 100_000, np.int32)
+    ElementwiseKernel(context, "int *x", "if (i % 2) return; int one = 1; x[i] = one")(x)
+    assert_array_equal(x.get(), 1 - np.arange(x.size) % 2)
+
+
+def test_a_users_name_and_macros_do_not_reach_frits_code(context, shaped_queue):
+    total = ReductionKernel(
+        context,
+        np.int32,
+        "0",
+        "a + b",
+        "in[i] * n + span",
+        name="1 (odd) name;\n#error",
+        preamble="#define n 3\n#  define line(x) x",
+        options=["-D", "span=1"],
+    )
+    assert total(cla.arange(shaped_queue, 4, dtype=np.int32)).get() == 22
+
+
 def test_complex_numbers_come_with_their_header(context, queue):
     kernel = ElementwiseKernel(
         context, "cfloat_t a, cfloat_t *z", "z[i] = cfloat_mul(a, cfloat_conj(z[i]))"

@@ -1,6 +1,6 @@
 """The eager array. Its attributes, operators and basic indexing are in C++."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Self, SupportsIndex
 
@@ -77,6 +77,15 @@ class Array(_cl._ArrayBase):
         if not self.ndim:
             raise TypeError("len() of unsized object")
         return self.shape[0]
+
+    def __iter__(self) -> Iterator[Self]:
+        return (self[place] for place in range(len(self)))
+
+    def __copy__(self) -> Self:
+        return self.with_queue(self.queue)
+
+    def __deepcopy__(self, memo: Any) -> Self:
+        return self.copy()
 
     def __bool__(self) -> bool:
         if self.size != 1:
@@ -337,7 +346,7 @@ class Array(_cl._ArrayBase):
     def setitem(
         self, subscript: Any, value: Any, queue: CommandQueue | None = None, wait_for: Waits = None
     ) -> None:
-        indices, key_of = _split_key(subscript)
+        indices, key_of = _split_key(self._on_device(subscript))
         if not indices:
             self[subscript].fill(value, queue, wait_for)
             return
@@ -359,8 +368,18 @@ class Array(_cl._ArrayBase):
     def __setitem__(self, subscript: Any, value: Any) -> None:
         self.setitem(subscript, value)
 
+    def _on_device(self, key: Any) -> Any:
+        if isinstance(key, tuple):
+            return tuple(map(self._on_device, key))
+        if not isinstance(key, np.ndarray):
+            return key
+        return to_device(self._queue_or(None), key) if key.ndim else key[()]
+
     def _gather(self, subscript: Any) -> Self:
-        indices, key_of = _split_key(subscript)
+        indices, key_of = _split_key(self._on_device(subscript))
+        items = subscript if isinstance(subscript, tuple) else (subscript,)
+        if not indices and any(isinstance(item, np.ndarray) for item in items):
+            return self[self._on_device(subscript)]
         if not indices:
             raise IndexError(f"an Array's index holds integers, slices and Arrays: {subscript!r}")
         return moved(lambda a, *places: a[key_of(places, not self._is_numeric)], self, *indices)  # type: ignore[no-any-return]

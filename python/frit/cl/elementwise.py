@@ -55,7 +55,11 @@ class ElementwiseKernel:
         arguments = [*self.arguments, *(RANGE if is_ranged else ())]
         frame = frame_of(self.context, self.name, arguments, self._preamble, self.options)
         size = unless_taken("n", "const long n = frit_count;", arguments)
-        operation = f"i = {RANGED_INDEX if is_ranged else 'frit_i'};\n{self.operation}"
+        # A work-item has several indices, and `return` must leave only one.
+        operation = (
+            f"i = {RANGED_INDEX if is_ranged else 'frit_i'};\n#define return goto frit_next\n"
+            f"{{{self.operation}\n;}}\n#undef return\nfrit_next:"
+        )
         return _Snippet.map(
             frame, operation, f"{size} long i;\n{self._around[0]}\n;", self._around[1]
         )
