@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 
 #include "cl/info.hpp"
 #include "cl/program_core.hpp"
@@ -28,6 +29,18 @@ std::shared_ptr<ProgramCore> from_text(const Context& context, std::string_view 
     std::string clean = clean_source(source);
     RawProgram handle = program_from_source(context.get(), clean);
     return new_core(context, std::move(handle), std::move(clean));
+}
+
+// What NVIDIA's and Intel's compilers say of every program.
+bool is_chatter(std::string_view line) {
+    const auto starts = [&](std::string_view part) { return line.starts_with(part); };
+    const auto ends = [&](std::string_view part) { return line.ends_with(part); };
+    return line.find("is a kernel, so overriding noinline") != std::string_view::npos ||
+           (std::ranges::any_of(std::array{"Compilation ", "Linking ", "Device build "}, starts) &&
+            (ends(" started") || ends(" done"))) ||
+           std::ranges::any_of(std::array{"Options used by", "remark: ", "Kernel \"", "Done.",
+                                          "Reload Program Binary"},
+                               starts);
 }
 
 }  // namespace
@@ -116,10 +129,7 @@ std::string Program::log() const {
     for (const auto& [device, log] : core().built.logs) {
         std::string said;
         for (const std::string_view line : lines_of(log)) {
-            // NVIDIA's compiler says this of every kernel.
-            if (line.find("is a kernel, so overriding noinline") != std::string_view::npos)
-                continue;
-            said.append(line) += '\n';
+            if (!is_chatter(trim(line))) said.append(line) += '\n';
         }
         if (!trim(said).empty())
             parts.push_back(text("on {}:\n{}", Device(device).name(), trim(said)));

@@ -2,6 +2,7 @@
 
 import ast
 import pickle
+import re
 import weakref
 from pathlib import Path
 
@@ -77,7 +78,7 @@ def test_the_environment_and_answers_choose_devices(monkeypatch):
     monkeypatch.setenv("PYOPENCL_CTX", f"{last}:0")
     assert cl.create_some_context().devices == [device]
     monkeypatch.setenv("PYOPENCL_CTX", "no such thing")
-    with pytest.raises(cl.RuntimeError, match=platform.name):
+    with pytest.raises(cl.RuntimeError, match=re.escape(platform.name)):
         cl.create_some_context()
 
 
@@ -142,7 +143,8 @@ def test_characterize(queue):
         characterize.get_pocl_version(device.platform),
         characterize.nv_compute_capability(device),
     )
-    assert versions.count(None) == 1
+    vendors = [name in device.platform.name for name in ("Portable", "NVIDIA")]
+    assert [each is not None for each in versions] == vendors
     assert characterize.get_simd_group_size(device, 4) == (32 if versions[1] else 1)
     conflicts = characterize.why_not_local_access_conflict_free
     assert conflicts(device, 4, (32, 32))[0] == (32 if versions[1] else 1)

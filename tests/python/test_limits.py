@@ -80,7 +80,7 @@ def test_running_out_of_memory_names_the_sizes_and_loses_nothing():
         print(float(kept.sum()) - 2**20)
     """
     message, excess = output_of(program, FRIT_MEMORY_LIMIT="20M").splitlines()
-    assert message.startswith("add, assignment, copy: cannot allocate 16.0 MiB on ")
+    assert message.startswith("copy: cannot allocate 16.0 MiB on ")
     assert message.endswith("8.0 MiB of 20.0 MiB in use (FRIT_MEMORY_LIMIT)")
     assert excess == "1.0"
 

@@ -10,7 +10,8 @@ from numpy.typing import DTypeLike
 
 from frit.cl._dtypes import Dtype, ctype_to_dtype, dtype_to_ctype
 
-_COMMENT = re.compile(r"/\*.*?\*/|//[^\n]*", re.DOTALL)
+# The group is a comment that never ends, which stays, to be refused.
+_COMMENT = re.compile(r"/\*.*?\*/|//[^\n]*|(/\*.*)", re.DOTALL)
 _DECLARATION = re.compile(
     r"(?P<type>[\w\s]+?)(?:(?P<star>\*)(?P<after>[\w\s]*?))?"
     r"\b(?P<name>[A-Za-z_]\w*)\s*(?P<brackets>\[[\w\s]*\])?"
@@ -105,7 +106,7 @@ def _parse(text: str, with_offset: bool, dtype_of: Callable[[str], Dtype]) -> Dt
 
 
 def parse_c_arg(c_arg: str, with_offset: bool = False) -> DtypedArgument:
-    return _parse(_COMMENT.sub(" ", c_arg), with_offset, ctype_to_dtype)
+    return _parse(_COMMENT.sub(r" \1", c_arg), with_offset, ctype_to_dtype)
 
 
 def parse_arg_list(
@@ -120,7 +121,7 @@ def parse_arg_list(
         if isinstance(item, Argument):
             parsed.append(item)
         elif isinstance(item, str):
-            texts = _COMMENT.sub(" ", item).split(",")
+            texts = _COMMENT.sub(r" \1", item).split(",")
             parsed += [_parse(text, with_offset, dtype_of) for text in texts if text.strip()]
         else:
             raise TypeError(
