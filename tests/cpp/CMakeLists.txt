@@ -11,7 +11,6 @@ frit_internal(fault_tests)
 target_link_libraries(fault_tests PRIVATE frit::frit GTest::gtest_main ${CMAKE_DL_LIBS})
 
 add_test(NAME faults COMMAND fault_tests)
-set_tests_properties(faults PROPERTIES ENVIRONMENT "FRIT_CACHE_DIR=/dev/null;FRIT_DEVICE=portable")
 add_test(NAME core COMMAND core_tests)
 add_test(NAME row_sum_example COMMAND row_sum 500)
 # For uniform numbers the total is near n^3 / 8 + 18 n^2.
@@ -19,5 +18,6 @@ set_tests_properties(row_sum_example PROPERTIES
   PASS_REGULAR_EXPRESSION "result: 2\\.0[0-9]*e\\+07.* in 2 launches")
 add_test(NAME saxpy_example COMMAND saxpy)
 set_tests_properties(saxpy_example PROPERTIES PASS_REGULAR_EXPRESSION "sum: 420\n")
-set_tests_properties(core row_sum_example saxpy_example PROPERTIES
-  ENVIRONMENT FRIT_CACHE_DIR=/dev/null)
+set(settings FRIT_CACHE_DIR=/dev/null LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp)
+set_tests_properties(core row_sum_example saxpy_example PROPERTIES ENVIRONMENT "${settings}")
+set_tests_properties(faults PROPERTIES ENVIRONMENT "${settings};FRIT_DEVICE=portable")
