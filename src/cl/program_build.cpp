@@ -139,7 +139,7 @@ struct Build {
             old->source});
         status = job.build(*next);
         compiled = status == CL_SUCCESS && old->source;
-        if (compiled && cache && job.headers_are_unchanged()) cache->store(*next);
+        if (compiled && cache && job.headers_are_unchanged()) compiled = cache->store(*next);
     }
 
     BuildOptions how;

@@ -3,7 +3,9 @@
 #include <charconv>
 
 #include "cl/error.hpp"
+#include "cl/pocl_cache.hpp"
 #include "support/hash.hpp"
+#include "support/settings.hpp"
 #include "support/text.hpp"
 
 namespace frit::cl {
@@ -14,6 +16,10 @@ using detail::ProgramCore;
 
 // Part of the key, so a new layout of the entries takes a new name.
 constexpr std::string_view layout = "user program 1";
+
+// For a binary PoCL compiles every kernel, used or not, at about 90 ms each. From its own cache a
+// program takes 30 ms, and from a binary 2.
+constexpr std::size_t builds_that_pay_for_a_kernel = 3;
 
 // An entry is a row of fields, each its size, a colon and its bytes.
 void put(std::string& entry, std::string_view field) {
@@ -122,28 +128,45 @@ std::shared_ptr<ProgramCore> ProgramCache::load(const std::string& driver_option
     }
 }
 
-void ProgramCache::store(const ProgramCore& built) const {
-    // Asking for the binary makes some drivers compile more.
-    if (!disk_.prepare()) return;
+std::optional<std::size_t> ProgramCache::count_build() const {
+    if (!program_.context->devices[0].platform().name().starts_with("Portable") ||
+        setting("POCL_KERNEL_CACHE") == "0") {
+        return std::nullopt;
+    }
+    const std::string key = digest(key_ + pocl_cache_folder().string());
+    const std::string marks = disk_.load(key).value_or("");
+    disk_.store({key}, marks + "+");
+    return marks.size();
+}
+
+bool ProgramCache::store(const ProgramCore& built) const {
+    if (!disk_.prepare()) return true;
+    const std::optional<std::size_t> earlier = count_build();
     try {
-        const std::vector<Device>& devices = built.context->devices;
-        const std::vector<std::string> binaries = binaries_of(built.handle.get());
-        const auto order =
-            program_info(built.handle.get(), CL_PROGRAM_DEVICES).list<cl_device_id>();
-        if (order != ids_of(devices) || binaries.size() != devices.size()) return;
-        std::string entry;
-        for (std::size_t i = 0; i < devices.size(); ++i) {
-            put(entry, binaries[i]);
-            put(entry, built.built.logs.at(order[i]));
-        }
-        for (const RawKernel& kernel : all_kernels(built.handle.get())) {
-            const Signature own = Signature::of(kernel.get());
-            const auto known = built.built.functions.find(own.name);
-            put(entry, known == built.built.functions.end() ? own : known->second->signature);
-        }
-        disk_.store({key_}, entry);
+        const auto kernels =
+            program_info(built.handle.get(), CL_PROGRAM_NUM_KERNELS).as<std::size_t>();
+        if (!earlier || *earlier >= builds_that_pay_for_a_kernel * kernels) store_binaries(built);
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch): that only costs the next build time
     }
+    return earlier.value_or(0) == 0;
+}
+
+void ProgramCache::store_binaries(const ProgramCore& built) const {
+    const std::vector<Device>& devices = built.context->devices;
+    const std::vector<std::string> binaries = binaries_of(built.handle.get());
+    const auto order = program_info(built.handle.get(), CL_PROGRAM_DEVICES).list<cl_device_id>();
+    if (order != ids_of(devices) || binaries.size() != devices.size()) return;
+    std::string entry;
+    for (std::size_t i = 0; i < devices.size(); ++i) {
+        put(entry, binaries[i]);
+        put(entry, built.built.logs.at(order[i]));
+    }
+    for (const RawKernel& kernel : all_kernels(built.handle.get())) {
+        const Signature own = Signature::of(kernel.get());
+        const auto known = built.built.functions.find(own.name);
+        put(entry, known == built.built.functions.end() ? own : known->second->signature);
+    }
+    disk_.store({key_}, entry);
 }
 
 }  // namespace frit::cl

@@ -28,9 +28,15 @@ public:
 
     /// A built program; null if there is none, or if the driver rejects it.
     std::shared_ptr<detail::ProgramCore> load(const std::string& driver_options) const;
-    void store(const detail::ProgramCore& built) const;
+    /// Call it after a build from source. False if the driver had that in a cache of its own.
+    bool store(const detail::ProgramCore& built) const;
 
 private:
+    /// Counts a build that PoCL's cache keeps, and gives the earlier ones; nothing for other
+    /// drivers.
+    std::optional<std::size_t> count_build() const;
+    void store_binaries(const detail::ProgramCore& built) const;
+
     const detail::ProgramCore& program_;
     DiskCache disk_;
     std::string key_;

@@ -14,6 +14,12 @@ def stored(queue, program):
     return read(queue, out, "int32")[0]
 
 
+@pytest.fixture(autouse=True)
+def binaries_at_once(monkeypatch):
+    """As on other drivers. PoCL itself has read the variable already."""
+    monkeypatch.setenv("POCL_KERNEL_CACHE", "0")
+
+
 @pytest.fixture
 def cached(queue, tmp_path):
     """What a program stores, and whether it had to be compiled."""

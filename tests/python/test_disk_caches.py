@@ -83,6 +83,18 @@ def test_entries_are_private_and_those_that_others_can_write_are_not_loaded(sett
     assert [compiled(settings), compiled(settings)] == [1, 0]
 
 
+def test_the_binary_of_a_users_program_is_asked_of_pocl_only_once_it_pays(shim_library, tmp_path):
+    program = """
+import frit.cl as cl
+context = cl.create_some_context(interactive=False)
+for _ in range(9):
+    with shim.failing(0, name="WithBinary"):
+        cl.Program(context, "kernel void a(int x) {} kernel void b(int x) {}").build()
+    print(shim.read("calls"), end="")
+"""
+    assert shim.run(shim_library, program, FRIT_CACHE_DIR=str(tmp_path)) == "000000011"
+
+
 def test_a_driver_update_misses(shim_library, tmp_path):
     counts = [
         shim.run(shim_library, WORK, {"driver_update": update}, FRIT_CACHE_DIR=str(tmp_path))
