@@ -5,6 +5,7 @@
 #include "cl/info.hpp"
 #include "cl/keeper.hpp"
 #include "cl/sizes.hpp"
+#include "support/background.hpp"
 #include "support/lock.hpp"
 #include "support/text.hpp"
 
@@ -13,6 +14,8 @@ namespace {
 
 using detail::Handle;
 using detail::MemoryCore;
+
+constexpr std::size_t long_copy = std::size_t{16} << 20;
 
 Info memory_info(cl_mem memory, cl_mem_info name) {
     return ask("clGetMemObjectInfo", api(memory).clGetMemObjectInfo, memory, name);
@@ -29,18 +32,23 @@ std::shared_ptr<MemoryCore> new_buffer(const Context& given, cl_mem_flags flags,
     context->check_size("clCreateBuffer", size);
     sweep();
     const Device& device = context->devices[0];
-    Handle<cl_mem> handle;
+    const auto made = std::make_shared<std::pair<Handle<cl_mem>, cl_int>>();
+    const auto make = [made, context, flags, size, host] {
+        cl_context raw = context->raw();
+        made->first = Handle(api(raw).clCreateBuffer(raw, flags, size, host.data, &made->second));
+    };
     const cl_int status = with_relief(device, [&] {
-        cl_int answer = CL_SUCCESS;
-        const auto make = [&] {
-            cl_context raw = context->raw();
-            handle = Handle(api(raw).clCreateBuffer(raw, flags, size, host.data, &answer));
-        };
-        flags& CL_MEM_COPY_HOST_PTR ? blocking(make) : make();
-        return answer;
+        if (!(flags & CL_MEM_COPY_HOST_PTR)) {
+            make();
+        } else if (host.owner && size > long_copy) {
+            interruptibly(make);
+        } else {
+            blocking(make);
+        }
+        return made->second;
     });
     if (status != CL_SUCCESS) throw Error(status, "clCreateBuffer", bytes_text(size));
-    auto core = detail::memory_core(std::move(context), std::move(handle),
+    auto core = detail::memory_core(std::move(context), std::move(made->first),
                                     counted ? "clCreateBuffer" : nullptr);
     keep_host_memory(*core, flags, host);
     return core;

@@ -20,7 +20,6 @@ constexpr std::size_t most_pages = 4;  // unless more threads than that hold one
 constexpr std::size_t pages_read_ahead = 2;
 constexpr std::size_t alignment = 128;
 constexpr std::size_t large_copy = std::size_t{1} << 20;
-constexpr std::size_t direct_piece = std::size_t{64} << 20;
 constexpr std::size_t most_copying_threads = 8;
 
 // One core copies several times more slowly than the bus does.
@@ -45,9 +44,9 @@ void copy_on_host(std::byte* target, const std::byte* source, std::size_t size) 
 // The commands use the caller's memory, so Ctrl-C can only come between them.
 void copy_directly(const cl::Queue& queue, std::size_t size,
                    const std::function<cl::Event(std::size_t, std::size_t)>& start) {
-    for (std::size_t done = 0; done < size; done += direct_piece) {
+    for (std::size_t done = 0; done < size; done += page_size) {
         queue.finish();
-        const cl::Event copy = start(done, std::min(direct_piece, size - done));
+        const cl::Event copy = start(done, std::min(page_size, size - done));
         blocking([&] {
             cl_event raw = copy.get();
             const cl_int status = cl::api(raw).clWaitForEvents(1, &raw);
