@@ -22,8 +22,18 @@ Dims plain_order(nb::handle order, int rank) {
     throw Unsupported();
 }
 
+bool passes_on_order(const NDArray& model, nb::handle order) {
+    return model.inherits_order() && !order.equal(nb::str("F"));
+}
+
+NDArray copy_in_order(const NDArray& source, DType dtype, const Dims& lying, nb::handle order) {
+    NDArray result = array::copy_as(source, dtype, &lying);
+    if (!passes_on_order(source, order)) result.set_inherits_order(false);
+    return result;
+}
+
 nb::object filled(const Dims& shape, nb::handle value, std::optional<DType> dtype,
-                  const Dims& order) {
+                  const Dims& order, bool inherits_order = false) {
     const Operand operand(value);
     const array::Input source = operand.input();
     Number number = source.array() ? Number(0) : source.number();
@@ -33,6 +43,7 @@ nb::object filled(const Dims& shape, nb::handle value, std::optional<DType> dtyp
         number = to_number(numpy().attr("full")(1, value, numpy_dtype(*dtype))[0]);
     }
     NDArray result = array::requested(shape, number, dtype.value_or(source.dtype()), &order);
+    if (!inherits_order) result.set_inherits_order(false);
     if (source.array()) array::assign(result, source);
     return wrap(std::move(result));
 }
@@ -43,7 +54,8 @@ nb::object filled_like(nb::handle like, nb::handle value, nb::handle dtype, nb::
     const Dims extents = shape.is_none() ? model.shape() : to_dims(shape);
     const Dims lying = extents.size() == model.rank() ? to_order(order, model, 'K')
                                                       : plain_order(order, extents.size());
-    return filled(extents, value, to_dtype(dtype).value_or(model.dtype()), lying);
+    return filled(extents, value, to_dtype(dtype).value_or(model.dtype()), lying,
+                  passes_on_order(model, order));
 }
 
 // `copy` is NumPy's: true always copies, `None` only if it must, and false never does.
@@ -63,7 +75,7 @@ nb::object convert(nb::handle object, nb::handle dtype, nb::handle order, nb::ha
         throw ValueError("Unable to avoid copy while creating an array as requested.");
     }
     if (reorders || (shared && (own->is_scalar() || is_true(copy)))) {
-        result = array::copy_as(result, result.dtype(), &lying);
+        result = copy_in_order(result, result.dtype(), lying, order);
     } else if (shared && result.rank() >= least_rank) {
         return nb::borrow(object);
     }
@@ -92,7 +104,7 @@ void bind_conversions(const Functions& define) {
         const NDArray source = to_array(a[0]);
         const Dims order = to_order(a[1], source, 'C');
         return source.is_scalar() ? nb::borrow(a[0])
-                                  : wrap(array::copy_as(source, source.dtype(), &order));
+                                  : wrap(copy_in_order(source, source.dtype(), order, a[1]));
     });
     define.both("astype", "a, dtype, order?, casting?, subok?, copy=True", [](const Arguments& a) {
         const NDArray source = to_array(a[0]);
@@ -107,7 +119,7 @@ void bind_conversions(const Functions& define) {
         const bool lies_so = a[2].is_none() || a[2].equal(nb::str("K")) ||
                              permute(source.layout(), order).is_contiguous();
         if (dtype == source.dtype() && lies_so && !is_true(a[5])) return nb::borrow(a[0]);
-        NDArray result = array::copy_as(source, dtype, &order);
+        NDArray result = copy_in_order(source, dtype, order, a[2]);
         return wrap(source.is_scalar() ? std::move(result).as_result() : std::move(result));
     });
 }

@@ -16,7 +16,8 @@ nb::object from_front(const char* module, const char* name) {
 // What CuPy's arrays and devices have beyond NumPy's.
 void bind_members(const nb::module_& core) {
     auto array = nb::borrow<nb::class_<NDArray>>(core.attr("ArrayBase"));
-    for (const auto& [name, function] : {std::pair("get", "asnumpy"), std::pair("set", "upload")}) {
+    for (const auto& [name, function] : {std::pair("get", "asnumpy"), std::pair("set", "upload"),
+                                         std::pair("reduced_view", "reduced_view")}) {
         array.def(name, [own = function](nb::handle self, const nb::args& args,
                                          const nb::kwargs& kwargs) {
             return from_front("frit.cupy._transfers", own)(self, *args, **kwargs);
@@ -31,8 +32,10 @@ void bind_members(const nb::module_& core) {
             return as_cupys(self).attr(name)(*args);
         });
     }
-    device.def_prop_ro("id",
-                       [=](nb::handle self) { return nb::object(as_cupys(self).attr("id")); });
+    for (const char* name : {"id", "mem_info", "compute_capability"}) {
+        device.def_prop_ro(name,
+                           [=](nb::handle self) { return nb::object(as_cupys(self).attr(name)); });
+    }
 }
 
 void bind_memory(nb::module_& module) {
@@ -42,6 +45,10 @@ void bind_memory(nb::module_& module) {
             return std::pair(current_pool().idle_bytes(), current_pool().budget().limit());
         }();
         return nb::make_tuple(idle, limit);
+    });
+    module.def("idle_buffers", [] {
+        const EngineLock lock;
+        return current_pool().idle_count();
     });
     // It frees the idle buffers too.
     module.def("set_pool_limit", [](std::uint64_t bytes) {

@@ -1,4 +1,5 @@
 #include <nanobind/stl/string.h>
+#include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
 #include "buffer_view.hpp"
@@ -17,14 +18,22 @@ using Text = const std::string&;
 
 constexpr std::size_t most_definitions = 1024;
 
+/// The texts and options that make a kernel, for pickles.
+struct Definition {
+    Options texts;
+    Options options;
+};
+
 struct Elementwise {
     std::shared_ptr<cupy::ElementwiseKernel> kernel;
     bool no_return;
     bool return_tuple;
+    Definition definition;
 };
 
 struct Reduction {
     std::shared_ptr<cupy::ReductionKernel> kernel;
+    Definition definition;
 };
 
 struct RawModule {
@@ -175,15 +184,30 @@ void bind_counts(Class& type) {
         });
 }
 
+Elementwise elementwise_of(const Definition& definition, bool no_return, bool return_tuple) {
+    const auto& [texts, options] = definition;
+    const cupy::Common common{texts.at(0), texts.at(1), texts.at(2), texts.at(3), options};
+    return {defined_by<cupy::ElementwiseKernel>(texts, options, common, texts.at(4), texts.at(5),
+                                                texts.at(6)),
+            no_return, return_tuple, definition};
+}
+
+Reduction reduction_of(const Definition& definition) {
+    const auto& [texts, options] = definition;
+    const cupy::Common common{texts.at(0), texts.at(1), texts.at(2), texts.at(3), options};
+    const cupy::ReductionKernel::Texts own{texts.at(4), texts.at(5), texts.at(6), texts.at(7),
+                                           texts.at(8)};
+    return {defined_by<cupy::ReductionKernel>(texts, options, common, own), definition};
+}
+
 void bind_elementwise(const nb::module_& module) {
+    using State = std::tuple<Options, Options, bool, bool>;
     const auto init = [](Elementwise* self, Text in, Text out, Text operation, Text name,
                          bool /*reduce_dims*/, Text preamble, bool no_return, bool return_tuple,
                          const Options& options, Text before, Text after) {
-        new (self) Elementwise{
-            defined_by<cupy::ElementwiseKernel>(
-                {name, in, out, preamble, operation, before, after}, options,
-                cupy::Common{name, in, out, preamble, options}, operation, before, after),
-            no_return, return_tuple};
+        new (self) Elementwise(
+            elementwise_of({{name, in, out, preamble, operation, before, after}, options},
+                           no_return, return_tuple));
     };
     nb::class_<Elementwise> type(module, "ElementwiseKernel",
                                  "Statements of CUDA C that run for each element.");
@@ -193,7 +217,16 @@ void bind_elementwise(const nb::module_& module) {
              nb::arg("options") = nb::tuple(), nb::arg("loop_prep") = "",
              nb::arg("after_loop") = "")
         .def("__call__", call_elementwise, nb::arg("args"), nb::arg("size") = nb::none(),
-             nb::arg("stream") = nb::none(), nb::arg("block_size") = nb::none());
+             nb::arg("stream") = nb::none(), nb::arg("block_size") = nb::none())
+        .def("__getstate__",
+             [](const Elementwise& self) {
+                 return State(self.definition.texts, self.definition.options, self.no_return,
+                              self.return_tuple);
+             })
+        .def("__setstate__", [](Elementwise* self, const State& state) {
+            const auto& [texts, options, no_return, return_tuple] = state;
+            new (self) Elementwise(elementwise_of({texts, options}, no_return, return_tuple));
+        });
     bind_counts(type);
 }
 
@@ -201,23 +234,31 @@ void bind_reduction(const nb::module_& module) {
     const auto init = [](Reduction* self, Text in, Text out, Text map, Text reduce, Text post_map,
                          nb::handle identity, Text name, nb::handle reduce_type,
                          bool /*reduce_dims*/, Text preamble, const Options& options) {
-        const cupy::ReductionKernel::Texts texts{
-            map, reduce, post_map, nb::str(identity).c_str(),
-            reduce_type.is_none() ? "" : nb::str(reduce_type).c_str()};
-        new (self) Reduction{defined_by<cupy::ReductionKernel>(
-            {name, in, out, preamble, map, reduce, post_map, texts.identity, texts.type}, options,
-            cupy::Common{name, in, out, preamble, options}, texts)};
+        const auto spelled = [](nb::handle given) {
+            return given.is_none() ? std::string() : nb::str(given).c_str();
+        };
+        new (self) Reduction(reduction_of({{name, in, out, preamble, map, reduce, post_map,
+                                            spelled(identity), spelled(reduce_type)},
+                                           options}));
     };
+    using State = std::tuple<Options, Options>;
     nb::class_<Reduction> type(module, "ReductionKernel",
                                "A map, a fold over some axes and another map, in CUDA C.");
     type.def("__init__", init, nb::arg("in_params"), nb::arg("out_params"), nb::arg("map_expr"),
-             nb::arg("reduce_expr"), nb::arg("post_map_expr"), nb::arg("identity"),
+             nb::arg("reduce_expr"), nb::arg("post_map_expr"), nb::arg("identity").none(),
              nb::arg("name") = "reduce_kernel", nb::arg("reduce_type") = nb::none(),
              nb::arg("reduce_dims") = true, nb::arg("preamble") = "",
              nb::arg("options") = nb::tuple())
         .def("__call__", call_reduction, nb::arg("args"), nb::arg("out") = nb::none(),
              nb::arg("axis") = nb::none(), nb::arg("keepdims") = false,
-             nb::arg("stream") = nb::none());
+             nb::arg("stream") = nb::none())
+        .def("__getstate__",
+             [](const Reduction& self) {
+                 return State(self.definition.texts, self.definition.options);
+             })
+        .def("__setstate__", [](Reduction* self, const State& state) {
+            new (self) Reduction(reduction_of({std::get<0>(state), std::get<1>(state)}));
+        });
     bind_counts(type);
 }
 
@@ -232,16 +273,26 @@ void bind_source(Class& type) {
             nb::arg("log_stream") = nb::none());
 }
 
+// What the three switches allow is refused by name where a source uses it.
 void bind_raw(const nb::module_& module) {
+    using State = std::tuple<std::string, Options, std::string>;
     nb::class_<RawKernel> kernel(module, "RawKernel", "A kernel in CUDA C or OpenCL C.");
     kernel
         .def(
             "__init__",
-            [](RawKernel* self, Text code, Text name, const Options& options, Text /*backend*/) {
-                new (self) RawKernel{module_of(code, options), name};
-            },
+            [](RawKernel* self, Text code, Text name, const Options& options, Text /*backend*/,
+               bool /*translate_cucomplex*/, bool /*enable_cooperative_groups*/,
+               bool /*jitify*/) { new (self) RawKernel{module_of(code, options), name}; },
             nb::arg("code"), nb::arg("name"), nb::arg("options") = nb::tuple(),
-            nb::arg("backend") = "nvrtc")
+            nb::arg("backend") = "nvrtc", nb::arg("translate_cucomplex") = false, nb::kw_only(),
+            nb::arg("enable_cooperative_groups") = false, nb::arg("jitify") = false)
+        .def("__getstate__",
+             [](const RawKernel& self) { return State(self.code, self.options, self.name); })
+        .def("__setstate__",
+             [](RawKernel* self, const State& state) {
+                 const auto& [code, options, name] = state;
+                 new (self) RawKernel{module_of(code, options), name};
+             })
         .def("__call__", call_raw, nb::arg("grid"), nb::arg("block"), nb::arg("args"),
              nb::kw_only(), nb::arg("shared_mem") = 0, nb::arg("stream") = nb::none())
         .def_ro("name", &RawKernel::name)
@@ -253,9 +304,19 @@ void bind_raw(const nb::module_& module) {
     type.def(
             "__init__",
             [](RawModule* self, Text code, const Options& options, Text /*backend*/,
-               nb::handle /*name_expressions*/) { new (self) RawModule(module_of(code, options)); },
+               bool /*translate_cucomplex*/, bool /*enable_cooperative_groups*/,
+               nb::handle /*name_expressions*/,
+               bool /*jitify*/) { new (self) RawModule(module_of(code, options)); },
             nb::arg("code"), nb::kw_only(), nb::arg("options") = nb::tuple(),
-            nb::arg("backend") = "nvrtc", nb::arg("name_expressions") = nb::none())
+            nb::arg("backend") = "nvrtc", nb::arg("translate_cucomplex") = false,
+            nb::arg("enable_cooperative_groups") = false, nb::arg("name_expressions") = nb::none(),
+            nb::arg("jitify") = false)
+        .def("__getstate__",
+             [](const RawModule& self) { return State(self.code, self.options, ""); })
+        .def("__setstate__",
+             [](RawModule* self, const State& state) {
+                 new (self) RawModule(module_of(std::get<0>(state), std::get<1>(state)));
+             })
         .def(
             "get_function",
             [](const RawModule& self, Text name) {

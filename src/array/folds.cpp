@@ -101,8 +101,8 @@ NDArray scan_real(Op op, const NDArray& array, int axis) {
     engine.with_memory(text("{}.accumulate", op->name), [&] {
         scanned = kernels::scan(engine.library(), op, array.dtype(), source->block(), lines);
     });
-    return from_block(engine, array.dtype(), rows.shape(), std::move(scanned))
-        .view(dense_in_order(array.shape(), lying));
+    const NDArray result = from_block(engine, array.dtype(), rows.shape(), std::move(scanned));
+    return {engine, result.value(), dense_in_order(array.shape(), lying)};
 }
 
 void require_closed(Op op, DType dtype) {

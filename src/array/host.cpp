@@ -42,8 +42,10 @@ graph::Operand behind_copy(graph::Operand operand) {
 NDArray from_host(Engine& engine, const void* source, DType dtype, const Dims& shape,
                   const Dims& order) {
     const EngineLock lock;
-    return {engine, engine.upload(source, dtype, permute(shape, order)),
-            dense_in_order(shape, order)};
+    NDArray result(engine, engine.upload(source, dtype, permute(shape, order)),
+                   dense_in_order(shape, order));
+    result.set_inherits_order(false);
+    return result;
 }
 
 void to_host(const NDArray& array, void* target) {

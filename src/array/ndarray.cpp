@@ -23,7 +23,9 @@ NDArray::Cell::~Cell() {
 NDArray::NDArray(Engine& engine, graph::Handle value, Layout layout)
     : cell_(std::make_shared<Cell>(engine, std::move(value))),
       layout_(std::move(layout)),
-      dtype_(cell_->value->dtype()) {}
+      dtype_(cell_->value->dtype()) {
+    set_inherits_order(!layout_.is_contiguous());
+}
 
 NDArray NDArray::view(Layout layout) const {
     const bool hides = origin() && !is_recording();

@@ -36,6 +36,10 @@ public:
     /// The same for all views of one cell.
     const void* cell() const { return cell_->storage; }
 
+    /// Whether the cell is not in C order only because an operand was not, as NumPy has it.
+    bool inherits_order() const { return cell_->storage->inherits_order; }
+    void set_inherits_order(bool inherits) const { cell_->storage->inherits_order = inherits; }
+
     NDArray view(Layout layout) const;
     /// The same view of the same elements, with no origin. Its views share an origin of their own.
     NDArray detached() const;
@@ -79,6 +83,7 @@ private:
         std::shared_ptr<Cell> aliased;  ///< that one, if it is another
         std::shared_ptr<Origin> origin;
         bool hides_origin = false;
+        bool inherits_order = false;
     };
 
     std::shared_ptr<Cell> cell_;

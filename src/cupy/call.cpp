@@ -83,6 +83,29 @@ void Call::take_output(std::size_t index, const Dims& shape) {
     }
 }
 
+void Call::note_overlaps() {
+    for (std::size_t i = parameters_.input_count(); i < arguments_.size(); ++i) {
+        for (std::size_t j = parameters_.input_count(); j < i; ++j) {
+            const NDArray& first = *arguments_[j].array();
+            const NDArray& second = *arguments_[i].array();
+            if (first.cell() != second.cell() || first.size() == 0 || second.size() == 0 ||
+                (first.dtype() == second.dtype() &&
+                 graph::disjoint(first.layout(), second.layout()))) {
+                continue;
+            }
+            outputs_overlap_ = true;
+            if (operands_[i].view->cell() == first.cell() &&
+                operands_[j].view->cell() == first.cell()) {
+                continue;
+            }
+            throw ValueError(text(
+                "{}: the outputs `{}` and `{}` may overlap, and float16 or a strided raw "
+                "array is written through a copy; pass separate arrays",
+                parameters_.kernel(), operands_[j].parameter->name, operands_[i].parameter->name));
+        }
+    }
+}
+
 // To keep the elements of a cell that is written would take a copy of all of it.
 bool Call::can_read_in_place(const NDArray& array, bool at_own_place) const {
     bool is_written = false;
@@ -119,6 +142,7 @@ void Call::spread_over(const Dims& shape, graph::Axes folded_axes, const Dims& o
     for (std::size_t i = parameters_.input_count(); i < operands_.size(); ++i) {
         take_output(i, output_shape);
     }
+    note_overlaps();
     for (std::size_t i = 0; i < parameters_.input_count(); ++i) take_input(i, folded_axes != 0);
     collapse(kept, shape, ~folded_axes);
     collapse(folded, shape, folded_axes);
@@ -172,6 +196,7 @@ std::string Call::key() const {
     std::string key(reinterpret_cast<const char*>(&engine), sizeof(void*));
     const auto add = [&](auto small) { key += static_cast<char>(small); };
     add(is_narrow());
+    add(outputs_overlap_);
     add(arguments_.size() == operands_.size());
     for (const Dims& extents : extents_) add(extents.size());
     for (const Operand& operand : operands_) {

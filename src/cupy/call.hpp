@@ -48,6 +48,7 @@ public:
     const Dims& extents(int walk) const { return extents_[walk]; }
     /// Whether a walk's index is the operand's place.
     bool is_dense(const Operand& operand, int walk) const;
+    bool outputs_overlap() const { return outputs_overlap_; }
     /// Whether 32 bits count the elements.
     bool is_narrow() const;
 
@@ -62,6 +63,7 @@ public:
 
 private:
     void take_output(std::size_t index, const Dims& shape);
+    void note_overlaps();
     void take_input(std::size_t index, bool is_reduction);
     bool can_read_in_place(const NDArray& array, bool at_own_place) const;
     void collapse(int walk, const Dims& shape, graph::Axes axes);
@@ -74,6 +76,7 @@ private:
     Access access_;
     std::vector<Operand> operands_;
     std::array<Dims, 2> extents_;
+    bool outputs_overlap_ = false;
 };
 
 }  // namespace frit::cupy

@@ -1,20 +1,17 @@
 #include "cupy/frame.hpp"
 
-#include "cupy/vocabulary.hpp"
 #include "support/text.hpp"
 
 namespace frit::cupy {
 namespace {
 
-std::set<std::string> type_names(const Call& call) {
-    std::set<std::string> names{"_type_reduce"};
+std::map<std::string, std::string> type_names(const Call& call) {
+    std::map<std::string, std::string> names{{"_type_reduce", ""}};
     for (const Call::Operand& operand : call.operands()) {
-        if (!operand.parameter->dtype) names.insert(operand.parameter->type);
+        if (!operand.parameter->dtype) names[operand.parameter->type] = type_of(operand.dtype);
     }
     return names;
 }
-
-std::string name_of(const Call::Operand& operand) { return opencl_word(operand.parameter->name); }
 
 }  // namespace
 
@@ -23,10 +20,32 @@ std::string type_of(DType dtype) {
 }
 
 Frame::Frame(const Common& common, const Call& call)
-    : common_(common), call_(call), translator_("preamble", common.preamble, type_names(call)) {
+    : common_(common),
+      call_(call),
+      translator_("preamble", common.preamble, common.options, type_names(call)) {
     for (const Call::Operand& operand : call.operands()) {
-        translator_.declare(name_of(operand), operand.view && operand.parameter->is_raw);
+        const Parameter& parameter = *operand.parameter;
+        Variable variable{.target = Space::global, .is_const = !parameter.is_output};
+        if (operand.view && parameter.is_raw) {
+            variable.levels = 1;
+            variable.rank = operand.view->rank();
+            variable.shape = "frit_shape_of_" + parameter.name;
+        } else if (is_in_place(operand)) {
+            variable.home = Space::global;
+            variable.spelling = text("(*frit_place_of_{})", parameter.name);
+        }
+        translator_.declare(parameter.name, std::move(variable));
+        names_.push_back(translator_.spelling(parameter.name));
     }
+}
+
+const std::string& Frame::name_of(const Call::Operand& operand) const {
+    return names_[&operand - call_.operands().data()];
+}
+
+// Outputs that share memory must see each other's writes, so none can be kept in a variable.
+bool Frame::is_in_place(const Call::Operand& operand) const {
+    return call_.outputs_overlap() && operand.is_walked() && operand.parameter->is_output;
 }
 
 std::string Frame::statements(const std::string& label, std::string_view source,
@@ -92,6 +111,11 @@ std::string Frame::with_outputs(std::string_view statements) const {
     for (std::size_t i = 0; i < call_.operands().size(); ++i) {
         const Call::Operand& operand = call_.operands()[i];
         if (!operand.is_walked() || !operand.parameter->is_output) continue;
+        if (is_in_place(operand)) {
+            loads += text("global {0} *const frit_place_of_{1} = (global {0} *)&{2};\n",
+                          type_of(operand.dtype), operand.parameter->name, element(i));
+            continue;
+        }
         loads += text("{} {} = {};\n", type_of(operand.dtype), name_of(operand),
                       operand.is_made ? "0" : element(i));
         stores += text("{} = {};\n", element(i), name_of(operand));
@@ -134,7 +158,7 @@ kernels::Snippet Frame::finish() {
             .preamble = types + translator_.finish(),
             .parameters = call_.kernel_parameters(needs_shapes_),
             .prologue = prologue(),
-            .options = build_options(common_.options, call_.engine().runtime().device())};
+            .options = build_options(common_.options, call_.engine().runtime().device(), true)};
 }
 
 }  // namespace frit::cupy

@@ -43,6 +43,8 @@ public:
     bool needs_shapes() const { return needs_shapes_; }
 
 private:
+    const std::string& name_of(const Call::Operand& operand) const;
+    bool is_in_place(const Call::Operand& operand) const;
     std::string place(std::size_t operand, int walk) const;
     std::string element(std::size_t operand) const;
     std::string prologue() const;
@@ -50,6 +52,7 @@ private:
     const Common& common_;
     const Call& call_;
     Translator translator_;
+    std::vector<std::string> names_;
     bool needs_shapes_ = false;
 };
 

@@ -7,6 +7,11 @@
 #include "support/text.hpp"
 
 namespace frit::cupy {
+namespace {
+
+constexpr std::size_t most_parameters = 1024;
+
+}  // namespace
 
 std::optional<DType> dtype_named(std::string_view name) {
     if (name == "bool_") return DType::bool_;
@@ -19,8 +24,7 @@ std::optional<DType> dtype_named(std::string_view name) {
 
 Parameters::Parameters(std::string kernel, std::string_view inputs, std::string_view outputs)
     : kernel_(std::move(kernel)) {
-    const Tokens name = Tokens::of("name", kernel_);
-    if (!name[0].is_word() || name[0] != kernel_) {
+    if (!is_identifier(kernel_)) {
         throw ValueError(text("'{}' cannot name a kernel; use a name of C", kernel_));
     }
     add(inputs, false);
@@ -29,13 +33,18 @@ Parameters::Parameters(std::string kernel, std::string_view inputs, std::string_
 }
 
 void Parameters::add(std::string_view list, bool are_outputs) {
-    const Tokens words = Tokens::of("parameters", list);
-    for (int at = 0; at < words.size() - 1; at += 3) {
+    std::vector<Token> words = lex("parameters", list);
+    const std::size_t end = words.size() - 1;
+    words.resize(end + 4);
+    for (std::size_t at = 0; at < end; at += 3) {
+        if (all_.size() == most_parameters) {
+            throw ValueError(text("{}: has more than {} parameters", kernel_, most_parameters));
+        }
         const bool is_raw = words[at] == "raw";
         if (is_raw) ++at;
         const std::string& type = words[at].text;
         const std::string& name = words[at + 1].text;
-        const bool ends = words[at + 2] == "," || at + 2 == words.size() - 1;
+        const bool ends = words[at + 2] == "," || at + 2 == end;
         if (!words[at].is_word() || !words[at + 1].is_word() || !ends) {
             throw ValueError(
                 text("{}: cannot read the parameters '{}'; write them like "
@@ -46,7 +55,8 @@ void Parameters::add(std::string_view list, bool are_outputs) {
             throw ValueError(
                 text("{}: `{}` is neither a dtype nor a placeholder of one letter", kernel_, type));
         }
-        if (name == "i" || std::ranges::count(all_, name, &Parameter::name) > 0) {
+        if (name == "i" || name.starts_with("frit_") ||
+            std::ranges::count(all_, name, &Parameter::name) > 0) {
             throw ValueError(text("{}: the name `{}` is taken; call the parameter something else",
                                   kernel_, name));
         }

@@ -90,8 +90,15 @@ void Binding::take_array(const NDArray& array) {
         refuse(index, text("an array of {}; convert it with astype, or reinterpret it with view",
                            graph::name_of(array.dtype())));
     }
+    if (array.inherits_order() && !array.layout().is_contiguous()) {
+        refuse(index,
+               "a result that kept the order of a transposed operand, where CuPy's may be in C "
+               "order; pass cupy.ascontiguousarray of it, or copy(order='F') for Fortran's");
+    }
     if (!parameter.is_const() && !array.is_writeable()) {
-        refuse(index, "a scalar or a read-only array; declare the pointer const, or pass a copy");
+        refuse(index,
+               "a scalar or a read-only array, which the kernel may write to; declare the pointer "
+               "const and do not cast that away, or pass cupy.array of it");
     }
     pointers_.push_back({index, &array, !parameter.is_const()});
     arguments_.emplace_back(nullptr);
@@ -171,8 +178,8 @@ RawModule::Built& RawModule::built_for(array::Engine& engine) {
     if (const auto known = built_.find(&engine); known != built_.end()) return known->second;
     const cl::Device& device = engine.runtime().device();
     const cl::Program program(engine.runtime().context(),
-                              is_cuda_ ? Translator("code", code_).finish() : code_);
-    program.build({"-w " + build_options(options_, device), {device}});
+                              is_cuda_ ? Translator("code", code_, options_).finish() : code_);
+    program.build({"-w " + build_options(options_, device, is_cuda_), {device}});
     return built_.try_emplace(&engine, Built{program}).first->second;
 }
 

@@ -32,6 +32,8 @@ ReductionKernel::ReductionKernel(Common common, Texts texts)
     }
 }
 
+bool ReductionKernel::has_identity() const { return !trim(texts_.identity).empty(); }
+
 std::shared_ptr<ReductionKernel::Variant> ReductionKernel::write(const Call& call) const {
     Frame frame(common_, call);
     const std::string_view given = trim(texts_.type);
@@ -42,21 +44,38 @@ std::shared_ptr<ReductionKernel::Variant> ReductionKernel::write(const Call& cal
                            std::ranges::count(parameters_.all(), given, &Parameter::type) > 0;
 
     kernels::Folding folding{"_type_reduce", is_scalar ? largest_scalar : largest_struct};
-    folding.identity = text("return {};", frame.statements("identity", texts_.identity));
-    folding.combine = text("const _type_reduce a = frit_a, b = frit_b;\nreturn {};",
-                           frame.statements("reduce_expr", texts_.reduce));
+    const std::int64_t size = folding.size;
+    const std::string reduce = frame.statements("reduce_expr", texts_.reduce);
     const std::string line = frame.coordinates(Call::kept, "frit_line");
-    folding.fetch = text("{}{}{}return {};", line, frame.coordinates(Call::folded, "frit_i"),
-                         frame.inputs(), frame.statements("map_expr", texts_.map));
-    folding.deliver = line + "const _type_reduce a = frit_item;\n" +
-                      frame.with_outputs(frame.statements("post_map_expr", texts_.post_map));
+    const std::string map = frame.statements("map_expr", texts_.map);
+    folding.fetch =
+        line + frame.coordinates(Call::folded, "frit_i") + frame.inputs() +
+        "{ const long _i = frit_line, _J = frit_i, _j = _J * frit_size_of__out_ind + _i;\n";
+    if (has_identity()) {
+        folding.identity = text("return {};", frame.statements("identity", texts_.identity));
+        folding.combine = text("const _type_reduce a = frit_a, b = frit_b;\nreturn {};", reduce);
+        folding.fetch += text("return {}; }}", map);
+    } else {
+        folding = {
+            "frit_Maybe", 2 * size, "frit_Maybe frit_none = {0};\nreturn frit_none;",
+            text("if (!frit_a.is_there) return frit_b;\nif (!frit_b.is_there) return frit_a;\n"
+                 "const _type_reduce a = frit_a.value, b = frit_b.value;\n"
+                 "frit_a.value = {};\nreturn frit_a;",
+                 reduce),
+            text("{}frit_Maybe frit_one = {{1}};\nfrit_one.value = {};\nreturn frit_one; }}",
+                 folding.fetch, map)};
+    }
+    folding.deliver =
+        text("{}const _type_reduce a = frit_item{};\n", line, has_identity() ? "" : ".value") +
+        frame.with_outputs(frame.statements("post_map_expr", texts_.post_map));
 
     kernels::Snippet snippet = frame.finish();
     snippet.preamble += text(
         "typedef {0} _type_reduce;\n"
+        "typedef struct {{ int is_there; _type_reduce value; }} frit_Maybe;\n"
         "typedef char reduce_type_fits_{1}_bytes[sizeof(_type_reduce) <= {1} "
         "? 1 : -1];\n",
-        type, folding.size);
+        type, size);
     snippet.prologue += text(
         "const long frit_size_of__out_ind = {};\n"
         "const long frit_size_of__in_ind = frit_size_of__out_ind * {};\n",
@@ -76,6 +95,11 @@ std::vector<NDArray> ReductionKernel::operator()(std::span<const array::Input> a
     for (int axis = 0; axis < shape.size(); ++axis) {
         const bool is_folded = graph::contains(axes, axis);
         if (!is_folded || over.keepdims) result.push_back(is_folded ? 1 : shape[axis]);
+    }
+    if (!has_identity() && select(shape, axes).product() == 0) {
+        throw ValueError(
+            text("{}: has no identity, so it cannot fold an empty axis of the shape {}",
+                 common_.name, to_text(shape)));
     }
     call.spread_over(shape, axes, result);
     if (result.product() == 0) return call.finish();

@@ -17,8 +17,8 @@ public:
         std::string map;
         std::string reduce;
         std::string post_map;
-        std::string identity;
-        std::string type;  ///< if it is empty, that of the first output
+        std::string identity;  ///< if it is empty, a fold starts with an element
+        std::string type;      ///< if it is empty, that of the first output
     };
 
     ReductionKernel(Common common, Texts texts);
@@ -35,6 +35,7 @@ private:
         bool needs_shapes;
     };
 
+    bool has_identity() const;
     std::shared_ptr<Variant> write(const Call& call) const;
 
     Common common_;

@@ -1,232 +1,355 @@
 #include "cupy/scope.hpp"
 
 #include <algorithm>
-#include <ranges>
+#include <set>
+#include <utility>
 
+#include "cupy/vocabulary.hpp"
 #include "support/text.hpp"
 
 namespace frit::cupy {
 namespace {
 
+using Kind = Statement::Kind;
+
 constexpr std::string_view explicit_spaces = "__global __local __constant __private";
+// How far a guess looks.
+constexpr int most_tokens = 256;
+constexpr int most_assignments = 16;
+constexpr std::size_t longest_value = 1024;
 
-bool starts_statement(const Tokens& tokens, int at) {
-    return at == 0 || tokens[at - 1].is_among("; { }") ||
-           (tokens[at - 1] == "(" && tokens[at - 2] == "for");
-}
-
-// Its last token.
-int end_of_statement(const Tokens& tokens, int first) {
-    int end = first - 1;
-    do {
-        end = tokens.find(end + 1, "; {");
-        if (tokens[end] == "{") end = tokens.closing(end);
-    } while (tokens[end + 1] == "else");
-    return end;
-}
-
-bool is_declaration(const Tokens& tokens, int at) {
-    if (!tokens[at].is_word() || tokens[at].is_among("return else goto case do typedef")) {
-        return false;
+// OpenCL C wants all lanes of a vector in its braces.
+void fill_lanes(Tokens& tokens, int open, int lanes) {
+    const int close = tokens.closing(open);
+    std::string& gap = tokens[close].before;
+    bool needs_comma = !tokens[close - 1].is_among("{ ,");
+    for (auto given = std::ssize(tokens.items(open)); given < lanes; ++given) {
+        gap += needs_comma ? ", 0" : "0";
+        needs_comma = true;
     }
-    const Declarator first = Declarator::at(tokens, at);
-    return first.first > at && tokens[first.name].is_word() && tokens[first.end].is_among("= , ;");
-}
-
-std::vector<Declarator> declarators(const Tokens& tokens, int first) {
-    std::vector<Declarator> all{Declarator::at(tokens, first)};
-    for (int end = 0; tokens[end = tokens.find(all.back().end, ", ;")] == ",";) {
-        all.push_back(Declarator::at(tokens, end + 1));
-    }
-    return all;
-}
-
-// On one line.
-std::string spelled(const Tokens& tokens, int first, int end) {
-    std::string all;
-    for (int at = first; at < end; ++at) {
-        all += (at == first || !tokens[at].before.empty() ? " " : "") + tokens[at].text;
-    }
-    return all;
-}
-
-// Whether the `&` or `*` at that place has one operand. After a `)`, that must end a cast.
-bool is_unary(const Tokens& tokens, int at) {
-    const Token& before = tokens[at - 1];
-    if (before == ")") return tokens[at - 2] == "*";
-    return before.kind == Token::Kind::symbol && before != "]";
 }
 
 }  // namespace
+
+/// One call of `qualify`.
+class Scope::Walk {
+public:
+    Walk(Scope& scope, Tokens& tokens, bool is_kernel)
+        : scope_(scope), tokens_(tokens), is_kernel_(is_kernel), meanings_(tokens.size()) {}
+
+    Meanings run(const Statement& body) &&;
+
+private:
+    struct Pointee {
+        Space space = Space::global;
+        bool is_const = true;  ///< for all that is known
+    };
+
+    std::optional<Pointee> pointee(int first) const;
+    Space target_of(const Declarator& pointer) const;
+    bool is_declaration(int at) const;
+    std::string spelled(int first, int end) const;
+    std::optional<std::string> for_outermost(int first, int end) const;
+
+    void declaration(int first, int end);
+    void shared_declaration(int first, int end);
+    void subscript(int at);
+    void parenthesis(int at);
+    void expression(int first, int end);
+    void simple(int first, int end);
+    void statement(const Statement& whole);
+
+    Scope& scope_;
+    Tokens& tokens_;
+    bool is_kernel_;
+    Meanings meanings_;
+    std::map<std::string, std::vector<int>> assignments_;
+    int depth_ = 0;
+    std::set<std::string> nested_types_;
+    std::string hoisted_;
+};
 
 const char* qualifier(Space space) {
     constexpr const char* names[] = {"__global ", "__local ", "__constant ", "__private "};
     return names[static_cast<int>(space)];
 }
 
-Declarator Declarator::at(const Tokens& tokens, int first) {
-    int at = first;
-    while (tokens[at].is_word()) ++at;
-    // As in `float (*rows)[4]`.
-    const bool is_wrapped = tokens[at] == "(" && tokens[at + 1] == "*" && tokens[at + 3] == ")" &&
-                            tokens[at + 4] == "[";
-    Declarator found{.first = at};
-    if (is_wrapped) {
-        found = {.first = at, .name = at + 2, .end = at + 4, .stars = 1};
-    } else if (tokens[at].is_among("* &")) {
-        for (; tokens[at].is_among("* & const volatile restrict"); ++at) {
-            found.stars += tokens[at] == "*" ? 1 : 0;
-            found.is_reference = found.is_reference || tokens[at] == "&";
-        }
-        found.name = at;
-        found.end = tokens[at].is_word() ? at + 1 : at;
-    } else {
-        found = {.first = at - 1, .name = at - 1, .end = at};
-    }
-    for (; tokens[found.end] == "["; ++found.brackets) found.end = tokens.closing(found.end) + 1;
-    return found;
-}
-
-void Scope::declare(std::string name, Variable variable) {
-    variables_.emplace_back(std::move(name), variable);
+Variable& Scope::declare(const std::string& name, Variable variable) {
+    Variable& kept = variables_.emplace_back(std::move(variable));
+    visible_[name].push_back(&kept);
+    declared_.push_back(name);
+    return kept;
 }
 
 const Variable* Scope::find(const std::string& name) const {
-    for (const auto& [known, variable] : std::views::reverse(variables_)) {
-        if (known == name) return &variable;
-    }
-    return nullptr;
+    const auto found = visible_.find(name);
+    if (found != visible_.end() && !found->second.empty()) return found->second.back();
+    return outer_ ? outer_->find(name) : nullptr;
+}
+
+void Scope::forget_after(std::size_t count) {
+    for (; declared_.size() > count; declared_.pop_back()) visible_[declared_.back()].pop_back();
+}
+
+Meanings Scope::qualify(Tokens& tokens, const Statement& body, bool is_kernel) {
+    return Walk(*this, tokens, is_kernel).run(body);
 }
 
 // Where the first pointer in an expression points.
-std::optional<Space> Scope::pointee(const Tokens& tokens, int first) const {
-    std::optional<Space> of_member;
-    for (int at = first, end = tokens.find(first, ", ;"); at < end; ++at) {
-        if (tokens[at] == "[") at = tokens.closing(at);
-        const Variable* variable = find(tokens[at].text);
-        if (!variable || tokens[at - 1].is_among(". ->")) continue;
-        int steps = tokens[at - 1] == "*" && is_unary(tokens, at - 1) ? 1 : 0;
+auto Scope::Walk::pointee(int first) const -> std::optional<Pointee> {
+    std::optional<Pointee> of_member;
+    int depth = 0;
+    for (int at = first, seen = 0; seen < most_tokens && at < tokens_.size(); ++at, ++seen) {
+        if (tokens_[at].is_among("( {")) ++depth;
+        if (tokens_[at].is_among(") ] }") && --depth < 0) break;
+        if (depth == 0 && tokens_[at].is_among(", ;")) break;
+        if (tokens_[at] == "[") at = tokens_.closing(at);
+        const Variable* variable = tokens_[at].is_word() ? scope_.find(tokens_[at].text) : nullptr;
+        if (!variable || tokens_[at - 1].is_among(". ->")) continue;
+        int steps = tokens_[at - 1] == "*" && is_unary(tokens_, at - 1) ? 1 : 0;
         int after = at + 1;
-        for (; tokens[after] == "["; ++steps) after = tokens.closing(after) + 1;
-        if (tokens[after] == "->") ++steps;
-        const Space place = steps > 0 ? variable->target : variable->home;
-        const int before = tokens[at - 1] == "(" ? at - 2 : at - 1;
-        if (tokens[before] == "&" && is_unary(tokens, before)) return place;
-        if (steps < variable->levels) return variable->target;
-        if (tokens[after].is_among(". ->") && !of_member) of_member = place;
+        for (; tokens_[after] == "[" && steps < most_tokens; ++steps) {
+            after = tokens_.closing(after) + 1;
+        }
+        if (tokens_[after] == "->") ++steps;
+        const Pointee place{steps > 0 ? variable->target : variable->home, variable->is_const};
+        int before = at - 1;
+        while (tokens_[before] == "(") --before;
+        if (tokens_[before] == "&" && is_unary(tokens_, before)) return place;
+        if (steps < variable->levels) return Pointee{variable->target, variable->is_const};
+        if (tokens_[after].is_among(". ->") && !of_member) of_member = place;
     }
     return of_member;
 }
 
-Space Scope::target_of(const Tokens& tokens, const Declarator& pointer) const {
-    const std::string& name = tokens[pointer.name].text;
-    for (int at = pointer.name; at < tokens.size(); ++at) {
-        const int sign = at == pointer.name ? pointer.end : at + 1;
-        if (tokens[at] != name || tokens[sign] != "=") continue;
-        if (at > pointer.name && tokens[at - 1].is_among("* . ->")) continue;
-        if (const auto space = pointee(tokens, sign + 1)) return *space;
+Space Scope::Walk::target_of(const Declarator& pointer) const {
+    if (tokens_[pointer.end] == "=") {
+        if (const auto found = pointee(pointer.end + 1)) return found->space;
+    }
+    const auto all = assignments_.find(tokens_[pointer.name].text);
+    if (all == assignments_.end()) return Space::global;
+    auto at = std::ranges::upper_bound(all->second, pointer.name);
+    for (int tried = 0; at != all->second.end() && tried < most_assignments; ++at, ++tried) {
+        if (const auto found = pointee(*at + 2)) return found->space;
     }
     return Space::global;
 }
 
-void Scope::declaration(Tokens& tokens, int first) {
-    const std::vector<Declarator> all = declarators(tokens, first);
-    const bool is_qualified = tokens.has(first, all[0].first, explicit_spaces);
-    const bool is_table = tokens.has(first, all[0].first, "static");
-    if (is_table && !tokens.has(first, all[0].first, "const")) {
-        tokens.refuse(first, "a `static` variable that is not `const`");
+bool Scope::Walk::is_declaration(int at) const {
+    const Token& word = tokens_[at];
+    if (!word.is_word() || word.is_among("return goto") || scope_.find(word.text)) return false;
+    const Declarator first = Declarator::at(tokens_, at);
+    return first.first > at && tokens_[first.name].is_word() &&
+           tokens_[first.end].is_among("= , ;");
+}
+
+// On one line.
+std::string Scope::Walk::spelled(int first, int end) const {
+    std::string all;
+    for (int at = first; at < end; ++at) all += tokens_[at].text + " ";
+    return all;
+}
+
+// The same, if it can mean the same in the outermost block.
+std::optional<std::string> Scope::Walk::for_outermost(int first, int end) const {
+    std::string all;
+    for (int at = first; at < end; ++at) {
+        const Variable* variable = meanings_[at];
+        if (variable && variable->is_nested) {
+            const std::string& other = variable->value + variable->spelling;
+            if (other.empty()) return std::nullopt;
+            all += other + " ";
+        } else {
+            all += tokens_[at].text + " ";
+        }
     }
-    if (tokens[first] == "static") tokens[first].text.clear();
-    const std::string type = spelled(tokens, first, all[0].first);
+    return all;
+}
+
+void Scope::Walk::declaration(int first, int end) {
+    const std::vector<Declarator> all = Declarator::all_at(tokens_, first);
+    const auto has = [&](std::string_view words) {
+        return tokens_.has(first, all[0].first, words);
+    };
+    if (has("typedef")) {
+        if (depth_ > 0) nested_types_.insert(tokens_[all[0].name].text);
+        return;
+    }
+    const bool is_qualified = has(explicit_spaces);
+    const bool is_const = has("const");
+    if (has("static") && !is_const)
+        tokens_.refuse(first, "a `static` variable that is not `const`");
+    for (int at = first; at < all[0].first; ++at) {
+        if (tokens_[at] == "static") tokens_[at].text.clear();
+    }
+    const std::string type = spelled(first, all[0].first);
     // A qualifier holds for all names of a declaration, so each gets its own.
     const bool splits =
-        tokens[first - 1] != "(" && !is_qualified && std::ranges::any_of(all, &Declarator::stars);
-    for (const Declarator& each : all) {
+        tokens_[first - 1] != "(" && !is_qualified && std::ranges::any_of(all, &Declarator::stars);
+    for (std::size_t i = 0; i < all.size(); ++i) {
+        const Declarator& each = all[i];
         if (each.is_reference) {
-            tokens.refuse(each.name, text("the reference `{}`", tokens[each.name].text));
+            tokens_.refuse(each.name, text("the reference `{}`", tokens_[each.name].text));
         }
-        Variable variable{.levels = each.stars + each.brackets};
-        if (each.stars > 0) variable.target = target_of(tokens, each);
-        if (tokens.has(first, all[0].first, "__auto_type")) {
-            const std::optional<Space> space = pointee(tokens, each.end + 1);
-            variable = {.target = space.value_or(Space::global), .levels = space ? 1 : 0};
+        Variable variable{.levels = each.levels(), .is_const = is_const, .is_nested = depth_ > 0};
+        if (each.stars > 0) variable.target = target_of(each);
+        if (has("__auto_type")) {
+            const std::optional<Pointee> found = pointee(each.end + 1);
+            variable.target = found.value_or(Pointee()).space;
+            variable.levels = found ? 1 : 0;
+            variable.is_const = true;
         }
         const char* space = each.stars > 0 && !is_qualified ? qualifier(variable.target) : "";
-        if (&each == all.data()) {
-            tokens[first].before += space;
+        Variable& declared = scope_.declare(tokens_[each.name].text, std::move(variable));
+        const int last = i + 1 < all.size() ? all[i + 1].first - 1 : end - 1;
+        expression(each.name, std::min(last + 1, end));
+        if (i == 0) {
+            tokens_[first].before += space;
         } else if (splits) {
-            tokens[each.first - 1].text = ";";
-            tokens[each.first].before += text("{}{} ", space, type);
+            tokens_[each.first - 1].text = ";";
+            tokens_[each.first].before += text("{}{}", space, type);
         }
-        declare(tokens[each.name].text, variable);
+        if (each.levels() > 0 || tokens_[each.end] != "=") continue;
+        if (tokens_[each.end + 1] == "{") {
+            for (int at = first; at < all[0].first; ++at) {
+                fill_lanes(tokens_, each.end + 1, lanes_of(tokens_[at].text));
+            }
+        } else if (const auto value = for_outermost(each.end + 1, last);
+                   is_const && value && value->size() < longest_value) {
+            declared.value = text("({}({}))", has("__auto_type") ? "" : "(" + type + ")", *value);
+        }
     }
 }
 
-// OpenCL C wants local memory in a kernel's outermost block.
-void Scope::shared_declaration(Tokens& tokens, int first, std::optional<int> move_to) {
-    const std::vector<Declarator> all = declarators(tokens, first);
-    const int end = tokens.find(first, ";");
-    const bool is_dynamic = tokens.has(first, all[0].first, "extern");
+// OpenCL C wants local memory in a kernel's outermost block, where it needs a name of its own.
+void Scope::Walk::shared_declaration(int first, int end) {
+    if (!is_kernel_) tokens_.refuse(first, "`__shared__` outside a `__global__` function");
+    const std::vector<Declarator> all = Declarator::all_at(tokens_, first);
+    const bool is_dynamic = tokens_.has(first, all[0].first, "extern");
+    const bool moves = depth_ > 0 && !is_dynamic;
     for (int at = first; at < all[0].first; ++at) {
-        if (tokens[at].is_among("extern static")) tokens[at].text.clear();
-        if (tokens[at] == "__shared__") tokens[at].text = "__local";
+        if (tokens_[at].is_among("extern static")) tokens_[at].text.clear();
+        if (tokens_[at] == "__shared__") tokens_[at].text = "__local";
     }
     for (const Declarator& each : all) {
-        if (each.stars > 0) tokens.refuse(each.name, "a `__shared__` pointer");
-        declare(tokens[each.name].text, {Space::local, Space::local, each.brackets});
+        if (each.stars > 0) tokens_.refuse(each.name, "a `__shared__` pointer");
+        const std::string name = tokens_[each.name].text;
+        expression(each.name + 1, each.end);
+        meanings_[std::max(each.name, first)] = &scope_.declare(
+            name, {.home = Space::local,
+                   .target = Space::local,
+                   .levels = each.brackets,
+                   .is_nested = depth_ > 0,
+                   .spelling = moves ? text("frit_shared{}_{}", each.name, name) : ""});
         if (!is_dynamic) continue;
-        if (tokens[each.name + 2] != "]") tokens.refuse(first, "`extern __shared__` without `[]`");
-        tokens[each.name].text = text("(*{})", tokens[each.name].text);
-        tokens[each.name + 1].text = tokens[each.name + 2].text = "";
-        tokens[each.end].before.insert(0, " = (__local void *)frit_shared");
-        has_dynamic_memory_ = true;
+        if (tokens_[each.name + 2] != "]") {
+            tokens_.refuse(first, "`extern __shared__` without `[]`");
+        }
+        tokens_[each.name].text = text("(*{})", name);
+        tokens_[each.name + 1].text = tokens_[each.name + 2].text = "";
+        tokens_[each.end].before.insert(0, " = (__local void *)frit_shared");
+        scope_.has_dynamic_memory_ = true;
     }
-    if (is_dynamic || !move_to) return;
-    tokens[*move_to].before.insert(0, spelled(tokens, first, end + 1));
-    for (int at = first; at < end; ++at) tokens[at].text.clear();
+    if (!moves) return;
+    const std::optional<std::string> moved = for_outermost(first, end);
+    for (int at = first; at < end; ++at) {
+        if (!moved || nested_types_.contains(tokens_[at].text)) {
+            tokens_.refuse(first, "`__shared__` whose type or size only an inner block knows");
+        }
+        if (tokens_[at] != ";") tokens_[at].text.clear();
+        meanings_[at] = nullptr;
+    }
+    hoisted_ += " " + *moved;
 }
 
-void Scope::expression(Tokens& tokens, int at) const {
-    if (tokens[at] != "(") return;
-    if (tokens[at - 1].is_word() && !tokens[at - 2].is_among(". ->")) {
+// As in `int place[] = {row, column}; x[place]`.
+void Scope::Walk::subscript(int at) {
+    const Variable& array = *meanings_[at];
+    Token& index = tokens_[at + 2];
+    const Variable* indices = scope_.find(index.text);
+    if (tokens_[at + 1] != "[" || tokens_[at + 3] != "]" || !indices || indices->levels != 1)
+        return;
+    std::string place = text("(long){}[0]", index.text);
+    for (int axis = 1; axis < array.rank; ++axis) {
+        place = text("({0}) * {1}[{2}] + {3}[{2}]", place, array.shape, axis, index.text);
+    }
+    index.text = text("{0} + 0 * sizeof(char[sizeof {1} == {2} * sizeof *{1} ? 1 : -1])", place,
+                      index.text, array.rank);
+}
+
+// Of a call or a cast.
+void Scope::Walk::parenthesis(int at) {
+    if (tokens_[at - 1].is_word() && !tokens_[at - 2].is_among(". ->")) {
         std::vector<Space> spaces;
-        for (const int argument : tokens.items(at)) {
-            spaces.push_back(pointee(tokens, argument).value_or(Space::global));
+        for (const int argument : tokens_.items(at)) {
+            spaces.push_back(pointee(argument).value_or(Pointee()).space);
         }
-        tokens[at - 1].text = resolve_(tokens[at - 1].text, spaces);
+        tokens_[at - 1].text = scope_.resolve_(tokens_[at - 1].text, spaces);
     }
-    const Declarator cast = Declarator::at(tokens, at + 1);
-    if (cast.stars > 0 && cast.first > at + 1 && tokens[cast.name] == ")" &&
-        !tokens.has(at, cast.first, explicit_spaces)) {
-        tokens[at + 1].before += qualifier(pointee(tokens, cast.name + 1).value_or(Space::global));
+    const Declarator cast = Declarator::at(tokens_, at + 1);
+    if (cast.stars == 0 || cast.first <= at + 1 || tokens_[cast.name] != ")") return;
+    const Pointee found = pointee(cast.name + 1).value_or(Pointee());
+    if (!tokens_.has(at, cast.first, explicit_spaces)) {
+        tokens_[at + 1].before += qualifier(found.space);
+    }
+    if (found.space == Space::global && found.is_const && !tokens_.has(at, cast.first, "const") &&
+        tokens_[at - 1] != "sizeof" && tokens_[cast.name + 1] != "0") {
+        scope_.drops_const_at_ = tokens_[at].line;
     }
 }
 
-void Scope::qualify(Tokens& tokens, int first, bool is_kernel) {
-    std::vector<std::size_t> blocks;
-    int outermost = first;  // where the statement of that block starts
-    int statement_end = first;
-    for (int at = first; at < tokens.size() - 1; ++at) {
-        if (blocks.size() == 1 && at > statement_end) {
-            outermost = at;
-            statement_end = end_of_statement(tokens, at);
+void Scope::Walk::expression(int first, int end) {
+    for (int at = std::max(first, 0); at < std::min(end, tokens_.size()); ++at) {
+        if (tokens_[at] == "__shared__") tokens_.refuse(at, "`__shared__` in this place");
+        if (tokens_[at] == "(") parenthesis(at);
+        if (!tokens_[at].is_word() || tokens_[at - 1].is_among(". -> goto")) continue;
+        meanings_[at] = scope_.find(tokens_[at].text);
+        if (meanings_[at] && meanings_[at]->rank > 0) subscript(at);
+    }
+}
+
+void Scope::Walk::simple(int first, int end) {
+    if (!is_declaration(first)) return expression(first, end);
+    if (tokens_[first - 1] == ":") tokens_[first - 1].text += ";";  // C has no label on it
+    if (tokens_.has(first, Declarator::at(tokens_, first).first, "__shared__")) {
+        shared_declaration(first, end);
+    } else {
+        declaration(first, end);
+    }
+}
+
+void Scope::Walk::statement(const Statement& whole) {
+    if (whole.kind == Kind::simple) return simple(whole.first, whole.end);
+    const std::size_t known = scope_.declared_.size();
+    ++depth_;
+    if (whole.open > 0) {
+        int first = whole.open + 1;
+        if (tokens_[whole.first] == "for") {
+            first = tokens_.find(first, ";") + 1;
+            simple(whole.open + 1, first);
         }
-        if (tokens[at] == "{") blocks.push_back(variables_.size());
-        if (tokens[at] == "}" && !blocks.empty()) {
-            variables_.resize(blocks.back());
-            blocks.pop_back();
-        }
-        expression(tokens, at);
-        if (!starts_statement(tokens, at) || !is_declaration(tokens, at)) continue;
-        if (!tokens.has(at, Declarator::at(tokens, at).first, "__shared__")) {
-            declaration(tokens, at);
-        } else if (is_kernel) {
-            shared_declaration(tokens, at,
-                               blocks.size() > 1 ? std::optional(outermost) : std::nullopt);
-        } else {
-            tokens.refuse(at, "`__shared__` outside a `__global__` function");
+        expression(first, tokens_.closing(whole.open));
+    }
+    for (const Statement& each : whole.inner) statement(each);
+    --depth_;
+    scope_.forget_after(known);
+}
+
+Meanings Scope::Walk::run(const Statement& body) && {
+    for (int at = body.first; at < body.end; ++at) {
+        if (tokens_[at + 1] == "=" && !tokens_[at - 1].is_among("* . ->")) {
+            assignments_[tokens_[at].text].push_back(at);
         }
     }
+    for (const Statement& each : body.inner) {
+        statement(each);
+        tokens_[each.first].before.insert(0, std::exchange(hoisted_, {}));
+    }
+    for (int at = body.first; at < body.end; ++at) {
+        const Variable* variable = meanings_[at];
+        if (variable && !variable->spelling.empty()) tokens_[at].text = variable->spelling;
+    }
+    return std::move(meanings_);
 }
 
 }  // namespace frit::cupy

@@ -1,12 +1,15 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "cupy/tokens.hpp"
+#include "cupy/declarator.hpp"
+#include "cupy/statement.hpp"
 
 // A pointer of CUDA C can point anywhere, and one of OpenCL C names its address space. That is
 // taken from what the pointer is first given. A wrong guess is always an error of the compiler.
@@ -21,20 +24,16 @@ struct Variable {
     Space home = Space::private_;
     Space target = Space::private_;  ///< of a pointer's or an array's elements
     int levels = 0;                  ///< how many subscripts reach an element
+    bool is_const = false;           ///< of the elements
+    bool is_nested = false;          ///< whether a block inside the function's declares it
+    int rank = 0;                    ///< of a raw array, which an array of indices may subscript
+    std::string shape;               ///< the array of its extents
+    std::string spelling;            ///< what stands for its name, unless that is empty
+    std::string value;               ///< of a nested constant, as the outermost block can say it
 };
 
-/// One name of a declaration, with its stars and brackets.
-struct Declarator {
-    /// From the first token after the type, or from a type that it skips.
-    static Declarator at(const Tokens& tokens, int first);
-
-    int first = 0;  ///< after the type
-    int name = 0;
-    int end = 0;  ///< where an initialiser would start
-    int stars = 0;
-    int brackets = 0;
-    bool is_reference = false;
-};
+/// For each token the variable that it names, or null.
+using Meanings = std::vector<const Variable*>;
 
 /// The variables that a function sees.
 class Scope {
@@ -42,27 +41,31 @@ public:
     /// Hears of each call, and gives the function to call for arguments that point there.
     using Resolve = std::function<std::string(const std::string&, const std::vector<Space>&)>;
 
-    explicit Scope(Resolve resolve) : resolve_(std::move(resolve)) {}
+    explicit Scope(Resolve resolve, const Scope* outer = nullptr)
+        : resolve_(std::move(resolve)), outer_(outer) {}
 
-    void declare(std::string name, Variable variable);
-    /// Gives the pointers in the statements from `first` on their address spaces. Only a kernel
-    /// may have shared memory.
-    void qualify(Tokens& tokens, int first, bool is_kernel);
+    Variable& declare(const std::string& name, Variable variable);
+    /// Gives the pointers in a function's statements their address spaces. Only a kernel may have
+    /// shared memory.
+    Meanings qualify(Tokens& tokens, const Statement& body, bool is_kernel);
     /// Whether there was an `extern __shared__` array. It points to `frit_shared`.
     bool has_dynamic_memory() const { return has_dynamic_memory_; }
+    /// The line of a cast that may make constant global memory writable, or 0.
+    int drops_const_at() const { return drops_const_at_; }
 
 private:
-    const Variable* find(const std::string& name) const;
-    std::optional<Space> pointee(const Tokens& tokens, int first) const;
-    Space target_of(const Tokens& tokens, const Declarator& pointer) const;
+    class Walk;
 
-    void declaration(Tokens& tokens, int first);
-    void shared_declaration(Tokens& tokens, int first, std::optional<int> move_to);
-    void expression(Tokens& tokens, int at) const;
+    const Variable* find(const std::string& name) const;
+    void forget_after(std::size_t count);
 
     Resolve resolve_;
-    std::vector<std::pair<std::string, Variable>> variables_;
+    const Scope* outer_;
+    std::deque<Variable> variables_;
+    std::map<std::string, std::vector<const Variable*>> visible_;
+    std::vector<std::string> declared_;
     bool has_dynamic_memory_ = false;
+    int drops_const_at_ = 0;
 };
 
 }  // namespace frit::cupy

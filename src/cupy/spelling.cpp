@@ -20,6 +20,23 @@ std::string without_long_long(std::string number) {
     return at == std::string::npos ? number : number.erase(at, 1);
 }
 
+// A `long long` is a `long` here, and a `size_t` too.
+std::string with_opencl_lengths(std::string format) {
+    for (std::size_t at = 0; (at = format.find('%', at)) != std::string::npos; ++at) {
+        at = format.find_first_not_of("0123456789.+- #*", at + 1);
+        if (at == std::string::npos) break;
+        if (format[at] == 'l' && format[at + 1] == 'l') format[at] = '\0';
+        if (format[at] == 'l' && is_among(format.substr(at + 1, 1), "f e g")) format[at] = '\0';
+        if (format[at] == 'z') format[at] = 'l';
+    }
+    std::erase(format, '\0');
+    return format;
+}
+
+std::size_t count_parameters(const Tokens& source, int open) {
+    return source[open + 1] == "void" && source[open + 2] == ")" ? 0 : source.items(open).size();
+}
+
 class Speller {
 public:
     Speller(const Tokens& source, Names& names) : in_(source), names_(names) {}
@@ -38,12 +55,7 @@ private:
 
     void add(Kind kind, const std::string& spelling) {
         if (spelling.empty()) return;
-        if (here().directive != 0) {
-            gap_ += spelling;
-            if (kind == Kind::word) names_.in_macros.insert(spelling);
-        } else {
-            out_.push_back({kind, spelling, std::exchange(gap_, {}), here().line});
-        }
+        out_.push_back({kind, spelling, std::exchange(gap_, {}), here().line, 0, here().unroll});
     }
     /// Passes over `count` tokens, and keeps their gaps.
     void skip(int count) {
@@ -57,12 +69,11 @@ private:
     void step();
     void symbol();
     void word();
-    bool directive();
+    void literal();
     bool index();
     bool member_call();
     bool cast();
     bool call();
-    bool type_name();
 
     const Tokens& in_;
     Names& names_;
@@ -72,6 +83,7 @@ private:
     std::set<int> dropped_;
     std::set<int> ends_of_angles_;
     std::set<int> ends_of_casts_;
+    int end_of_format_ = 0;
 };
 
 void Speller::step() {
@@ -82,14 +94,16 @@ void Speller::step() {
             ++at_;
             return;
         case Kind::number: return replace(1, Kind::number, without_long_long(here().text));
-        case Kind::literal: return replace(1, Kind::literal, here().text);
+        case Kind::literal: return literal();
         case Kind::symbol: return symbol();
         case Kind::word: return word();
     }
 }
 
 void Speller::symbol() {
-    if (here() == "#" && directive()) return;
+    if (here().is_among("# ## \\")) in_.refuse(at_, text("`{}` in this place", here().text));
+    // OpenCL C takes no floating-point number for this condition.
+    if (here() == "?") return replace(1, Kind::symbol, " && 1 ?");
     if (here() == "::" || dropped_.contains(at_)) return skip(1);
     if (here() == "[" && here(-1) == "=") in_.refuse(at_, "a lambda");
     if (ends_of_casts_.contains(at_)) {
@@ -99,26 +113,17 @@ void Speller::symbol() {
     replace(1, Kind::symbol, ends_of_angles_.contains(at_) ? ")" : here().text);
 }
 
-bool Speller::directive() {
-    if (here(1) == "define") {
-        if (here(3) == "(" && here(3).before.empty()) names_.defined.insert(here(2).text);
-        if (is_type(here(3))) names_.types.insert(here(2).text);
+void Speller::literal() {
+    const std::string& given = here().text;
+    if (given.size() < 2 || given.back() != given[0]) {
+        fail(in_.label(), here().line, "a quote is not closed");
     }
-    if (here(1) != "include") return false;
-    std::string name;
-    int count = 2;
-    while (here(count).directive == here().directive) name += here(count++).text;
-    if (name.size() < 2 || !is_built_in_header(name.substr(1, name.size() - 2))) {
-        in_.refuse(at_, text("`#include {}`", name));
-    }
-    skip(count);
-    return true;
+    replace(1, Kind::literal, at_ < end_of_format_ ? with_opencl_lengths(given) : given);
 }
 
 void Speller::word() {
-    if (here().directive != 0 && here().is_among("__global__ __shared__")) {
-        in_.refuse(at_, text("`{}` in a macro", here().text));
-    }
+    if (here().text.starts_with("frit_")) in_.refuse(at_, text("the name `{}`", here().text));
+    if (here() == "printf" && is_call()) end_of_format_ = in_.find(at_ + 2, ",");
     if (here(1) == "::" && !here().is_among("return else")) {
         if (here() != "std" || here(3).is_among("< ::")) {
             in_.refuse(at_, text("`{}::{}`", here().text, here(2).text));
@@ -131,21 +136,10 @@ void Speller::word() {
     }
     if (here() == "__launch_bounds__") return skip(in_.closing(at_ + 1) + 1 - at_);
     if (here() == "long" && here(1).is_among("long double")) return skip(1);
-    if (here() == "__device__" && here().directive != 0) return skip(1);
     if (here() == "__align__" && here(-2) == "extern") return skip(in_.closing(at_ + 1) + 1 - at_);
     if (here().is_among("__align__ alignas")) in_.refuse(at_, text("`{}`", here().text));
-    if (type_name() || index() || member_call() || cast() || call()) return;
-    replace(1, Kind::word, opencl_word(here().text));
-}
-
-// Sources for NVRTC, which has no <stdint.h>, define its types themselves.
-bool Speller::type_name() {
-    if (here() != "typedef") return false;
-    const int end = in_.find(at_, ";");
-    if (in_[end - 1].is_word()) names_.types.insert(in_[end - 1].text);
-    if (!is_scalar_type(in_[end - 1].text)) return false;
-    skip(end + 1 - at_);
-    return true;
+    if (index() || member_call() || cast() || call()) return;
+    replace(1, Kind::word, names_.spelling(here().text));
 }
 
 bool Speller::index() {
@@ -174,10 +168,12 @@ bool Speller::cast() {
     const bool is_named = here().is_among("static_cast reinterpret_cast") && here(1) == "<";
     // As in `float (*rows)[4]`.
     const bool declares = here(2) == "*" && in_[in_.closing(at_ + 1) + 1].is_among("[ (");
-    const bool is_functional = is_type(here()) && here(1) == "(" && !declares &&
-                               here(-1) != "define" && !is_type(here(-1));
+    const bool is_functional = is_type(here()) && here(1) == "(" && !declares && !is_type(here(-1));
     if (!is_named && !is_functional) return false;
     const int type_end = is_named ? in_.find(at_, ">") : at_;
+    if (is_named && (in_[type_end] != ">" || in_[type_end + 1] != "(")) {
+        in_.refuse(at_, text("this form of `{}`", here().text));
+    }
     if (is_named && in_.has(at_, type_end, "&")) in_.refuse(at_, "a cast to a reference");
     ends_of_casts_.insert(in_.closing(type_end + 1));
     add(Kind::symbol, "(");
@@ -186,46 +182,59 @@ bool Speller::cast() {
         ends_of_angles_.insert(type_end);
         skip(2);
     } else {
-        add(Kind::word, opencl_word(here().text));
+        add(Kind::word, names_.spelling(here().text));
         replace(1, Kind::symbol, ")");
     }
     return true;
 }
 
+// The user's atomic functions join CUDA's, and CUDA's others join the user's overloads.
 bool Speller::call() {
+    if (!is_call()) return false;
     const std::string& name = here().text;
-    // As in `#define ROOT sqrtf`.
-    const bool is_alias = here(-2) == "define" && here(1).directive != here().directive &&
-                          (name.ends_with('f') || is_atomic(name));
-    if (!is_call() && !is_alias) return false;
-    // Sources define `atomicAdd` on doubles for old GPUs. Their calls get the built-in one.
-    const bool is_definition = is_type(here(-1));
-    if (names_.defined.contains(name) && (!is_atomic(name) || is_definition)) {
-        replace(1, Kind::word, free_name(name));
-    } else if (is_cuda_function(name)) {
-        names_.called.insert(name);
-        replace(1, Kind::word, "frit_" + name);
-    } else {
-        return false;
-    }
+    const auto own = names_.defined.find(name);
+    const std::optional<std::size_t> wanted = parameters_of_cuda_function(name);
+    if (own == names_.defined.end() && !wanted) return false;
+    const std::size_t count = count_parameters(in_, at_ + 1);
+    const bool is_cudas = own == names_.defined.end() ||
+                          (count == wanted && (is_atomic(name) || !own->second.contains(count)));
+    if (wanted) names_.called.insert(name);
+    replace(1, Kind::word, is_cudas ? "frit_" + name : free_name(name));
     return true;
 }
 
 }  // namespace
 
-void note_functions(const Tokens& source, Names& names) {
+void Names::note(const Tokens& source, bool at_file_scope) {
     for (int at = 0; at < source.size(); ++at) {
-        if (source[at].directive != 0) continue;
+        if (source[at + 1] == "=" && is_built_in_constant(source[at].text)) {
+            own.insert(source[at].text);
+        }
+        if (source[at] != "typedef") continue;
+        const Token& name = source[source.find(at, ";") - 1];
+        if (!name.is_word() || name.is_among("int long short char")) continue;
+        types.insert(name.text);
+        own.insert(name.text);
+    }
+    for (int at = 0; at_file_scope && at < source.size(); ++at) {
+        const Token& next = source[at + 1];
         if (is_linkage(source, at) && source[at + 2] == "{") {
             at += 2;
-        } else if (source[at].is_among("( {")) {
+        } else if (source[at].is_among("( { [")) {
             const int end = source.closing(at);
             if (source[at] == "(" && source[end + 1] == "{") {
-                names.defined.insert(source[at - 1].text);
+                defined[source[at - 1].text].insert(count_parameters(source, at));
             }
             at = end;
+        } else if (source[at].is_word() && (source[at - 1].is_word() || source[at - 1] == ",") &&
+                   next.is_among("= [ {") && !source[at].is_among("struct union enum")) {
+            own.insert(source[at].text);
         }
     }
+}
+
+std::string Names::spelling(const std::string& word) const {
+    return own.contains(word) && !defined.contains(word) ? free_name(word) : opencl_word(word);
 }
 
 Tokens respell(const Tokens& source, Names& names) { return Speller(source, names).run(); }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <set>
 #include <string>
 
@@ -9,18 +10,20 @@ namespace frit::cupy {
 
 /// What the pieces of one program have in common.
 struct Names {
-    std::set<std::string> types;      ///< that a cast such as `T(0)` may use
-    std::set<std::string> defined;    ///< the user's functions and macros
-    std::set<std::string> called;     ///< CUDA's functions
-    std::set<std::string> in_macros;  ///< all words of directives
+    /// Notes what a piece defines. Only one `at_file_scope` has functions and constants.
+    void note(const Tokens& source, bool at_file_scope);
+    /// In OpenCL C, for anything but a call.
+    std::string spelling(const std::string& word) const;
+
+    std::set<std::string> types;  ///< that a cast such as `T(0)` may use
+    /// The user's functions, with how many parameters their overloads have.
+    std::map<std::string, std::set<std::size_t>> defined;
+    std::set<std::string> own;     ///< the user's types and constants
+    std::set<std::string> called;  ///< CUDA's functions
 };
 
-/// Notes the functions that a piece at file scope defines.
-void note_functions(const Tokens& source, Names& names);
-
-/// Rewrites what needs no knowledge of declarations, and refuses what has no translation. In the
-/// result a directive is part of the gap before the next token. `x.size()` and `x.shape()` become
-/// `frit_size_of_x` and `frit_shape_of_x`.
+/// Rewrites what needs no knowledge of declarations, and refuses what has no translation.
+/// `x.size()` and `x.shape()` become `frit_size_of_x` and `frit_shape_of_x`.
 Tokens respell(const Tokens& source, Names& names);
 
 }  // namespace frit::cupy

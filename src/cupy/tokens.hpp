@@ -7,6 +7,9 @@
 
 namespace frit::cupy {
 
+inline constexpr int deepest_nesting = 256;  ///< of brackets, and of macros
+inline constexpr std::size_t largest_source = 16 << 20;
+
 struct Token {
     enum class Kind : std::uint8_t { end, word, number, literal, symbol };
 
@@ -19,19 +22,28 @@ struct Token {
     std::string text;
     std::string before;  ///< blanks and comments, so that lines stay where they are
     int line = 0;
-    int directive = 0;  ///< the line on which its directive starts, if it is in one
+    int directive = 0;      ///< the line on which its directive starts, if it is in one
+    int unroll = -1;        ///< of a loop after `#pragma unroll`: the count, or 0 for none
+    bool is_final = false;  ///< whether it names a macro that it came from
 };
 
 /// Whether `word` is one of `words`, which are separated by blanks.
 bool is_among(std::string_view word, std::string_view words);
 
-/// A piece of a user's C. The last token is the end.
+bool is_identifier(std::string_view name);
+
+/// The last token is the end. `label` names the source in errors.
+std::vector<Token> lex(const std::string& label, std::string_view source);
+
+/// These throw the error of a failed build.
+[[noreturn]] void fail(const std::string& label, int line, std::string_view message);
+[[noreturn]] void refuse(const std::string& label, int line, std::string_view construct);
+
+/// A piece of a user's C, after the preprocessor. The last token is the end.
 class Tokens {
 public:
-    Tokens(std::string label, std::vector<Token> all)
-        : label_(std::move(label)), all_(std::move(all)) {}
-    /// `label` names the piece in errors.
-    static Tokens of(std::string label, std::string_view source);
+    /// Throws unless all brackets have partners. They keep them, whatever becomes of their text.
+    Tokens(std::string label, std::vector<Token> all);
 
     const std::string& label() const { return label_; }
     int size() const { return static_cast<int>(all_.size()); }
@@ -41,23 +53,33 @@ public:
     }
     Token& operator[](int at) { return at >= 0 && at < size() ? all_[at] : all_.back(); }
 
-    /// The partner of the bracket at `open`, or the end.
+    /// The partner of the bracket that opens at `open`, or the end.
     int closing(int open) const;
     /// The first of `symbols` from `first` on and outside brackets, or else a bracket that closes.
     int find(int first, std::string_view symbols) const;
-    /// Where each item between these parentheses starts.
+    /// Where each item between these brackets starts.
     std::vector<int> items(int open) const;
     bool has(int first, int end, std::string_view words) const;
 
+    /// Without the end.
+    std::vector<Token> range(int first, int end) const;
     Tokens part(int first, int end) const;
     std::string render() const;
 
-    /// Throws the error of a failed build.
     [[noreturn]] void refuse(int at, std::string_view construct) const;
 
 private:
     std::string label_;
     std::vector<Token> all_;
+    std::vector<int> partners_;
+    /// What is no C can make searches start over and over, so they are counted.
+    mutable std::int64_t searched_ = 0;
 };
+
+/// Whether the `&` or `*` at that place has one operand.
+bool is_unary(const Tokens& tokens, int at);
+
+/// Whether what stands from `first` to `last` is assigned to, stepped, or has its address taken.
+bool may_change(const Tokens& tokens, int first, int last);
 
 }  // namespace frit::cupy

@@ -4,11 +4,16 @@
 #include <utility>
 
 #include "cl/source_text.hpp"
+#include "cupy/barriers.hpp"
 #include "cupy/vocabulary.hpp"
 #include "support/text.hpp"
 
 namespace frit::cupy {
 namespace {
+
+// In tokens, for all copies of functions. Their number can grow as a power of the parameters.
+constexpr std::int64_t least_budget = 1 << 19;
+constexpr std::int64_t budget_per_token = 16;
 
 std::string at_line(int line, const std::string& label) {
     return text("\n#line {} \"{}\"\n", line, label);
@@ -37,11 +42,12 @@ void erase(Tokens& tokens, int first, int end, std::string_view words) {
     }
 }
 
-bool is_pointer(const Declarator& parameter) { return parameter.stars + parameter.brackets > 0; }
+bool is_pointer(const Declarator& parameter) { return parameter.levels() > 0; }
 
 // A reference to const becomes a copy.
 Declarator parameter_at(Tokens& tokens, int first) {
     const Declarator parameter = Declarator::at(tokens, first);
+    if (parameter.name < first) tokens.refuse(first, "this form of a parameter");
     const std::string& name = tokens[parameter.name].text;
     if (parameter.is_reference && !tokens.has(first, parameter.first, "const")) {
         tokens.refuse(first, text("the reference `{}`", name));
@@ -61,37 +67,116 @@ void qualify_members(Tokens& tokens, int open) {
     }
 }
 
+// As OpenCL C names it, for a scalar; else nothing.
+std::string scalar_type(const Tokens& tokens, int first, int end) {
+    std::string type;
+    bool is_unsigned = false;
+    for (int at = first; at < end; ++at) {
+        const Token& word = tokens[at];
+        if (word.text.empty() || word.is_among("const volatile signed")) continue;
+        if (!is_scalar_type(word.text)) return "";
+        is_unsigned = is_unsigned || word == "unsigned";
+        if (word != "unsigned" && (word != "int" || type.empty())) type = word.text;
+    }
+    return is_unsigned ? "u" + (type.empty() ? "int" : type) : type;
+}
+
+// The pointers that are used for anything but reading an element.
+std::set<const Variable*> not_only_read(const Tokens& tokens, const Meanings& meanings) {
+    std::set<const Variable*> all;
+    for (int at = 0; at < tokens.size(); ++at) {
+        if (!meanings[at]) continue;
+        const bool has_star = tokens[at - 1] == "*" && !tokens[at + 1].is_among("[ ->");
+        const int last = tokens[at + 1] == "[" ? tokens.closing(at + 1) : at;
+        if ((!has_star && last == at) || tokens[last + 1].is_among(". [") ||
+            may_change(tokens, has_star ? at - 1 : at, last)) {
+            all.insert(meanings[at]);
+        }
+    }
+    return all;
+}
+
 }  // namespace
 
 Translator::Translator(const std::string& label, std::string_view source,
-                       std::set<std::string> types)
-    : names_{std::move(types)},
-      file_scope_([this](const auto& name, const auto& spaces) { return resolve(name, spaces); }),
-      statement_scope_(file_scope_),
+                       const std::vector<std::string>& options,
+                       const std::map<std::string, std::string>& types)
+    : preprocessor_(options),
+      file_scope_(resolver()),
+      statement_scope_(resolver(), &file_scope_),
       label_(label) {
-    const Tokens given = Tokens::of(label, source);
-    note_functions(given, names_);
-    const Tokens all = respell(given, names_);
+    for (const auto& [name, type] : types) {
+        names_.types.insert(name);
+        if (!type.empty()) aliases_.add(name, type);
+    }
+    const Tokens all = prepare(label, source, true);
+    budget_ = least_budget + budget_per_token * all.size();
     for (int first = 0, end = 0; first < all.size() - 1; first = end) {
         end = end_of_item(all, first);
         add(all.part(first, end));
     }
-    tail_ = all[all.size() - 1].before;
-    statement_scope_ = file_scope_;
+    find_waiting_functions();
+}
+
+Tokens Translator::prepare(const std::string& label, std::string_view source, bool at_file_scope) {
+    const Tokens given = preprocessor_.run(label, source);
+    names_.note(given, at_file_scope);
+    return aliases_.write_out(respell(given, names_), at_file_scope);
 }
 
 void Translator::add(Tokens tokens) {
-    std::string before = std::exchange(tokens[0].before, {});
+    tokens[0].before.clear();
     const int open = parameters_of(tokens, 0);
+    if (open == 0 && tokens.has(0, tokens.find(0, "= {"), "__shared__")) {
+        for (const Declarator& each : Declarator::all_at(tokens, 0)) {
+            shared_names_[tokens[each.name].text] = shared_.size();
+        }
+        erase(tokens, 0, tokens.size(), "__device__");
+        shared_.push_back(std::move(tokens));
+        return;
+    }
     const bool is_kernel = tokens.has(0, open, "__global__");
     if (open == 0) declaration(tokens);
     erase(tokens, 0, open, "__device__ __global__ static extern");
-    items_.push_back({std::move(tokens), std::move(before), open, is_kernel});
+    items_.push_back({std::move(tokens), open, is_kernel});
+    if (open > 0 && !is_kernel) add_function(items_.back());
+}
+
+void Translator::add_function(const Item& item) {
+    Function& function = functions_[item.name()];
+    function.items.push_back(items_.size() - 1);
+    const std::vector<int> parameters = item.tokens.items(item.open);
+    function.takes_pointer.resize(std::max(function.takes_pointer.size(), parameters.size()));
+    std::string signature;
+    for (std::size_t i = 0; i < parameters.size(); ++i) {
+        const Declarator parameter = Declarator::at(item.tokens, parameters[i]);
+        if (is_pointer(parameter)) function.takes_pointer[i] = true;
+        signature += scalar_type(item.tokens, parameters[i], parameter.first) +
+                     (is_pointer(parameter) ? "*," : ",");
+    }
+    if (item.tokens[item.body()] != "{") return;
+    function.is_overloaded = !function.signatures.empty();
+    function.signatures.insert(signature);
+}
+
+void Translator::find_waiting_functions() {
+    std::multimap<std::string, std::string> callers;
+    for (const Item& item : items_) {
+        for (int at = item.open; at > 0 && at < item.tokens.size(); ++at) {
+            if (item.tokens[at + 1] == "(") callers.emplace(item.tokens[at].text, item.name());
+        }
+    }
+    for (std::vector open{std::string(barrier_word)}; !open.empty();) {
+        const std::string name = std::move(open.back());
+        open.pop_back();
+        if (!waiting_.insert(name).second) continue;
+        for (auto [at, end] = callers.equal_range(name); at != end; ++at)
+            open.push_back(at->second);
+    }
 }
 
 void Translator::declaration(Tokens& tokens) {
     const int end = tokens.find(0, "= {");
-    if (tokens.has(0, end, "__shared__")) tokens.refuse(0, "`__shared__` at file scope");
     if (tokens[end] == "{" && tokens.has(0, end, "struct union")) qualify_members(tokens, end);
     if (tokens[0].is_among("struct union") && tokens[1].is_word() && tokens[2] == "{") {
         tokens[0].before = text("typedef {0} {1} {1}; ", tokens[0].text, tokens[1].text);
@@ -107,153 +192,228 @@ void Translator::declaration(Tokens& tokens) {
     }
     erase(tokens, 0, variable.first, "__device__ __constant__ __constant");
     tokens[0].before = qualifier(Space::constant);
-    file_scope_.declare(tokens[variable.name].text,
-                        {Space::constant, Space::constant, variable.brackets});
+    for (const Declarator& each : Declarator::all_at(tokens, 0)) {
+        file_scope_.declare(tokens[each.name].text,
+                            {Space::constant, Space::constant, each.brackets});
+    }
 }
 
-void Translator::declare(const std::string& name, bool is_pointer) {
-    statement_scope_.declare(name, {.target = Space::global, .levels = is_pointer ? 1 : 0});
+void Translator::declare(const std::string& name, Variable variable) {
+    has_raw_input_ = has_raw_input_ || (variable.is_const && variable.levels > 0);
+    statement_scope_.declare(spelling(name), std::move(variable));
 }
 
 std::string Translator::statements(const std::string& label, std::string_view source,
                                    std::string_view leave) {
-    Tokens tokens = respell(Tokens::of(label, source), names_);
-    statement_scope_.qualify(tokens, 0, false);
+    Tokens tokens = prepare(label, source, false);
+    for (int at = 0; at < tokens.size(); ++at) {
+        if (tokens[at + 1] == "(" && waiting_.contains(tokens[at].text)) {
+            tokens.refuse(at, "`__syncthreads` outside a raw kernel");
+        }
+    }
+    statement_scope_.qualify(tokens, Statement::all_from(tokens, 0), false);
+    note_casts(statement_scope_, label);
     for (int at = 0; at < tokens.size() && !leave.empty(); ++at) {
         if (tokens[at] == "return") tokens[at].text = leave;
     }
     return at_line(1, label) + tokens.render() + "\n";
 }
 
+// Other arrays may share the memory of an input.
+void Translator::note_casts(const Scope& scope, const std::string& label) {
+    if (scope.drops_const_at() == 0) return;
+    drops_const_ = true;
+    if (has_raw_input_) refuse(label, scope.drops_const_at(), "a cast that drops `const`");
+}
+
 std::string Translator::unused_name(const std::string& wanted) const {
-    const bool is_taken = names_.defined.contains(wanted) || names_.types.contains(wanted);
+    const bool is_taken = names_.defined.contains(wanted) || names_.types.contains(wanted) ||
+                          names_.own.contains(wanted) || wanted.starts_with("frit_") ||
+                          wanted.starts_with("__");
     return is_taken ? wanted + "_kernel" : free_name(wanted);
 }
 
-// The copy for pointers to global memory has the function's own name, which macros use.
-std::string Translator::resolve(const std::string& function, std::vector<Space> spaces) {
-    std::vector<bool> takes_pointer;
-    bool is_defined = false;
-    for (const Item& item : items_) {
-        if (item.open == 0 || item.is_kernel || item.name() != function) continue;
-        is_defined = true;
-        const std::vector<int> parameters = item.tokens.items(item.open);
-        takes_pointer.resize(std::max(takes_pointer.size(), parameters.size()));
-        for (std::size_t i = 0; i < parameters.size(); ++i) {
-            if (is_pointer(Declarator::at(item.tokens, parameters[i]))) takes_pointer[i] = true;
-        }
-    }
-    if (!is_defined) return function;
-    spaces.resize(takes_pointer.size(), Space::global);
+Scope::Resolve Translator::resolver() {
+    return [this](const auto& name, const auto& spaces) { return resolve(name, spaces); };
+}
+
+std::string Translator::resolve(const std::string& function, const std::vector<Space>& spaces) {
+    const auto found = functions_.find(function);
+    if (found == functions_.end()) return function;
+    const std::vector<bool>& takes_pointer = found->second.takes_pointer;
     std::string copy = function;
-    for (std::size_t i = 0; i < spaces.size(); ++i) {
+    for (std::size_t i = 0; i < std::min(spaces.size(), takes_pointer.size()); ++i) {
         if (!takes_pointer[i] || spaces[i] == Space::global) continue;
         copy += text("{}{}", trim(qualifier(spaces[i])), i);
     }
     if (known_copies_.insert(copy).second) unwritten_.push_back({function, copy, spaces});
-    return copy;
+    return function.starts_with("frit_atomic") ? function : copy;
 }
 
-std::string Translator::kernel(const Item& item) const {
-    Tokens tokens = item.tokens;
+void Translator::charge(const Tokens& tokens) {
+    for (int at = 0; at < tokens.size(); ++at) budget_ -= 1 + std::ssize(tokens[at].text) / 16;
+    if (budget_ < 0) tokens.refuse(0, "what needs so many copies");
+}
+
+// OpenCL C has local memory only in kernels, so each declares what it names of it.
+Tokens Translator::with_file_scope_memory(const Item& item) {
+    std::set<std::size_t> used;
+    std::set<std::string> parameters;
+    const int body = item.body();
+    for (int at = item.open; at < item.tokens.size(); ++at) {
+        const std::string& name = item.tokens[at].text;
+        if (at < body) parameters.insert(name);
+        const auto found = shared_names_.find(name);
+        if (found != shared_names_.end() && !parameters.contains(name)) used.insert(found->second);
+    }
+    std::vector<Token> all = item.tokens.range(0, body + 1);
+    for (const std::size_t index : used) {
+        charge(shared_[index]);
+        for (Token& token : shared_[index].range(0, shared_[index].size())) {
+            token.before = " ";
+            all.push_back(std::move(token));
+        }
+    }
+    for (int at = body + 1; at < item.tokens.size(); ++at) all.push_back(item.tokens[at]);
+    return {label_, std::move(all)};
+}
+
+std::string Translator::kernel(const Item& item) {
+    const int body = item.body();
+    if (item.tokens[body] != "{") return "";
+    Tokens tokens = with_file_scope_memory(item);
     const int close = tokens.closing(item.open);
-    const int body = tokens.find(close + 1, "{ ;");
-    if (tokens[body] != "{") return "";
-    Scope scope = file_scope_;
-    std::string added;
-    std::string moves;
+    Scope scope(resolver(), &file_scope_);
     std::vector<int> parameters = tokens.items(item.open);
     if (close == item.open + 2 && tokens[close - 1] == "void") {
         tokens[close - 1].text.clear();
         parameters.clear();
     }
+    std::map<int, const Variable*> pointers;
     for (const int first : parameters) {
         const Declarator parameter = parameter_at(tokens, first);
-        const std::string& name = tokens[parameter.name].text;
-        scope.declare(name,
-                      {.target = Space::global, .levels = parameter.stars + parameter.brackets});
-        if (is_pointer(parameter)) {
-            tokens[first].before += qualifier(Space::global);
-            erase(tokens, parameter.first, parameter.name, "const");
-            added += text(", long {}{}", offset_prefix, name);
-            moves += text(" {0} = (__global void *)((__global char *){0} + {1}{0});", name,
-                          offset_prefix);
-        }
+        const Variable& variable = scope.declare(
+            tokens[parameter.name].text, {.target = Space::global,
+                                          .levels = parameter.levels(),
+                                          .is_const = tokens.has(first, parameter.first, "const")});
+        if (is_pointer(parameter)) pointers[first] = &variable;
         for (int at = first; at < parameter.first && !is_pointer(parameter); ++at) {
             if (tokens[at] == "bool") tokens[at].text = "uchar";
         }
     }
-    scope.qualify(tokens, body, true);
-    if (scope.has_dynamic_memory()) {
-        added += text("{}__local ulong2 *frit_shared", parameters.empty() ? "" : ", ");
+    const Statement statements = Statement::all_from(tokens, body + 1);
+    Barriers barriers(tokens, statements, waiting_);
+    const Meanings meanings = scope.qualify(tokens, statements, true);
+    const std::set<const Variable*> escaping = not_only_read(tokens, meanings);
+    barriers.keep_together(meanings);
+
+    for (const auto& [first, pointer] : pointers) {
+        const Declarator parameter = Declarator::at(tokens, first);
+        const std::string& name = tokens[parameter.name].text;
+        const bool is_read = !escaping.contains(pointer) && pointer->levels == 1 &&
+                             !scalar_type(tokens, first, parameter.first).empty();
+        tokens[first].before += qualifier(Space::global);
+        if (is_read && !pointer->is_const) tokens[first].before += "const ";
+        const bool may_write = !is_read && (drops_const_ || scope.drops_const_at() > 0);
+        erase(tokens, may_write ? first : parameter.first, parameter.name, "const");
+        tokens[close].before += text(", long {}{}", offset_prefix, name);
+        tokens[body].text +=
+            text(" {0} = (__global void *)((__global char *){0} + {1}{0});", name, offset_prefix);
     }
-    tokens[close].before += added;
-    tokens[body].text += moves;
+    if (scope.has_dynamic_memory()) {
+        tokens[close].before +=
+            text("{}__local ulong2 *frit_shared", parameters.empty() ? "" : ", ");
+    }
     return "__kernel " + tokens.render();
 }
 
-std::string Translator::function(const Item& item, const Use& use) const {
+std::string Translator::function(const Item& item, const Use& use) {
     Tokens tokens = item.tokens;
-    Scope scope = file_scope_;
+    charge(tokens);
+    Scope scope(resolver(), &file_scope_);
     std::optional<Space> returned;
+    std::vector<const Variable*> declared;
     const std::vector<int> parameters = tokens.items(item.open);
     for (std::size_t i = 0; i < parameters.size(); ++i) {
         const Declarator parameter = parameter_at(tokens, parameters[i]);
-        scope.declare(tokens[parameter.name].text,
-                      {.target = use.spaces[i], .levels = parameter.stars + parameter.brackets});
+        const Space space = i < use.spaces.size() ? use.spaces[i] : Space::global;
+        if (tokens[parameter.name] == "void") continue;
+        declared.push_back(
+            &scope.declare(parameter.first > parameters[i] ? tokens[parameter.name].text : "",
+                           {.target = space,
+                            .levels = parameter.levels(),
+                            .is_const = tokens.has(parameters[i], parameter.first, "const")}));
         if (!is_pointer(parameter) || tokens[parameters[i]] == "__global") continue;
-        tokens[parameters[i]].before += qualifier(use.spaces[i]);
-        returned = returned.value_or(use.spaces[i]);
+        tokens[parameters[i]].before += qualifier(space);
+        returned = returned.value_or(space);
     }
-    scope.qualify(tokens, tokens.closing(item.open) + 1, false);
-    tokens[item.open - 1].text = use.copy;
-    const auto is_definition = [&](const Item& other) {
-        return other.open > 0 && other.name() == item.name() &&
-               other.tokens[other.tokens.size() - 2] == "}";
-    };
+    const Statement statements = Statement::all_from(tokens, item.body() + 1);
+    Barriers barriers(tokens, statements, waiting_);
+    const Meanings meanings = scope.qualify(tokens, statements, false);
+    note_casts(scope, label_);
+    barriers.check_function(meanings, declared);
+    for (int at = statements.first; at < statements.end; ++at) {
+        if (!meanings[at] && shared_names_.contains(tokens[at].text) &&
+            !tokens[at - 1].is_among(". ->")) {
+            tokens.refuse(at, "`__shared__` outside a `__global__` function");
+        }
+    }
+    const bool is_atomic = use.function.starts_with("frit_atomic");
+    tokens[item.open - 1].text = is_atomic ? atomic_overloads(use.function.substr(5)) : use.copy;
     return text("{}{}{}",
-                std::ranges::count_if(items_, is_definition) > 1 ? "FRIT_OVERLOAD " : "static ",
+                is_atomic || functions_[use.function].is_overloaded ? "FRIT_OVERLOAD " : "static ",
                 tokens.has(0, item.open, "*") ? qualifier(returned.value_or(Space::global)) : "",
                 tokens.render());
 }
 
 // A function that nothing calls is left out, since nothing tells where its pointers point.
 std::string Translator::finish() {
-    for (Item& item : items_) {
-        if (item.open == 0) item.copies[""] = item.tokens.render();
-        if (item.is_kernel) item.copies[""] = kernel(item);
-        if (item.open > 0 && names_.in_macros.contains(item.name())) resolve(item.name(), {});
+    std::string whole = definitions(names_.called);
+    for (const std::string& name : names_.called) {
+        const auto own = functions_.find(free_name(name));
+        if (own == functions_.end() ||
+            !names_.defined[name].contains(parameters_of_cuda_function(name).value_or(0))) {
+            continue;
+        }
+        own->second.is_overloaded = true;
+        whole += overloads_of(name, own->second.signatures);
     }
+    const auto write_kernels = [&] {
+        for (Item& item : items_) {
+            if (item.is_kernel) item.copies[""] = kernel(item);
+        }
+    };
+    write_kernels();
     while (!unwritten_.empty()) {
         const Use use = std::move(unwritten_.back());
         unwritten_.pop_back();
-        for (Item& item : items_) {
-            if (item.open == 0 || item.is_kernel || item.name() != use.function) continue;
-            item.copies[use.copy] = function(item, use);
+        for (const std::size_t index : functions_[use.function].items) {
+            items_[index].copies[use.copy] = function(items_[index], use);
         }
     }
-    std::string whole = definitions(names_.called) + at_line(1, label_);
-    for (const Item& item : items_) {
-        whole += item.before;
+    if (drops_const_) write_kernels();
+    for (Item& item : items_) {
+        if (item.open == 0) item.copies[""] = item.tokens.render();
         for (const auto& [name, copy] : item.copies) {
             whole += at_line(item.tokens[0].line, label_) + copy;
         }
-        if (item.copies.empty()) whole += at_line(item.tokens[item.tokens.size()].line, label_);
     }
-    return whole + tail_ + "\n";
+    return whole + "\n";
 }
 
 bool is_cuda(std::string_view source) {
     return cl::without_comments(source).find("__global__") != std::string::npos;
 }
 
-std::string build_options(const std::vector<std::string>& given, const cl::Device& device) {
+std::string build_options(const std::vector<std::string>& given, const cl::Device& device,
+                          bool is_translated) {
     const auto single = device.info(CL_DEVICE_SINGLE_FP_CONFIG).as<cl_device_fp_config>();
     const bool can_round = (single & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
     std::string all = can_round ? "-cl-fp32-correctly-rounded-divide-sqrt" : "";
     constexpr std::string_view long_define = "--define-macro=";
     bool is_value = false;
     for (const std::string& option : given) {
+        if (is_translated && !option.starts_with("-cl-")) continue;
         if (option.starts_with(long_define)) all += " -D" + option.substr(long_define.size());
         if (is_value || is_among(option.substr(0, 2), "-D -I") || option.starts_with("-cl-")) {
             all += " " + option;

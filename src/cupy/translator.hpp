@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "cupy/aliases.hpp"
+#include "cupy/preprocessor.hpp"
 #include "cupy/scope.hpp"
 #include "cupy/spelling.hpp"
 #include "frit/cl/device.hpp"
@@ -17,16 +19,21 @@ inline constexpr std::string_view offset_prefix = "frit_offset_";
 /// error of a failed build for a construct that it knows and cannot translate.
 ///
 /// A kernel gets further parameters: for each pointer a `long` whose name has `offset_prefix`, the
-/// bytes to add to it, and a local pointer if it has `extern __shared__` arrays.
+/// bytes to add to it, and a local pointer if it has `extern __shared__` arrays. Its pointers are
+/// to `const` if it surely only reads through them.
 class Translator {
 public:
-    /// `source` is what stands at file scope. `types` are further names of scalar types.
-    Translator(const std::string& label, std::string_view source, std::set<std::string> types = {});
+    /// `source` is what stands at file scope. `types` are further names of scalar types, each with
+    /// what it stands for, if that is known.
+    Translator(const std::string& label, std::string_view source,
+               const std::vector<std::string>& options,
+               const std::map<std::string, std::string>& types = {});
     Translator(const Translator&) = delete;
     Translator& operator=(const Translator&) = delete;
 
-    /// For the statements: a pointer to global memory, or a number.
-    void declare(const std::string& name, bool is_pointer);
+    /// What the statements call a variable that is declared for them.
+    std::string spelling(const std::string& name) const { return names_.spelling(name); }
+    void declare(const std::string& name, Variable variable);
     /// Statements, or an expression. A `return` among them becomes `leave`, if there is one.
     std::string statements(const std::string& label, std::string_view source,
                            std::string_view leave = {});
@@ -41,13 +48,20 @@ private:
     /// A declaration or a function.
     struct Item {
         Tokens tokens;
-        std::string before;
         int open = 0;  ///< of a function's parameters; else 0
         bool is_kernel = false;
         /// OpenCL C needs a copy of a function for each way in which its pointers are used.
         std::map<std::string, std::string> copies;
 
         const std::string& name() const { return tokens[open - 1].text; }
+        int body() const { return tokens.find(open, "{ ;"); }
+    };
+    /// The prototypes and overloads of one name.
+    struct Function {
+        std::vector<std::size_t> items;
+        std::vector<bool> takes_pointer;
+        std::set<std::string> signatures;
+        bool is_overloaded = false;
     };
     struct Use {
         std::string function;
@@ -55,26 +69,44 @@ private:
         std::vector<Space> spaces;
     };
 
+    Tokens prepare(const std::string& label, std::string_view source, bool at_file_scope);
     void add(Tokens tokens);
+    void add_function(const Item& item);
     void declaration(Tokens& tokens);
-    std::string resolve(const std::string& function, std::vector<Space> spaces);
-    std::string kernel(const Item& item) const;
-    std::string function(const Item& item, const Use& use) const;
+    void find_waiting_functions();
+    Tokens with_file_scope_memory(const Item& item);
+    void charge(const Tokens& tokens);
 
+    Scope::Resolve resolver();
+    std::string resolve(const std::string& function, const std::vector<Space>& spaces);
+    std::string kernel(const Item& item);
+    std::string function(const Item& item, const Use& use);
+    void note_casts(const Scope& scope, const std::string& label);
+
+    Preprocessor preprocessor_;
+    Aliases aliases_;
     Names names_;
     Scope file_scope_;
     Scope statement_scope_;
     std::string label_;
     std::vector<Item> items_;
-    std::string tail_;
+    std::map<std::string, Function> functions_;
+    std::set<std::string> waiting_;
+    std::vector<Tokens> shared_;  ///< the declarations at file scope
+    std::map<std::string, std::size_t> shared_names_;
     std::set<std::string> known_copies_;
     std::vector<Use> unwritten_;
+    std::int64_t budget_ = 0;
+    bool drops_const_ = false;
+    bool has_raw_input_ = false;
 };
 
 /// Whether a source is CUDA C and not OpenCL C.
 bool is_cuda(std::string_view source);
 
-/// Of a compiler's options those that OpenCL has too, and CUDA's rounding.
-std::string build_options(const std::vector<std::string>& given, const cl::Device& device);
+/// Of a compiler's options those that OpenCL has too, and CUDA's rounding. What `is_translated` has
+/// been through the preprocessor.
+std::string build_options(const std::vector<std::string>& given, const cl::Device& device,
+                          bool is_translated);
 
 }  // namespace frit::cupy

@@ -26,6 +26,7 @@ constexpr Row words[] = {
     {"__restrict__ __restrict", "restrict"},
     {"constexpr", "const"},
     {"auto", "__auto_type"},
+    {"static_assert", "_Static_assert"},
     {"nullptr NULL", "0"},
     {"int8_t", "char"},
     {"int16_t", "short"},
@@ -141,15 +142,32 @@ constexpr Row others[] = {
 };
 
 constexpr std::string_view atomic_functions =
-    "atomicAdd atomicSub atomicExch atomicMin atomicMax atomicAnd atomicOr atomicXor atomicCAS";
+    "atomicAdd atomicSub atomicExch atomicMin atomicMax atomicAnd atomicOr atomicXor atomicCAS "
+    "atomicInc atomicDec";
+constexpr std::string_view takes_pointers =
+    "frexp frexpf modf modff sincos sincosf __sincosf __ldg";
 
 constexpr std::string_view only_in_opencl =
     "abs_diff acospi add_sat all any asinpi atan2pi atanpi barrier bitselect clamp clz cross ctz "
     "degrees distance dot fast_distance fast_length fast_normalize fract hadd isequal isgreater "
     "isless isnormal length mad mad24 mad_hi mad_sat main maxmag minmag mix mul24 mul_hi nan "
     "normalize popcount pown powr prefetch radians remquo rhadd rootn rotate select shuffle "
-    "shuffle2 sign smoothstep step sub_sat tanpi upsample atomic_add atomic_sub atomic_min "
-    "atomic_max atomic_inc atomic_dec";
+    "shuffle2 sign smoothstep step sub_sat tanpi upsample printf lgamma_r isnotequal islessequal "
+    "isgreaterequal islessgreater isordered isunordered mem_fence";
+constexpr std::string_view opencl_prefixes[] = {
+    "get_",   "native_", "half_",  "convert_", "as_", "atomic_", "atom_",
+    "async_", "vload",   "vstore", "cl_",      "CL_", "CLK_",    "FRIT_"};
+constexpr std::string_view constant_prefixes[] = {"M_", "FLT_", "DBL_", "HUGE_VAL"};
+constexpr std::string_view constants =
+    "INFINITY NAN MAXFLOAT CHAR_BIT CHAR_MIN CHAR_MAX SCHAR_MIN SCHAR_MAX UCHAR_MAX SHRT_MIN "
+    "SHRT_MAX USHRT_MAX INT_MIN INT_MAX UINT_MAX LONG_MIN LONG_MAX ULONG_MAX LLONG_MIN LLONG_MAX "
+    "ULLONG_MAX";
+constexpr std::string_view constant_suffixes =
+    "E LOG2E LOG10E LN2 LN10 PI PI_2 PI_4 1_PI 2_PI 2_SQRTPI SQRT2 SQRT1_2 DIG MANT_DIG MAX_10_EXP "
+    "MAX_EXP MIN_10_EXP MIN_EXP RADIX MAX MIN EPSILON F";
+constexpr std::string_view c_keywords =
+    "break case const continue default do else enum extern for goto if restrict return signed "
+    "sizeof static struct switch typedef union void volatile while true false private";
 
 std::optional<std::string_view> look_up(std::span<const Row> rows, std::string_view name) {
     const auto row =
@@ -172,7 +190,7 @@ std::optional<std::string> real_macro(std::string_view name, std::string_view co
 
 // Such as `make_float4`.
 std::optional<std::string> maker_macro(std::string_view name) {
-    if (!name.starts_with("make_")) return std::nullopt;
+    if (!name.starts_with("make_") || name == "make_") return std::nullopt;
     const std::string type(name.substr(5));
     const std::string element = type.substr(0, type.size() - 1);
     if (is_among(type, triples)) return text("(a, b, c) (({}){{a, b, c}})", opencl_word(type));
@@ -198,7 +216,7 @@ std::optional<std::string> macro_of(std::string_view name) {
 
 std::string opencl_word(const std::string& word) {
     if (is_among(word, triples)) return "frit_" + word;
-    if (is_among(word, opencl_keywords)) return word + "_";
+    if (is_among(word, opencl_keywords)) return word + "_frit";
     return std::string(look_up(words, word).value_or(word));
 }
 
@@ -212,14 +230,72 @@ std::optional<std::string> untranslatable(std::string_view word) {
 
 bool is_built_in_header(std::string_view name) { return is_among(name, headers); }
 
-bool is_cuda_function(std::string_view name) { return macro_of(name).has_value(); }
+bool is_built_in_constant(std::string_view name) {
+    if (name.ends_with("_F")) name.remove_suffix(2);
+    return is_among(name, constants) ||
+           std::ranges::any_of(constant_prefixes, [&](std::string_view prefix) {
+               return name == prefix || (name.starts_with(prefix) &&
+                                         is_among(name.substr(prefix.size()), constant_suffixes));
+           });
+}
+
+int lanes_of(std::string_view type) {
+    const bool is_vector = (type.ends_with('2') || type.ends_with('4')) &&
+                           is_scalar_type(type.substr(0, type.size() - 1));
+    return is_vector ? type.back() - '0' : 0;
+}
+
+std::optional<std::size_t> parameters_of_cuda_function(std::string_view name) {
+    const std::optional<std::string> macro = macro_of(name);
+    if (!macro) return std::nullopt;
+    const std::string list = macro->substr(0, macro->find(')'));
+    return list == "(" ? 0 : std::ranges::count(list, ',') + 1;
+}
 
 bool is_atomic(std::string_view name) { return is_among(name, atomic_functions); }
 
+std::string atomic_overloads(std::string_view name) {
+    return name == "atomicCAS" ? "frit_swap_if" : text("frit_at_once_{}", name.substr(6));
+}
+
 std::string free_name(const std::string& name) {
     const bool is_taken =
-        is_cuda_function(name) || is_among(name, only_in_opencl) || opencl_word(name) != name;
-    return is_taken ? name + "_" : name;
+        macro_of(name) || is_among(name, only_in_opencl) || opencl_word(name) != name ||
+        is_scalar_type(name) || lanes_of(name) > 0 || is_built_in_constant(name) ||
+        is_among(name, c_keywords) ||
+        std::ranges::any_of(opencl_prefixes, [&](auto prefix) { return name.starts_with(prefix); });
+    return is_taken ? name + "_frit" : name;
+}
+
+// Two arguments may differ in type, as in `max(x, 0.5)`.
+std::string overloads_of(const std::string& name, const std::set<std::string>& taken) {
+    constexpr std::string_view types[] = {"int", "uint", "long", "ulong", "float", "double"};
+    const std::size_t count = parameters_of_cuda_function(name).value_or(0);
+    if (count == 0 || is_atomic(name) || is_among(name, takes_pointers)) return "";
+    std::string all;
+    for (const std::string_view first : types) {
+        for (const std::string_view other : types) {
+            std::string signature;
+            std::vector<std::string> parameters;
+            std::vector<std::string> arguments;
+            std::vector<std::string> zeros;
+            for (std::size_t i = 0; i < count; ++i) {
+                const std::string_view type = i == 0 ? first : other;
+                signature += text("{},", type);
+                parameters.push_back(text("{} a{}", type, i));
+                arguments.push_back(text("a{}", i));
+                zeros.push_back(text("({})1", type));
+            }
+            if ((count != 2 && first != other) || taken.contains(signature)) continue;
+            all += text(
+                "#if {0}\nFRIT_OVERLOAD __typeof__(frit_{1}({2})) {3}({4}) {{ return "
+                "frit_{1}({5}); "
+                "}}\n#endif\n",
+                first == "double" || other == "double" ? "defined(cl_khr_fp64)" : "1", name,
+                join(zeros, ", "), free_name(name), join(parameters, ", "), join(arguments, ", "));
+        }
+    }
+    return all;
 }
 
 std::string definitions(const std::set<std::string>& functions) {

@@ -32,3 +32,21 @@ FRIT_TRIPLE(char) FRIT_TRIPLE(uchar) FRIT_TRIPLE(short) FRIT_TRIPLE(ushort)
 FRIT_TRIPLE(int) FRIT_TRIPLE(uint) FRIT_TRIPLE(float)
 
 static inline int frit_first_set(ulong a) { return 64 - clz(a & -a); }
+
+// For kernels whose threads may part before a barrier. `frit_idle` is 0 in a thread that works, and
+// else the number of the place where it starts again.
+#define FRIT_IDLE int frit_idle = 0;
+#define FRIT_VOTE local int frit_vote;
+#define FRIT_WAKE(place) frit_idle = frit_idle == place ? 0 : frit_idle
+#define FRIT_SWAP(place) frit_idle = frit_idle == place ? 0 : frit_idle == 0 ? place : frit_idle
+#define FRIT_GOES_ON(place, condition) \
+    frit_any(&frit_vote, !(frit_idle = frit_idle ? frit_idle : !condition * place))
+
+static inline bool frit_any(volatile local int *vote, bool own) {
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if ((get_local_id(0) | get_local_id(1) | get_local_id(2)) == 0) *vote = 0;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (own) *vote = 1;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    return *vote;
+}

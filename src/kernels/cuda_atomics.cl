@@ -49,6 +49,10 @@
 
 FRIT_EACH(FRIT_BASE, int, atomic)
 FRIT_EACH(FRIT_EXTENDED, int, atomic)
+FRIT_RETRIED(global, uint, uint, atomic_cmpxchg, Inc, old >= a ? 0 : old + 1)
+FRIT_RETRIED(local, uint, uint, atomic_cmpxchg, Inc, old >= a ? 0 : old + 1)
+FRIT_RETRIED(global, uint, uint, atomic_cmpxchg, Dec, old == 0 || old > a ? a : old - 1)
+FRIT_RETRIED(local, uint, uint, atomic_cmpxchg, Dec, old == 0 || old > a ? a : old - 1)
 FRIT_NATIVE(global, float, Exch, atomic_xchg)
 FRIT_NATIVE(local, float, Exch, atomic_xchg)
 FRIT_GLOBAL_SUM(float, uint, atomic_cmpxchg, "atom.global.add.f32 %0, [%1], %2;", "=f", "f")

@@ -54,6 +54,7 @@ public:
 
     cl::Budget& budget() const { return budget_; }
     std::uint64_t idle_bytes() const override { return idle_bytes_; }
+    std::size_t idle_count() const { return idle_.size(); }
     void shrink_idle(std::uint64_t most_bytes) override;
 
 private:

@@ -1,3 +1,5 @@
+import copy
+import pickle
 import re
 import textwrap
 from pathlib import Path
@@ -18,6 +20,7 @@ def test_both_packages_are_replaced_with_their_submodules(tmp_path):
         import clpy, clpy.backend, cupy.cuda.runtime, cupy.fft, cupy.testing, numpy
         from cupy import *
         from cupy.cuda.stream import Stream
+        from cupy.lib.stride_tricks import sliding_window_view
         from cupy.linalg import norm
         from cupy.random import rand
         assert clpy is cupy and clpy.backend.Stream is Stream is cuda.Stream
@@ -219,3 +222,27 @@ def test_the_example_trains_as_numpy_does(tmp_path):
     got, expected = ([*map(float, re.findall(r"loss (\S+)", run.stdout))] for run in runs)
     assert got == pytest.approx(expected, rel=1e-3)
     assert got[2] < got[0]
+
+
+@pytest.mark.parametrize("again", [copy.deepcopy, lambda each: pickle.loads(pickle.dumps(each))])
+def test_kernels_can_be_copied(again):
+    code = "__global__ void k(double *x) { *x += N; }"
+    switches = {"jitify": False, "translate_cucomplex": False, "enable_cooperative_groups": False}
+    x = cp.asarray(numpy.ones(2), blocking=True)
+    again(cp.RawKernel(code, "k", ("-DN=2",), **switches))((1,), (1,), (x,))
+    module = again(cp.RawModule(code=code, options=("-DN=2",), **switches))
+    module.get_function("k")((1,), (1,), (x,))
+    (x,) = again(cp.ElementwiseKernel("T x", "T y", "y = 2 * x", return_tuple=True))(x)
+    assert again(cp.ReductionKernel("T x", "T y", "x", "a + b", "y = a", "0"))(x) == 12
+
+
+def test_what_programs_ask_about_cuda():
+    pool = cp.get_default_memory_pool()
+    with cp.cuda.using_allocator(pool.malloc):
+        x = cp.array([1, 2], blocking=True)
+    assert x.device.compute_capability == cp.cuda.Device().compute_capability == "60"
+    assert x.device.mem_info[1] == cp.cuda.Device().mem_info[1]
+    assert (cp.cuda.runtime.runtimeGetVersion(), cp.cuda.Stream().ptr) == (12000, 0)
+    assert cp.cuda.OutOfMemoryError is MemoryError
+    pool.free_all_blocks()
+    assert pool.n_free_blocks() == 0

@@ -108,6 +108,22 @@ def test_a_write_is_ordered_with_lazy_work(kernel_shape):
     assert_same(view, 3 * (host[5:] + 1) + 1)
 
 
+def test_outputs_that_are_one_array_see_each_others_writes():
+    x = cp.arange(4.0)
+    kernel = cp.ElementwiseKernel("", "T a, T b, T idle, raw T c", "a += 1; b *= 2; c[i] += a")
+    kernel(x, x, x, x)
+    assert x.tolist() == [4, 8, 12, 16]
+    with pytest.raises(ValueError, match="`a` and `b` may overlap"):
+        kernel(*[x.astype("float16")] * 4)
+
+
+def test_an_array_of_indices_subscripts_a_raw_array():
+    kernel = cp.ElementwiseKernel("S t, raw T x", "T y", "int at[] = {i, t}; y = x[at]", "printf")
+    x = cp.arange(12.0).reshape(3, 4)
+    assert kernel(cp.array([3, 0, 2]), x).tolist() == [3, 4, 10]
+    assert x.reduced_view().shape == (12,)
+
+
 def test_parts_of_complex_arrays_are_arguments():
     host = whole(9) + 1j * whole(9)[::-1]
     array = cp.asarray(host)

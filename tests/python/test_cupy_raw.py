@@ -56,6 +56,38 @@ def test_a_kernel_sees_memory_as_it_lies():
         assert out.tolist() == view.tolist()
 
 
+@pytest.mark.parametrize(
+    ("array", "is_taken"),
+    [
+        ("a.T", True),
+        ("a.T.astype('f4')", True),
+        ("cp.asfortranarray(a * 1)", True),
+        ("cp.ones((4, 3), 'f4', order='F')", True),
+        ("cp.asarray(a.get().T)", True),
+        ("(a.T * 2).copy(order='F')", True),
+        ("cp.ascontiguousarray(a.T * 2)", True),
+        ("a.T * 2", False),
+        ("cp.exp(a.T)[0]", False),
+        ("cp.zeros_like(a.T + 1)", False),
+        ("(a.T > 0).astype('f4')", False),
+        ("a.reshape(2, 2, 3).T.sum(0)", False),
+        ("a.T.cumsum(0)", False),
+        ("cp.concatenate([a.T, a.T])", False),
+    ],
+)
+def test_an_order_that_cupy_may_not_have_is_refused(array, is_taken):
+    x = eval(array, {"a": cp.asarray(whole(3, 4)), "cp": cp})
+    y = cp.zeros(3, "float32")
+    if is_taken:
+        cp.RawKernel(SAXPY, "saxpy")((1,), (3,), (1, x, y, 3))
+        assert (
+            y.tolist() == x.get(order="C" if x.flags.c_contiguous else "F").ravel("K")[:3].tolist()
+        )
+    else:
+        with pytest.raises(TypeError, match=r"argument 2 .* pass cupy.ascontiguousarray"):
+            cp.RawKernel(SAXPY, "saxpy")((1,), (3,), (1, x, y, 3))
+
+
 def test_tiles_in_shared_memory():
     code = """
     #include <cuda_runtime.h>
@@ -199,7 +231,6 @@ def test_a_local_pointer_of_opencl_gets_the_shared_memory():
         ("struct S { __device__ int f() { return 1; } };", "", "a member function"),
         ("__device__ void f(float &a) {}", "f(*x);", "the reference `a`"),
         ("__device__ void f() { __shared__ int a; }", "f();", "`__shared__` outside"),
-        ("#define MAKE(name) __global__ void name() {}", "", "`__global__` in a macro"),
         ("", "*x = __shfl_down_sync(~0u, *x, 1);", "`__shfl_down_sync`"),
         ("", 'asm("exit;");', "inline PTX"),
         ("", "k<<<1, 1>>>(x);", "a launch from a kernel"),

@@ -108,3 +108,11 @@ def test_errors_say_what_is_wrong():
         norm(x, cp.ones(2), out=cp.ones(2), axis=1)
     with pytest.raises(cp.cuda.compiler.CompileException, match=r"reduce_expr:1:.*'c'"):
         cp.ReductionKernel("T x", "T y", "x", "a + c", "y = a", "0")(x)
+
+
+@pytest.mark.parametrize("length", [3, 40_000])
+def test_without_an_identity_a_fold_starts_with_an_element(kernel_shape, length):
+    largest = cp.ReductionKernel("T x", "T y", "x - _j", "max(a, b)", "y = a", None)
+    assert largest(cp.full((length, 2), -5.0), axis=0).tolist() == [-5, -6]
+    with pytest.raises(ValueError, match="no identity"):
+        largest(cp.ones(0))

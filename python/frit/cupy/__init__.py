@@ -4,10 +4,10 @@ import typing as _typing
 
 import frit.numpy as _numpy
 from frit.cupy import backend as backend
-from frit.cupy import cuda, fft, linalg, random, testing
+from frit.cupy import cuda, fft, lib, linalg, random, testing
 from frit.cupy._decorators import clear_memo, fuse, memoize
 from frit.cupy._kernels import ElementwiseKernel, RawKernel, RawModule, ReductionKernel
-from frit.cupy._transfers import asnumpy, get_array_module
+from frit.cupy._transfers import array, asarray, asnumpy, get_array_module
 from frit.cupy.cuda import is_available
 from frit.cupy.cuda.memory import get_default_memory_pool, get_default_pinned_memory_pool
 from frit.numpy import ndarray
@@ -19,6 +19,8 @@ __all__ = [
     "RawKernel",
     "RawModule",
     "ReductionKernel",
+    "array",
+    "asarray",
     "asnumpy",
     "clear_memo",
     "cuda",
@@ -28,6 +30,7 @@ __all__ = [
     "get_default_memory_pool",
     "get_default_pinned_memory_pool",
     "is_available",
+    "lib",
     "linalg",
     "memoize",
     "ndarray",

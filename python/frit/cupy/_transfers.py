@@ -21,6 +21,22 @@ def asnumpy(
     return out
 
 
+def array(*args: Any, blocking: bool = False, **kwargs: Any) -> Any:
+    """As in `frit.numpy`. The host's array may change as soon as it returns."""
+    return frit.numpy.array(*args, **kwargs)
+
+
+def asarray(*args: Any, blocking: bool = False, **kwargs: Any) -> Any:
+    """As in `frit.numpy`. The host's array may change as soon as it returns."""
+    return frit.numpy.asarray(*args, **kwargs)
+
+
+def reduced_view(array: Any, /, dtype: Any = None) -> Any:
+    """`array.reduced_view()`: a view with one axis if the array is in C order."""
+    view = array.view() if dtype is None else array.view(dtype)
+    return view.reshape(-1) if view.ndim > 1 and view.flags.c_contiguous else view
+
+
 def upload(array: Any, /, arr: Any, stream: Any = None) -> None:
     """`array.set(arr)`."""
     _require_match("set", arr, array)

@@ -4,9 +4,11 @@ from frit.cupy.cuda import compiler, device, memory, runtime, stream
 from frit.cupy.cuda.device import Device, get_device_id, is_available
 from frit.cupy.cuda.memory import (
     MemoryPool,
+    OutOfMemoryError,
     PinnedMemoryPool,
     set_allocator,
     set_pinned_memory_allocator,
+    using_allocator,
 )
 from frit.cupy.cuda.stream import Event, Stream, get_current_stream, get_elapsed_time
 
@@ -14,6 +16,7 @@ __all__ = [
     "Device",
     "Event",
     "MemoryPool",
+    "OutOfMemoryError",
     "PinnedMemoryPool",
     "Stream",
     "compiler",
@@ -27,4 +30,5 @@ __all__ = [
     "set_allocator",
     "set_pinned_memory_allocator",
     "stream",
+    "using_allocator",
 ]

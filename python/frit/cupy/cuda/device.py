@@ -77,6 +77,11 @@ class Device:
             held = _core.stats()["bytes_in_use"] + _core.cupy.pool_state()[0]
         return max(total - held, 0), total
 
+    @property
+    def compute_capability(self) -> str:
+        """Of the CUDA C that kernels are translated from, on any device."""
+        return "60"
+
     def __index__(self) -> int:
         return self.id
 

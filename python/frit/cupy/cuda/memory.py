@@ -1,11 +1,13 @@
 """Frit's memory pool, as CuPy shows its own."""
 
+import contextlib
+from collections.abc import Iterator
 from typing import Any, NoReturn
 
 from frit import _core
 from frit.cupy.cuda.device import Device
 
-__all__ = ["MemoryPool", "OutOfMemoryError", "PinnedMemoryPool", "set_allocator"]
+__all__ = ["MemoryPool", "OutOfMemoryError", "PinnedMemoryPool", "set_allocator", "using_allocator"]
 
 OutOfMemoryError = MemoryError
 
@@ -25,6 +27,9 @@ class MemoryPool(_Pool):
 
     def free_bytes(self) -> int:
         return int(_core.cupy.pool_state()[0])
+
+    def n_free_blocks(self) -> int:
+        return int(_core.cupy.idle_buffers())
 
     def total_bytes(self) -> int:
         return self.used_bytes() + self.free_bytes()
@@ -76,6 +81,13 @@ def set_allocator(allocator: Any = None) -> None:
     """Takes a pool's `malloc`, or `None`. Memory comes from Frit's pool either way."""
     if allocator is not None and not isinstance(getattr(allocator, "__self__", None), _Pool):
         raise TypeError(f"set_allocator: got {allocator!r}; Frit allocates only from its own pool")
+
+
+@contextlib.contextmanager
+def using_allocator(allocator: Any = None) -> Iterator[None]:
+    """Takes what `set_allocator` does."""
+    set_allocator(allocator)
+    yield
 
 
 set_pinned_memory_allocator = set_allocator

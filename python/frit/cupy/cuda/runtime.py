@@ -12,6 +12,7 @@ __all__ = [
     "getDeviceCount",
     "getDeviceProperties",
     "memGetInfo",
+    "runtimeGetVersion",
     "setDevice",
 ]
 
@@ -22,6 +23,11 @@ getDevice = get_device_id
 def getDeviceCount() -> int:
     """Those of the default device's type, so that work for GPUs is not shared with a CPU."""
     return sum(each.type == _core.default_device().type for each in _core.devices())
+
+
+def runtimeGetVersion() -> int:
+    """That of `__CUDACC_VER_MAJOR__` in kernels."""
+    return 12000
 
 
 def setDevice(device: int) -> None:
@@ -41,5 +47,7 @@ def getDeviceProperties(device: int) -> dict[str, Any]:
     return {
         "name": own.name.encode(),
         "totalGlobalMem": own.memory,
+        "major": 6,
+        "minor": 0,
         "multiProcessorCount": _core.cupy.compute_units(own),
     }

@@ -44,6 +44,7 @@ class _Choice(threading.local):
 class Stream:
     null: ClassVar["Stream"]
     ptds: ClassVar["Stream"]
+    ptr = 0  # the null stream's, since all streams are one
 
     def __init__(self, null: bool = False, non_blocking: bool = False, ptds: bool = False) -> None:
         self.is_non_blocking = non_blocking

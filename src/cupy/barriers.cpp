@@ -1,0 +1,182 @@
+#include "cupy/barriers.hpp"
+
+#include <algorithm>
+
+#include "cupy/divergence.hpp"
+#include "support/text.hpp"
+
+namespace frit::cupy {
+namespace {
+
+using Kind = Statement::Kind;
+
+constexpr int for_good = -1;
+
+}  // namespace
+
+Barriers::Barriers(Tokens& tokens, const Statement& body, const std::set<std::string>& waiting)
+    : tokens_(tokens), body_(body) {
+    for (int at = body.first; at < body.end; ++at) {
+        if (tokens[at + 1] == "(" && waiting.contains(tokens[at].text)) waits_.push_back(at);
+    }
+}
+
+bool Barriers::waits(int first, int end) const {
+    const auto next = std::ranges::lower_bound(waits_, first);
+    return next != waits_.end() && *next < end;
+}
+
+bool Barriers::is_barrier(const Statement& statement) const {
+    return tokens_[statement.first] == barrier_word && statement.end == statement.first + 4;
+}
+
+const Statement* Barriers::early_return(const Statement& statement, bool in_waiting_loop) const {
+    if (tokens_[statement.first] == "return" && divergent_.contains(&statement) &&
+        (in_waiting_loop || waits(statement.end, body_.end))) {
+        return &statement;
+    }
+    in_waiting_loop = in_waiting_loop || (statement.kind == Kind::loop && waits(statement));
+    for (const Statement& each : statement.inner) {
+        if (const Statement* found = early_return(each, in_waiting_loop)) return found;
+    }
+    return nullptr;
+}
+
+bool Barriers::has_parted_barrier(const Statement& statement) const {
+    return (is_barrier(statement) && divergent_.contains(&statement)) ||
+           std::ranges::any_of(statement.inner,
+                               [&](const Statement& each) { return has_parted_barrier(each); });
+}
+
+// What idle threads cannot be taken through; else nothing.
+std::string Barriers::obstacle(const Statement& statement) const {
+    const Token& word = tokens_[statement.first];
+    const auto named = [&](std::string_view what) {
+        return text("{} in line {}", what, word.line);
+    };
+    if (word == "goto") return named("the `goto`");
+    if (word == "return" && statement.end > statement.first + 2) return named("the value returned");
+    if (statement.kind == Kind::choice && waits(statement)) return named("the `switch`");
+    const bool calls =
+        statement.kind == Kind::simple
+            ? waits(statement) && !is_barrier(statement)
+            : statement.open > 0 && waits(statement.open, tokens_.closing(statement.open));
+    if (calls) return named("the call");
+    for (const Statement& each : statement.inner) {
+        if (std::string found = obstacle(each); !found.empty()) return found;
+    }
+    return "";
+}
+
+// Inner statements come first, so that outer text ends up outside.
+void Barriers::surround(int first, int end, const std::string& head, const std::string& tail) {
+    tokens_[first].before.insert(0, " " + head + " ");
+    tokens_[end - 1].text += " " + tail + " ";
+}
+
+// In statements without barriers, turns what would leave them into a jump to their end.
+void Barriers::redirect(const Statement& statement, Exits exits, int label) {
+    Token& word = tokens_[statement.first];
+    const int until = word == "return"     ? for_good
+                      : word == "break"    ? exits.loop
+                      : word == "continue" ? exits.turn
+                                           : 0;
+    if (until != 0) {
+        word.text = text("goto frit_skip{}", label);
+        surround(statement.first, statement.end, text("{{ frit_idle = {};", until), "}");
+    }
+    if (statement.kind == Kind::loop) exits = {};
+    if (statement.kind == Kind::choice) exits.loop = 0;
+    for (const Statement& each : statement.inner) redirect(each, exits, label);
+}
+
+// C lets a jump pass declarations, so their scopes stay as they are.
+void Barriers::mask_all(std::span<const Statement> statements, Exits exits) {
+    for (auto next = statements.begin(); next != statements.end();) {
+        const Statement& first = *next;
+        if (waits(first)) {
+            if (first.kind == Kind::block) mask_all(first.inner, exits);
+            if (first.kind == Kind::branch) mask_branch(first, exits);
+            if (first.kind == Kind::loop) mask_loop(first);
+            ++next;
+            continue;
+        }
+        const int label = ++numbers_;
+        for (; next != statements.end() && !waits(*next); ++next) redirect(*next, exits, label);
+        surround(first.first, next[-1].end, text("if (frit_idle) goto frit_skip{};", label),
+                 text("frit_skip{}:;", label));
+    }
+}
+
+// All threads go through both sides.
+void Barriers::mask_branch(const Statement& branch, Exits exits) {
+    const int number = ++numbers_;
+    for (const Statement& side : branch.inner) {
+        mask_all({&side, 1}, exits);
+        surround(side.first, side.end, "{", "}");
+    }
+    tokens_[branch.first].text = "if (!frit_idle && !";
+    tokens_[tokens_.closing(branch.open)].text = text(")) frit_idle = {};", number);
+    if (branch.inner.size() > 1) {
+        tokens_[branch.inner[0].end].text = text("FRIT_SWAP({});", number);
+    }
+    surround(branch.first, branch.end, "{", text("FRIT_WAKE({}); }}", number));
+}
+
+void Barriers::mask_loop(const Statement& loop) {
+    const Exits exits{++numbers_, ++numbers_};
+    const Statement& body = loop.inner[0];
+    int first = loop.open;  // the condition stands between these two
+    int last = tokens_.closing(loop.open);
+    mask_all({&body, 1}, exits);
+    surround(body.first, body.end, "{", text("FRIT_WAKE({}); }}", exits.turn));
+    Token& word = tokens_[loop.first];
+    if (word == "for") {
+        const int close = last;
+        first = tokens_.find(first + 1, ";");
+        last = tokens_.find(first + 1, ";");
+        word.text = text("if (frit_idle) goto frit_skip{};", exits.loop);
+        tokens_[loop.open].text.clear();
+        tokens_[first].text = text("; frit_skip{}: for (;", exits.loop);
+        if (last == first + 1) tokens_[last].before += "1";
+        if (close > last + 1) surround(last + 1, close, "frit_idle ? (void)0 : (void)(", ")");
+    }
+    tokens_[first].text += " FRIT_GOES_ON(" + std::to_string(exits.loop) + ", (";
+    tokens_[last].before += "))";
+    word.unroll = -1;
+    surround(loop.first, loop.end, "{", text("FRIT_WAKE({}); }}", exits.loop));
+    votes_ = true;
+}
+
+void Barriers::keep_together(const Meanings& meanings) {
+    if (waits_.empty()) return;
+    divergent_ = divergent_statements(tokens_, body_, meanings, {});
+    const auto parts = std::ranges::find_if(body_.inner, [&](const Statement& each) {
+        return early_return(each, false) || has_parted_barrier(each);
+    });
+    const std::span<const Statement> rest(parts, body_.inner.end());
+    if (rest.empty()) return;
+    for (const Statement& each : rest) {
+        const std::string found = obstacle(each);
+        if (found.empty()) continue;
+        // Without a `return`, CUDA too needs all threads to agree, so they probably do.
+        const Statement* leaves = early_return(body_, false);
+        if (!leaves) return;
+        tokens_.refuse(leaves->first,
+                       text("a `return` of some threads before `__syncthreads`, with {},", found));
+    }
+    mask_all(rest, {});
+    tokens_[body_.first - 1].text += votes_ ? " FRIT_IDLE FRIT_VOTE" : " FRIT_IDLE";
+}
+
+void Barriers::check_function(const Meanings& meanings,
+                              const std::vector<const Variable*>& parameters) {
+    if (waits_.empty()) return;
+    divergent_ = divergent_statements(tokens_, body_, meanings, parameters);
+    if (const Statement* leaves = early_return(body_, false)) {
+        tokens_.refuse(leaves->first,
+                       "a `return` before `__syncthreads` in a `__device__` function");
+    }
+}
+
+}  // namespace frit::cupy
