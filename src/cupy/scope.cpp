@@ -34,8 +34,14 @@ void fill_lanes(Tokens& tokens, int open, int lanes) {
 /// One call of `qualify`.
 class Scope::Walk {
 public:
-    Walk(Scope& scope, Tokens& tokens, bool is_kernel)
-        : scope_(scope), tokens_(tokens), is_kernel_(is_kernel), meanings_(tokens.size()) {}
+    // Nothing of a function is known where its struct stands.
+    Walk(Scope& scope, Tokens& tokens, Owner owner, const std::string& memory)
+        : scope_(scope),
+          tokens_(tokens),
+          owner_(owner),
+          memory_(memory),
+          meanings_(tokens.size()),
+          depth_(owner == Owner::function ? 1 : 0) {}
 
     Meanings run(const Statement& body) &&;
 
@@ -61,10 +67,11 @@ private:
 
     Scope& scope_;
     Tokens& tokens_;
-    bool is_kernel_;
+    Owner owner_;
+    const std::string& memory_;
     Meanings meanings_;
     std::map<std::string, std::vector<int>> assignments_;
-    int depth_ = 0;
+    int depth_;
     std::set<std::string> nested_types_;
     std::string hoisted_;
 };
@@ -91,8 +98,9 @@ void Scope::forget_after(std::size_t count) {
     for (; declared_.size() > count; declared_.pop_back()) visible_[declared_.back()].pop_back();
 }
 
-Meanings Scope::qualify(Tokens& tokens, const Statement& body, bool is_kernel) {
-    return Walk(*this, tokens, is_kernel).run(body);
+Meanings Scope::qualify(Tokens& tokens, const Statement& body, Owner owner,
+                        const std::string& memory) {
+    return Walk(*this, tokens, owner, memory).run(body);
 }
 
 // Where the first pointer in an expression points.
@@ -223,24 +231,26 @@ void Scope::Walk::declaration(int first, int end) {
 
 // OpenCL C wants local memory in a kernel's outermost block, where it needs a name of its own.
 void Scope::Walk::shared_declaration(int first, int end) {
-    if (!is_kernel_) tokens_.refuse(first, "`__shared__` outside a `__global__` function");
+    if (owner_ == Owner::snippet) tokens_.refuse(first, "`__shared__` outside a raw kernel");
     const std::vector<Declarator> all = Declarator::all_at(tokens_, first);
     const bool is_dynamic = tokens_.has(first, all[0].first, "extern");
     const bool moves = depth_ > 0 && !is_dynamic;
+    const bool is_member = moves && owner_ == Owner::function;
+    std::vector<Variable*> declared;
     for (int at = first; at < all[0].first; ++at) {
         if (tokens_[at].is_among("extern static")) tokens_[at].text.clear();
-        if (tokens_[at] == "__shared__") tokens_[at].text = "__local";
+        if (tokens_[at] == "__shared__") tokens_[at].text = is_member ? "" : "__local";
     }
     for (const Declarator& each : all) {
         if (each.stars > 0) tokens_.refuse(each.name, "a `__shared__` pointer");
         const std::string name = tokens_[each.name].text;
         expression(each.name + 1, each.end);
-        meanings_[std::max(each.name, first)] = &scope_.declare(
+        meanings_[std::max(each.name, first)] = declared.emplace_back(&scope_.declare(
             name, {.home = Space::local,
                    .target = Space::local,
                    .levels = each.brackets,
                    .is_nested = depth_ > 0,
-                   .spelling = moves ? text("frit_shared{}_{}", each.name, name) : ""});
+                   .spelling = moves ? text("frit_shared{}_{}", each.name, name) : ""}));
         if (!is_dynamic) continue;
         if (tokens_[each.name + 2] != "]") {
             tokens_.refuse(first, "`extern __shared__` without `[]`");
@@ -259,7 +269,10 @@ void Scope::Walk::shared_declaration(int first, int end) {
         if (tokens_[at] != ";") tokens_[at].text.clear();
         meanings_[at] = nullptr;
     }
-    hoisted_ += " " + *moved;
+    (is_member ? scope_.members_ : hoisted_) += " " + *moved;
+    for (Variable* each : declared) {
+        if (is_member) each->spelling = text("{}->{}", memory_, each->spelling);
+    }
 }
 
 // As in `int place[] = {row, column}; x[place]`.

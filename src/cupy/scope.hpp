@@ -41,13 +41,18 @@ public:
     /// Hears of each call, and gives the function to call for arguments that point there.
     using Resolve = std::function<std::string(const std::string&, const std::vector<Space>&)>;
 
+    enum class Owner : std::uint8_t { kernel, function, snippet };
+
     explicit Scope(Resolve resolve, const Scope* outer = nullptr)
         : resolve_(std::move(resolve)), outer_(outer) {}
 
     Variable& declare(const std::string& name, Variable variable);
-    /// Gives the pointers in a function's statements their address spaces. Only a kernel may have
-    /// shared memory.
-    Meanings qualify(Tokens& tokens, const Statement& body, bool is_kernel);
+    /// Gives the pointers in some statements their address spaces. The shared memory of a function
+    /// moves to a struct, to which `memory` points.
+    Meanings qualify(Tokens& tokens, const Statement& body, Owner owner,
+                     const std::string& memory = {});
+    /// The declarations for that struct.
+    const std::string& members() const { return members_; }
     /// Whether there was an `extern __shared__` array. It points to `frit_shared`.
     bool has_dynamic_memory() const { return has_dynamic_memory_; }
     /// The line of a cast that may make constant global memory writable, or 0.
@@ -64,6 +69,7 @@ private:
     std::deque<Variable> variables_;
     std::map<std::string, std::vector<const Variable*>> visible_;
     std::vector<std::string> declared_;
+    std::string members_;
     bool has_dynamic_memory_ = false;
     int drops_const_at_ = 0;
 };

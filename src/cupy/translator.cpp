@@ -115,7 +115,7 @@ Translator::Translator(const std::string& label, std::string_view source,
         end = end_of_item(all, first);
         add(all.part(first, end));
     }
-    find_waiting_functions();
+    follow_calls();
 }
 
 Tokens Translator::prepare(const std::string& label, std::string_view source, bool at_file_scope) {
@@ -128,16 +128,13 @@ void Translator::add(Tokens tokens) {
     tokens[0].before.clear();
     const int open = parameters_of(tokens, 0);
     if (open == 0 && tokens.has(0, tokens.find(0, "= {"), "__shared__")) {
-        for (const Declarator& each : Declarator::all_at(tokens, 0)) {
-            shared_names_[tokens[each.name].text] = shared_.size();
-        }
-        erase(tokens, 0, tokens.size(), "__device__");
-        shared_.push_back(std::move(tokens));
-        return;
+        return shared_.add_declaration(std::move(tokens));
     }
     const bool is_kernel = tokens.has(0, open, "__global__");
     if (open == 0) declaration(tokens);
     erase(tokens, 0, open, "__device__ __global__ static extern");
+    if (open > 0) tokens = shared_.with_declarations(tokens, open, is_kernel);
+    charge(tokens);
     items_.push_back({std::move(tokens), open, is_kernel});
     if (open > 0 && !is_kernel) add_function(items_.back());
 }
@@ -159,19 +156,15 @@ void Translator::add_function(const Item& item) {
     function.signatures.insert(signature);
 }
 
-void Translator::find_waiting_functions() {
-    std::multimap<std::string, std::string> callers;
+void Translator::follow_calls() {
+    Calls calls;
     for (const Item& item : items_) {
-        for (int at = item.open; at > 0 && at < item.tokens.size(); ++at) {
-            if (item.tokens[at + 1] == "(") callers.emplace(item.tokens[at].text, item.name());
-        }
+        if (item.open > 0) calls.add(item.tokens, item.open);
     }
-    for (std::vector open{std::string(barrier_word)}; !open.empty();) {
-        const std::string name = std::move(open.back());
-        open.pop_back();
-        if (!waiting_.insert(name).second) continue;
-        for (auto [at, end] = callers.equal_range(name); at != end; ++at)
-            open.push_back(at->second);
+    waiting_ = calls.reaching(std::string(barrier_word));
+    for (Item& item : items_) {
+        if (item.open == 0 || item.is_kernel) continue;
+        item.memory = shared_.add_function(item.tokens, item.open, calls);
     }
 }
 
@@ -210,8 +203,12 @@ std::string Translator::statements(const std::string& label, std::string_view so
         if (tokens[at + 1] == "(" && waiting_.contains(tokens[at].text)) {
             tokens.refuse(at, "`__syncthreads` outside a raw kernel");
         }
+        if (tokens[at + 1] == "(" && (shared_.needs_dynamic_memory(tokens[at].text) ||
+                                      !shared_.variables(tokens[at].text).empty())) {
+            tokens.refuse(at, "`__shared__` outside a raw kernel");
+        }
     }
-    statement_scope_.qualify(tokens, Statement::all_from(tokens, 0), false);
+    statement_scope_.qualify(tokens, Statement::all_from(tokens, 0), Scope::Owner::snippet);
     note_casts(statement_scope_, label);
     for (int at = 0; at < tokens.size() && !leave.empty(); ++at) {
         if (tokens[at] == "return") tokens[at].text = leave;
@@ -255,33 +252,11 @@ void Translator::charge(const Tokens& tokens) {
     if (budget_ < 0) tokens.refuse(0, "what needs so many copies");
 }
 
-// OpenCL C has local memory only in kernels, so each declares what it names of it.
-Tokens Translator::with_file_scope_memory(const Item& item) {
-    std::set<std::size_t> used;
-    std::set<std::string> parameters;
-    const int body = item.body();
-    for (int at = item.open; at < item.tokens.size(); ++at) {
-        const std::string& name = item.tokens[at].text;
-        if (at < body) parameters.insert(name);
-        const auto found = shared_names_.find(name);
-        if (found != shared_names_.end() && !parameters.contains(name)) used.insert(found->second);
-    }
-    std::vector<Token> all = item.tokens.range(0, body + 1);
-    for (const std::size_t index : used) {
-        charge(shared_[index]);
-        for (Token& token : shared_[index].range(0, shared_[index].size())) {
-            token.before = " ";
-            all.push_back(std::move(token));
-        }
-    }
-    for (int at = body + 1; at < item.tokens.size(); ++at) all.push_back(item.tokens[at]);
-    return {label_, std::move(all)};
-}
-
 std::string Translator::kernel(const Item& item) {
     const int body = item.body();
     if (item.tokens[body] != "{") return "";
-    Tokens tokens = with_file_scope_memory(item);
+    Tokens tokens = item.tokens;
+    shared_.hand_down(tokens, item.open, true);
     const int close = tokens.closing(item.open);
     Scope scope(resolver(), &file_scope_);
     std::vector<int> parameters = tokens.items(item.open);
@@ -303,7 +278,7 @@ std::string Translator::kernel(const Item& item) {
     }
     const Statement statements = Statement::all_from(tokens, body + 1);
     Barriers barriers(tokens, statements, waiting_);
-    const Meanings meanings = scope.qualify(tokens, statements, true);
+    const Meanings meanings = scope.qualify(tokens, statements, Scope::Owner::kernel);
     const std::set<const Variable*> escaping = not_only_read(tokens, meanings);
     barriers.keep_together(meanings);
 
@@ -320,14 +295,15 @@ std::string Translator::kernel(const Item& item) {
         tokens[body].text +=
             text(" {0} = (__global void *)((__global char *){0} + {1}{0});", name, offset_prefix);
     }
-    if (scope.has_dynamic_memory()) {
+    tokens[body].text += shared_.variables(item.name());
+    if (scope.has_dynamic_memory() || shared_.needs_dynamic_memory(item.name())) {
         tokens[close].before +=
             text("{}__local ulong2 *frit_shared", parameters.empty() ? "" : ", ");
     }
     return "__kernel " + tokens.render();
 }
 
-std::string Translator::function(const Item& item, const Use& use) {
+std::string Translator::function(Item& item, const Use& use) {
     Tokens tokens = item.tokens;
     charge(tokens);
     Scope scope(resolver(), &file_scope_);
@@ -342,22 +318,20 @@ std::string Translator::function(const Item& item, const Use& use) {
             &scope.declare(parameter.first > parameters[i] ? tokens[parameter.name].text : "",
                            {.target = space,
                             .levels = parameter.levels(),
-                            .is_const = tokens.has(parameters[i], parameter.first, "const")}));
+                            .is_const = tokens.has(parameters[i], parameter.first, "const"),
+                            .is_nested = true}));
         if (!is_pointer(parameter) || tokens[parameters[i]] == "__global") continue;
         tokens[parameters[i]].before += qualifier(space);
         returned = returned.value_or(space);
     }
+    shared_.hand_down(tokens, item.open, false);
     const Statement statements = Statement::all_from(tokens, item.body() + 1);
     Barriers barriers(tokens, statements, waiting_);
-    const Meanings meanings = scope.qualify(tokens, statements, false);
+    const Meanings meanings =
+        scope.qualify(tokens, statements, Scope::Owner::function, item.memory);
+    item.members = scope.members();
     note_casts(scope, label_);
     barriers.check_function(meanings, declared);
-    for (int at = statements.first; at < statements.end; ++at) {
-        if (!meanings[at] && shared_names_.contains(tokens[at].text) &&
-            !tokens[at - 1].is_among(". ->")) {
-            tokens.refuse(at, "`__shared__` outside a `__global__` function");
-        }
-    }
     const bool is_atomic = use.function.starts_with("frit_atomic");
     tokens[item.open - 1].text = is_atomic ? atomic_overloads(use.function.substr(5)) : use.copy;
     return text("{}{}{}",
@@ -368,7 +342,7 @@ std::string Translator::function(const Item& item, const Use& use) {
 
 // A function that nothing calls is left out, since nothing tells where its pointers point.
 std::string Translator::finish() {
-    std::string whole = definitions(names_.called);
+    std::string whole = definitions(names_.called) + shared_.struct_names();
     for (const std::string& name : names_.called) {
         const auto own = functions_.find(free_name(name));
         if (own == functions_.end() ||
@@ -392,7 +366,13 @@ std::string Translator::finish() {
         }
     }
     if (drops_const_) write_kernels();
+    // Kernels come last, where the structs of all functions are complete.
+    std::ranges::stable_partition(items_, [](const Item& item) { return !item.is_kernel; });
     for (Item& item : items_) {
+        if (!item.memory.empty()) {
+            whole += text("{}struct {} {{{} }};", at_line(item.tokens[0].line, label_), item.memory,
+                          item.members.empty() ? " char unused;" : item.members);
+        }
         if (item.open == 0) item.copies[""] = item.tokens.render();
         for (const auto& [name, copy] : item.copies) {
             whole += at_line(item.tokens[0].line, label_) + copy;

@@ -8,6 +8,7 @@
 #include "cupy/aliases.hpp"
 #include "cupy/preprocessor.hpp"
 #include "cupy/scope.hpp"
+#include "cupy/shared_memory.hpp"
 #include "cupy/spelling.hpp"
 #include "frit/cl/device.hpp"
 
@@ -50,6 +51,8 @@ private:
         Tokens tokens;
         int open = 0;  ///< of a function's parameters; else 0
         bool is_kernel = false;
+        std::string memory;   ///< the struct of its `__shared__` variables, if it has one
+        std::string members;  ///< of that struct
         /// OpenCL C needs a copy of a function for each way in which its pointers are used.
         std::map<std::string, std::string> copies;
 
@@ -73,14 +76,13 @@ private:
     void add(Tokens tokens);
     void add_function(const Item& item);
     void declaration(Tokens& tokens);
-    void find_waiting_functions();
-    Tokens with_file_scope_memory(const Item& item);
+    void follow_calls();
     void charge(const Tokens& tokens);
 
     Scope::Resolve resolver();
     std::string resolve(const std::string& function, const std::vector<Space>& spaces);
     std::string kernel(const Item& item);
-    std::string function(const Item& item, const Use& use);
+    std::string function(Item& item, const Use& use);
     void note_casts(const Scope& scope, const std::string& label);
 
     Preprocessor preprocessor_;
@@ -92,8 +94,7 @@ private:
     std::vector<Item> items_;
     std::map<std::string, Function> functions_;
     std::set<std::string> waiting_;
-    std::vector<Tokens> shared_;  ///< the declarations at file scope
-    std::map<std::string, std::size_t> shared_names_;
+    SharedMemory shared_;
     std::set<std::string> known_copies_;
     std::vector<Use> unwritten_;
     std::int64_t budget_ = 0;

@@ -51,6 +51,16 @@ __device__ float total(float *of) {
     __syncthreads();
     return of[0];
 }
+__device__ float mirrored(float a);
+__device__ float first(void) { return dynamic[0] + mirrored(0); }
+__device__ float mirrored(float a) {
+    const int size = 64;
+    static __shared__ float all[size];
+    __syncthreads();
+    all[threadIdx.x] = a;
+    __syncthreads();
+    return all[size - 1 - threadIdx.x];
+}
 """
 CONSTRUCTS = {
     "y[t] = LIVE + JOIN(1, 0) + AGAIN(maximum(1, 2.5f), 7, 8);": 13.5,
@@ -70,6 +80,7 @@ CONSTRUCTS = {
     "{ TILE(outer); outer[t] = 9; } { TILE(outer); outer[t] = 1; y[t] = outer[t]; } "
     "y[t] += outer;": 3,
     "{ const int W = 32; __shared__ float s[2 * W]; s[t] = 1; y[t] = total(s) + sizeof s; }": 320,
+    "dynamic[t] = x[t]; y[t] = mirrored(x[t]); y[t] += first();": 65 - T,
     "dynamic[t] = fixed[t] = x[t]; __syncthreads(); y[t] = dynamic[63 - t] + fixed[0];": 65 - T,
     "__shared__ unsigned c; if (!t) c = 0; __syncthreads(); atomicInc(&c, 9); __syncthreads(); "
     "y[t] = c;": 4,

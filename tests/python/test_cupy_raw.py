@@ -230,7 +230,7 @@ def test_a_local_pointer_of_opencl_gets_the_shared_memory():
         ("__constant__ float table[4];", "", "the variable `table`"),
         ("struct S { __device__ int f() { return 1; } };", "", "a member function"),
         ("__device__ void f(float &a) {}", "f(*x);", "the reference `a`"),
-        ("__device__ void f() { __shared__ int a; }", "f();", "`__shared__` outside"),
+        ("__shared__ int a; __device__ void f() { a = 1; }", "f();", "`a` of file scope"),
         ("", "*x = __shfl_down_sync(~0u, *x, 1);", "`__shfl_down_sync`"),
         ("", 'asm("exit;");', "inline PTX"),
         ("", "k<<<1, 1>>>(x);", "a launch from a kernel"),
