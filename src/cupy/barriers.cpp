@@ -42,10 +42,23 @@ const Statement* Barriers::early_return(const Statement& statement, bool in_wait
     return nullptr;
 }
 
-bool Barriers::has_parted_barrier(const Statement& statement) const {
-    return (is_barrier(statement) && divergent_.contains(&statement)) ||
-           std::ranges::any_of(statement.inner,
-                               [&](const Statement& each) { return has_parted_barrier(each); });
+const Statement* Barriers::parted_wait(const Statement& statement) const {
+    if (statement.kind == Kind::simple && waits(statement) && divergent_.contains(&statement)) {
+        return &statement;
+    }
+    for (const Statement& each : statement.inner) {
+        if (const Statement* found = parted_wait(each)) return found;
+    }
+    return nullptr;
+}
+
+// CUDA too wants all threads to agree on such a condition, so in doubt they do.
+void Barriers::refuse_parted_wait(const Meanings& meanings, const std::string& circumstance) {
+    divergent_ = divergent_statements(tokens_, body_, meanings, Doubt::agrees);
+    if (const Statement* found = parted_wait(body_)) {
+        tokens_.refuse(found->first,
+                       text("`__syncthreads` under a condition on `threadIdx`, {},", circumstance));
+    }
 }
 
 // What idle threads cannot be taken through; else nothing.
@@ -150,18 +163,17 @@ void Barriers::mask_loop(const Statement& loop) {
 
 void Barriers::keep_together(const Meanings& meanings) {
     if (waits_.empty()) return;
-    divergent_ = divergent_statements(tokens_, body_, meanings, {});
+    divergent_ = divergent_statements(tokens_, body_, meanings, Doubt::varies);
     const auto parts = std::ranges::find_if(body_.inner, [&](const Statement& each) {
-        return early_return(each, false) || has_parted_barrier(each);
+        return early_return(each, false) || parted_wait(each);
     });
     const std::span<const Statement> rest(parts, body_.inner.end());
     if (rest.empty()) return;
     for (const Statement& each : rest) {
         const std::string found = obstacle(each);
         if (found.empty()) continue;
-        // Without a `return`, CUDA too needs all threads to agree, so they probably do.
         const Statement* leaves = early_return(body_, false);
-        if (!leaves) return;
+        if (!leaves) return refuse_parted_wait(meanings, "with " + found);
         tokens_.refuse(leaves->first,
                        text("a `return` of some threads before `__syncthreads`, with {},", found));
     }
@@ -172,11 +184,12 @@ void Barriers::keep_together(const Meanings& meanings) {
 void Barriers::check_function(const Meanings& meanings,
                               const std::vector<const Variable*>& parameters) {
     if (waits_.empty()) return;
-    divergent_ = divergent_statements(tokens_, body_, meanings, parameters);
+    divergent_ = divergent_statements(tokens_, body_, meanings, Doubt::varies, parameters);
     if (const Statement* leaves = early_return(body_, false)) {
         tokens_.refuse(leaves->first,
                        "a `return` before `__syncthreads` in a `__device__` function");
     }
+    refuse_parted_wait(meanings, "in a `__device__` function");
 }
 
 }  // namespace frit::cupy

@@ -22,7 +22,7 @@ public:
 
     /// Rewrites a kernel's body, if its threads may part.
     void keep_together(const Meanings& meanings);
-    /// For any other function: refuses a `return` that may part them.
+    /// For any other function: refuses what parts them.
     void check_function(const Meanings& meanings, const std::vector<const Variable*>& parameters);
 
 private:
@@ -36,8 +36,9 @@ private:
     bool waits(const Statement& statement) const { return waits(statement.first, statement.end); }
     bool is_barrier(const Statement& statement) const;
     const Statement* early_return(const Statement& statement, bool in_waiting_loop) const;
-    bool has_parted_barrier(const Statement& statement) const;
+    const Statement* parted_wait(const Statement& statement) const;
     std::string obstacle(const Statement& statement) const;
+    void refuse_parted_wait(const Meanings& meanings, const std::string& circumstance);
 
     void surround(int first, int end, const std::string& head, const std::string& tail);
     void redirect(const Statement& statement, Exits exits, int label);

@@ -10,7 +10,8 @@ using Kind = Statement::Kind;
 /// What varies with what: statements, their clauses, and variables.
 class Graph {
 public:
-    Graph(const Tokens& tokens, const Meanings& meanings) : tokens_(tokens), meanings_(meanings) {}
+    Graph(const Tokens& tokens, const Meanings& meanings, Doubt doubt)
+        : tokens_(tokens), meanings_(meanings), doubt_(doubt) {}
 
     /// Null stands for the thread's index.
     void add_edge(const void* from, const void* to) { edges_[from].push_back(to); }
@@ -18,33 +19,37 @@ public:
     std::set<const Statement*> varying_statements();
 
 private:
-    bool is_own_to_thread(int at) const;
+    bool is_unknown_call(int at) const;
     void add_clause(const void* clause, int first, int end);
 
     const Tokens& tokens_;
     const Meanings& meanings_;
+    Doubt doubt_;
     std::map<const void*, std::vector<const void*>> edges_;
     std::vector<const Statement*> statements_;
 };
 
 // CUDA's functions have the prefix, and of those only the atomic ones give each thread its own.
-bool Graph::is_own_to_thread(int at) const {
+bool Graph::is_unknown_call(int at) const {
     const Token& token = tokens_[at];
-    if (token.text.starts_with("((uint)get_local_id")) return true;
     if (!token.is_word() || tokens_[at + 1] != "(" || token.is_among("sizeof return")) return false;
     return !token.text.starts_with("frit_") || token.text.starts_with("frit_atomic");
 }
 
 void Graph::add_clause(const void* clause, int first, int end) {
     for (int at = first; at < end; ++at) {
-        if (is_own_to_thread(at)) add_edge(nullptr, clause);
+        if (tokens_[at].text.starts_with("((uint)get_local_id")) add_edge(nullptr, clause);
+        if (is_unknown_call(at)) {
+            if (doubt_ == Doubt::agrees) at = tokens_.closing(at + 1);
+            if (doubt_ == Doubt::varies) add_edge(nullptr, clause);
+        }
         const Variable* variable = meanings_[at];
         if (!variable || variable->home != Space::private_) continue;
         add_edge(variable, clause);
         const bool is_element = variable->levels > 0 && tokens_[at + 1].is_among("[ ->");
         const bool changes = !is_element && may_change(tokens_, at, at);
         if (changes) add_edge(clause, variable);
-        // What a pointer can reach is not followed.
+        if (doubt_ == Doubt::agrees) continue;
         int before = at - 1;
         while (tokens_[before] == "(") --before;
         if ((changes && tokens_[before] == "&") || tokens_[at + 1] == "." ||
@@ -93,12 +98,12 @@ std::set<const Statement*> Graph::varying_statements() {
 }  // namespace
 
 std::set<const Statement*> divergent_statements(const Tokens& tokens, const Statement& body,
-                                                const Meanings& meanings,
+                                                const Meanings& meanings, Doubt doubt,
                                                 const std::vector<const Variable*>& varying) {
-    Graph graph(tokens, meanings);
+    Graph graph(tokens, meanings, doubt);
     for (const Variable* variable : varying) graph.add_edge(nullptr, variable);
     // A jump can take a thread anywhere.
-    if (tokens.has(body.first, body.end, "goto")) {
+    if (doubt == Doubt::varies && tokens.has(body.first, body.end, "goto")) {
         for (const Statement& each : body.inner) {
             if (each.kind != Kind::simple) graph.add_edge(nullptr, &each);
         }

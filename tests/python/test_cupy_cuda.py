@@ -100,6 +100,10 @@ PARTINGS = {
         if (k > n) return; y[t] += 1; }
     do { y[t] += 100; __syncthreads(); } while (--k > 38);
     """: numpy.where(T < 42, T // 2 + 100 * numpy.maximum(T - 38, 1), 20),
+    """for (int i = t; i < n; i += 16) for (int j = 0; ; ++j) {
+        if (j == 3) break; else if (j == 1) { __syncthreads(); continue; }
+        y[t] += 1; }""": 2 * numpy.maximum((55 - T) // 16, 0),
+    "for (;;) { s[t] = 1; y[t] += total(s); __syncthreads(); if (total(s) > 0) break; }": 64,
     "int row = blockIdx.x; if (row >= n) return; s[t] = 1; y[t] = total(s);": 64,
 }
 
@@ -139,6 +143,7 @@ def test_kernels_compute_what_cuda_does(cases):
         ("int frit_idle;", "the name `frit_idle`"),
         ("{ typedef int U; __shared__ U u; }", "only an inner block knows"),
         ("if (t) return; total(s);", "a `return` of some threads before `__syncthreads`"),
+        ("if (t < n) total(s);", "under a condition on `threadIdx`, with the call"),
         ("if (t) return; switch (n) { case 0: __syncthreads(); }", "with the `switch`"),
     ],
 )
