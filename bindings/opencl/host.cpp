@@ -2,7 +2,9 @@
 
 #include <atomic>
 
+#include "array/engine.hpp"
 #include "convert.hpp"
+#include "support/lock.hpp"
 #include "support/text.hpp"
 
 namespace frit::python {
@@ -114,6 +116,11 @@ void allocating(const std::function<void()>& allocate) {
         if (!error.out_of_memory()) throw;
     }
     PyGC_Collect();
+    if (PyErr_CheckSignals() != 0) throw nb::python_error();
+    for (array::Engine* engine : array::Engine::started()) {
+        const EngineLock lock;
+        array::Engine::reclaim(engine->runtime().device());
+    }
     allocate();
 }
 

@@ -211,7 +211,10 @@ cl::Buffer EagerStep::lease(runtime::Block block, std::int64_t bytes) const {
 
 cl::Buffer EagerStep::allocate(std::int64_t bytes) const {
     const EngineLock lock;
-    return bytes == 0 ? cl::Buffer() : lease(engine_->runtime().pool().allocate(bytes), bytes);
+    if (bytes == 0) return {};
+    runtime::Block block;
+    engine_->with_memory("an Array", [&] { block = engine_->runtime().pool().allocate(bytes); });
+    return lease(std::move(block), bytes);
 }
 
 Region EagerStep::take(NDArray result) const {

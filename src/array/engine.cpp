@@ -82,7 +82,7 @@ void Engine::pace(graph::Kind kind, graph::Op op, DType dtype) {
     const std::uint64_t operation =
         op.row() << 16 | static_cast<std::uint64_t>(kind) << 8 | static_cast<std::uint64_t>(dtype);
     if (!pacer_.must_cut(graph_.pending_count(), operation)) return;
-    evaluate(Goal::relieve);
+    cut();
     pacer_.after_cut(graph_.pending_count());
 }
 
@@ -96,10 +96,21 @@ void Engine::retrying(const std::function<void()>& attempt) {
     try {
         return attempt();
     } catch (const MemoryError&) {
-        if (graph_.hoarded_bytes() == 0) throw;
+        if (!reclaim(runtime_.device())) throw;
     }
-    evaluator_.evaluate(Goal::reclaim);
     attempt();
+}
+
+bool Engine::reclaim(const cl::Device& device) {
+    // An interrupt has cut the wait for memory short, and its handler may let the program go on.
+    bool may_help = interrupt_is_pending();
+    if (may_help) blocking(throw_if_interrupted);
+    for (Engine* engine : started()) {
+        if (engine->runtime_.device() != device || engine->graph_.hoarded_bytes() == 0) continue;
+        engine->evaluator_.evaluate(Goal::reclaim);
+        may_help = true;
+    }
+    return may_help;
 }
 
 void Engine::with_memory(std::string_view operation, const std::function<void()>& attempt) {
@@ -118,13 +129,34 @@ void Engine::evaluate(Goal goal, std::span<const graph::Handle> roots) {
     }
 }
 
+// Nobody has asked for what is pending, so a value that cannot fit must not fail other work.
+void Engine::cut(std::span<const graph::Handle> roots) {
+    std::vector<graph::Handle> fitting;
+    try {
+        return evaluate(Goal::relieve, roots);
+    } catch (const MemoryError&) {
+        fitting.assign(roots.begin(), roots.end());
+        const std::uint64_t left_out = graph_.new_walk();
+        const auto is_left_out = [&](const graph::Edge& in) { return in.value->visit == left_out; };
+        for (graph::Value* value : graph_.pending()) {
+            if (std::cmp_greater(value->bytes(), runtime_.pool().most_available()) ||
+                std::ranges::any_of(value->inputs(), is_left_out)) {
+                value->visit = left_out;
+            } else if (value->named()) {
+                fitting.emplace_back(*value);
+            }
+        }
+    }
+    evaluate(Goal::results, fitting);
+}
+
 // Memory grows only when something is uploaded or stored, so only then is it worth a look.
 void Engine::limit_hoard() {
     hoard_left_by_cut_ = std::min(hoard_left_by_cut_, graph_.hoarded_bytes());
     const auto allowance =
         static_cast<std::int64_t>(runtime_.pool().budget().limit() / hoard_share);
     if (graph_.hoarded_bytes() - hoard_left_by_cut_ <= allowance) return;
-    evaluate(Goal::relieve);
+    cut();
     hoard_left_by_cut_ = graph_.hoarded_bytes();
 }
 
@@ -147,7 +179,7 @@ void Engine::compute(std::span<const graph::Handle> values) {
 }
 
 void Engine::settle(std::span<const graph::Handle> values) {
-    evaluate(Goal::relieve, values);
+    cut(values);
     pacer_.after_cut(graph_.pending_count());
     settled_in_turn_ = true;
 }
@@ -169,7 +201,9 @@ void Engine::read(const graph::Handle& value, std::int64_t first, std::int64_t c
     run_checks();
     if (value->kind() == graph::Kind::lost) graph::throw_lost();
     const int size = graph::size_of(value->dtype());
-    if (count > 0) runtime_.download(value->block(), first * size, target, count * size);
+    if (count == 0) return;
+    with_memory("reading an array",
+                [&] { runtime_.download(value->block(), first * size, target, count * size); });
 }
 
 void Engine::synchronize() {

@@ -79,6 +79,8 @@ public:
     /// Tries again, with what recipes hoard freed, if `attempt` is refused memory. An error gets
     /// the name of the user's `operation`.
     void with_memory(std::string_view operation, const std::function<void()>& attempt);
+    /// After memory was refused: frees what recipes hoard there. True if another try may help.
+    static bool reclaim(const cl::Device& device);
 
 private:
     struct Check {
@@ -90,6 +92,7 @@ private:
 
     void evaluate(plan::Goal goal, std::span<const graph::Handle> roots = {});
     void retrying(const std::function<void()>& attempt);
+    void cut(std::span<const graph::Handle> roots = {});
     void limit_hoard();
 
     runtime::Runtime runtime_;

@@ -111,7 +111,8 @@ void DiskCache::store(const std::vector<std::string>& keys, std::string_view bin
         first = path;
     }
     static std::atomic<std::uint64_t> untrimmed = default_capacity;
-    if ((untrimmed += entry.size()) < capacity_ / trims_for_each_filling) return;
+    untrimmed += entry.size();
+    if (untrimmed < capacity_ / trims_for_each_filling) return;
     untrimmed = 0;
     trim();
 }

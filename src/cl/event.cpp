@@ -72,6 +72,8 @@ Event Event::adopt(cl_event raw, bool retain) {
     // Its queue is not kept, so now is the time to flush it.
     if (auto* queue = event.info(CL_EVENT_COMMAND_QUEUE).as<cl_command_queue>()) {
         check(api(queue).clFlush(queue), "clFlush");
+    } else {
+        note_user_event(event);
     }
     return event;
 }

@@ -32,9 +32,12 @@ KernelBuilder::KernelBuilder(Context context, Device device, std::string options
 RawProgram KernelBuilder::built(RawProgram program) const {
     const cl_int status = build_program(program.get(), {&device_, 1}, options_);
     if (status == CL_SUCCESS) return program;
-    throw Error(status, "clBuildProgram",
-                text("on {}\n{}", device_.name(),
-                     build_info(program.get(), device_, CL_PROGRAM_BUILD_LOG).text()));
+    std::string log;
+    try {
+        log = build_info(program.get(), device_, CL_PROGRAM_BUILD_LOG).text();
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the build's own status says why
+    }
+    throw Error(status, "clBuildProgram", text("on {}\n{}", device_.name(), log));
 }
 
 KernelBuilder::Result KernelBuilder::build(const std::vector<KernelSource>& sources) const {

@@ -1,11 +1,14 @@
 #include "cl/pocl_cache.hpp"
 
+#include <link.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
 #include <ctime>
+#include <fstream>
 #include <memory>
 #include <tuple>
 #include <vector>
@@ -44,6 +47,29 @@ auto changed(const struct stat& file) {
     return std::tuple(file.st_mtim.tv_sec, file.st_mtim.tv_nsec);
 }
 
+template <class Part>
+std::optional<Part> part_at(std::ifstream& file, std::uint64_t place) {
+    Part part{};
+    file.seekg(static_cast<std::streamoff>(place))
+        .read(reinterpret_cast<char*>(&part), sizeof part);
+    return file ? std::optional(part) : std::nullopt;
+}
+
+// A library ends with its table of sections. Bitcode is a row of blocks that give their lengths.
+bool is_whole(const fs::path& path, std::uint64_t size) {
+    std::ifstream file(path, std::ios::binary);
+    if (path.extension() == ".so") {
+        const auto header = part_at<ElfW(Ehdr)>(file, 0);
+        return header && header->e_shoff > 0 &&
+               header->e_shoff + (std::uint64_t{header->e_shnum} * header->e_shentsize) <= size;
+    }
+    std::uint64_t end = 4;
+    for (int blocks = 0; end < size && blocks < 16; ++blocks) {
+        end += 8 + 4 * std::uint64_t{part_at<std::uint32_t>(file, end + 4).value_or(0)};
+    }
+    return end == size && size > 4;
+}
+
 // PoCL renames each whole file into its folder, so one that is newer has been written to since.
 void inspect(const fs::path& path, Entry& entry) {
     struct stat own{};
@@ -59,7 +85,8 @@ void inspect(const fs::path& path, Entry& entry) {
         path.filename() == "program.bc" ||
         (path.extension() == ".so" && path.stem() == path.parent_path().parent_path().filename());
     if (!is_code || lstat(path.parent_path().c_str(), &folder) != 0) return;
-    entry.is_damaged = entry.is_damaged || own.st_size == 0 || changed(own) > changed(folder);
+    entry.is_damaged =
+        entry.is_damaged || changed(own) > changed(folder) || !is_whole(path, own.st_size);
 }
 
 bool is_part_of_hash(const std::string& name) {
@@ -81,20 +108,27 @@ std::vector<Entry> entries_in(const fs::path& folder) {
     return entries;
 }
 
-bool has_space(const fs::path& folder) {
-    std::error_code failed;
-    return fs::space(folder, failed).available >= least_free_space && !failed;
+// PoCL loads libraries from there.
+bool suits(const fs::path& folder) {
+    struct statvfs disk{};
+    return statvfs(folder.c_str(), &disk) == 0 && (disk.f_flag & ST_NOEXEC) == 0 &&
+           disk.f_bavail * disk.f_frsize >= least_free_space;
+}
+
+// It is set while the drivers start, and never destroyed.
+std::string& folder_in_use() {
+    static auto& folder = *new std::string;
+    return folder;
 }
 
 fs::path temporary_folder() {
-    static std::string& made = *new std::string;
     for (const std::string& parent :
          {setting("TMPDIR").value_or("/tmp"), std::string("/tmp"), std::string("/dev/shm")}) {
-        made = parent + "/frit-pocl-XXXXXX";
-        if (!has_space(parent) || !mkdtemp(made.data())) continue;
+        std::string made = parent + "/frit-pocl-XXXXXX";
+        if (!suits(parent) || !mkdtemp(made.data())) continue;
         std::atexit([] {
             std::error_code ignored;
-            if (!in_forked_child()) fs::remove_all(made, ignored);
+            if (!in_forked_child()) fs::remove_all(folder_in_use(), ignored);
         });
         return made;
     }
@@ -107,10 +141,14 @@ fs::path usable_folder() {
         return temporary_folder();
     }
     tidy_pocl_cache(own, usual_capacity);
-    return has_space(own) ? own : temporary_folder();
+    return suits(own) ? own : temporary_folder();
 }
 
 }  // namespace
+
+void restore_pocl_cache() {
+    if (!folder_in_use().empty()) DiskCache(folder_in_use()).prepare();
+}
 
 fs::path pocl_cache_folder() {
     if (const auto chosen = setting(variable)) return *chosen;
@@ -141,6 +179,7 @@ std::uint64_t tidy_pocl_cache(const fs::path& folder, std::uint64_t capacity) {
 void with_own_pocl_cache(const std::function<void()>& start) {
     const fs::path folder = setting(variable) ? fs::path() : usable_folder();
     if (folder.empty()) return start();
+    folder_in_use() = folder;
     setenv(variable, folder.c_str(), 1);
     const std::unique_ptr<const char, int (*)(const char*)> unsets(variable, unsetenv);
     start();

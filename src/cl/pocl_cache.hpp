@@ -12,6 +12,9 @@ namespace frit::cl {
 /// temporary one. If the user has set `POCL_CACHE_DIR`, that stays as it is.
 void with_own_pocl_cache(const std::function<void()>& start);
 
+/// Call it before a build, since the folder may have been deleted.
+void restore_pocl_cache();
+
 /// The user's, or the one in Frit's folder; empty if there is neither.
 std::filesystem::path pocl_cache_folder();
 

@@ -1,6 +1,7 @@
 #include "cl/raw_program.hpp"
 
 #include "cl/info.hpp"
+#include "cl/pocl_cache.hpp"
 #include "support/settings.hpp"
 #include "support/text.hpp"
 
@@ -14,6 +15,7 @@ std::vector<cl_device_id> ids_of(std::span<const Device> devices) {
 }
 
 RawProgram program_from_source(cl_context context, std::string_view source) {
+    restore_pocl_cache();
     if (source.empty()) source = "\n";  // a size of 0 would mean "up to the first zero"
     const char* start = source.data();
     const std::size_t size = source.size();
@@ -27,6 +29,7 @@ RawProgram program_from_binaries(cl_context context, std::span<const Device> dev
         throw Error(CL_INVALID_VALUE, "clCreateProgramWithBinary",
                     text("{} binaries for {} devices", binaries.size(), devices.size()));
     }
+    restore_pocl_cache();
     std::vector<const unsigned char*> starts;
     std::vector<std::size_t> sizes;
     for (const std::string& binary : binaries) {

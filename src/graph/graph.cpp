@@ -1,5 +1,7 @@
 #include "graph/graph.hpp"
 
+#include <algorithm>
+
 namespace frit::graph {
 
 void throw_lost() {
@@ -58,6 +60,17 @@ runtime::Block Graph::take_block(Value& value) {
     count_hoard(value, -1);
     value.recipe_.kind = Kind::lost;
     return std::move(value.block_);
+}
+
+void Graph::spread_loss() {
+    const auto is_lost = [](const Edge& edge) { return edge.value->kind() == Kind::lost; };
+    for (Value *value = oldest_, *next = nullptr; value; value = next) {
+        next = value->newer_;
+        if (std::ranges::none_of(value->inputs_, is_lost)) continue;
+        drop_recipe(*value);
+        value->recipe_.kind = Kind::lost;
+    }
+    free_unused();
 }
 
 std::vector<Value*> Graph::pending() const {

@@ -24,6 +24,8 @@ public:
     void store(Value& value, runtime::Block block);
     /// Takes the buffer of a stored value for another use, which leaves the value lost.
     runtime::Block take_block(Value& value);
+    /// Makes every pending value lost that needs a lost one.
+    void spread_loss();
 
     /// Oldest first.
     std::vector<Value*> pending() const;

@@ -15,6 +15,14 @@ constexpr std::string_view source =
 constexpr std::size_t most_written = 4;
 constexpr int vectors_per_cpu_unit = 256;
 
+int lanes_of(const Library& library, DType dtype) {
+    return (library.is_cpu() ? 32 : 16) / graph::size_of(dtype);
+}
+
+int span_of(const Library& library, DType dtype) {
+    return lanes_of(library, dtype) * (library.is_cpu() ? vectors_per_cpu_unit : 1);
+}
+
 }  // namespace
 
 int most_updated(const Library& library) {
@@ -22,20 +30,24 @@ int most_updated(const Library& library) {
     return std::clamp<int>((library.argument_words() - shared_words) / (2 + most_written), 1, 16);
 }
 
+const cl::GeneratedKernel& load_update(Library& library, std::string_view rule, DType dtype) {
+    constexpr std::string_view each =
+        " F(0) F(1) F(2) F(3) F(4) F(5) F(6) F(7) F(8) F(9) F(10) F(11) F(12) F(13) F(14) F(15)";
+    return library.load(
+        source,
+        text("typedef {0} T;\ntypedef {0}{1} V;\n#define LANES {1}\n#define SPAN "
+             "{2}\n#define RULE {3}\n#define EACH(F){4}\n",
+             graph::info(dtype).register_type, lanes_of(library, dtype), span_of(library, dtype),
+             rule, each.substr(0, each.find(text(" F({})", most_updated(library))))),
+        {"update"})[0];
+}
+
 void update(Library& library, const UpdateRule& rule, DType dtype,
             const std::function<std::vector<Updated>()>& memory) {
     const int size = graph::size_of(dtype);
-    const int lanes = (library.is_cpu() ? 32 : 16) / size;
-    const int span = lanes * (library.is_cpu() ? vectors_per_cpu_unit : 1);
+    const int span = span_of(library, dtype);
     const auto places = static_cast<std::size_t>(most_updated(library));
-    std::string each;
-    for (std::size_t i = 0; i < places; ++i) each += text(" F({})", i);
-    const cl::GeneratedKernel& kernel =
-        library.load(source,
-                     text("typedef {0} T;\ntypedef {0}{1} V;\n#define LANES {1}\n#define SPAN "
-                          "{2}\n#define RULE {3}\n#define EACH(F){4}\n",
-                          graph::info(dtype).register_type, lanes, span, rule.name, each),
-                     {"update"})[0];
+    const cl::GeneratedKernel& kernel = load_update(library, rule.name, dtype);
     const std::vector<Updated> all = memory();
 
     cl_uint place = 2;

@@ -153,7 +153,14 @@ void update(std::span<const Update> updates) {
     start_inputs(jobs);
     for (Job& job : jobs)
         job.gradient = NDArray(job.gradient.engine(), stored(job.gradient), job.gradient.layout());
-    memory_of(jobs);  // so that running out of it comes before the first update
+    // Whatever may fail or be interrupted comes before the first update.
+    for (std::size_t i = 1; i < jobs.size(); ++i) {
+        if (jobs[i].dtype == jobs[i - 1].dtype && jobs[i].rule.name == jobs[i - 1].rule.name &&
+            &jobs[i].gradient.engine() == &jobs[i - 1].gradient.engine())
+            continue;
+        kernels::load_update(jobs[i].gradient.engine().library(), jobs[i].rule.name, jobs[i].dtype);
+    }
+    memory_of(jobs);
     for (auto first = jobs.begin(); first != jobs.end();) {
         Engine& engine = first->gradient.engine();
         auto end = first + 1;

@@ -82,6 +82,7 @@ std::string Evaluator::name_operations(Goal goal, std::span<const graph::Handle>
 }
 
 void Evaluator::take_snapshot(Goal goal, std::span<const graph::Handle> roots) {
+    if (goal != Goal::results) graph_.spread_loss();  // so that it does not hold up the rest
     snapshot_.take(graph_, goal, roots,
                    target_.shape == codegen::Shape::gpu ? codegen::alignment : 1);
 }

@@ -2,6 +2,8 @@
 
 #include <bit>
 
+#include "cl/observer.hpp"
+
 namespace frit::plan {
 namespace {
 
@@ -62,6 +64,7 @@ void execute(const Plan& plan, const Snapshot& snapshot, graph::Graph& graph,
             if (++launched % launches_per_submission == 0) runtime.submit();
         }
     } catch (...) {
+        if (cl::observer()) ++launched;  // timing a launch can fail after it is enqueued
         take_overwritten();
         throw;
     }

@@ -66,7 +66,7 @@ void Pool::check_size(std::uint64_t bytes) const {
 Block Pool::allocate(std::uint64_t bytes) {
     check_size(bytes);
     if (const auto why = budget_.shortage(bytes, as_pool)) throw MemoryError(*why);
-    const std::uint64_t size = std::min({size_class(bytes), largest_buffer_, budget_.room()});
+    const std::uint64_t size = std::min(size_class(bytes), most_available());
     // Of equal buffers take the last returned, which is the likeliest to be in a cache.
     const auto [first, end] = idle_by_size_.equal_range(size);
     if (first != end) return lend(take_idle(std::prev(end)));
@@ -77,10 +77,10 @@ Block Pool::allocate(std::uint64_t bytes) {
 // Many drivers find memory only at a buffer's first use, which must not be in the middle of a plan.
 cl::Buffer Pool::create(std::uint64_t bytes) {
     ++counters().driver_allocations;
+    before_command_();
     try {
         cl::Buffer buffer =
             cl::detail::uncounted_buffer(queue_.context(), CL_MEM_READ_WRITE, bytes);
-        before_command_();
         cl::Command command(queue_.core(), "clEnqueueMigrateMemObjects", {});
         command.forgo_event();
         cl_mem raw = buffer.get();

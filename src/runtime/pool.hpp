@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <list>
@@ -52,6 +53,7 @@ public:
     /// The same, if no buffer of the device can be that large.
     void check_size(std::uint64_t bytes) const;
 
+    std::uint64_t most_available() const { return std::min(largest_buffer_, budget_.room()); }
     cl::Budget& budget() const { return budget_; }
     std::uint64_t idle_bytes() const override { return idle_bytes_; }
     std::size_t idle_count() const { return idle_.size(); }

@@ -40,13 +40,27 @@ def code_in(folder):
 
 
 def test_damage_to_pocls_cache_takes_nothing_down(settings):
+    folder = settings["FRIT_CACHE_DIR"]
     compiled(settings)
-    for size in (100, 0):
-        for file in code_in(settings["FRIT_CACHE_DIR"] / "pocl"):
-            os.truncate(file, size)
-        for entry in settings["FRIT_CACHE_DIR"].glob("*.frit1") if size else []:
+    for damage in ("cut, as by a crash", "empty", "overwritten"):
+        for file in code_in(folder / "pocl"):
+            before, content = file.stat(), file.read_bytes()
+            if damage == "overwritten":
+                file.write_bytes(content[:200] + b"x" * 800 + content[1000:])
+            else:
+                os.truncate(file, 0 if damage == "empty" else 1000)
+                os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
+        for entry in folder.glob("*.frit1"):
             entry.unlink()
-        assert compiled(settings) == (2 if size else 0)
+        assert compiled(settings) == 2
+    whole = {file: file.stat().st_ino for file in code_in(folder / "pocl")}
+    output_of("import frit; frit.devices()", **settings)
+    assert whole == {file: file.stat().st_ino for file in code_in(folder / "pocl")}
+
+
+def test_the_folder_may_be_deleted_while_a_process_runs(settings):
+    program = f"import frit, shutil; frit.devices(); shutil.rmtree('{settings['FRIT_CACHE_DIR']}')"
+    assert output_of(program + WORK, **settings) == "2"
 
 
 def test_clearing_mends_a_cache_that_the_user_chose_for_pocl(settings, tmp_path):

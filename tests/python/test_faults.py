@@ -134,6 +134,11 @@ def test_an_array_that_a_failed_plan_overwrote_is_lost_and_the_rest_go_on():
     for use in (lambda: grid[0, 0].item(), lambda: grid.sum().item(), grid.tolist):
         with pytest.raises(RuntimeError, match="was lost when an earlier launch failed"):
             use()
+    stale = grid + 1
+    for _ in range(3000):
+        kept = kept * 1
+    with pytest.raises(RuntimeError, match="was lost"):
+        stale.tolist()
     grid[...] = kept + 1
     assert_array_equal(grid, GRID + 1)
 
@@ -177,3 +182,19 @@ def test_after_a_command_has_failed_on_the_device_nothing_is_read_as_right():
     shim.change(events_fail=0)
     with pytest.raises(RuntimeError, match="are lost, so start the process again"):
         result.tolist()
+    with pytest.raises(RuntimeError, match="are lost"):
+        np.array(numpy.ones(12345))
+
+
+@pytest.mark.parametrize("call", [1, 2])
+@on_shim()
+def test_a_step_whose_build_failed_can_be_taken_again(call):
+    weights = [nn.Parameter(np.array(numpy.ones(3, dtype))) for dtype in ("float32", "float64")]
+    optimiser = optim.SGD(weights, 0.25, momentum=0.9, dampening=0.5)
+    for weight in weights:
+        weight.grad = np.ones_like(weight)
+        frit.compute(weight.grad, np.zeros_like(weight))
+    with failing(call, name="clCreateKernel"), pytest.raises(RuntimeError):
+        optimiser.step()
+    optimiser.step()
+    assert [weight.tolist() for weight in weights] == [[0.75] * 3] * 2

@@ -53,6 +53,28 @@ def test_all_levels_share_one_limit():
             del held
 
 
+@on_shim(FRIT_MEMORY_LIMIT="40M")
+def test_what_a_recipe_holds_is_freed_for_any_level():
+    queue = new_queue()
+    for make in (cla.empty, cla.arange):
+        total = stored(24).sum()
+        make(queue, 6 * MIB, dtype="int32")
+        assert int(total) == 6 * MIB
+
+
+@on_shim(FRIT_MEMORY_LIMIT="40M")
+def test_a_pending_array_that_cannot_fit_holds_up_no_other_work():
+    factor = np.ones((5000, 20), "float32")
+    big, x, weight = factor @ factor.T, np.zeros(10), nn.Parameter(np.ones(3))
+    for _ in range(5000):
+        x = x + 1
+    weight.sum().backward()
+    optim.SGD([weight], 0.5).step()
+    assert (float(x[0]), weight.tolist()) == (5000, [0.5] * 3)
+    with pytest.raises(MemoryError, match="matmul"):
+        frit.compute(big)
+
+
 @on_shim({"memory": 30 * MIB})
 def test_a_refusal_at_first_use_comes_before_anything_is_overwritten():
     grid = stored(16)

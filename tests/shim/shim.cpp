@@ -51,7 +51,8 @@ struct State {
     std::map<cl_kernel, std::map<cl_uint, Argument>> arguments;
 };
 
-State& state = *new State;  // the driver's threads outlive static objects
+// NOLINTNEXTLINE(bugprone-throwing-static-initialization): the driver's threads outlive statics
+State& state = *new State;
 cl_icd_dispatch real;
 
 bool fails(const char* name) {

@@ -40,6 +40,7 @@ class _Fused(Optimizer):
                 step = self._steps_taken(state) + 1
                 for name in names:
                     if state.get(name) is None:
+                        state["step"] = step - 1  # in case this one fails
                         state[name] = np.zeros_like(parameter, order="C")
                 members.append((parameter, [state[name] for name in names], step))
                 stepped.append((state, step))
