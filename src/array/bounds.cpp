@@ -13,14 +13,17 @@ NDArray check_bounds(const NDArray& indices, const NDArray& outside, const std::
     Engine& engine = indices.engine();
     const NDArray own = max(where(outside, apply("maximum", {indices, none + 1}), none), {});
     // A first check starts from memory too, so a loop has one plan whether or not it has just read.
+    // But an upload can wait for the queue, and a user's may wait for an event that is not yet set.
     graph::Handle earlier = engine.evidence_of(subject);
-    if (!earlier.get()) earlier = engine.upload(&none, DType::int64, {});
-    const NDArray worst = apply("maximum", {NDArray(engine, earlier, {}), own});
+    if (!earlier.get() && !engine.runtime().is_users())
+        earlier = engine.upload(&none, DType::int64, {});
+    const NDArray worst =
+        earlier.get() ? apply("maximum", {NDArray(engine, earlier, {}), own}) : own;
     engine.defer_check(
         (worst > none).value(),
         [&engine, value = worst.value(), raise] { raise(read_integer({engine, value, {}})); },
         subject, worst.value());
-    engine.drop_check(earlier);
+    if (earlier.get()) engine.drop_check(earlier);
     return own > none;
 }
 

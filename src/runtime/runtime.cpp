@@ -1,7 +1,6 @@
 #include "runtime/runtime.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <utility>
 
 #include "cl/cores.hpp"
@@ -124,12 +123,7 @@ Block Runtime::upload(const void* source, std::size_t size) {
 void Runtime::overwrite(const Block& target, const void* source, std::size_t size) {
     const cl::Activity activity("upload");
     join_outside();
-    // Staging can wait for the queue, and a user's may be held up by an event that is not yet set.
-    if (is_users_ && size <= sizeof(cl_long16) && std::has_single_bit(size)) {
-        cl::fill(queue_, target.buffer(), cl::HostMemory(source, size), 0, size);
-    } else {
-        transfers_.upload(target.buffer(), source, size);
-    }
+    transfers_.upload(target.buffer(), source, size);
     join_outside();  // the lock was released, so `outstanding` may have come before the last copy
 }
 

@@ -22,6 +22,7 @@ public:
     cl::Context context() const { return queue_.context(); }
     bool is_in(const cl::Context& context) const;
     const cl::Queue& queue() const { return queue_; }
+    bool is_users() const { return is_users_; }
     Pool& pool() { return pool_; }
 
     /// Builds generated kernels, with exact arithmetic.

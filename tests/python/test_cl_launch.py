@@ -9,13 +9,10 @@ from cl_support import BASIC, COMPLETE, buffer_of, closed_gate, read
 from support import counting
 
 SHAPES = """
-kernel void shape(global int *out) {
-    for (int axis = 0; axis < 3; ++axis) {
-        out[axis] = get_global_size(axis);
-        out[3 + axis] = get_local_size(axis);
-        out[6 + axis] = get_global_offset(axis);
-    }
-}
+// PoCL 7.1 cannot link an offset whose axis is a variable.
+#define TELL(axis) out[axis] = get_global_size(axis), out[3 + axis] = get_local_size(axis), \\
+    out[6 + axis] = get_global_offset(axis)
+kernel void shape(global int *out) { TELL(0), TELL(1), TELL(2); }
 kernel __attribute__((reqd_work_group_size(2, 1, 1))) void pairs() {}
 """
 PROFILING = cl.command_queue_properties.PROFILING_ENABLE
