@@ -24,6 +24,10 @@ def pytest_generate_tests(metafunc):
         metafunc.parametrize("kernel_shape", KERNEL_SHAPES, indirect=True)
 
 
+def pytest_collection_finish():
+    gc.freeze()  # so that the collection before each test need not look at all that was imported
+
+
 @pytest.fixture(autouse=True)
 def fresh_engine():
     """Earlier tests leave no pending work, and no forced shape."""
