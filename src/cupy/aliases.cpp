@@ -29,6 +29,25 @@ std::vector<int> commas_after(const Tokens& source, int name) {
     return all;
 }
 
+// It is the pointer that those at the end of `all` qualify.
+void take_qualifiers(std::vector<Token>& all, std::vector<std::string>& type, Token& token) {
+    for (; !all.empty() && all.back().is_among("const volatile"); all.pop_back()) {
+        type.push_back(all.back().text);
+        token.before.insert(0, all.back().before);
+    }
+}
+
+bool starts_parameter(const Tokens& source, int at) {
+    return source[at - 1].is_among("( , const volatile") &&
+           (source[at + 1].is_word() || source[at + 1].is_among("* &"));
+}
+
+// 0 unless a whole one starts there.
+int end_of_typedef(const Tokens& source, int at) {
+    const int end = source[at] == "typedef" ? source.find(at, ";") : 0;
+    return end > 0 && source[end] == ";" ? end : 0;
+}
+
 }  // namespace
 
 void Aliases::add(const std::string& name, const std::string& type) { plain_[name] = {type}; }
@@ -63,33 +82,29 @@ Tokens Aliases::write_out(const Tokens& source, bool at_file_scope) {
         Token token = source[at];
         token.before.insert(0, gap);
         gap.clear();
-        if (token.is_among("{ }")) braces += token == "{" ? 1 : -1;
-        if (const int end = token == "typedef" ? source.find(at, ";") : 0;
-            end > 0 && source[end] == ";" && define(source, at, end, braces == 0)) {
+        braces += static_cast<int>(token == "{") - static_cast<int>(token == "}");
+        if (const int end = end_of_typedef(source, at);
+            end > 0 && define(source, at, end, braces == 0)) {
             for (gap = token.before; at < end;) gap += source[++at].before;
             continue;
         }
         const bool is_type = token.is_word() && !source[at - 1].is_among(". -> struct union enum");
-        const bool starts_parameter = braces == 0 &&
-                                      source[at - 1].is_among("( , const volatile") &&
-                                      (source[at + 1].is_word() || source[at + 1].is_among("* &"));
         if (is_type && pointers_.contains(token.text)) {
             Type type = pointers_[token.text];
-            // It is the pointer that these qualify.
-            for (; !all.empty() && all.back().is_among("const volatile"); all.pop_back()) {
-                type.push_back(all.back().text);
-                token.before.insert(0, all.back().before);
-            }
+            take_qualifiers(all, type, token);
             append(all, type, token);
             for (const int comma : commas_after(source, at + 1)) {
                 stars_after[comma] = {std::ranges::find(type, "*"), type.end()};
             }
-        } else if (is_type && starts_parameter && plain_.contains(token.text)) {
+        } else if (is_type && braces == 0 && starts_parameter(source, at) &&
+                   plain_.contains(token.text)) {
             append(all, plain_[token.text], token);
         } else {
             all.push_back(token);
-            if (stars_after.contains(at)) append(all, stars_after[at], {.line = token.line});
-            if (stars_after.contains(at)) gap = " ";
+        }
+        if (stars_after.contains(at)) {
+            append(all, stars_after[at], {.line = token.line});
+            gap = " ";
         }
     }
     return {source.label(), std::move(all)};

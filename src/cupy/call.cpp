@@ -228,9 +228,9 @@ void Call::for_each_argument(bool with_shapes, const Visit& visit) const {
         if (operand.parameter->is_raw && with_shapes) visit_all("shape", i, operand.view->shape());
         for (const int walk : {kept, folded}) {
             const Dims& strides = operand.strides[walk];
+            const char* role = walk == kept ? "stride" : "step";
             for (int axis = 0; axis < strides.size() && !is_dense(operand, walk); ++axis) {
-                if (!is_argument(strides[axis])) continue;
-                visit({walk == kept ? "stride" : "step", i, axis, strides[axis]});
+                if (is_argument(strides[axis])) visit({role, i, axis, strides[axis]});
             }
         }
     }

@@ -20,6 +20,7 @@ public:
 
 private:
     bool is_unknown_call(int at) const;
+    void add_use(const void* clause, int at);
     void add_clause(const void* clause, int first, int end);
 
     const Tokens& tokens_;
@@ -36,6 +37,22 @@ bool Graph::is_unknown_call(int at) const {
     return !token.text.starts_with("frit_") || token.text.starts_with("frit_atomic");
 }
 
+void Graph::add_use(const void* clause, int at) {
+    const Variable* variable = meanings_[at];
+    if (!variable || variable->home != Space::private_) return;
+    add_edge(variable, clause);
+    const bool is_element = variable->levels > 0 && tokens_[at + 1].is_among("[ ->");
+    const bool changes = !is_element && may_change(tokens_, at, at);
+    if (changes) add_edge(clause, variable);
+    if (doubt_ == Doubt::agrees) return;
+    int before = at - 1;
+    while (tokens_[before] == "(") --before;
+    if ((changes && tokens_[before] == "&") || tokens_[at + 1] == "." ||
+        (variable->levels > 0 && variable->target == Space::private_)) {
+        add_edge(nullptr, variable);
+    }
+}
+
 void Graph::add_clause(const void* clause, int first, int end) {
     for (int at = first; at < end; ++at) {
         if (tokens_[at].text.starts_with("((uint)get_local_id")) add_edge(nullptr, clause);
@@ -43,19 +60,7 @@ void Graph::add_clause(const void* clause, int first, int end) {
             if (doubt_ == Doubt::agrees) at = tokens_.closing(at + 1);
             if (doubt_ == Doubt::varies) add_edge(nullptr, clause);
         }
-        const Variable* variable = meanings_[at];
-        if (!variable || variable->home != Space::private_) continue;
-        add_edge(variable, clause);
-        const bool is_element = variable->levels > 0 && tokens_[at + 1].is_among("[ ->");
-        const bool changes = !is_element && may_change(tokens_, at, at);
-        if (changes) add_edge(clause, variable);
-        if (doubt_ == Doubt::agrees) continue;
-        int before = at - 1;
-        while (tokens_[before] == "(") --before;
-        if ((changes && tokens_[before] == "&") || tokens_[at + 1] == "." ||
-            (variable->levels > 0 && variable->target == Space::private_)) {
-            add_edge(nullptr, variable);
-        }
+        add_use(clause, at);
     }
 }
 

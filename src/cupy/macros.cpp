@@ -78,7 +78,7 @@ Macros::Arguments Macros::arguments_of(const Macro& macro, const Token& name, co
             refuse(label_, name.line, "a nesting of more than 256 brackets");
         }
         if (token == ")" && --depth < 0) break;
-        if (token == "," && depth == 0 && !(macro.is_variadic && all.size() == wanted)) {
+        if (token == "," && depth == 0 && (!macro.is_variadic || all.size() != wanted)) {
             all.emplace_back();
         } else {
             all.back().push_back(std::move(token));
@@ -101,12 +101,37 @@ void Macros::paste(Token& left, const Token& right, int line) {
     left = {found[0].kind, found[0].text, left.before};
 }
 
+const std::vector<Token>& Macros::expand_once(const std::vector<Token>& argument, Expansion& known,
+                                              int line) {
+    if (known) return *known;
+    descend(line);
+    known = expand(argument);
+    --depth_;
+    return *known;
+}
+
 // An empty argument stands as an end, so that `##` has something to join.
+std::vector<Token> Macros::as_piece(std::vector<Token> argument, bool quotes, int line) {
+    if (quotes) argument = {quoted(argument)};
+    for (const Token& each : argument) charge(each, line);
+    if (argument.empty()) argument.emplace_back();
+    return argument;
+}
+
+void Macros::add_piece(std::vector<Token>& all, const std::vector<Token>& piece, const Macro& macro,
+                       bool joins, int line) {
+    // As in `printf(format, ##__VA_ARGS__)`.
+    const bool after_comma = joins && all.back() == "," && macro.is_variadic;
+    if (after_comma && piece[0].kind == Kind::end) all.pop_back();
+    if (joins && !after_comma) paste(all.back(), piece[0], line);
+    all.insert(all.end(), piece.begin() + (joins && !after_comma ? 1 : 0), piece.end());
+}
+
 std::vector<Token> Macros::substitute(const Macro& macro, const Token& name,
                                       const Arguments& given) {
     const std::vector<Token>& body = macro.body;
     const auto is_paste = [&](std::size_t at) { return at < body.size() && body[at] == "##"; };
-    std::map<std::size_t, std::vector<Token>> expanded;
+    std::map<std::size_t, Expansion> expanded;
     std::vector<Token> all;
     for (std::size_t at = 0; at < body.size(); ++at) {
         charge(body[at], name.line);
@@ -120,27 +145,21 @@ std::vector<Token> Macros::substitute(const Macro& macro, const Token& name,
         if (parameter != macro.parameters.end()) {
             const std::size_t index = parameter->second;
             const bool as_given = quotes || joins || is_paste(at + 1);
-            if (!as_given && !expanded.contains(index)) {
-                descend(name.line);
-                expanded[index] = expand(given[index]);
-                --depth_;
-            }
-            piece = as_given ? given[index] : expanded[index];
-            if (quotes) piece = {quoted(piece)};
-            for (const Token& each : piece) charge(each, name.line);
-            if (piece.empty()) piece.emplace_back();
+            piece = as_given ? given[index] : expand_once(given[index], expanded[index], name.line);
+            piece = as_piece(std::move(piece), quotes, name.line);
         }
         piece[0].before = gap;
-        // As in `printf(format, ##__VA_ARGS__)`.
-        const bool after_comma = joins && all.back() == "," && macro.is_variadic;
-        if (after_comma && piece[0].kind == Kind::end) all.pop_back();
-        if (joins && !after_comma) paste(all.back(), piece[0], name.line);
-        all.insert(all.end(), piece.begin() + (joins && !after_comma ? 1 : 0), piece.end());
+        add_piece(all, piece, macro, joins, name.line);
     }
     std::erase_if(all, [](const Token& each) { return each.kind == Kind::end; });
     for (Token& each : all) each.line = name.line;
     if (!all.empty()) all[0].before = name.before;
     return all;
+}
+
+auto Macros::named_by(const Token& token) const -> std::shared_ptr<Macro> {
+    const auto found = token.is_word() && !token.is_final ? all_.find(token.text) : all_.end();
+    return found == all_.end() ? nullptr : found->second;
 }
 
 std::vector<Token> Macros::expand(const Source& source) {
@@ -155,24 +174,22 @@ std::vector<Token> Macros::expand(const Source& source) {
         if (pending.empty()) pending.push_back(source());
         Token token = std::move(pending.back());
         pending.pop_back();
-        const auto found = token.is_word() ? all_.find(token.text) : all_.end();
-        if (found != all_.end() && found->second->is_active) token.is_final = true;
+        if (const auto macro = named_by(token); macro && macro->is_active) token.is_final = true;
         return token;
+    };
+    const auto is_called = [&] {
+        Token after = next();
+        if (after == "(") return true;
+        pending.push_back(std::move(after));
+        return false;
     };
     std::vector<Token> all;
     for (Token token = next(); token.kind != Kind::end; token = next()) {
         if (token == "__LINE__") {
             token = {Kind::number, std::to_string(token.line), token.before, token.line};
         }
-        const auto found = token.is_word() && !token.is_final ? all_.find(token.text) : all_.end();
-        std::shared_ptr<Macro> macro = found == all_.end() ? nullptr : found->second;
-        if (macro && macro->is_function) {
-            if (Token after = next(); after != "(") {
-                pending.push_back(std::move(after));
-                macro = nullptr;
-            }
-        }
-        if (!macro) {
+        std::shared_ptr<Macro> macro = named_by(token);
+        if (!macro || (macro->is_function && !is_called())) {
             all.push_back(std::move(token));
             continue;
         }

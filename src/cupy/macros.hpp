@@ -3,6 +3,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -37,10 +38,17 @@ private:
         bool is_variadic = false;
         bool is_active = false;
     };
+    using Expansion = std::optional<std::vector<Token>>;
     using Arguments = std::vector<std::vector<Token>>;
 
     Arguments arguments_of(const Macro& macro, const Token& name, const Source& next);
     std::vector<Token> substitute(const Macro& macro, const Token& name, const Arguments& given);
+    const std::vector<Token>& expand_once(const std::vector<Token>& argument, Expansion& known,
+                                          int line);
+    std::vector<Token> as_piece(std::vector<Token> argument, bool quotes, int line);
+    void add_piece(std::vector<Token>& all, const std::vector<Token>& piece, const Macro& macro,
+                   bool joins, int line);
+    std::shared_ptr<Macro> named_by(const Token& token) const;
     void paste(Token& left, const Token& right, int line);
     void charge(const Token& token, int line);
     void descend(int line);

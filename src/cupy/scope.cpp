@@ -57,6 +57,13 @@ private:
     std::string spelled(int first, int end) const;
     std::optional<std::string> for_outermost(int first, int end) const;
 
+    std::pair<int, int> steps_from(int at) const;
+    bool has_address_taken(int at) const;
+    Variable variable_of(const Declarator& each, bool is_const, bool is_auto) const;
+    void drop_static(int first, int end, bool is_const);
+    void fill_vector(int first, int end, int brace);
+    std::string constant_of(int first, int end, const std::string& cast) const;
+    std::string take_out(int first, int end);
     void declaration(int first, int end);
     void shared_declaration(int first, int end);
     void subscript(int at);
@@ -103,27 +110,35 @@ Meanings Scope::qualify(Tokens& tokens, const Statement& body, Owner owner,
     return Walk(*this, tokens, owner, memory).run(body);
 }
 
+// How often the variable there is dereferenced, and the token after its subscripts.
+std::pair<int, int> Scope::Walk::steps_from(int at) const {
+    int steps = tokens_[at - 1] == "*" && is_unary(tokens_, at - 1) ? 1 : 0;
+    int after = at + 1;
+    for (; tokens_[after] == "[" && steps < most_tokens; ++steps)
+        after = tokens_.closing(after) + 1;
+    return {steps + (tokens_[after] == "->" ? 1 : 0), after};
+}
+
+bool Scope::Walk::has_address_taken(int at) const {
+    int before = at - 1;
+    while (tokens_[before] == "(") --before;
+    return tokens_[before] == "&" && is_unary(tokens_, before);
+}
+
 // Where the first pointer in an expression points.
 auto Scope::Walk::pointee(int first) const -> std::optional<Pointee> {
     std::optional<Pointee> of_member;
     int depth = 0;
     for (int at = first, seen = 0; seen < most_tokens && at < tokens_.size(); ++at, ++seen) {
-        if (tokens_[at].is_among("( {")) ++depth;
+        depth += static_cast<int>(tokens_[at].is_among("( {"));
         if (tokens_[at].is_among(") ] }") && --depth < 0) break;
         if (depth == 0 && tokens_[at].is_among(", ;")) break;
         if (tokens_[at] == "[") at = tokens_.closing(at);
         const Variable* variable = tokens_[at].is_word() ? scope_.find(tokens_[at].text) : nullptr;
         if (!variable || tokens_[at - 1].is_among(". ->")) continue;
-        int steps = tokens_[at - 1] == "*" && is_unary(tokens_, at - 1) ? 1 : 0;
-        int after = at + 1;
-        for (; tokens_[after] == "[" && steps < most_tokens; ++steps) {
-            after = tokens_.closing(after) + 1;
-        }
-        if (tokens_[after] == "->") ++steps;
+        const auto [steps, after] = steps_from(at);
         const Pointee place{steps > 0 ? variable->target : variable->home, variable->is_const};
-        int before = at - 1;
-        while (tokens_[before] == "(") --before;
-        if (tokens_[before] == "&" && is_unary(tokens_, before)) return place;
+        if (has_address_taken(at)) return place;
         if (steps < variable->levels) return Pointee{variable->target, variable->is_const};
         if (tokens_[after].is_among(". ->") && !of_member) of_member = place;
     }
@@ -174,6 +189,39 @@ std::optional<std::string> Scope::Walk::for_outermost(int first, int end) const 
     return all;
 }
 
+Variable Scope::Walk::variable_of(const Declarator& each, bool is_const, bool is_auto) const {
+    if (each.is_reference) {
+        tokens_.refuse(each.name, text("the reference `{}`", tokens_[each.name].text));
+    }
+    Variable variable{.levels = each.levels(), .is_const = is_const, .is_nested = depth_ > 0};
+    if (each.stars > 0) variable.target = target_of(each);
+    if (is_auto) {
+        const std::optional<Pointee> found = pointee(each.end + 1);
+        variable.target = found.value_or(Pointee()).space;
+        variable.levels = found ? 1 : 0;
+        variable.is_const = true;
+    }
+    return variable;
+}
+
+void Scope::Walk::drop_static(int first, int end, bool is_const) {
+    for (int at = first; at < end; ++at) {
+        if (tokens_[at] != "static") continue;
+        if (!is_const) tokens_.refuse(first, "a `static` variable that is not `const`");
+        tokens_[at].text.clear();
+    }
+}
+
+// The type lies from `first` to `end`.
+void Scope::Walk::fill_vector(int first, int end, int brace) {
+    for (int at = first; at < end; ++at) fill_lanes(tokens_, brace, lanes_of(tokens_[at].text));
+}
+
+std::string Scope::Walk::constant_of(int first, int end, const std::string& cast) const {
+    const auto value = for_outermost(first, end);
+    return value && value->size() < longest_value ? text("({}({}))", cast, *value) : "";
+}
+
 void Scope::Walk::declaration(int first, int end) {
     const std::vector<Declarator> all = Declarator::all_at(tokens_, first);
     const auto has = [&](std::string_view words) {
@@ -185,28 +233,15 @@ void Scope::Walk::declaration(int first, int end) {
     }
     const bool is_qualified = has(explicit_spaces);
     const bool is_const = has("const");
-    if (has("static") && !is_const)
-        tokens_.refuse(first, "a `static` variable that is not `const`");
-    for (int at = first; at < all[0].first; ++at) {
-        if (tokens_[at] == "static") tokens_[at].text.clear();
-    }
+    drop_static(first, all[0].first, is_const);
     const std::string type = spelled(first, all[0].first);
+    const std::string cast = has("__auto_type") ? "" : "(" + type + ")";
     // A qualifier holds for all names of a declaration, so each gets its own.
     const bool splits =
         tokens_[first - 1] != "(" && !is_qualified && std::ranges::any_of(all, &Declarator::stars);
     for (std::size_t i = 0; i < all.size(); ++i) {
         const Declarator& each = all[i];
-        if (each.is_reference) {
-            tokens_.refuse(each.name, text("the reference `{}`", tokens_[each.name].text));
-        }
-        Variable variable{.levels = each.levels(), .is_const = is_const, .is_nested = depth_ > 0};
-        if (each.stars > 0) variable.target = target_of(each);
-        if (has("__auto_type")) {
-            const std::optional<Pointee> found = pointee(each.end + 1);
-            variable.target = found.value_or(Pointee()).space;
-            variable.levels = found ? 1 : 0;
-            variable.is_const = true;
-        }
+        Variable variable = variable_of(each, is_const, has("__auto_type"));
         const char* space = each.stars > 0 && !is_qualified ? qualifier(variable.target) : "";
         Variable& declared = scope_.declare(tokens_[each.name].text, std::move(variable));
         const int last = i + 1 < all.size() ? all[i + 1].first - 1 : end - 1;
@@ -219,14 +254,24 @@ void Scope::Walk::declaration(int first, int end) {
         }
         if (each.levels() > 0 || tokens_[each.end] != "=") continue;
         if (tokens_[each.end + 1] == "{") {
-            for (int at = first; at < all[0].first; ++at) {
-                fill_lanes(tokens_, each.end + 1, lanes_of(tokens_[at].text));
-            }
-        } else if (const auto value = for_outermost(each.end + 1, last);
-                   is_const && value && value->size() < longest_value) {
-            declared.value = text("({}({}))", has("__auto_type") ? "" : "(" + type + ")", *value);
+            fill_vector(first, all[0].first, each.end + 1);
+        } else if (is_const) {
+            declared.value = constant_of(each.end + 1, last, cast);
         }
     }
+}
+
+// Clears a declaration, and gives it as the outermost block can say it.
+std::string Scope::Walk::take_out(int first, int end) {
+    const std::optional<std::string> moved = for_outermost(first, end);
+    for (int at = first; at < end; ++at) {
+        if (!moved || nested_types_.contains(tokens_[at].text)) {
+            tokens_.refuse(first, "`__shared__` whose type or size only an inner block knows");
+        }
+        if (tokens_[at] != ";") tokens_[at].text.clear();
+        meanings_[at] = nullptr;
+    }
+    return moved.value_or("");
 }
 
 // OpenCL C wants local memory in a kernel's outermost block, where it needs a name of its own.
@@ -261,15 +306,7 @@ void Scope::Walk::shared_declaration(int first, int end) {
         scope_.has_dynamic_memory_ = true;
     }
     if (!moves) return;
-    const std::optional<std::string> moved = for_outermost(first, end);
-    for (int at = first; at < end; ++at) {
-        if (!moved || nested_types_.contains(tokens_[at].text)) {
-            tokens_.refuse(first, "`__shared__` whose type or size only an inner block knows");
-        }
-        if (tokens_[at] != ";") tokens_[at].text.clear();
-        meanings_[at] = nullptr;
-    }
-    (is_member ? scope_.members_ : hoisted_) += " " + *moved;
+    (is_member ? scope_.members_ : hoisted_) += " " + take_out(first, end);
     for (Variable* each : declared) {
         if (is_member) each->spelling = text("{}->{}", memory_, each->spelling);
     }

@@ -75,6 +75,14 @@ std::pair<Kind, std::size_t> first_token(std::string_view rest) {
     return {Kind::symbol, is_pair ? 2 : 1};
 }
 
+void spell_as_symbol(Token& token) {
+    for (const auto& [word, symbol] : operator_words) {
+        if (token != word) continue;
+        token.kind = Kind::symbol;
+        token.text = symbol;
+    }
+}
+
 }  // namespace
 
 bool is_among(std::string_view word, std::string_view words) {
@@ -139,11 +147,7 @@ std::vector<Token> lex(const std::string& label, std::string_view source) {
         token.text = take(size);
         is_message = directive != 0 && !starts_line &&
                      (is_message || (token == "error" && (&token)[-1] == "#"));
-        for (const auto& [word, symbol] : operator_words) {
-            if (token != word || is_message) continue;
-            token.kind = Kind::symbol;
-            token.text = symbol;
-        }
+        if (!is_message) spell_as_symbol(token);
         // Only to refuse at once. `Tokens` knows better, since branches of `#if` may open twice.
         depth = token.is_among("( [ {") ? depth + 1 : 0;
         if (depth > deepest_nesting) refuse(label, line, "a nesting of more than 256 brackets");

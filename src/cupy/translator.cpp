@@ -340,6 +340,16 @@ std::string Translator::function(Item& item, const Use& use) {
                 tokens.render());
 }
 
+void Translator::put_kernels_last() {
+    decltype(items_) ordered;
+    for (const bool are_kernels : {false, true}) {
+        for (Item& item : items_) {
+            if (item.is_kernel == are_kernels) ordered.push_back(std::move(item));
+        }
+    }
+    items_ = std::move(ordered);
+}
+
 // A function that nothing calls is left out, since nothing tells where its pointers point.
 std::string Translator::finish() {
     std::string whole = definitions(names_.called) + shared_.struct_names();
@@ -367,7 +377,7 @@ std::string Translator::finish() {
     }
     if (drops_const_) write_kernels();
     // Kernels come last, where the structs of all functions are complete.
-    std::ranges::stable_partition(items_, [](const Item& item) { return !item.is_kernel; });
+    put_kernels_last();
     for (Item& item : items_) {
         if (!item.memory.empty()) {
             whole += text("{}struct {} {{{} }};", at_line(item.tokens[0].line, label_), item.memory,

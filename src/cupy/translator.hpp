@@ -73,6 +73,7 @@ private:
     };
 
     Tokens prepare(const std::string& label, std::string_view source, bool at_file_scope);
+    void put_kernels_last();
     void add(Tokens tokens);
     void add_function(const Item& item);
     void declaration(Tokens& tokens);

@@ -14,6 +14,7 @@
 namespace frit::cupy {
 namespace {
 
+// NOLINTBEGIN(bugprone-throwing-static-initialization): it would only fail the tests
 const std::vector<std::string> programs = {
     R"(#include <math.h>
 #define JOIN(a, b) a##b
@@ -82,6 +83,7 @@ const std::vector<std::string> splinters = {"(",
                                             "return",
                                             "make_",
                                             "1e+"};
+// NOLINTEND(bugprone-throwing-static-initialization)
 
 int rounds() {
     const char* given = std::getenv("FUZZ_ROUNDS");
@@ -113,7 +115,7 @@ public:
 private:
     std::size_t below(std::size_t end) { return random_() % end; }
 
-    std::mt19937 random_{7};  // NOLINT(cert-msc32-c,cert-msc51-cpp): failures must repeat
+    std::mt19937 random_{7};  // NOLINT(bugprone-random-generator-seed): failures must repeat
 };
 
 // Empty if it is translated.
