@@ -4,7 +4,7 @@ import argparse
 import os
 import sys
 
-from frit import _core, _doctor, _runner
+from frit import _core, _runner
 
 USAGE = """frit [--as numpy|pyopencl|cupy] script.py [args]
        frit [--as numpy|pyopencl|cupy] -m module [args]
@@ -55,6 +55,8 @@ def main() -> int:
     elif options.script == ["devices"]:
         return list_devices()
     elif options.script == ["doctor"]:
+        from frit import _doctor  # running a script needs none of its imports
+
         return _doctor.examine()
     elif options.script in (["cache"], ["cache", "clear"]):
         return show_caches(clears=len(options.script) == 2)

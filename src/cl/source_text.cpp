@@ -51,6 +51,8 @@ std::string clean_source(std::string_view source) {
     return clean;
 }
 
+bool is_in_name(unsigned char c) { return std::isalnum(c) || c == '_'; }
+
 bool is_spirv(std::string_view source) {
     return source.starts_with("\x03\x02\x23\x07") || source.starts_with("\x07\x23\x02\x03");
 }
@@ -88,7 +90,6 @@ std::string without_comments(std::string_view source) {
 std::optional<std::string> with_unused_parameters(std::string_view source) {
     const std::string whole = without_comments(source);
     const std::string_view code = whole;
-    const auto is_in_name = [](unsigned char c) { return std::isalnum(c) || c == '_'; };
     std::string changed;
     std::size_t copied = 0;
     for (std::size_t word = 0; (word = code.find("kernel", word)) != std::string::npos; ++word) {

@@ -10,6 +10,8 @@ namespace frit::cl {
 /// UTF-8 with plain line ends and no byte-order mark. Bytes that are no UTF-8 count as Latin-1.
 std::string clean_source(std::string_view source);
 
+bool is_in_name(unsigned char c);
+
 bool is_spirv(std::string_view source);
 
 std::vector<std::string_view> lines_of(std::string_view source);

@@ -5,12 +5,15 @@
 #include <set>
 
 #include "cl/program_core.hpp"
+#include "cl/source_text.hpp"
 #include "kernels/scan.hpp"
 #include "support/arithmetic.hpp"
 #include "support/text.hpp"
 
 namespace frit::kernels {
 namespace {
+
+using cl::is_in_name;
 
 constexpr std::int64_t cpu_run = 1 << 14;
 constexpr std::int64_t short_run = 64;
@@ -46,8 +49,6 @@ std::int64_t items_of(const Library& library, const Folding& folding) {
     const std::int64_t fit = library.local_memory() / 2 / library.group_size() / folding.size - 1;
     return fit < 1 ? 0 : std::min<std::int64_t>((fit - 1) | 1, tile_items);
 }
-
-bool is_in_name(unsigned char c) { return std::isalnum(c) || c == '_'; }
 
 std::set<std::string_view> words_in(std::string_view code) {
     std::set<std::string_view> words;

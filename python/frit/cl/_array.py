@@ -376,10 +376,11 @@ class Array(_cl._ArrayBase):
         return to_device(self._queue_or(None), key) if key.ndim else key[()]
 
     def _gather(self, subscript: Any) -> Self:
-        indices, key_of = _split_key(self._on_device(subscript))
+        key = self._on_device(subscript)
+        indices, key_of = _split_key(key)
         items = subscript if isinstance(subscript, tuple) else (subscript,)
         if not indices and any(isinstance(item, np.ndarray) for item in items):
-            return self[self._on_device(subscript)]
+            return self[key]
         if not indices:
             raise IndexError(f"an Array's index holds integers, slices and Arrays: {subscript!r}")
         return moved(lambda a, *places: a[key_of(places, not self._is_numeric)], self, *indices)  # type: ignore[no-any-return]
