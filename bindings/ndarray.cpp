@@ -1,5 +1,8 @@
+#include <nanobind/ndarray.h>
+
 #include "array/complex.hpp"
 #include "array/host.hpp"
+#include "array/host_view.hpp"
 #include "array/shapes.hpp"
 #include "array/views.hpp"
 #include "devices.hpp"
@@ -77,7 +80,18 @@ void set_dtype(NDArray& self, nb::handle dtype) {
 
 nb::object flat_of(nb::handle self) { return from_front("frit.numpy._members", "Flat")(self); }
 
-// For the fallback, which mirrors an array's storage on the host.
+nb::ndarray<nb::numpy, std::uint8_t> storage_in_place(const NDArray& array) {
+    if (const std::string why = array::HostView::obstacle(array); !why.empty()) {
+        throw nb::buffer_error(("the array cannot be exported without a copy: " + why).c_str());
+    }
+    const auto* view = new array::HostView(array);
+    const nb::capsule owner(
+        view, [](void* held) noexcept { delete static_cast<array::HostView*>(held); });
+    const std::span<std::uint8_t> bytes = view->bytes();
+    return {bytes.data(), {bytes.size()}, owner};
+}
+
+// For DLPack, and for the fallback, which mirrors an array's storage on the host.
 void bind_storage(nb::module_& module) {
     module.def("to_numpy", to_numpy_value);
     module.def("is_writeable", &NDArray::is_writeable);
@@ -86,6 +100,7 @@ void bind_storage(nb::module_& module) {
         return nb::make_tuple(reinterpret_cast<std::uintptr_t>(array.cell()), array.storage_bytes(),
                               array.layout().offset * graph::size_of(array.dtype()));
     });
+    module.def("storage_in_place", storage_in_place);
     module.def("view_of_storage", [](const NDArray& array, nb::handle dtype, nb::handle shape,
                                      nb::handle strides, std::int64_t offset) {
         return wrap(array::view_of_storage(array.view_as(to_dtype(dtype).value(), {}),

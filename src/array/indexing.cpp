@@ -221,7 +221,7 @@ NDArray get_items(const NDArray& array, Key key) {
 }
 
 void set_items(const NDArray& array, Key key, const NDArray& values) {
-    if (!array.is_writeable()) throw ValueError("assignment destination is read-only");
+    array.require_writeable();
     const Selection selection(array, key);
     NDArray cast = as_dtype(values, array.dtype());
     const std::optional<NDArray> mask = selection.only_mask();
@@ -239,7 +239,7 @@ void set_items(const NDArray& array, Key key, const NDArray& values) {
 }
 
 void apply_at(Op op, const NDArray& array, Key key, const Input& operand) {
-    if (!array.is_writeable()) throw ValueError("assignment destination is read-only");
+    array.require_writeable();
     const DType dtype = array.dtype();
     NDArray values = as_array(array.engine(), operand, dtype);
     const NDArray places = Selection(array, key).places(&values);

@@ -64,6 +64,12 @@ void require_same_device(Engine& engine, const NDArray& array) {
                           array.engine().runtime().device().name()));
 }
 
+void NDArray::require_writeable() const {
+    if (is_writeable()) return;
+    throw ValueError(text("assignment destination is read-only{}",
+                          writeable_ ? " while a DLPack export with copy=False lives" : ""));
+}
+
 void NDArray::set_writeable(bool writeable) {
     if (writeable && (scalar_ || layout_.may_overlap_itself())) {
         throw ValueError("a scalar, or a view whose elements overlap, cannot be made writeable");

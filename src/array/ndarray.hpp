@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 
 #include "array/number.hpp"
@@ -32,7 +33,13 @@ public:
 
     /// Whether it stands for one of NumPy's immutable scalars.
     bool is_scalar() const { return scalar_; }
-    bool is_writeable() const { return writeable_; }
+    bool is_writeable() const { return writeable_ && !is_frozen(); }
+    /// Throws NumPy's error unless it is.
+    void require_writeable() const;
+    /// Until each `freeze` has had its `thaw`, no view of the cell is writeable.
+    bool is_frozen() const { return cell_->storage->freezes > 0; }
+    void freeze() const { ++cell_->storage->freezes; }
+    void thaw() const { --cell_->storage->freezes; }
     /// The same for all views of one cell.
     const void* cell() const { return cell_->storage; }
 
@@ -82,6 +89,7 @@ private:
         Cell* storage = this;           ///< whose value counts
         std::shared_ptr<Cell> aliased;  ///< that one, if it is another
         std::shared_ptr<Origin> origin;
+        std::atomic<int> freezes = 0;
         bool hides_origin = false;
         bool inherits_order = false;
     };

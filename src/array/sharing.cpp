@@ -111,6 +111,8 @@ void refuse_to_share(const Region& region) {
 
 }  // namespace
 
+bool is_shared(const NDArray& array) { return buffers_of_cells().contains(array.cell()); }
+
 Region share(const NDArray& array, const cl::Queue& queue) {
     if (array.is_scalar()) return share(array.view(array.layout()), queue);
     const EngineLock lock;

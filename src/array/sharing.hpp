@@ -6,6 +6,9 @@
 // order of the calls, and what is pending keeps the elements that it was made of.
 namespace frit::array {
 
+/// Whether a user's buffer is the memory of the array's cell. Hold the engine lock.
+bool is_shared(const NDArray& array);
+
 /// `queue` is where the region will be used.
 Region share(const NDArray& array, const cl::Queue& queue);
 

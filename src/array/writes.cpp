@@ -29,7 +29,7 @@ NDArray fitted(const NDArray& target, const Input& source) {
 }
 
 void assign(const NDArray& target, const Input& source) {
-    if (!target.is_writeable()) throw ValueError("assignment destination is read-only");
+    target.require_writeable();
     const EngineLock lock;
     record_write(target, fitted(target, source));
 }

@@ -15,6 +15,7 @@ from frit._core import mark_as_parameter as _mark_as_parameter
 from frit._core import ndarray as ndarray
 from frit.numpy import (  # noqa: F401
     _dispatch,
+    _dlpack,
     _fourier,
     _grids,
     _inspection,

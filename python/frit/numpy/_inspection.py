@@ -5,7 +5,7 @@ from typing import Any
 import numpy
 
 from frit import _core, _host_copies
-from frit.numpy._dispatch import ON_DEVICE, core, on_device
+from frit.numpy._dispatch import ON_DEVICE, on_device
 
 NEED_NO_ELEMENTS = (
     "can_cast",
@@ -67,13 +67,6 @@ def shares_memory(a: Any, b: Any, /) -> bool:
 @on_device
 def may_share_memory(a: Any, b: Any, /) -> bool:
     return _overlap("may_share_memory", a, b)
-
-
-@on_device
-def from_dlpack(x: Any, /, *, copy: bool | None = None) -> Any:
-    if not isinstance(x, _core.ArrayBase):
-        return core.asarray(numpy.from_dlpack(x), copy=copy)
-    return core.asarray(x, copy=copy if isinstance(x, _core.ndarray) else None)
 
 
 class Info:

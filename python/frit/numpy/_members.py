@@ -11,6 +11,7 @@ from typing import Any
 import numpy
 
 from frit import _core, _fallback
+from frit.numpy import _dlpack
 from frit.numpy._dispatch import ON_DEVICE, core, dispatch
 
 AS_FUNCTIONS = {"choose", "put", "take", "trace"}
@@ -176,17 +177,11 @@ def _reduce(array: Any) -> Any:
     )
 
 
-def _dlpack(array: Any, /, **options: Any) -> Any:
-    if options.get("copy") is False:
-        raise BufferError("a Frit array is exported as a copy on the host")
-    return numpy.array(array).__dlpack__(**options)
-
-
 SPECIAL: dict[str, Callable[..., Any]] = {
     "__array_function__": _array_function,
     "__array_namespace__": _namespace,
-    "__dlpack__": _dlpack,
-    "__dlpack_device__": lambda array: numpy.empty(0).__dlpack_device__(),
+    "__dlpack__": _dlpack.export,
+    "__dlpack_device__": lambda array: _dlpack.HOST,
     "__reduce__": _reduce,
     "__repr__": lambda array: repr(_as_shown(array)),
     "__str__": lambda array: str(_as_shown(array)),
