@@ -72,6 +72,16 @@ nb::tuple attach(const std::string& name, nb::handle inputs, nb::handle outputs,
     return wrap_all(results);
 }
 
+void set_after_backward(nb::handle leaves, const nb::object& function) {
+    release_dropped();
+    autograd::Hook hook;
+    if (!function.is_none()) {
+        hook = std::make_shared<std::function<void()>>(
+            [call = nb::handle(function), owner = owner_of(function)] { call(); });
+    }
+    for (const NDArray& leaf : to_arrays(leaves)) autograd::set_after_backward(leaf, hook);
+}
+
 void bind_attributes(nb::class_<NDArray> base) {
     base.def_prop_rw("requires_grad", autograd::requires_grad,
                      [](NDArray& self, nb::handle wanted) {
@@ -124,6 +134,7 @@ void bind_autograd(nb::module_& module) {
         nb::arg().none());
     module.def("is_leaf", autograd::is_leaf);
     module.def("attach", attach);
+    module.def("set_after_backward", set_after_backward, nb::arg(), nb::arg().none());
     module.def("refuse", [](const std::string& name, nb::handle inputs, const NDArray& result) {
         const std::vector<NDArray> arrays = to_arrays(inputs);
         autograd::refuse(name, std::vector<array::Input>(arrays.begin(), arrays.end()), result);

@@ -35,7 +35,8 @@ public:
     /// Throws before anything changes if a step has no rule.
     Pass(const Link& root, bool retain);
 
-    void run(const NDArray& gradient);
+    /// Returns the hooks of the leaves that got a gradient, each once.
+    std::vector<Hook> run(const NDArray& gradient);
 
     const NDArray& gradient() const override { return gradient_.value(); }
     const NDArray* gradient_of(int output) const override;
@@ -90,7 +91,7 @@ void Pass::give(int input, const NDArray& gradient) {
     if (link.step) visits_.at(link.step.get()).total.add(link.layout, gradient);
 }
 
-void Pass::run(const NDArray& gradient) {
+std::vector<Hook> Pass::run(const NDArray& gradient) {
     give(0, gradient);
     std::vector<std::pair<Step*, NDArray>> for_leaves;
     for (Visit* visit : order_) {
@@ -105,7 +106,15 @@ void Pass::run(const NDArray& gradient) {
         }
     }
     // Last, so that a rule that throws leaves every gradient as it was.
-    for (const auto& [leaf, total] : for_leaves) add_to_leaf(*leaf, total);
+    const EngineLock lock;
+    std::vector<Hook> hooks;
+    for (const auto& [leaf, total] : for_leaves) {
+        if (!leaf->active) continue;
+        add_to_leaf(*leaf, total);
+        const Hook& hook = leaf->after_backward;
+        if (hook && std::ranges::find(hooks, hook) == hooks.end()) hooks.push_back(hook);
+    }
+    return hooks;
 }
 
 void Pass::follow_rule(Visit& visit) {
@@ -130,8 +139,6 @@ void Pass::follow_rule(Visit& visit) {
 }
 
 void Pass::add_to_leaf(Step& leaf, const NDArray& gradient) {
-    const EngineLock lock;
-    if (!leaf.active) return;
     const Dims order = array::memory_order(leaf.layout);
     NDArray own = array::copy_as(gradient, leaf.dtype, &order);
     if (!leaf.gradient) {
@@ -158,9 +165,11 @@ void backward(const NDArray& result, const std::optional<NDArray>& gradient, boo
     }
     if (gradient) array::require_same_device(result.engine(), *gradient);
     const array::NoGrad paused;
-    Pass(root, retain)
-        .run(gradient ? array::copy_as(*gradient, result.dtype())
-                      : array::full(result.engine(), result.shape(), 1, result.dtype()));
+    const std::vector<Hook> hooks =
+        Pass(root, retain)
+            .run(gradient ? array::copy_as(*gradient, result.dtype())
+                          : array::full(result.engine(), result.shape(), 1, result.dtype()));
+    for (const Hook& hook : hooks) (*hook)();
     // Without an optimiser, a loop would be cut at a worse place than this, after many turns.
     const EngineLock lock;
     result.engine().end_turn();

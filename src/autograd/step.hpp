@@ -21,6 +21,9 @@ struct Step;
 /// Turns the gradient of a result into those of the inputs.
 using Rule = std::function<void(Flow&)>;
 
+/// Runs once at the end of each `backward` that has reached a leaf which holds it.
+using Hook = std::shared_ptr<const std::function<void()>>;
+
 /// An input of a step. Without a step it needs no gradient.
 struct Link {
     std::shared_ptr<Step> step;
@@ -58,6 +61,7 @@ struct Step : array::Origin {
     Rule rule;
     int output = 0;
     std::optional<NDArray> gradient;  ///< of a leaf
+    Hook after_backward;
 };
 
 /// What a rule sees.

@@ -1,6 +1,6 @@
 """PyTorch's `torch.nn`, on `frit.numpy` arrays."""
 
-from frit.nn import functional, init, utils
+from frit.nn import functional, init, parallel, utils
 from frit.nn._activations import (
     ELU,
     GELU,
@@ -105,6 +105,7 @@ __all__ = [
     "functional",
     "init",
     "load",
+    "parallel",
     "save",
     "utils",
 ]

@@ -1,0 +1,111 @@
+"""Data-parallel training over MPI. Arrays travel through the host, those of a dtype together."""
+
+import contextlib
+import weakref
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import numpy
+
+import frit.numpy as np
+from frit import _core
+from frit._extras import extra
+from frit._recording import no_grad
+from frit.nn._module import Module
+
+__all__ = ["DistributedDataParallel"]
+
+_LONGEST_MESSAGE = 1 << 27  # elements; MPI counts in 32 bits
+
+
+def _pieces(flat: Any) -> list[Any]:
+    return numpy.split(flat, range(_LONGEST_MESSAGE, flat.size, _LONGEST_MESSAGE))
+
+
+@no_grad()
+def _exchange(arrays: Sequence[Any], collective: Callable[[Any], Any]) -> None:
+    """Replaces the arrays of each dtype with what `collective` makes of all their elements."""
+    _core.compute(*arrays)
+    for dtype in dict.fromkeys(array.dtype for array in arrays):
+        group = [array for array in arrays if array.dtype == dtype]
+        flat = collective(numpy.concatenate([_core.to_numpy(each) for each in group], axis=None))
+        ends = numpy.cumsum([array.size for array in group])
+        for array, elements in zip(group, numpy.split(flat, ends[:-1]), strict=True):
+            array[...] = elements.astype(dtype, copy=False).reshape(array.shape)
+
+
+class DistributedDataParallel(Module):
+    """Keeps one copy of `module` on each rank of `comm`, by default all ranks, in step.
+
+    It starts from the weights of rank 0. Each `backward` through it averages the gradients over
+    the ranks, and with `broadcast_buffers` gives every rank the buffers of rank 0.
+    """
+
+    def __init__(self, module: Module, *, comm: Any = None, broadcast_buffers: bool = True) -> None:
+        with extra("mpi"):
+            from mpi4py import MPI
+
+        self.module = module
+        self.broadcast_buffers = broadcast_buffers
+        self._comm = MPI.COMM_WORLD if comm is None else comm
+        self._syncs = True
+        state = dict([*module.named_parameters(), *module.named_buffers()])
+        self._require_same([f"{name}: {each.dtype} {each.shape}" for name, each in state.items()])
+        _exchange(list(state.values()), self._of_first_rank)
+
+    def forward(self, *args: Any, **kwargs: Any) -> Any:
+        if _core.is_recording():
+            # The parameters hold the hook, where the garbage collector cannot see it.
+            method = weakref.WeakMethod(self._synchronise)
+
+            def hook() -> None:
+                if synchronise := method():
+                    synchronise()
+
+            _core.set_after_backward(list(self.parameters()), hook if self._syncs else None)
+        return self.module(*args, **kwargs)
+
+    @contextlib.contextmanager
+    def no_sync(self) -> Iterator[None]:
+        """The gradients of calls in here stay on their ranks, until those of a later call join."""
+        before, self._syncs = self._syncs, False
+        try:
+            yield
+        finally:
+            self._syncs = before
+
+    def _require_same(self, described: list[str]) -> None:
+        first, *others = self._comm.allgather(described)
+        for rank, other in enumerate(others, 1):
+            if other != first:
+                differing = sorted({*first} ^ {*other}) or "the order of their arrays"
+                raise ValueError(f"the modules of ranks 0 and {rank} differ in {differing}")
+
+    def _of_first_rank(self, flat: Any) -> Any:
+        for piece in _pieces(flat.view(numpy.uint8)):
+            self._comm.Bcast(piece, root=0)
+        return flat
+
+    def _total(self, flat: Any) -> Any:
+        from mpi4py import MPI
+
+        for piece in _pieces(flat):
+            self._comm.Allreduce(MPI.IN_PLACE, piece, op=MPI.SUM)
+        return flat
+
+    def _mean(self, flat: Any) -> Any:
+        total = self._total(flat.astype(numpy.promote_types(flat.dtype, "f4"), copy=False))
+        total /= self._comm.Get_size()
+        return total
+
+    def _synchronise(self) -> None:
+        parameters = list(self.parameters())
+        # A branch may have left a parameter out on some ranks, or on all.
+        users = self._total(numpy.array([each.grad is not None for each in parameters], "i4"))
+        used = [each for each, count in zip(parameters, users, strict=True) if count]
+        for parameter in used:
+            if parameter.grad is None:
+                parameter.grad = np.zeros_like(parameter)
+        _exchange([parameter.grad for parameter in used], self._mean)
+        if self.broadcast_buffers:
+            _exchange(list(self.buffers()), self._of_first_rank)
