@@ -1,5 +1,7 @@
 cmake_minimum_required(VERSION 3.22)
-project(frit LANGUAGES CXX)
+file(STRINGS pyproject.toml version REGEX "^version = ")
+string(REGEX MATCH "[0-9]+(\\.[0-9]+)*" version ${version})
+project(frit VERSION ${version} LANGUAGES CXX)
 
 option(FRIT_PYTHON "Build the Python extension" OFF)
 option(FRIT_TESTS "Build the C++ tests and examples" ${PROJECT_IS_TOP_LEVEL})
@@ -21,12 +23,15 @@ if(FRIT_SANITIZE)
   # Without optimisation they build several times as fast.
   set(CMAKE_CXX_FLAGS_RELEASE "-g1 -D_GLIBCXX_ASSERTIONS")
   add_compile_options(-fsanitize=${FRIT_SANITIZE} -fno-sanitize-recover=all)
-  add_link_options(-fsanitize=${FRIT_SANITIZE})
 endif()
 
 # Only headers: drivers are loaded at run time, and src/support/text.cpp compiles what fmt needs.
-find_path(FRIT_OPENCL_HEADERS CL/cl_icd.h REQUIRED)
-find_path(FRIT_FMT_HEADERS fmt/core.h REQUIRED)
+find_path(FRIT_OPENCL_HEADERS CL/cl_icd.h)
+find_path(FRIT_FMT_HEADERS fmt/core.h)
+if(NOT FRIT_OPENCL_HEADERS OR NOT FRIT_FMT_HEADERS)
+  message(FATAL_ERROR "Building Frit needs the headers of OpenCL and of fmt. On Debian and Ubuntu:\n"
+    "  apt-get install opencl-c-headers libfmt-dev libvkfft-dev")
+endif()
 find_package(Threads REQUIRED)
 
 # For the targets that may see inside the library.
@@ -52,9 +57,13 @@ add_library(frit STATIC ${core_sources})
 add_library(frit::frit ALIAS frit)
 frit_internal(frit)
 target_compile_features(frit PUBLIC cxx_std_20)
-target_include_directories(frit PUBLIC include PRIVATE ${PROJECT_BINARY_DIR}/embedded)
-target_include_directories(frit SYSTEM PUBLIC ${FRIT_OPENCL_HEADERS})
+target_include_directories(frit
+  PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> PRIVATE ${PROJECT_BINARY_DIR}/embedded)
+target_include_directories(frit SYSTEM PUBLIC $<BUILD_INTERFACE:${FRIT_OPENCL_HEADERS}>)
 target_link_libraries(frit PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+if(FRIT_SANITIZE)
+  target_link_options(frit INTERFACE -fsanitize=${FRIT_SANITIZE})
+endif()
 
 # Version 1.2 is one header. src/kernels/guest.hpp stands in for the OpenCL calls that it makes.
 find_path(FRIT_VKFFT_HEADERS vkFFT.h)
@@ -73,14 +82,14 @@ endif()
 if(FRIT_PYTHON)
   add_subdirectory(bindings)
 endif()
+if(PROJECT_IS_TOP_LEVEL AND NOT SKBUILD)
+  include(cmake/install.cmake)
+endif()
 
 if(FRIT_TESTS)
   enable_testing()
-  foreach(example row_sum saxpy train_mlp)
-    add_executable(${example} examples/${example}.cpp)
-    target_link_libraries(${example} PRIVATE frit::frit)
-  endforeach()
-  # The benchmark compiles it by itself; this puts it among the linter's compile commands.
+  # The package's test and the benchmark compile these; here they join the linter's commands.
+  add_subdirectory(examples EXCLUDE_FROM_ALL)
   add_library(launch_loop OBJECT benchmarks/launch_loop.cpp)
   frit_internal(launch_loop)
   target_link_libraries(launch_loop PRIVATE frit::frit)

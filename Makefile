@@ -2,16 +2,19 @@
 
 VENV := .venv
 PYTHON := $(VENV)/bin/python
-PIP := $(PYTHON) -m pip --disable-pip-version-check install --quiet
+PIP := $(PYTHON) -m pip --disable-pip-version-check --quiet
 WERROR ?= OFF
 SANITIZE ?=
+# The editable installation and the wheel share one incremental build.
+BUILD := --no-build-isolation --config-settings=build-dir=build/python \
+	--config-settings=cmake.define.FRIT_WERROR=$(WERROR)
 
-.PHONY: demo test test-core test-python benchmark install system clean
+.PHONY: demo test test-core test-python test-wheel wheel benchmark install tools system clean
 
 demo: install
 	$(PYTHON) examples/demo.py
 
-test: test-core test-python
+test: test-core test-python test-wheel
 
 # The core alone, which needs no Python.
 test-core: system
@@ -19,9 +22,18 @@ test-core: system
 	cmake --build build/core
 	ctest --test-dir build/core --output-on-failure
 
+test-python: EXTRAS := [training,dask,mpi]
 test-python: install
-	$(PIP) pytest pytest-xdist hypothesis mako matplotlib scipy tqdm
+	@scripts/setup.sh packages openmpi-bin
+	$(PIP) install pytest pytest-xdist hypothesis mako scikit-learn scipy xarray
 	$(PYTHON) -m pytest --quiet --numprocesses auto --maxprocesses 8
+
+test-wheel: wheel
+	tests/install/check.sh $(PYTHON) dist/frit-*.whl
+
+wheel: tools
+	rm -f dist/frit-*.whl
+	$(PIP) wheel --no-deps --wheel-dir dist $(BUILD) .
 
 benchmark: install
 	$(PYTHON) benchmarks/run.py
@@ -30,17 +42,18 @@ benchmark: install
 	$(PYTHON) benchmarks/products.py
 	$(PYTHON) benchmarks/training.py
 	$(PYTHON) benchmarks/scaling.py
+	$(PYTHON) benchmarks/startup.py
 
-# Editable, and built incrementally in build/python.
-install: system
-	@test -x $(VENV)/bin/pip || scripts/setup.sh venv $(VENV)
-	$(PIP) nanobind scikit-build-core
+install: tools
 	@echo "Building Frit; the first time takes a few minutes."
-	$(PIP) --no-build-isolation --editable . --config-settings=build-dir=build/python \
-		--config-settings=cmake.define.FRIT_WERROR=$(WERROR)
+	$(PIP) install $(BUILD) --editable ".$(EXTRAS)"
+
+tools: system
+	@test -x $(VENV)/bin/pip || scripts/setup.sh venv $(VENV)
+	$(PIP) install nanobind scikit-build-core
 
 system:
 	@scripts/setup.sh packages
 
 clean:
-	rm -rf build $(VENV)
+	rm -rf build dist $(VENV)

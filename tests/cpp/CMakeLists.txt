@@ -12,12 +12,9 @@ target_link_libraries(fault_tests PRIVATE frit::frit GTest::gtest_main ${CMAKE_D
 
 add_test(NAME faults COMMAND fault_tests)
 add_test(NAME core COMMAND core_tests)
-add_test(NAME row_sum_example COMMAND row_sum 500)
-# For uniform numbers the total is near n^3 / 8 + 18 n^2.
-set_tests_properties(row_sum_example PROPERTIES
-  PASS_REGULAR_EXPRESSION "result: 2\\.0[0-9]*e\\+07.* in 2 launches")
-add_test(NAME saxpy_example COMMAND saxpy)
-set_tests_properties(saxpy_example PROPERTIES PASS_REGULAR_EXPRESSION "sum: 420\n")
+add_test(NAME package COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR}
+  -DGENERATOR=${CMAKE_GENERATOR} -DCOMPILER=${CMAKE_CXX_COMPILER}
+  -P ${PROJECT_SOURCE_DIR}/tests/install/package.cmake)
 set(settings FRIT_CACHE_DIR=/dev/null LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp)
-set_tests_properties(core row_sum_example saxpy_example PROPERTIES ENVIRONMENT "${settings}")
+set_tests_properties(core package PROPERTIES ENVIRONMENT "${settings}")
 set_tests_properties(faults PROPERTIES ENVIRONMENT "${settings};FRIT_DEVICE=portable")

@@ -11,6 +11,7 @@ import numpy
 
 import frit.numpy as np
 from frit import _core
+from frit._extras import extra
 
 VERSION = 1
 DTYPES = {
@@ -78,7 +79,8 @@ def _replace(path: Path, content: bytes) -> None:
 def save(obj: Any, f: str | os.PathLike[str]) -> None:
     """Writes arrays, numbers and text, in any nest of dicts, lists and tuples. A module, an
     optimiser or a schedule stands for its `state_dict()`."""
-    import safetensors.numpy
+    with extra("training"):
+        import safetensors.numpy
 
     arrays: dict[str, Any] = {}
     tree = _tree_of(obj, "", arrays)
@@ -107,7 +109,8 @@ def _array_of(name: str, tensor: Mapping[str, Any]) -> Any:
 
 def load(f: str | os.PathLike[str]) -> Any:
     """What `save` wrote, or the tensors of any safetensors file by name, on the default device."""
-    import safetensors
+    with extra("training"):
+        import safetensors
 
     content = Path(f).read_bytes()
     try:
