@@ -167,3 +167,14 @@ def test_arguments_have_pytorchs_names_places_and_defaults(path):
             )
             compared += 1
     assert compared > 0
+
+
+@pytest.mark.parametrize("dtype", ["bool", "int64", "float16", "float32", "complex64"])
+def test_dlpack_goes_both_ways(dtype):
+    expected = numpy.arange(6).reshape(2, 3).astype(dtype).T
+    array = np.from_dlpack(torch.from_numpy(expected))
+    assert isinstance(array, np.ndarray)
+    tensor = torch.from_dlpack(array)
+    numpy.testing.assert_array_equal(tensor.numpy(), expected, strict=True)
+    tensor.zero_()
+    assert array.tolist() == expected.tolist()

@@ -22,3 +22,24 @@ def test_the_coverage_page_is_that_of_the_code():
     page = (ROOT / "docs/coverage.md").read_text()
     for section in runpy.run_path(str(ROOT / "scripts/coverage.py"))["device_sections"]():
         assert section in page
+
+
+def test_the_chart_is_that_of_the_figures():
+    chart = runpy.run_path(str(ROOT / "scripts/chart.py"))["chart"]()
+    assert (ROOT / "docs/speed.svg").read_text() == chart
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+def test_every_link_leads_somewhere_and_the_readme_lists_every_page():
+    pages = sorted(ROOT.glob("docs/*.md"))
+    for page in [ROOT / "README.md", *pages]:
+        prose = re.sub(r"```.*?```|`.*?`", "", page.read_text(), flags=re.DOTALL)
+        for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
+            target = page.parent / path if path else page
+            assert target.exists(), f"{page.name}: {path}"
+            assert not anchor or anchor in anchors(target), f"{page.name}: {path}#{anchor}"
+    assert all(f"(docs/{page.name})" in (ROOT / "README.md").read_text() for page in pages)
