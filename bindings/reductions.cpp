@@ -90,6 +90,11 @@ void bind_moments(const Functions& define, bool skips_nan) {
                 [=](const Arguments& a) { return wrap(array::root_of_squares(variance(a))); });
 }
 
+// Medians and quantiles take any sequence of axes, where NumPy's other reductions refuse a list.
+Fold to_ranked(nb::handle axis, nb::handle keepdims) {
+    return {{axis.is_none() ? std::nullopt : std::optional(to_dims(axis)), is_true(keepdims)}};
+}
+
 nb::object quantile(const Arguments& a, double whole, bool skips_nan) {
     const std::string method = a[5].is_none() ? "linear" : nb::str(a[5]).c_str();
     const NDArray array = to_array(a[0]);
@@ -107,7 +112,7 @@ nb::object quantile(const Arguments& a, double whole, bool skips_nan) {
     // NumPy does not interpolate at the integers 0 and 1, and so keeps the dtype.
     const bool at_ends = whole == 1 && method == "linear" && !skips_nan &&
                          !graph::is_inexact(to_array(a[1]).dtype());
-    return wrap(array::quantile(array, to_array(fractions), weak, to_fold(a[2], Py_None, a[6]),
+    return wrap(array::quantile(array, to_array(fractions), weak, to_ranked(a[2], a[6]),
                                 at_ends ? "lower" : method, skips_nan));
 }
 
@@ -115,7 +120,7 @@ void bind_ranks(const Functions& define, bool skips_nan) {
     const std::string prefix = skips_nan ? "nan" : "";
     define.function(
         prefix + "median", "a, axis?, out?, overwrite_input?, keepdims?", [=](const Arguments& a) {
-            return wrap(array::median(to_array(a[0]), to_fold(a[1], Py_None, a[4]), skips_nan));
+            return wrap(array::median(to_array(a[0]), to_ranked(a[1], a[4]), skips_nan));
         });
     constexpr std::string_view parameters =
         "a, q, axis?, out?, overwrite_input?, method?, keepdims?";

@@ -23,6 +23,7 @@ from support import agree, cases
     np.power.accumulate(i)
     np.power(i, i, out=np.zeros(4, int), where=i >= 0)
     np.quantile(k, [0, 1]), np.quantile(k, 1), np.percentile(k, [0, 100])
+    np.median(c, [0, 2]), np.quantile(c, 0.5, [1])
     np.trapezoid(c, dx=np.arange(5.0), axis=0), np.trapezoid(c, dx=np.ones((3, 1)), axis=1),
         np.trapezoid(c, c, axis=1)
     np.gradient(n[0], np.arange(4)), np.percentile(f, numpy.float32(50)).dtype.itemsize
