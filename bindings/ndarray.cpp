@@ -203,6 +203,8 @@ std::vector<PyType_Slot> slots_of(bool is_mutable) {
 
 void bind_ndarray(nb::module_& module) {
     nb::class_<NDArray> base(module, "ArrayBase", "What arrays and lazy scalars have in common.");
+    // Libraries pick by it which of their operands makes the result. NumPy's arrays have 0.
+    base.attr("__array_priority__") = 1.0;
     bind_attributes(base);
     bind_host_values(base);
     forward_to_front(base);

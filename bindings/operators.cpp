@@ -22,6 +22,12 @@ nb::object on_host(const char* label, const char* name, PyObject* left, PyObject
                      nb::make_tuple(nb::handle(left), nb::handle(right)));
 }
 
+// Not for an operator in place, which must write to its left operand.
+nb::object by_other(const char* label, const char* name, PyObject* left, PyObject* right) {
+    if (wraps_arrays(left) || wraps_arrays(right)) return nb::not_implemented();
+    return on_host(label, name, left, right);
+}
+
 // As with NumPy's scalars, `n * [0]` and `"-" * n` repeat the sequence.
 bool repeats_sequence(PyObject* count, PyObject* other) {
     const bool is_sequence = PyList_Check(other) || PyTuple_Check(other) || PyUnicode_Check(other);
@@ -37,7 +43,7 @@ PyObject* binary(const Binary& which, PyObject* left, PyObject* right) noexcept 
         try {
             return call_op(which.op, std::array{left, right});
         } catch (const Unsupported&) {
-            return on_host(which.op.c_name(), which.name, left, right);
+            return by_other(which.op.c_name(), which.name, left, right);
         }
     });
 }
@@ -64,7 +70,7 @@ PyObject* divmod(PyObject* left, PyObject* right) noexcept {
             return nb::make_tuple(call_op("floor_divide", operands),
                                   call_op("remainder", operands));
         } catch (const Unsupported&) {
-            return on_host("divmod", "divmod", left, right);
+            return by_other("divmod", "divmod", left, right);
         }
     });
 }
@@ -74,7 +80,8 @@ nb::object multiply_matrices(nb::handle left, nb::handle right, bool in_place) {
         if (array_in(operand) || operand.type().is(numpy().attr("ndarray")) ||
             PyList_Check(operand.ptr()))
             continue;
-        return on_host("matmul", in_place ? "imatmul" : "matmul", left.ptr(), right.ptr());
+        return in_place ? on_host("matmul", "imatmul", left.ptr(), right.ptr())
+                        : by_other("matmul", "matmul", left.ptr(), right.ptr());
     }
     const nb::object matmul = nb::module_::import_("frit._core").attr("numpy").attr("matmul");
     return matmul(left, right, in_place ? left : nb::none());

@@ -1,6 +1,7 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
+#include "array/checks.hpp"
 #include "array/engine.hpp"
 #include "array/host.hpp"
 #include "cl/disk_cache.hpp"
@@ -168,6 +169,7 @@ void bind_runtime(nb::module_& module) {
         const EngineLock lock;
         ++counters().host_fallbacks;
     });
+    module.def("check_at_once", [] { array::checks_at_once = true; });
     module.def("finish", cl::finish_before_exit);
 
     // For tests.

@@ -124,6 +124,11 @@ nb::object call_with(Op op, std::span<PyObject* const> operands, const Options& 
     return nb::borrow(options.out);
 }
 
+bool any_wraps_arrays(const nb::args& args) {
+    return std::ranges::any_of(std::span(PySequence_Fast_ITEMS(args.ptr()), args.size()),
+                               wraps_arrays);
+}
+
 nb::object call(Op op, const nb::args& args, const nb::kwargs& kwargs) {
     try {
         const Options options(op, args, kwargs);
@@ -138,6 +143,7 @@ nb::object call(Op op, const nb::args& args, const nb::kwargs& kwargs) {
         const array::Engine::Scope scope(engine_among(args, kwargs));
         return call_with(op, operands, options);
     } catch (const Unsupported&) {
+        if (any_wraps_arrays(args)) return numpy().attr(op.c_name())(*args, **kwargs);
         return fall_back(op.c_name(), numpy().attr(op.c_name()), args, kwargs);
     }
 }
@@ -216,8 +222,22 @@ void call_op_into(Op op, std::span<PyObject* const> operands, const NDArray& out
     array::apply_into(op, Inputs(operands).all(), out);
 }
 
+bool wraps_arrays(nb::handle object) {
+    const nb::handle type = object.type();
+    const bool is_usual =
+        array_in(object) || PyFloat_Check(object.ptr()) || PyLong_Check(object.ptr());
+    if (is_usual || !nb::hasattr(type, "__array_ufunc__")) return false;
+    for (const nb::handle base : type.attr("__mro__")) {
+        const nb::str module(base.attr("__module__"));
+        const std::string_view name = module.c_str();
+        if (name.starts_with("dask.array.") || name.starts_with("xarray.")) return true;
+    }
+    return false;
+}
+
 nb::object array_ufunc(nb::handle ufunc, const nb::str& method, const nb::args& inputs,
                        const nb::kwargs& kwargs) {
+    if (any_wraps_arrays(inputs)) return nb::not_implemented();
     const nb::str name(ufunc.attr("__name__"));
     const bool plain = method.equal(nb::str("__call__"));
     const std::optional<Op> op = Op::find(name.c_str());

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <map>
 
+#include "array/checks.hpp"
 #include "runtime/failure.hpp"
 #include "support/lock.hpp"
 #include "support/text.hpp"
@@ -220,7 +221,7 @@ void Engine::defer_check(graph::Handle failed, std::function<void()> raise, std:
                          graph::Handle evidence) {
     checks_.push_back(
         {std::move(failed), std::move(raise), std::move(subject), std::move(evidence)});
-    if (checks_.size() > most_checks) run_checks();
+    if (checks_at_once || checks_.size() > most_checks) run_checks();
 }
 
 graph::Handle Engine::evidence_of(const std::string& subject) const {

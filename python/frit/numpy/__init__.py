@@ -9,11 +9,12 @@ import typing as _typing
 
 import numpy as _numpy
 
-from frit import _fallback
+from frit import _fallback, _imports
 from frit._core import flush as flush
 from frit._core import mark_as_parameter as _mark_as_parameter
 from frit._core import ndarray as ndarray
 from frit.numpy import (  # noqa: F401
+    _dask,
     _dispatch,
     _dlpack,
     _fourier,
@@ -44,6 +45,7 @@ __array_namespace_info__ = _inspection.Info
 _dispatch.ON_DEVICE.update({name: _dispatch.ON_DEVICE[own] for name, own in _ALIASES.items()})
 _fallback.use_on_device(_dispatch.ON_DEVICE)
 _sys.meta_path.append(_fallback.HostModuleFinder())
+_imports.when_imported(_dask.REGISTRATIONS)
 
 
 def _unpickle(

@@ -11,7 +11,7 @@ from typing import Any
 import numpy
 
 from frit import _core, _fallback
-from frit.numpy import _dlpack
+from frit.numpy import _dask, _dlpack
 from frit.numpy._dispatch import ON_DEVICE, core, dispatch
 
 AS_FUNCTIONS = {"choose", "put", "take", "trace"}
@@ -163,6 +163,8 @@ def _array_function(array: Any, function: Any, types: Any, args: Any, kwargs: An
     if not all(issubclass(kind, _core.ArrayBase | numpy.ndarray) for kind in types):
         return NotImplemented
     name = f"{function.__module__}.{function.__name__}".removeprefix("numpy.")
+    if name == "empty_like" and _dask.asks_for_pairs(kwargs.get("dtype")):
+        return NotImplemented
     return dispatch(name, function, args, kwargs)
 
 

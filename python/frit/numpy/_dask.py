@@ -1,0 +1,69 @@
+"""What Dask must be told about Frit's arrays. Nothing here imports it before the user does."""
+
+import sys
+from types import ModuleType
+from typing import Any
+
+import numpy
+
+from frit import _core
+
+TYPES = (_core.ndarray, _core.scalar)
+
+
+def asks_for_pairs(dtype: Any) -> bool:
+    """`argmax` and its kin try these records, and after a `TypeError` keep two arrays instead."""
+    return type(dtype) is list and [field[0] for field in dtype] == ["vals", "arg"]
+
+
+def _notice_worker(module: ModuleType | None) -> None:
+    """A worker's next read is often a pickling, which Dask repeats until the error is gone."""
+    workers = getattr(module, "Worker", None)
+    if workers is None:
+        return
+    from multiprocessing import current_process
+
+    # A spawned process imports the user's script before it makes its worker.
+    if workers._instances or current_process().name.startswith("Dask Worker"):
+        _core.check_at_once()
+
+
+def _stored_size(array: Any) -> int:
+    """A worker asks this of each task's result, and takes the answer for all that the result holds.
+
+    That is true only of a computed array: a recipe holds its inputs, which Dask believes freed.
+    """
+    _notice_worker(sys.modules.get("distributed.worker"))
+    _core.compute(array)
+    return int(min(array.nbytes, _core.storage_of(array)[1]))
+
+
+def _register_size(module: ModuleType) -> None:
+    module.sizeof.register(TYPES, _stored_size)
+
+
+def _register_token(module: ModuleType) -> None:
+    """Dask's own way is to pickle and load an array twice."""
+    normalize = module.normalize_token
+    normalize.register(TYPES, lambda array: ("frit", normalize(_core.to_numpy(array))))
+
+
+def _register_chunks(module: ModuleType) -> None:
+    for kind in TYPES:
+        module.register_chunk_type(kind)
+
+
+def _register_functions(tables: ModuleType) -> None:
+    """The other tables have a default that reaches Frit through NumPy's protocols."""
+    tables.to_numpy_dispatch.register(TYPES, numpy.array)
+    percentile = tables.percentile_lookup
+    percentile.register(TYPES, lambda *a, **k: percentile.dispatch(numpy.ndarray)(*a, **k))
+
+
+REGISTRATIONS = {
+    "dask.array.chunk_types": _register_chunks,
+    "dask.array.dispatch": _register_functions,
+    "dask.sizeof": _register_size,
+    "dask.tokenize": _register_token,
+    "distributed.worker": _notice_worker,
+}
