@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from support import run_python
+
 ROOT = Path(__file__).parents[2]
 SAMPLES = [
     pytest.param(sample, id=page.name)
@@ -13,9 +15,15 @@ SAMPLES = [
 
 
 @pytest.mark.parametrize("sample", SAMPLES)
-def test_a_sample_runs_on_the_device_and_prints(sample, capsys):
-    exec(sample, {})
-    assert capsys.readouterr().out
+def test_a_sample_runs_on_the_device_and_prints(sample, capsys, tmp_path):
+    if "__main__" in sample or "os.environ" in sample:  # it needs a process of its own
+        (tmp_path / "sample.py").write_text(sample)
+        done = run_python(tmp_path / "sample.py")
+        assert done.returncode == 0, done.stderr
+        assert done.stdout
+    else:
+        exec(sample, {})
+        assert capsys.readouterr().out
 
 
 def test_the_coverage_page_is_that_of_the_code():

@@ -1,0 +1,65 @@
+import pickle
+
+import numpy
+import pytest
+import scipy.special
+import xarray
+from sklearn.preprocessing import MinMaxScaler
+
+import frit.numpy as np
+from support import assert_same, counting, output_of, uniform
+
+HOST = uniform((96, 64))
+
+
+def labelled(data):
+    return xarray.DataArray(data, dims=("time", "place"), coords={"time": numpy.arange(96)})
+
+
+def test_xarray_wraps_an_array():
+    def anomaly(x):
+        return (x - x.max("time")).sel(time=slice(8, 87)).data
+
+    with counting() as used:
+        result = anomaly(labelled(np.array(HOST)))
+    assert used.kernels_launched == used.host_fallbacks == 0  # it is still lazy
+    assert_same(result, anomaly(labelled(HOST)))
+
+
+@pytest.mark.parametrize("source", ["a - x", "np.subtract(a, x)", "numpy.subtract(a, x)"])
+def test_xarray_leads_an_operation_from_the_right(source):
+    names = {"np": np, "numpy": numpy, "a": np.array(HOST), "x": labelled(np.array(HOST**2))}
+    result = eval(source, names)
+    assert result.dims == ("time", "place")
+    assert_same(result.data, HOST - HOST**2)
+
+
+@pytest.fixture(scope="module")
+def in_array_api_mode(tmp_path_factory):
+    """From another process, since SciPy reads the variable as it is imported."""
+    folder = tmp_path_factory.mktemp("libraries")
+    numpy.save(folder / "input.npy", HOST)
+    source = """
+        import os, pickle, scipy.special, sklearn
+        from sklearn.preprocessing import MinMaxScaler
+        import frit, frit.numpy as np
+
+        x = np.load(os.environ["FOLDER"] + "/input.npy")
+        with sklearn.config_context(array_api_dispatch=True):
+            results = {"scikit-learn": MinMaxScaler().fit_transform(x)}
+        results["scipy"] = scipy.special.softmax(x, axis=1)
+        assert frit.stats()["host_fallbacks"] == 0
+        with open(os.environ["FOLDER"] + "/results", "wb") as file:
+            pickle.dump(results, file)  # a Frit array comes back as one
+    """
+    output_of(source, SCIPY_ARRAY_API=1, FRIT_FALLBACK="allow", FOLDER=folder)
+    return pickle.loads((folder / "results").read_bytes())
+
+
+def test_scipy_computes_a_softmax(in_array_api_mode):
+    # OpenCL's `exp` may be 3 units from the truth, above and below the line.
+    assert_same(in_array_api_mode["scipy"], scipy.special.softmax(HOST, axis=1), ulps=8)
+
+
+def test_scikit_learn_scales_features(in_array_api_mode):
+    assert_same(in_array_api_mode["scikit-learn"], MinMaxScaler().fit_transform(HOST))
