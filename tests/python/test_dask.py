@@ -112,6 +112,7 @@ def test_each_worker_has_its_own_device(client):
         pytest.param(lambda x: x.mean(), HOST.mean(), id="mean"),
         pytest.param(lambda x: x @ x, HOST @ HOST, id="matmul"),
         pytest.param(overlapped, rolled(HOST), id="map_overlap"),
+        pytest.param(lambda x: x.rechunk((160, 40), method="p2p"), HOST, id="rechunk"),
     ],
 )
 def test_chunks_stay_on_the_devices(client, program, expected):

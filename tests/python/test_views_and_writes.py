@@ -166,3 +166,11 @@ def test_bad_input_names_its_values_and_changes_nothing(action, error, words):
     with pytest.raises(error, match=words):
         action(a)
     assert a.tolist() == [[0] * 3] * 2
+
+
+def test_base_is_the_storage_that_a_part_keeps_alive():
+    whole = np.zeros((3, 4))
+    base = whole[1:, ::2].base
+    assert whole.base is base.base is None
+    assert base.shape == (12,)
+    assert np.shares_memory(base, whole[0])

@@ -76,6 +76,14 @@ class Flat:
             self.base[...] = flat.reshape(self.base.shape)
 
 
+def _base(array: Any) -> Any:
+    """No array owns its memory, so this tells only whether it keeps other elements alive."""
+    size = _core.storage_of(array)[1]
+    if size == array.nbytes:
+        return None
+    return _core.view_of_storage(array, array.dtype, (size // array.itemsize,), (1,), 0)
+
+
 def attribute(array: Any, name: str) -> Any:
     if name in AS_FUNCTIONS:
         return functools.partial(ON_DEVICE[name], array)
@@ -86,6 +94,8 @@ def attribute(array: Any, name: str) -> Any:
         return lambda condition, *args, **kwargs: ON_DEVICE[name](condition, array, *args, **kwargs)
     if name == "mT":
         return ON_DEVICE["matrix_transpose"](array)
+    if name == "base" and isinstance(array, _core.ndarray):
+        return _base(array)
     return _fallback.attribute(array, name)
 
 
