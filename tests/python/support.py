@@ -85,6 +85,27 @@ def output_of(source, **environment):
     return done.stdout.strip()
 
 
+# Open MPI in a container: perhaps as root, on few cores, and through shared memory alone.
+MPI_SETTINGS = {
+    "OMPI_ALLOW_RUN_AS_ROOT": "1",
+    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+    "OMPI_MCA_btl": "self,vader",
+    "OMPI_MCA_btl_vader_single_copy_mechanism": "none",
+    "OMPI_MCA_pml": "ob1",
+    "OMPI_MCA_oob_tcp_if_include": "lo",
+}
+
+
+def on_two_ranks(script):
+    # `-m mpi4py` ends both ranks if one raises.
+    command = ["mpiexec", "--oversubscribe", "-n", "2", sys.executable, "-m", "mpi4py", script]
+    done = subprocess.run(
+        command, env=os.environ | MPI_SETTINGS, capture_output=True, text=True, timeout=600
+    )
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
 def inputs():
     """Host arrays by name, for `agree`."""
     random = numpy.random.default_rng(0)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from support import run_python
+from support import on_two_ranks, run_python
 
 ROOT = Path(__file__).parents[2]
 SAMPLES = [
@@ -16,9 +16,12 @@ SAMPLES = [
 
 @pytest.mark.parametrize("sample", SAMPLES)
 def test_a_sample_runs_on_the_device_and_prints(sample, capsys, tmp_path):
-    if "__main__" in sample or "os.environ" in sample:  # it needs a process of its own
-        (tmp_path / "sample.py").write_text(sample)
-        done = run_python(tmp_path / "sample.py")
+    script = tmp_path / "sample.py"
+    script.write_text(sample)
+    if "mpi4py" in sample:
+        assert on_two_ranks(script)
+    elif "__main__" in sample or "os.environ" in sample:  # it needs a process of its own
+        done = run_python(script)
         assert done.returncode == 0, done.stderr
         assert done.stdout
     else:
