@@ -1,6 +1,7 @@
 """Frit arrays as Dask's chunks. The elements are small whole numbers, so that sums are exact."""
 
 import os
+import re
 import signal
 
 import dask
@@ -48,7 +49,8 @@ class Witness(distributed.WorkerPlugin):
         self.worker, self.types = worker, set()
 
     def transition(self, key, start, finish, **_):
-        if finish == "memory":
+        # A rechunk's transfers and its barrier give the number of its run.
+        if finish == "memory" and not re.search("rechunk-transfer|shuffle-barrier", str(key)):
             value = self.worker.data[key]
             # A partial mean is a total, with a count that Dask takes from the shape.
             self.types.add(type(value["total"] if type(value) is dict else value))

@@ -60,10 +60,23 @@ def _register_functions(tables: ModuleType) -> None:
     percentile.register(TYPES, lambda *a, **k: percentile.dispatch(numpy.ndarray)(*a, **k))
 
 
+def _measure_shards(shuffle: Any) -> None:
+    """A large `rechunk` takes a `memoryview` of each piece for its size, and has no table for that.
+
+    The buffer protocol would not do: NumPy prefers it to `__array__`, and it could only be a copy.
+    """
+    as_buffer = getattr(shuffle, "_handle_datetime", None)
+    if as_buffer:
+        shuffle._handle_datetime = lambda shard: as_buffer(
+            numpy.broadcast_to(numpy.uint8(0), shard.nbytes) if isinstance(shard, TYPES) else shard
+        )
+
+
 REGISTRATIONS = {
     "dask.array.chunk_types": _register_chunks,
     "dask.array.dispatch": _register_functions,
     "dask.sizeof": _register_size,
     "dask.tokenize": _register_token,
+    "distributed.shuffle._core": _measure_shards,
     "distributed.worker": _notice_worker,
 }
