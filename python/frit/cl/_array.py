@@ -9,6 +9,7 @@ from numpy.typing import DTypeLike, NDArray
 
 import frit.numpy as lazy
 from frit.cl import _cl
+from frit.cl._array_transfers import dense_strides, download, memory_order, upload
 from frit.cl._cl import CommandQueue, Event, _apply
 
 Waits = Iterable[Event] | None
@@ -31,18 +32,6 @@ class Flags:
     @property
     def forc(self) -> bool:
         return self.c_contiguous or self.f_contiguous
-
-
-def memory_order(strides: Sequence[int]) -> list[int]:
-    """The axes, from the slowest to the fastest."""
-    return sorted(range(len(strides)), key=lambda axis: -abs(strides[axis]))
-
-
-def dense_strides(shape: Sequence[int], order: Sequence[int], itemsize: int) -> list[int]:
-    strides = [0] * len(shape)
-    for axis in reversed(order):
-        strides[axis], itemsize = itemsize, itemsize * max(shape[axis], 1)
-    return strides
 
 
 def moved(function: Callable[..., Any], *operands: Any, **how: Any) -> Any:
@@ -172,60 +161,17 @@ class Array(_cl._ArrayBase):
         if self.queue is not None:
             _cl._raise_deferred(self.queue)
 
-    def _match(self, ary: NDArray[Any], action: str) -> None:
-        if ary.size != self.size or ary.dtype != self.dtype:
-            raise TypeError(
-                f"{action}: the array has {self.size} elements of {self.dtype}, and the host's has "
-                f"{ary.size} of {ary.dtype}"
-            )
-
-    def _download(
-        self, queue: CommandQueue | None, ary: NDArray[Any] | None, blocks: bool
-    ) -> tuple[NDArray[Any], Event]:
-        queue = self._queue_or(queue)
-        if ary is None and self._is_c_contiguous:
-            ary = np.empty(self.shape, self.dtype)
-        elif ary is None:
-            order = memory_order(self.strides)
-            ary = np.empty([self.shape[axis] for axis in order], self.dtype)
-            ary = ary.transpose(np.argsort(order))
-        else:
-            self._match(ary, "get")
-        source, target = self, ary
-        if not (self._is_c_contiguous and ary.flags.c_contiguous):
-            order = memory_order(ary.strides)
-            source = self.with_queue(queue).reshape(ary.shape).transpose(order)._in_c_order()
-            target = ary.transpose(order)
-        if not target.flags.c_contiguous:
-            if not blocks:
-                raise ValueError("get_async: the host's array has gaps; use get")
-            target[...], event = source._download(queue, None, True)
-        elif self.size:
-            event = _cl.enqueue_copy(
-                queue,
-                target,
-                source.base_data,
-                src_offset=source.offset,
-                wait_for=source.events,
-                is_blocking=blocks,
-            )
-        else:
-            event = _cl.enqueue_marker(queue, self.events)
-        if blocks:
-            _cl._raise_deferred(queue)
-        return ary, event
-
     def get(
         self, queue: CommandQueue | None = None, ary: NDArray[Any] | None = None
     ) -> NDArray[Any]:
         """The elements on the host, in `ary` if that is given."""
-        return self._download(queue, ary, True)[0]
+        return download(self, self._queue_or(queue), ary, True)[0]
 
     def get_async(
         self, queue: CommandQueue | None = None, ary: NDArray[Any] | None = None
     ) -> tuple[NDArray[Any], Event]:
         """As `get`; the elements are there when the event has ended."""
-        ary, event = self._download(queue, ary, False)
+        ary, event = download(self, self._queue_or(queue), ary, False)
         self.add_event(event)
         return ary, event
 
@@ -233,27 +179,7 @@ class Array(_cl._ArrayBase):
         self, ary: NDArray[Any], queue: CommandQueue | None = None, async_: bool = False
     ) -> None:
         """Copy from the host. With `async_`, leave `ary` as it is until the array's events end."""
-        queue = self._queue_or(queue)
-        self._match(ary, "set")
-        if not self.size:
-            return
-        ary = ary.reshape(self.shape)
-        if not self._is_c_contiguous:
-            order = memory_order(self.strides)
-            if not self.transpose(order)._is_c_contiguous:
-                _cl._assign(self, to_device(queue, ary, async_=async_), queue)
-                return
-            ary = ary.transpose(order)
-        self.add_event(
-            _cl.enqueue_copy(
-                queue,
-                self.base_data,
-                np.ascontiguousarray(ary),
-                dst_offset=self.offset,
-                wait_for=self.events,
-                is_blocking=not async_,
-            )
-        )
+        upload(self, ary, self._queue_or(queue), async_)
 
     def map_to_host(
         self,
