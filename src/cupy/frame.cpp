@@ -1,5 +1,6 @@
 #include "cupy/frame.hpp"
 
+#include "cupy/options.hpp"
 #include "support/text.hpp"
 
 namespace frit::cupy {

@@ -9,6 +9,7 @@
 #include "cl/argument_check.hpp"
 #include "cl/lender.hpp"
 #include "cl/program_core.hpp"
+#include "cupy/options.hpp"
 #include "cupy/translator.hpp"
 #include "cupy/vocabulary.hpp"
 #include "support/lock.hpp"

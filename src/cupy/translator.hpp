@@ -10,7 +10,6 @@
 #include "cupy/scope.hpp"
 #include "cupy/shared_memory.hpp"
 #include "cupy/spelling.hpp"
-#include "frit/cl/device.hpp"
 
 namespace frit::cupy {
 
@@ -105,10 +104,5 @@ private:
 
 /// Whether a source is CUDA C and not OpenCL C.
 bool is_cuda(std::string_view source);
-
-/// Of a compiler's options those that OpenCL has too, and CUDA's rounding. What `is_translated` has
-/// been through the preprocessor.
-std::string build_options(const std::vector<std::string>& given, const cl::Device& device,
-                          bool is_translated);
 
 }  // namespace frit::cupy
