@@ -4,12 +4,13 @@ import importlib
 import importlib.util
 import sys
 from collections.abc import Sequence
-from importlib.abc import Loader, MetaPathFinder
 from importlib.machinery import ModuleSpec
 from types import ModuleType
 
+from frit._imports import Loader
 
-class Alias(MetaPathFinder, Loader):
+
+class Alias(Loader):
     def __init__(self, name: str, stand_in: str) -> None:
         self.name = name
         self.stand_in = stand_in
@@ -28,6 +29,9 @@ class Alias(MetaPathFinder, Loader):
         spec = ModuleSpec(fullname, self, origin=own.origin)
         spec.submodule_search_locations = own.submodule_search_locations
         return spec
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        """The usual empty one will do."""
 
     def exec_module(self, module: ModuleType) -> None:
         # The import statement takes whatever is in `sys.modules` afterwards.

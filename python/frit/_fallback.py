@@ -6,7 +6,6 @@ import sys
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from importlib import import_module
-from importlib.abc import Loader, MetaPathFinder
 from importlib.machinery import ModuleSpec
 from importlib.util import find_spec
 from types import ModuleType
@@ -17,6 +16,7 @@ import numpy
 from frit import _core
 from frit._flags import Flags
 from frit._host_copies import DEVICE_TYPES, HostCopies, map_nested
+from frit._imports import Loader
 
 MODES = ("warn", "error", "allow")
 PACKAGE_FOLDER = os.path.dirname(__file__) + os.sep
@@ -176,7 +176,7 @@ class HostModule(ModuleType):
         return member(self._name, self._real, name)
 
 
-class HostModuleFinder(MetaPathFinder, Loader):
+class HostModuleFinder(Loader):
     """Makes `import frit.numpy.linalg` and the like work."""
 
     def find_spec(self, fullname: str, path: object, target: object = None) -> ModuleSpec | None:

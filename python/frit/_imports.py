@@ -3,10 +3,15 @@
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from importlib import import_module
-from importlib.abc import Loader, MetaPathFinder
 from importlib.machinery import ModuleSpec
 from types import ModuleType
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+# `importlib.abc` takes as long to import as the rest of Frit, and loaders need no base class.
+if TYPE_CHECKING:
+    from importlib.abc import Loader as Loader
+else:
+    Loader = object
 
 Action = Callable[[ModuleType], None]
 
@@ -28,7 +33,7 @@ class ThenAct(Loader):
         self._action(module)
 
 
-class Watcher(MetaPathFinder):
+class Watcher:
     def __init__(self, actions: Mapping[str, Action]) -> None:
         self._actions = actions
 

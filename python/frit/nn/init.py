@@ -1,7 +1,6 @@
 """PyTorch's `torch.nn.init`. Each fills its array and returns it; `np.random.seed` seeds them."""
 
 import math
-import statistics
 from typing import Any
 
 import frit.numpy as np
@@ -67,8 +66,9 @@ def normal_(tensor: Any, mean: float = 0.0, std: float = 1.0) -> Any:
 def trunc_normal_(
     tensor: Any, mean: float = 0.0, std: float = 1.0, a: float = -2.0, b: float = 2.0
 ) -> Any:
-    share = statistics.NormalDist(mean, std).cdf(b) - statistics.NormalDist(mean, std).cdf(a)
-    if not share > 1e-3:
+    from statistics import NormalDist  # slow to import
+
+    if not NormalDist(mean, std).cdf(b) - NormalDist(mean, std).cdf(a) > 1e-3:
         raise ValueError(f"trunc_normal_: [{a}, {b}] is too small a part of the distribution")
     values = np.full(tensor.shape, np.nan, tensor.dtype, device=tensor.device)
     while (outside := ~((values >= a) & (values <= b))).any():
