@@ -1,6 +1,7 @@
 // Every value is a vector of the device's one width, also in tails and where all its lanes are
 // equal, because a library function's last bit can depend on the width.
 
+#include <algorithm>
 #include <functional>
 
 #include "codegen/generate.hpp"
@@ -26,7 +27,12 @@ public:
             return;
         }
         source_.line("const long first = get_global_id(0) * share;");
-        source_.open("for (long unit = first; unit < min(first + share, rows * parts); ++unit)");
+        source_.line("const long beyond = min(first + share, rows * parts);");
+        if (kernel.batch > 1) {
+            write_batches();
+            return;
+        }
+        source_.open("for (long unit = first; unit < beyond; ++unit)");
         source_.line("const long row = unit / parts, part = unit % parts;");
         if (kernel.schedule == Schedule::columns) {
             write_columns();
@@ -61,6 +67,64 @@ private:
         source_.close();
     }
 
+    // One core fetches several streams from memory faster than one. So the rows of a batch take
+    // the whole blocks that they all have in step, which keeps the order of each row's additions.
+    void write_batches() {
+        const Pass& pass = passes_.passes.front();
+        source_.open("for (long lead = first; lead < beyond; lead += {})", kernel_.batch);
+        source_.line("const long common = min(span, n{} / {}{});", axis_, width_,
+                     axis_ > 0 ? "" : text(" - (lead + {}) * span", kernel_.batch - 1));
+        source_.line("const long head = lead + {0} > beyond ? 0 : max(common, 0L) / {1} * {1};",
+                     kernel_.batch, steps_in_block);
+        for (const int i : pass.reductions) {
+            start_reductions(i, kernel_.batch, std::to_string(kernel_.batch));
+        }
+        source_.open("for (long block = 0; block < head; block += {})", steps_in_block);
+        reduce_block_of_batch(pass);
+        source_.close();
+        source_.open("for (long k = 0; k < min(beyond - lead, {}L); ++k)", kernel_.batch);
+        locate_in_batch();
+        write_row();
+        source_.close(2);
+    }
+
+    // A batch is of whole rows, which so share what they all load, or of parts of the only row.
+    void locate_in_batch() {
+        source_.line("const long {} = lead + k, {} = 0;", axis_ > 0 ? "row" : "part",
+                     axis_ > 0 ? "part" : "row");
+    }
+
+    void reduce_block_of_batch(const Pass& pass) {
+        for (const int i : pass.reductions) {
+            source_.line("{} {}_blocks[{}];", type(i), name(i), kernel_.batch);
+            for_each_of_batch(
+                [&] { source_.line("{}_blocks[k] = {};", name(i), start(i, "[k]")); });
+        }
+        source_.open("for (long step = block; step < block + {}; ++step)", steps_in_block);
+        for_each_of_batch([&] {
+            locate_in_batch();
+            unravel("row", 0, axis_);
+            source_.line("const long i{} = (part * span + step) * {};", axis_, width_);
+            emit(pass.before, Lanes::all);
+            emit(pass.body, Lanes::all);
+            for (const int i : pass.reductions) accumulate(i, "blocks[k]", name(at(i).operands[0]));
+        });
+        source_.close();
+        for_each_of_batch([&] {
+            for (const int i : pass.reductions) {
+                source_.line("const {0} {1}_block = {1}_blocks[k];", type(i), name(i));
+                end_block(i, "[k]");
+            }
+        });
+    }
+
+    void for_each_of_batch(const std::function<void()>& body) {
+        source_.line("#pragma unroll");
+        source_.open("for (int k = 0; k < {}; ++k)", kernel_.batch);
+        body();
+        source_.close();
+    }
+
     void write_row() {
         const int outer = kernel_.outer_rank;
         unravel("row", 0, outer);
@@ -80,13 +144,16 @@ private:
     }
 
     void write_pass(const Pass& pass) {
-        bool in_blocks = false;
+        const bool resumes = kernel_.batch > 1;
+        const std::string own = resumes ? "[k]" : "";
+        const bool in_blocks =
+            std::ranges::any_of(pass.reductions, [&](int i) { return compensated(i); });
         for (const int i : pass.reductions) {
+            if (resumes) break;
             source_.line("{} {}_so_far = {};", type(i), name(i), identity(i));
             if (compensated(i)) source_.line("{} {}_error = 0;", type(i), name(i));
-            in_blocks = in_blocks || compensated(i);
         }
-        source_.open("for (long step = begin; step < end;)");
+        source_.open("for (long step = begin{}; step < end;)", resumes ? " + head" : "");
         unravel("step / per_line", kernel_.outer_rank, axis_);
         source_.line("long i{} = {} * {};", axis_,
                      kernel_.inner_rank > 1 ? "step % per_line" : "step", width_);
@@ -103,16 +170,17 @@ private:
                 if (passes_.held[i]) source_.line("{0}_held[step] = {0};", name(i));
             }
             for (const int i : pass.reductions) {
-                accumulate(i, compensated(i) ? "block" : "so_far", only_real_lanes(i, lanes));
+                accumulate(i, compensated(i) ? "block" : "so_far" + own, only_real_lanes(i, lanes));
             }
             emit(pass.stores, lanes);
             source_.line("++step;");
         });
         for (const int i : pass.reductions) {
-            if (compensated(i)) add_block(i);
+            if (compensated(i)) add_block(i, own);
         }
         source_.close();
-        for (const int i : pass.reductions) declare(i, text("{}({})", fold_function(i), total(i)));
+        for (const int i : pass.reductions)
+            declare(i, text("{}({})", fold_function(i), total(i, own)));
     }
 
     // Lanes are neighbouring rows here, and a tile of them advances together.
@@ -129,7 +197,7 @@ private:
         std::vector<bool> reduced(kernel_.instructions.size());
         for (const int i : pass.reductions) {
             reduced[i] = true;
-            start_columns(i, steps);
+            start_reductions(i, steps, "steps");
         }
         std::vector<int> outputs = pass.stores;
         for (const int i : pass.reductions) outputs.push_back(at(i).operands[0]);
@@ -161,8 +229,7 @@ private:
     // One step of each line, folded in registers.
     void reduce_block(const Pass& pass, const std::vector<int>& body, Lanes lanes) {
         for (const int i : pass.reductions) {
-            source_.line("{} {}_block = {};", type(i), name(i),
-                         compensated(i) ? "0" : name(i) + "_so_far[step]");
+            source_.line("{} {}_block = {};", type(i), name(i), start(i, "[step]"));
         }
         source_.open("for (long line = 0; line < lines; ++line)");
         for (int axis = 0; axis < kernel_.inner_rank; ++axis) {
@@ -172,20 +239,24 @@ private:
         emit(body, lanes);
         for (const int i : pass.reductions) accumulate(i, "block", name(at(i).operands[0]));
         source_.close();
-        for (const int i : pass.reductions) {
-            if (compensated(i)) {
-                add_block(i, "[step]");
-            } else {
-                source_.line("{0}_so_far[step] = {0}_block;", name(i));
-            }
-        }
+        for (const int i : pass.reductions) end_block(i, "[step]");
     }
 
-    void start_columns(int reduction, int steps) {
+    // Of a block, for that element of the running results.
+    std::string start(int reduction, const char* element) const {
+        return compensated(reduction) ? "0" : name(reduction) + "_so_far" + element;
+    }
+
+    void end_block(int reduction, const char* element) {
+        if (compensated(reduction)) return add_block(reduction, element);
+        source_.line("{0}_so_far{1} = {0}_block;", name(reduction), element);
+    }
+
+    void start_reductions(int reduction, int room, const std::string& used) {
         for (const char* part : {"so_far", "error"}) {
-            source_.line("{} {}_{}[{}];", type(reduction), name(reduction), part, steps);
-            source_.line("for (long step = 0; step < steps; ++step) {}_{}[step] = {};",
-                         name(reduction), part, identity(reduction));
+            source_.line("{} {}_{}[{}];", type(reduction), name(reduction), part, room);
+            source_.line("for (long k = 0; k < {}; ++k) {}_{}[k] = {};", used, name(reduction),
+                         part, identity(reduction));
             if (!compensated(reduction)) return;
         }
     }
@@ -220,7 +291,7 @@ private:
         source_.close();
     }
 
-    void accumulate(int reduction, const char* into, const std::string& value) {
+    void accumulate(int reduction, const std::string& into, const std::string& value) {
         const std::string running = text("{}_{}", name(reduction), into);
         source_.line("{} = {};", running, combine(reduction, running, value));
     }

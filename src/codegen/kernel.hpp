@@ -76,6 +76,7 @@ struct Kernel {
     int width = 1;
     Step step = Step::spread;
     /// GPU: how many steps' loads are issued together; in a product, how many results'.
+    /// CPU: how many rows, or parts, advance together.
     int batch = 1;
     /// Values are held between passes over a row of at most this many steps per work-item.
     int held_steps = 0;

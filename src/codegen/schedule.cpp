@@ -20,6 +20,10 @@ constexpr int64_t items_per_core = 16;
 constexpr int64_t least_per_item = 1 << 15;  // elements that pay for waking another core
 constexpr int64_t longest_held_row = 1 << 13;
 constexpr int64_t most_held_bytes = 1 << 17;
+constexpr int batch = 4;
+constexpr int64_t least_for_batches = 1 << 20;  // elements; fewer are likely in a cache
+constexpr int64_t least_span_of_batch = 64;
+constexpr int most_cost_of_batch = 16;
 }  // namespace cpu
 
 namespace gpu {
@@ -136,6 +140,28 @@ int64_t steps_in_row(const Launch& launch) {
     return row_length(launch) / line * divide_up(line, launch.kernel.width);
 }
 
+// Whether it is one pass over long rows, whose time goes to waiting for memory.
+bool streams_rows(const Launch& launch) {
+    const Kernel& kernel = launch.kernel;
+    if (kernel.schedule != Schedule::rows || kernel.inner_rank > 1 ||
+        (kernel.outer_rank > 0 && launch.parts > 1) ||
+        launch.extents.product() < cpu::least_for_batches ||
+        launch.span < cpu::least_span_of_batch) {
+        return false;
+    }
+    const std::vector<Pass> passes = plan_passes(kernel, false).passes;
+    if (passes.size() > 1 || !passes[0].stores.empty()) return false;
+    int cost = 0;
+    for (const Instruction& each : kernel.instructions) {
+        if (each.action == Action::apply) cost += each.op->cost;
+        if (each.action == Action::gather) return false;
+        if (each.action == Action::load &&
+            kernel.accesses[each.access].strides.back() == Stride::any)
+            return false;
+    }
+    return cost <= cpu::most_cost_of_batch;
+}
+
 void schedule_for_cpu(Launch& launch, const Target& target) {
     Kernel& kernel = launch.kernel;
     kernel.width = target.vector_width;
@@ -156,8 +182,11 @@ void schedule_for_cpu(Launch& launch, const Target& target) {
             kernel.held_steps = static_cast<int>(room / kernel.width);
         }
     }
-    launch.share = divide_up(launch.rows * launch.parts, items);
-    launch.global_size = divide_up(launch.rows * launch.parts, launch.share);
+    const int64_t units = launch.rows * launch.parts;
+    if (units >= cpu::batch * target.compute_units && streams_rows(launch))
+        kernel.batch = cpu::batch;
+    launch.share = round_up(divide_up(units, items), kernel.batch);
+    launch.global_size = divide_up(units, launch.share);
 }
 
 // 16 bytes at a time, if every access that runs along the fastest axis allows it; else 0.

@@ -3,6 +3,7 @@ import math
 import numpy
 import pytest
 
+import frit
 import frit.numpy as np
 from frit import _core
 from support import KERNEL_SHAPES, check, uniform
@@ -62,6 +63,24 @@ def test_sums_are_within_an_ulp_of_exact(kernel_shape, dtype, shape, axis):
     exact = numpy.array([math.fsum(line.tolist()) for line in lines])
     got = numpy.asarray(np.array(host).sum(axis), float)
     assert (abs(got - exact) <= 1.5 * numpy.finfo(dtype).eps * exact).all()
+
+
+@pytest.mark.parametrize("shape", [(1, 2**20 + 77), (19, 60_007), (43, 24_677), (1031, 1029)])
+def test_long_rows_that_advance_together(shape):
+    def program(np, x, vector):
+        return (x * vector).sum(1), (x - x[:, :1]).max(1)
+
+    random = numpy.random.default_rng(0)
+    check(program, *(random.integers(-99, 99, each).astype(float) for each in (shape, shape[1])))
+
+
+@pytest.mark.parametrize("shape", [each for each in KERNEL_SHAPES if each == "cpu"])
+def test_a_rows_sum_does_not_depend_on_its_neighbours(shape):
+    _core.configure(shape, "always", compute_units=2)
+    x = np.array(uniform((512, 2077), "float32"))
+    assert "lead" in frit.explain(x.sum(1), source=True)
+    assert "lead" not in frit.explain(x[:100].sum(1), source=True)
+    assert x.sum(1).tolist()[:100] == x[:100].sum(1).tolist()
 
 
 def test_float32_counts_past_its_last_whole_number(kernel_shape):
