@@ -28,6 +28,12 @@ bool is_small(const Plan& plan) {
     });
 }
 
+bool is_one_flat_map(const Plan& plan) {
+    if (plan.launches.size() != 1) return false;
+    const codegen::Kernel& form = plan.launches[0].kernel->form;
+    return form.schedule == codegen::Schedule::map && form.rank() == 1;
+}
+
 // True if every kernel that the plan lacks was wanted by an earlier evaluation too.
 bool note_wanted(const Plan& plan) {
     const bool repeats =
@@ -97,6 +103,8 @@ std::shared_ptr<Plan> Evaluator::choose_plan() {
     if (fusion_ == Fusion::never) return plan_in(plans->general, false);
     const std::shared_ptr<Plan>& fused = plan_in(plans->fused, true);
     if (fusion_ == Fusion::always || is_built(*fused) || !is_small(*fused)) return fused;
+    // Eager arrays are seldom strided, and a general kernel has three times the arguments.
+    if (runtime_.is_users() && is_one_flat_map(*fused)) return fused;
     const std::shared_ptr<Plan>& general = plan_in(plans->general, false);
     // A small part of a large recipe is small work only when it is fused.
     if (!is_small(*general)) return fused;

@@ -217,8 +217,9 @@ def test_a_subclass_and_added_methods_reach_results(queue, monkeypatch):
     assert repr(results[0]) == "Tagged([6, 6, 6, 6], dtype=int32)"
 
 
-def test_an_operation_is_one_launch_at_once_and_other_sizes_build_nothing(queue):
-    x, y = (cla.zeros(queue, size, np.float32) for size in (100_000, 120_000))
+@pytest.mark.parametrize("sizes", [(100_000, 120_000), (5000, 10)])
+def test_an_operation_is_one_launch_at_once_and_other_sizes_build_nothing(queue, sizes):
+    x, y = (cla.to_device(queue, np.ones(size, np.float32)) for size in sizes)
     x + x
     with counting() as used:
         y + y
