@@ -143,16 +143,19 @@ private:
         emit(passes_.after, Lanes::all);
     }
 
+    void start_row(const Pass& pass) {
+        for (const int i : pass.reductions) {
+            source_.line("{} {}_so_far = {};", type(i), name(i), identity(i));
+            if (compensated(i)) source_.line("{} {}_error = 0;", type(i), name(i));
+        }
+    }
+
     void write_pass(const Pass& pass) {
         const bool resumes = kernel_.batch > 1;
         const std::string own = resumes ? "[k]" : "";
         const bool in_blocks =
             std::ranges::any_of(pass.reductions, [&](int i) { return compensated(i); });
-        for (const int i : pass.reductions) {
-            if (resumes) break;
-            source_.line("{} {}_so_far = {};", type(i), name(i), identity(i));
-            if (compensated(i)) source_.line("{} {}_error = 0;", type(i), name(i));
-        }
+        if (!resumes) start_row(pass);
         source_.open("for (long step = begin{}; step < end;)", resumes ? " + head" : "");
         unravel("step / per_line", kernel_.outer_rank, axis_);
         source_.line("long i{} = {} * {};", axis_,
