@@ -56,6 +56,10 @@ file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.cpp)
 add_library(frit STATIC ${core_sources})
 add_library(frit::frit ALIAS frit)
 frit_internal(frit)
+# Reading these is a third of the time that a file takes to compile.
+set(common_headers <algorithm> <array> <atomic> <chrono> <functional> <map> <memory> <mutex>
+  <optional> <set> <span> <stdexcept> <string> <unordered_map> <variant> <vector>)
+target_precompile_headers(frit PRIVATE ${common_headers})
 target_compile_features(frit PUBLIC cxx_std_20)
 target_include_directories(frit
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> PRIVATE ${PROJECT_BINARY_DIR}/embedded)
@@ -74,7 +78,7 @@ if(vkfft_version)
   target_include_directories(frit SYSTEM PRIVATE ${FRIT_VKFFT_HEADERS})
   # It only writes kernels' source, and takes minutes to optimise.
   set_source_files_properties(src/kernels/fourier.cpp PROPERTIES
-    COMPILE_DEFINITIONS FRIT_HAS_VKFFT COMPILE_OPTIONS -O0)
+    COMPILE_DEFINITIONS FRIT_HAS_VKFFT COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
 else()
   message(STATUS "Without VkFFT 1.2, frit.numpy.fft falls back to NumPy")
 endif()
