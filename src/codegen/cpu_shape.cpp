@@ -347,7 +347,8 @@ private:
         const Stride form = stride_form(i, axis_);
         if (form == Stride::zero) return text("({}){}", type(i), load_one(i));
         if (form == Stride::one && lanes == Lanes::all) {
-            return text("vload{}{}(0, {} + {})", half ? "_half" : "", width_, buffer(i), place(i));
+            const std::string from = text("{} + {}", buffer(i), place(i));
+            return half ? load_halves(width_, from) : text("vload{}(0, {})", width_, from);
         }
         // Lanes past the last repeat it, so that they compute on sane values.
         const std::string function =
@@ -361,6 +362,15 @@ private:
                     last_lane(lanes));
     }
 
+    // See `load_halves`.
+    std::string store_halves(int i) {
+        return source_.function("void", "store_halves",
+                                type(i) + " value, long at, global half* to",
+                                text("\nushort{0} bits;\nvstore_half{0}(value, 0, (half*)&bits);\n"
+                                     "vstore{0}(bits, at, (global ushort*)to);",
+                                     width_));
+    }
+
     void store(int i, Lanes lanes) {
         const DType dtype = at(i).dtype;
         const std::string_view element = graph::info(dtype).memory_type;
@@ -369,8 +379,8 @@ private:
         const Stride form = stride_form(i, axis_);
         if (form == Stride::zero) return store_one(i, value + ".s0");
         if (form == Stride::one && lanes == Lanes::all) {
-            return source_.line("vstore{}{}({}, 0, {} + {});", half ? "_half" : "", width_, value,
-                                buffer(i), place(i));
+            const std::string function = half ? store_halves(i) : text("vstore{}", width_);
+            return source_.line("{}({}, 0, {} + {});", function, value, buffer(i), place(i));
         }
         const std::string function = source_.function(
             "void", text("scatter_{}", element),

@@ -44,7 +44,7 @@ std::string Writer::place_among(int load, const char* position, int first, int e
     return terms.empty() ? "0" : "(" + join(terms, " + ") + ")";
 }
 
-void Writer::describe_factor(int side, std::string& macros) const {
+void Writer::describe_factor(int side, std::string& macros) {
     const ProductForm& form = kernel_.product;
     const Factor& factor = form.factors[side];
     const char* prefix = side == 0 ? "LEFT" : "RIGHT";
@@ -68,8 +68,8 @@ void Writer::describe_factor(int side, std::string& macros) const {
     const bool aligned = kernel_.shape == Shape::gpu;
     define("ONE(at)",
            text("(T){}", half ? text("vload_half(0, {})", from) : buffer(load) + "[at]"));
-    std::string run =
-        text("vload{}{}(0, {})", half ? (aligned ? "a_half" : "_half") : "", factor.run, from);
+    std::string run = text("vload{}{}(0, {})", half ? "a_half" : "", factor.run, from);
+    if (half && !aligned && factor.run > 1) run = load_halves(factor.run, from);
     if (aligned && !half) {
         run = text("*(global const {}{}*)({})", graph::info(at(load).dtype).memory_type, factor.run,
                    from);
@@ -78,7 +78,7 @@ void Writer::describe_factor(int side, std::string& macros) const {
                                        : text("convert_{}{}({})", sum_type, factor.run, run));
 }
 
-std::string Writer::describe_product() const {
+std::string Writer::describe_product() {
     const ProductForm& form = kernel_.product;
     const Tile& tile = form.tile;
     const DType dtype = at(form.sum).dtype;

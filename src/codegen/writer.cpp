@@ -125,6 +125,16 @@ std::string Writer::load_one(int instruction) const {
     return text("{}[{}]", buffer(instruction), place(instruction));
 }
 
+// PoCL's `vload_half8` and `vstore_half8` take an address for aligned, and fault on any other.
+std::string Writer::load_halves(int count, const std::string& address) {
+    const std::string function = source_.function(
+        text("float{}", count), text("load_halves{}", count), "global const half* from",
+        text("\nconst ushort{0} bits = vload{0}(0, (global const ushort*)from);\n"
+             "return vload_half{0}(0, (const half*)&bits);",
+             count));
+    return text("{}({})", function, address);
+}
+
 void Writer::store_one(int instruction, const std::string& value) {
     if (at(instruction).dtype == DType::float16) {
         source_.line("vstore_half({}, 0, {} + {});", value, buffer(instruction),

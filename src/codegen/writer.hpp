@@ -30,6 +30,8 @@ protected:
     /// `along_step` replaces the coordinate on the step's axis.
     std::string place(int instruction, const std::string& along_step = {}) const;
     std::string load_one(int instruction) const;
+    /// CPU: that many float16 from any address, as floats.
+    std::string load_halves(int count, const std::string& address);
     void store_one(int instruction, const std::string& value);
     Stride stride_form(int instruction, int axis) const;
     std::string stride(int instruction, int axis) const;
@@ -72,8 +74,8 @@ private:
 
     // In product_frame.cpp.
     cl::KernelSource finish_within(std::string_view written);
-    std::string describe_product() const;
-    void describe_factor(int side, std::string& macros) const;
+    std::string describe_product();
+    void describe_factor(int side, std::string& macros);
     /// Where a position among the axes from `first` up to `end` is, from the start of a load.
     std::string place_among(int load, const char* position, int first, int end) const;
 };

@@ -27,6 +27,17 @@ def test_maps_over_one_axis(kernel_shape, dtype):
         check(program, whole_numbers(length, dtype))
 
 
+def test_float16_at_unaligned_addresses(kernel_shape):
+    def program(np, x):
+        written = np.array(x)
+        written[:, 1:] = x[:, :-1]
+        inner = x[:, 1:]
+        return x.any(1), x.argmax(1), np.isnan(inner), np.sign(inner), written, inner @ x[:, 1:].T
+
+    check(program, (whole_numbers((100, 101)) % 3).astype("float16"))
+    check(lambda np, x: x[1:].astype(bool), whole_numbers(5000, "float16"))
+
+
 def test_maps_over_broadcasts_and_transposes(kernel_shape):
     def program(np, x, transposed):
         return x * x[:, :1] + x[:1] - transposed.T
