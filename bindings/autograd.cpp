@@ -72,14 +72,11 @@ nb::tuple attach(const std::string& name, nb::handle inputs, nb::handle outputs,
     return wrap_all(results);
 }
 
-void set_after_backward(nb::handle leaves, const nb::object& function) {
+nb::object call_with_hook(nb::handle function, const nb::object& hook, nb::handle subject) {
     release_dropped();
-    autograd::Hook hook;
-    if (!function.is_none()) {
-        hook = std::make_shared<std::function<void()>>(
-            [call = nb::handle(function), owner = owner_of(function)] { call(); });
-    }
-    for (const NDArray& leaf : to_arrays(leaves)) autograd::set_after_backward(leaf, hook);
+    const autograd::HookScope scope(
+        {subject.ptr(), [call = nb::handle(hook), owner = owner_of(hook)] { call(); }});
+    return function();
 }
 
 void bind_attributes(nb::class_<NDArray> base) {
@@ -134,7 +131,7 @@ void bind_autograd(nb::module_& module) {
         nb::arg().none());
     module.def("is_leaf", autograd::is_leaf);
     module.def("attach", attach);
-    module.def("set_after_backward", set_after_backward, nb::arg(), nb::arg().none());
+    module.def("call_with_hook", call_with_hook);
     module.def("refuse", [](const std::string& name, nb::handle inputs, const NDArray& result) {
         const std::vector<NDArray> arrays = to_arrays(inputs);
         autograd::refuse(name, std::vector<array::Input>(arrays.begin(), arrays.end()), result);

@@ -35,8 +35,9 @@ public:
     /// Throws before anything changes if a step has no rule.
     Pass(const Link& root, bool retain);
 
-    /// Returns the hooks of the leaves that got a gradient, each once.
-    std::vector<Hook> run(const NDArray& gradient);
+    void run(const NDArray& gradient);
+    /// One for each subject, the latest first.
+    std::vector<std::shared_ptr<const Hook>> hooks() const;
 
     const NDArray& gradient() const override { return gradient_.value(); }
     const NDArray* gradient_of(int output) const override;
@@ -91,7 +92,7 @@ void Pass::give(int input, const NDArray& gradient) {
     if (link.step) visits_.at(link.step.get()).total.add(link.layout, gradient);
 }
 
-std::vector<Hook> Pass::run(const NDArray& gradient) {
+void Pass::run(const NDArray& gradient) {
     give(0, gradient);
     std::vector<std::pair<Step*, NDArray>> for_leaves;
     for (Visit* visit : order_) {
@@ -107,14 +108,21 @@ std::vector<Hook> Pass::run(const NDArray& gradient) {
     }
     // Last, so that a rule that throws leaves every gradient as it was.
     const EngineLock lock;
-    std::vector<Hook> hooks;
+    std::erase_if(for_leaves, [](const auto& each) { return !each.first->active; });
     for (const auto& [leaf, total] : for_leaves) {
-        if (!leaf->active) continue;
-        add_to_leaf(*leaf, total);
-        const Hook& hook = leaf->after_backward;
-        if (hook && std::ranges::find(hooks, hook) == hooks.end()) hooks.push_back(hook);
+        if (leaf->gradient) leaf->gradient->require_writeable();
     }
-    return hooks;
+    for (const auto& [leaf, total] : for_leaves) add_to_leaf(*leaf, total);
+}
+
+std::vector<std::shared_ptr<const Hook>> Pass::hooks() const {
+    std::vector<std::shared_ptr<const Hook>> all;
+    for (const Visit* visit : order_) {
+        const std::shared_ptr<const Hook>& hook = visit->step->after_backward;
+        const auto is_alike = [&](const auto& other) { return other->subject == hook->subject; };
+        if (hook && std::ranges::none_of(all, is_alike)) all.push_back(hook);
+    }
+    return all;
 }
 
 void Pass::follow_rule(Visit& visit) {
@@ -165,11 +173,14 @@ void backward(const NDArray& result, const std::optional<NDArray>& gradient, boo
     }
     if (gradient) array::require_same_device(result.engine(), *gradient);
     const array::NoGrad paused;
-    const std::vector<Hook> hooks =
-        Pass(root, retain)
-            .run(gradient ? array::copy_as(*gradient, result.dtype())
+    std::vector<std::shared_ptr<const Hook>> hooks;
+    {
+        Pass pass(root, retain);
+        pass.run(gradient ? array::copy_as(*gradient, result.dtype())
                           : array::full(result.engine(), result.shape(), 1, result.dtype()));
-    for (const Hook& hook : hooks) (*hook)();
+        hooks = pass.hooks();
+    }
+    for (const auto& hook : hooks) hook->run();
     // Without an optimiser, a loop would be cut at a worse place than this, after many turns.
     const EngineLock lock;
     result.engine().end_turn();

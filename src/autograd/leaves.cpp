@@ -78,9 +78,4 @@ void set_grad(NDArray& array, const std::optional<NDArray>& gradient) {
     as_leaf(array, "grad").gradient = std::move(writeable);
 }
 
-void set_after_backward(const NDArray& array, Hook hook) {
-    const EngineLock lock;
-    if (Step* leaf = own_leaf(array)) leaf->after_backward = std::move(hook);
-}
-
 }  // namespace frit::autograd

@@ -14,7 +14,4 @@ void set_requires_grad(NDArray& array, bool wanted);
 std::optional<NDArray> grad(const NDArray& array);
 void set_grad(NDArray& array, const std::optional<NDArray>& gradient);
 
-/// In place of the leaf's earlier hook. It does nothing for an array that is no leaf.
-void set_after_backward(const NDArray& array, Hook hook);
-
 }  // namespace frit::autograd

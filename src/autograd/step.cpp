@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <utility>
 
 #include "array/storage.hpp"
 #include "support/lock.hpp"
@@ -10,6 +11,8 @@ namespace frit::autograd {
 namespace {
 
 using Kind = Step::Kind;
+
+thread_local std::shared_ptr<const Hook> scoped_hook;
 
 std::atomic<std::uint64_t> steps_made = 0;
 
@@ -35,6 +38,11 @@ std::shared_ptr<Step> ruled_step(const NDArray& result, std::string_view name,
 
 }  // namespace
 
+HookScope::HookScope(Hook hook)
+    : outer_(std::exchange(scoped_hook, std::make_shared<const Hook>(std::move(hook)))) {}
+
+HookScope::~HookScope() { scoped_hook = std::move(outer_); }
+
 Step::Step(Kind what, std::string_view operation, const NDArray& result)
     : Origin(autograd::tape()),
       kind(what),
@@ -42,7 +50,8 @@ Step::Step(Kind what, std::string_view operation, const NDArray& result)
       sequence(++steps_made),
       engine(result.engine()),
       dtype(result.dtype()),
-      layout(result.layout()) {
+      layout(result.layout()),
+      after_backward(what == Kind::leaf ? nullptr : scoped_hook) {
     if (layout.size() == 0) return;
     first = layout.lowest();
     size = layout.highest() - first + 1;

@@ -21,8 +21,23 @@ struct Step;
 /// Turns the gradient of a result into those of the inputs.
 using Rule = std::function<void(Flow&)>;
 
-/// Runs once at the end of each `backward` that has reached a leaf which holds it.
-using Hook = std::shared_ptr<const std::function<void()>>;
+/// Runs at the end of each `backward` that has gone through a step which holds it.
+struct Hook {
+    const void* subject;  ///< of the hooks for one subject, one runs
+    std::function<void()> run;
+};
+
+/// While it lives, the steps that its thread records hold that hook.
+class HookScope {
+public:
+    explicit HookScope(Hook hook);
+    ~HookScope();
+    HookScope(const HookScope&) = delete;
+    HookScope& operator=(const HookScope&) = delete;
+
+private:
+    std::shared_ptr<const Hook> outer_;
+};
 
 /// An input of a step. Without a step it needs no gradient.
 struct Link {
@@ -61,7 +76,7 @@ struct Step : array::Origin {
     Rule rule;
     int output = 0;
     std::optional<NDArray> gradient;  ///< of a leaf
-    Hook after_backward;
+    std::shared_ptr<const Hook> after_backward;
 };
 
 /// What a rule sees.

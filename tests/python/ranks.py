@@ -79,12 +79,41 @@ def gradients_under_no_sync_join_at_the_next_backward():
     assert_close(gradients(together), gradients(alone))
 
 
+def the_forward_call_decides_whether_a_backward_averages():
+    model = mlp(0)
+    x, labels = batch(0)
+
+    def loss(module):
+        return loss_of(module(x[OWN]), labels[OWN])
+
+    together = DistributedDataParallel(model)
+    first, second = loss(together), loss(together)
+    with together.no_sync():
+        loss(together).backward()
+    del together
+    assert not is_same_on_both(gradients(model))
+    for each in (first, second):
+        each.backward()
+        assert is_same_on_both(gradients(model))
+        if RANK == 0:
+            loss(model).backward()
+        assert not is_same_on_both(gradients(model))
+
+
+def a_backward_through_several_calls_averages_once():
+    together = DistributedDataParallel(mlp(0))
+    x, labels = batch(0)
+    sum(loss_of(together(x[OWN]), labels[OWN]) for _ in range(1 + RANK)).backward()
+    assert is_same_on_both(gradients(together))
+
+
 class Branches(nn.Module):
     def __init__(self):
         self.always, self.sometimes, self.never = (nn.Parameter(np.ones(3, "f4")) for _ in "123")
         self.half = nn.Parameter(np.ones((), "f2"))
         self.register_buffer("calls", np.array(RANK))
         self.register_buffer("mask", np.array([RANK == 0, RANK == 1]))
+        self.register_buffer("constant", np.broadcast_to(np.array(7), 2))
 
     def forward(self, both):
         self.calls += 1 + RANK
@@ -96,7 +125,7 @@ def unused_parameters_and_buffers_and_long_messages():
     parallel._LONGEST_MESSAGE = 4
     for broadcasts in (True, False):
         model = DistributedDataParallel(Branches(), broadcast_buffers=broadcasts)
-        assert lists(model.buffers()) == [0, [True, False]]
+        assert lists(model.buffers()) == [0, [True, False], [7, 7]]
         model(both=RANK == 1)["loss"].backward()
         assert gradients(model) == [[3] * 3, [0.5] * 3, None, 60000]
         assert model.module.calls == (1 if broadcasts else 1 + RANK)
@@ -130,6 +159,8 @@ def modules_that_differ_are_refused_on_every_rank():
 for check in (
     two_ranks_train_as_one_process_with_the_doubled_batch,
     gradients_under_no_sync_join_at_the_next_backward,
+    the_forward_call_decides_whether_a_backward_averages,
+    a_backward_through_several_calls_averages_once,
     unused_parameters_and_buffers_and_long_messages,
     one_rank_may_evaluate_and_train_other_models_alone,
     modules_that_differ_are_refused_on_every_rank,

@@ -136,3 +136,12 @@ def test_what_cannot_be_exchanged_is_refused(cpu):
     array = np.ones(3, device=cpu)
     with pytest.raises(IndexError):
         numpy.from_dlpack(array[np.array([3], device=cpu)], copy=False)
+
+
+def test_a_backward_that_meets_a_viewed_gradient_changes_none(cpu):
+    leaves = [np.ones(3, device=cpu).requires_grad_() for _ in range(3)]
+    sum(leaves).sum().backward()
+    view = numpy.from_dlpack(leaves[1].grad, copy=False)
+    with pytest.raises(ValueError, match="read-only"):
+        sum(leaves).sum().backward()
+    assert [leaf.grad.tolist() for leaf in leaves] == [view.tolist()] * 3 == [[1] * 3] * 3

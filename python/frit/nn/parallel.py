@@ -2,7 +2,7 @@
 
 import contextlib
 import weakref
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy
@@ -31,55 +31,38 @@ def _exchange(arrays: Sequence[Any], collective: Callable[[Any], Any]) -> None:
         flat = collective(numpy.concatenate([_core.to_numpy(each) for each in group], axis=None))
         ends = numpy.cumsum([array.size for array in group])
         for array, elements in zip(group, numpy.split(flat, ends[:-1]), strict=True):
-            array[...] = elements.astype(dtype, copy=False).reshape(array.shape)
+            # A constant, such as a broadcast table, is fine if all ranks agree on it.
+            if _core.is_writeable(array) or elements.tobytes() != array.tobytes():
+                array[...] = elements.astype(dtype, copy=False).reshape(array.shape)
 
 
-class DistributedDataParallel(Module):
-    """Keeps one copy of `module` on each rank of `comm`, by default all ranks, in step.
+class _Ranks:
+    """What all ranks do together."""
 
-    It starts from the weights of rank 0. Each `backward` through it averages the gradients over
-    the ranks, and with `broadcast_buffers` gives every rank the buffers of rank 0.
-    """
-
-    def __init__(self, module: Module, *, comm: Any = None, broadcast_buffers: bool = True) -> None:
+    def __init__(self, comm: Any) -> None:
         with extra("mpi"):
             from mpi4py import MPI
 
-        self.module = module
-        self.broadcast_buffers = broadcast_buffers
         self._comm = MPI.COMM_WORLD if comm is None else comm
-        self._syncs = True
-        state = dict([*module.named_parameters(), *module.named_buffers()])
-        self._require_same([f"{name}: {each.dtype} {each.shape}" for name, each in state.items()])
-        _exchange(list(state.values()), self._of_first_rank)
 
-    def forward(self, *args: Any, **kwargs: Any) -> Any:
-        if _core.is_recording():
-            # The parameters hold the hook, where the garbage collector cannot see it.
-            method = weakref.WeakMethod(self._synchronise)
-
-            def hook() -> None:
-                if synchronise := method():
-                    synchronise()
-
-            _core.set_after_backward(list(self.parameters()), hook if self._syncs else None)
-        return self.module(*args, **kwargs)
-
-    @contextlib.contextmanager
-    def no_sync(self) -> Iterator[None]:
-        """The gradients of calls in here stay on their ranks, until those of a later call join."""
-        before, self._syncs = self._syncs, False
-        try:
-            yield
-        finally:
-            self._syncs = before
-
-    def _require_same(self, described: list[str]) -> None:
+    def require_same(self, described: list[str]) -> None:
         first, *others = self._comm.allgather(described)
         for rank, other in enumerate(others, 1):
             if other != first:
                 differing = sorted({*first} ^ {*other}) or "the order of their arrays"
                 raise ValueError(f"the modules of ranks 0 and {rank} differ in {differing}")
+
+    def broadcast(self, arrays: Iterable[Any]) -> None:
+        _exchange(list(arrays), self._of_first_rank)
+
+    def average_gradients(self, parameters: Sequence[Any]) -> None:
+        # A branch may have left a parameter out on some ranks, or on all.
+        users = self._total(numpy.array([each.grad is not None for each in parameters], "i4"))
+        used = [each for each, count in zip(parameters, users, strict=True) if count]
+        for parameter in used:
+            if parameter.grad is None:
+                parameter.grad = np.zeros_like(parameter)
+        _exchange([parameter.grad for parameter in used], self._mean)
 
     def _of_first_rank(self, flat: Any) -> Any:
         for piece in _pieces(flat.view(numpy.uint8)):
@@ -98,14 +81,41 @@ class DistributedDataParallel(Module):
         total /= self._comm.Get_size()
         return total
 
-    def _synchronise(self) -> None:
-        parameters = list(self.parameters())
-        # A branch may have left a parameter out on some ranks, or on all.
-        users = self._total(numpy.array([each.grad is not None for each in parameters], "i4"))
-        used = [each for each, count in zip(parameters, users, strict=True) if count]
-        for parameter in used:
-            if parameter.grad is None:
-                parameter.grad = np.zeros_like(parameter)
-        _exchange([parameter.grad for parameter in used], self._mean)
-        if self.broadcast_buffers:
-            _exchange(list(self.buffers()), self._of_first_rank)
+
+class DistributedDataParallel(Module):
+    """Keeps one copy of `module` on each rank of `comm`, by default all ranks, in step.
+
+    It starts from the weights of rank 0. Each `backward` through it averages the gradients over
+    the ranks, and with `broadcast_buffers` gives every rank the buffers of rank 0.
+    """
+
+    def __init__(self, module: Module, *, comm: Any = None, broadcast_buffers: bool = True) -> None:
+        self.module = module
+        self.broadcast_buffers = broadcast_buffers
+        self._ranks = _Ranks(comm)
+        self._syncs = True
+        state = dict([*module.named_parameters(), *module.named_buffers()])
+        self._ranks.require_same([f"{name}: {a.dtype} {a.shape}" for name, a in state.items()])
+        self._ranks.broadcast(state.values())
+
+    def forward(self, *args: Any, **kwargs: Any) -> Any:
+        if not (self._syncs and _core.is_recording()):
+            return self.module(*args, **kwargs)
+        # The module may keep a result, which holds the hook where the garbage collector cannot see.
+        held, ranks, broadcasts = weakref.ref(self.module), self._ranks, self.broadcast_buffers
+
+        def synchronise() -> None:
+            if (module := held()) is not None:
+                ranks.average_gradients(list(module.parameters()))
+                ranks.broadcast(module.buffers() if broadcasts else ())
+
+        return _core.call_with_hook(lambda: self.module(*args, **kwargs), synchronise, self.module)
+
+    @contextlib.contextmanager
+    def no_sync(self) -> Iterator[None]:
+        """The gradients of calls in here stay on their ranks, until those of a later call join."""
+        before, self._syncs = self._syncs, False
+        try:
+            yield
+        finally:
+            self._syncs = before
