@@ -134,11 +134,11 @@ def attribute(array: _core.ArrayBase, name: str) -> Any:
     """An attribute that NumPy's arrays have and Frit's lack."""
     model = numpy.ndarray if isinstance(array, _core.ndarray) else array.dtype.type
     # These would describe a host copy, which is gone by the time that they are used.
-    if name.startswith("_") or name in ("base", "ctypes", "data") or not hasattr(model, name):
+    if name.startswith("_") or name in ("ctypes", "data") or not hasattr(model, name):
         hint = "; for PyTorch's, use detach()" if name == "data" else ""
         raise AttributeError(f"'{type(array).__name__}' object has no attribute '{name}'{hint}")
-    if name == "flags" and isinstance(array, _core.ndarray):
-        return Flags(array)
+    if name == "flags":
+        return Flags(array) if isinstance(array, _core.ndarray) else model(0).flags
     if callable(getattr(model, name)):
         return functools.partial(method(name), array)
 

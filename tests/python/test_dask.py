@@ -192,7 +192,7 @@ def test_a_computation_outlives_a_worker(client):
     [
         "x + a, a + x, np.add(a, x), numpy.add(a, x), numpy.concatenate([a, x])",
         "a @ x, x.dot(x)",
-        "x.argmax(0),",
+        "x.argmax(0), x[1, 1]",
     ],
 )
 def test_dask_leads_and_frit_computes(source):

@@ -34,6 +34,22 @@ def test_xarray_leads_an_operation_from_the_right(source):
     assert_same(result.data, HOST - HOST**2)
 
 
+POINTS = xarray.DataArray([1, 2], dims="point")
+
+
+@pytest.mark.parametrize(
+    "key", [(0, slice(None), [0, 2]), ([0, 2], 1, [1, 2]), (POINTS, slice(None), POINTS)]
+)
+def test_xarray_indexes_as_with_numpy(key):
+    def written(np):
+        x = xarray.DataArray(np.zeros((3, 2, 3)), dims=list("tyx"))
+        x[key] = np.array([[1.0, 2], [3, 4]])
+        return x.data, x[key].data, x[0, 0, 0].data
+
+    for got, expected in zip(written(np), written(numpy), strict=True):
+        assert_same(got, expected)
+
+
 @pytest.fixture(scope="module")
 def in_array_api_mode(tmp_path_factory):
     """From another process, since SciPy reads the variable as it is imported."""

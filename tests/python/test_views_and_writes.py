@@ -174,3 +174,4 @@ def test_base_is_the_storage_that_a_part_keeps_alive():
     assert whole.base is base.base is None
     assert base.shape == (12,)
     assert np.shares_memory(base, whole[0])
+    assert np.zeros(7, "u1")[:4].view("i4").base is whole[0, 0].base is None

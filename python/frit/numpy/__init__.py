@@ -24,6 +24,7 @@ from frit.numpy import (  # noqa: F401
     _products,
     _selection,
     _shapes,
+    _xarray,
 )
 from frit.numpy import random as random
 
@@ -45,7 +46,7 @@ __array_namespace_info__ = _inspection.Info
 _dispatch.ON_DEVICE.update({name: _dispatch.ON_DEVICE[own] for name, own in _ALIASES.items()})
 _fallback.use_on_device(_dispatch.ON_DEVICE)
 _sys.meta_path.append(_fallback.HostModuleFinder())
-_imports.when_imported(_dask.REGISTRATIONS)
+_imports.when_imported(_dask.REGISTRATIONS | _xarray.REGISTRATIONS)
 
 
 def _unpickle(

@@ -24,7 +24,7 @@ def _notice_worker(module: ModuleType | None) -> None:
     from multiprocessing import current_process
 
     # A spawned process imports the user's script before it makes its worker.
-    if workers._instances or current_process().name.startswith("Dask Worker"):
+    if getattr(workers, "_instances", None) or current_process().name.startswith("Dask Worker"):
         _core.check_at_once()
 
 

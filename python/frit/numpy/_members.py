@@ -78,10 +78,10 @@ class Flat:
 
 def _base(array: Any) -> Any:
     """No array owns its memory, so this tells only whether it keeps other elements alive."""
-    size = _core.storage_of(array)[1]
-    if size == array.nbytes:
+    size = _core.storage_of(array)[1] // array.itemsize
+    if size == array.size or isinstance(array, _core.scalar):
         return None
-    return _core.view_of_storage(array, array.dtype, (size // array.itemsize,), (1,), 0)
+    return _core.view_of_storage(array, array.dtype, (size,), (1,), 0)
 
 
 def attribute(array: Any, name: str) -> Any:
@@ -94,7 +94,7 @@ def attribute(array: Any, name: str) -> Any:
         return lambda condition, *args, **kwargs: ON_DEVICE[name](condition, array, *args, **kwargs)
     if name == "mT":
         return ON_DEVICE["matrix_transpose"](array)
-    if name == "base" and isinstance(array, _core.ndarray):
+    if name == "base":
         return _base(array)
     return _fallback.attribute(array, name)
 
