@@ -15,6 +15,9 @@ add_test(NAME core COMMAND core_tests)
 add_test(NAME package COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR}
   -DGENERATOR=${CMAKE_GENERATOR} -DCOMPILER=${CMAKE_CXX_COMPILER}
   -P ${PROJECT_SOURCE_DIR}/tests/install/package.cmake)
-set(settings FRIT_CACHE_DIR=/dev/null LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp)
+# GCC 12's sanitiser guesses where a loaded library's thread-local memory lies, and its leak check
+# crashes when the guess is wrong. It scans that memory anyway, as the loader's.
+set(settings FRIT_CACHE_DIR=/dev/null ASAN_OPTIONS=intercept_tls_get_addr=0
+  LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp)
 set_tests_properties(core package PROPERTIES ENVIRONMENT "${settings}")
 set_tests_properties(faults PROPERTIES ENVIRONMENT "${settings};FRIT_DEVICE=portable")
