@@ -39,11 +39,8 @@ function(frit_internal target)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src)
   target_include_directories(${target} SYSTEM PRIVATE ${FRIT_FMT_HEADERS})
   target_compile_options(${target} PRIVATE
-    -Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${FRIT_WERROR}>:-Werror>)
-  # GCC 12 sees overlaps and overflows in std::string that are not there.
-  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
-    target_compile_options(${target} PRIVATE -Wno-restrict -Wno-stringop-overflow)
-  endif()
+    -Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${FRIT_WERROR}>:-Werror>
+    $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)  # GCC 12 sees overlaps in std::string that are not there
 endfunction()
 
 # Each kernel file becomes a string literal to include.
@@ -59,10 +56,6 @@ file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.cpp)
 add_library(frit STATIC ${core_sources})
 add_library(frit::frit ALIAS frit)
 frit_internal(frit)
-# Reading these is a third of the time that a file takes to compile.
-set(common_headers <algorithm> <array> <atomic> <chrono> <functional> <map> <memory> <mutex>
-  <optional> <set> <span> <stdexcept> <string> <unordered_map> <variant> <vector>)
-target_precompile_headers(frit PRIVATE ${common_headers})
 target_compile_features(frit PUBLIC cxx_std_20)
 target_include_directories(frit
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> PRIVATE ${PROJECT_BINARY_DIR}/embedded)
@@ -70,6 +63,9 @@ target_include_directories(frit SYSTEM PUBLIC $<BUILD_INTERFACE:${FRIT_OPENCL_HE
 target_link_libraries(frit PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 if(FRIT_SANITIZE)
   target_link_options(frit INTERFACE -fsanitize=${FRIT_SANITIZE})
+  # Not with optimisation: GCC 12 then forgets which false warnings these headers turn off.
+  target_precompile_headers(frit PRIVATE <algorithm> <array> <atomic> <chrono> <functional> <map>
+    <memory> <mutex> <optional> <set> <span> <stdexcept> <string> <unordered_map> <variant> <vector>)
 endif()
 
 # Version 1.2 is one header. src/kernels/guest.hpp stands in for the OpenCL calls that it makes.
