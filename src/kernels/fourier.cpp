@@ -5,11 +5,37 @@
 #ifdef FRIT_HAS_VKFFT
 
 #include <array>
+#include <clocale>
 
 #include "graph/dtype.hpp"
 #include "kernels/guest.hpp"
 #include "support/text.hpp"
 
+namespace frit::kernels {
+namespace {
+
+// VkFFT prints numbers into its kernels. For that it would set the whole process's locale, and
+// leave it so; this sets one thread's.
+class PlainLocale {
+public:
+    PlainLocale() {
+        static const auto plain = newlocale(LC_ALL_MASK, "C", nullptr);
+        outer_ = uselocale(plain);
+    }
+    ~PlainLocale() { uselocale(outer_); }
+    PlainLocale(const PlainLocale&) = delete;
+    PlainLocale& operator=(const PlainLocale&) = delete;
+
+    static char* ignore(int /*category*/, const char* /*name*/) { return nullptr; }
+
+private:
+    locale_t outer_;
+};
+
+}  // namespace
+}  // namespace frit::kernels
+
+#define setlocale frit::kernels::PlainLocale::ignore
 // VkFFT is written against the OpenCL loader, and runs as a guest of the runtime instead.
 #define clBuildProgram frit::kernels::Guest::succeed
 #define clCreateBuffer frit::kernels::Guest::create_buffer
@@ -86,6 +112,7 @@ private:
     }
 
     void call(const std::function<VkFFTResult()>& function) {
+        const PlainLocale plain;
         VkFFTResult result = VKFFT_SUCCESS;
         guest_.run([&] { result = function(); });
         if (result == VKFFT_SUCCESS) return;

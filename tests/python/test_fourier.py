@@ -4,7 +4,7 @@ import pytest
 import frit
 import frit.numpy as np
 from frit import _core
-from support import agree, cases, counting
+from support import agree, cases, counting, output_of
 
 pytestmark = pytest.mark.skipif(not _core.has_fft, reason="this build has no VkFFT")
 
@@ -55,3 +55,12 @@ def test_a_build_without_vkfft_falls_back_visibly(monkeypatch):
     monkeypatch.setattr(_core, "has_fft", False)
     with pytest.raises(frit.FallbackWarning, match=r"fft\.rfft2"):
         np.fft.rfft2(np.ones((2, 2)))
+
+
+def test_a_transform_leaves_the_locale_alone():
+    source = """
+        import locale, frit.numpy as np
+        np.fft.fft(np.ones(16)).tolist()
+        print(locale.getencoding())
+    """
+    assert output_of(source, LC_ALL="C.UTF-8") == "UTF-8"
