@@ -20,7 +20,7 @@ test: test-core test-python test-wheel
 test-core: system
 	cmake -S . -B build/core -G Ninja -DFRIT_WERROR=$(WERROR) -DFRIT_SANITIZE=$(SANITIZE)
 	cmake --build build/core
-	ctest --test-dir build/core --output-on-failure
+	ctest --test-dir build/core --output-on-failure --parallel 3
 
 test-python: EXTRAS := [training,dask,mpi]
 test-python: install
