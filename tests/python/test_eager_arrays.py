@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 import frit.cl.array as cla
-from frit.cl import cltypes
+from frit.cl import Buffer, cltypes
 from support import cases, counting, flatten
 
 PAIR = np.dtype([("key", np.int32), ("weight", np.float32), ("flag", np.int32)])
@@ -225,3 +225,15 @@ def test_an_operation_is_one_launch_at_once_and_other_sizes_build_nothing(queue,
         y + y
         assert queue.finish() is None
     assert (used.kernels_launched, used.kernels_compiled) == (1, 0)
+
+
+def test_setting_a_view_with_gaps_leaves_the_allocator_alone(queue):
+    asked = []
+
+    def allocator(size):
+        asked.append(size)
+        return Buffer(queue.context, 0, size)
+
+    x = cla.to_device(queue, np.zeros(4, np.float32), allocator)
+    x[::2].set(np.ones(2, np.float32))
+    assert (x.get().tolist(), asked) == ([1, 0, 1, 0], [16])

@@ -77,9 +77,10 @@ def upload(array: "Array", ary: NDArray[Any], queue: CommandQueue, async_: bool)
     if not array._is_c_contiguous:
         order = memory_order(array.strides)
         if not array.transpose(order)._is_c_contiguous:
-            dense = array._new_like_me(queue=queue)
-            upload(dense, ary, queue, async_)
-            _cl._assign(array, dense, queue)
+            from frit.cl._array import to_device  # which imports this module
+
+            # Not from the array's allocator: a pool may reuse memory that this queue still reads.
+            _cl._assign(array, to_device(queue, ary, async_=async_), queue)
             return
         ary = ary.transpose(order)
     array.add_event(
