@@ -146,7 +146,7 @@ class Jax(Peer):
 
 
 def installed_peers(on_gpu: bool, wanted: list[str] | None) -> list[Peer]:
-    """Those that run on the same kind of device as Frit; NumPy is always measured."""
+    """Those that run on the same kind of device as Frit, and NumPy."""
 
     def available(package: str) -> bool:
         return (wanted is None or package in wanted) and bool(importlib.util.find_spec(package))
@@ -158,4 +158,6 @@ def installed_peers(on_gpu: bool, wanted: list[str] | None) -> list[Peer]:
         peers.append(CuPy())
     if available("jax"):
         peers.append(Jax(on_gpu))
+    if available("numpy"):
+        peers.append(Peer())
     return peers

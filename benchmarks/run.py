@@ -106,14 +106,14 @@ def main() -> int:
     names = [case.name for case in CASES] + ["recording", "small-loop"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cases", nargs="+", choices=names, default=names)
-    parser.add_argument("--peers", nargs="*", choices=["torch", "cupy", "jax"])
+    parser.add_argument("--peers", nargs="*", choices=["torch", "cupy", "jax", "numpy"])
     parser.add_argument("--shrink", type=int, default=1, help="divide every extent by this")
     options = parser.parse_args()
 
     device = frit.default_device()
     kind = "gpu" if device.type == "gpu" else "cpu"
     print(f"device: {device.name} ({device.platform}); NumPy {numpy.__version__}")
-    peers = [Frit(), *installed_peers(kind == "gpu", options.peers), Peer()]
+    peers = [Frit(), *installed_peers(kind == "gpu", options.peers)]
     right = [
         measure(case, tuple(n // options.shrink for n in case.shapes[kind]), peers)
         for case in CASES

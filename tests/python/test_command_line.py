@@ -72,7 +72,8 @@ def test_the_main_job_runs_unchanged():
 
 
 def test_the_benchmark_checks_and_compares():
-    done = run_python(ROOT / "benchmarks/run.py", "--shrink", 40, "--peers", "--cases", "stencil")
+    options = ["--shrink", 40, "--peers", "numpy", "--cases", "stencil"]
+    done = run_python(ROOT / "benchmarks/run.py", *options)
     assert done.returncode == 0, done.stdout + done.stderr
     assert frit.default_device().name in done.stdout
     assert done.stdout.count("error 0.0e+00") == 2
