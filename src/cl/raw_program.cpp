@@ -91,6 +91,12 @@ Info work_group_info(cl_kernel kernel, const Device& device, cl_kernel_work_grou
                device.get(), name);
 }
 
+std::string rounding_option(const Device& device) {
+    const auto single = device.info(CL_DEVICE_SINGLE_FP_CONFIG).as<cl_device_fp_config>();
+    const bool can_round = (single & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
+    return can_round ? "-cl-fp32-correctly-rounded-divide-sqrt" : "";
+}
+
 std::string compiler_identity(const Device& device) {
     std::vector<std::string> parts{device.platform().info(CL_PLATFORM_VERSION).text(),
                                    device.name(), device.info(CL_DEVICE_VERSION).text(),

@@ -31,6 +31,10 @@ RawKernel create_kernel(cl_program program, const std::string& name);
 std::vector<RawKernel> all_kernels(cl_program program);
 Info work_group_info(cl_kernel kernel, const Device& device, cl_kernel_work_group_info name);
 
+/// The option that rounds float32 division and square roots correctly, or "" if the device has
+/// none.
+std::string rounding_option(const Device& device);
+
 /// All that a binary for `device` depends on, apart from its source and options.
 std::string compiler_identity(const Device& device);
 

@@ -1,14 +1,13 @@
 #include "cupy/options.hpp"
 
+#include "cl/raw_program.hpp"
 #include "cupy/tokens.hpp"
 
 namespace frit::cupy {
 
 std::string build_options(const std::vector<std::string>& given, const cl::Device& device,
                           bool is_translated) {
-    const auto single = device.info(CL_DEVICE_SINGLE_FP_CONFIG).as<cl_device_fp_config>();
-    const bool can_round = (single & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
-    std::string all = can_round ? "-cl-fp32-correctly-rounded-divide-sqrt" : "";
+    std::string all = cl::rounding_option(device);
     constexpr std::string_view long_define = "--define-macro=";
     bool is_value = false;
     for (const std::string& option : given) {

@@ -6,6 +6,7 @@
 #include "cl/cores.hpp"
 #include "cl/launch.hpp"
 #include "cl/observer.hpp"
+#include "cl/raw_program.hpp"
 #include "support/background.hpp"
 #include "support/counters.hpp"
 #include "support/hash.hpp"
@@ -21,12 +22,9 @@ constexpr std::size_t most_kernels_of_context = 2048;
 constexpr cl_int failed_command = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
 
 std::string exact_options(const cl::Device& device) {
-    const auto single = device.info(CL_DEVICE_SINGLE_FP_CONFIG).as<cl_device_fp_config>();
-    const bool can_round = (single & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
     // Oclgrind cannot run the rotations that its optimiser makes.
     const bool optimises = device.platform().name() != "Oclgrind";
-    return text("-w{}{}", can_round ? " -cl-fp32-correctly-rounded-divide-sqrt" : "",
-                optimises ? "" : " -cl-opt-disable");
+    return text("-w {}{}", cl::rounding_option(device), optimises ? "" : " -cl-opt-disable");
 }
 
 }  // namespace
