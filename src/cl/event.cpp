@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <condition_variable>
 #include <mutex>
 #include <thread>
@@ -13,10 +14,6 @@ namespace frit::cl {
 namespace {
 
 using Callback = std::function<void(cl_int)>;
-
-// A GPU driver's callback comes late, so a wait polls first. Polling a CPU would take a core from
-// it.
-constexpr std::chrono::milliseconds polling_of_gpus{100};
 
 void CL_CALLBACK call_back(cl_event /*event*/, cl_int status, void* data) {
     const std::unique_ptr<Callback> callback(static_cast<Callback*>(data));
@@ -39,7 +36,7 @@ struct Signal {
     bool raised = false;
 };
 
-// clWaitForEvents cannot be interrupted, so this sleeps on a callback instead.
+// For a CPU, from which polling would take a core.
 void sleep_until_complete(const Event& event) {
     const auto signal = std::make_shared<Signal>();
     set_callback(event.get(), CL_COMPLETE, [signal](cl_int /*status*/) {
@@ -56,6 +53,26 @@ void sleep_until_complete(const Event& event) {
         }
         lock.unlock();
         throw_if_interrupted();
+    }
+}
+
+// A GPU driver's callback can be 20 ms late. So this spins at first, and then sleeps for a small
+// share of the time that it has waited.
+void poll_until_complete(const Event& event) {
+    using Clock = std::chrono::steady_clock;
+    const Clock::time_point start = Clock::now();
+    Clock::time_point looked = start;
+    while (!event.complete()) {
+        const Clock::time_point now = Clock::now();
+        if (now - start < interrupt_period) {
+            std::this_thread::yield();
+            continue;
+        }
+        std::this_thread::sleep_for(
+            std::min<Clock::duration>((now - start) / 256, interrupt_period));
+        if (now - looked < interrupt_period) continue;
+        throw_if_interrupted();
+        looked = now;
     }
 }
 
@@ -115,15 +132,9 @@ void Event::wait() const {
     const Activity activity("wait");
     if (!complete()) {
         flush();
-        const auto spin = queue_ && !queue_->is_cpu ? polling_of_gpus : std::chrono::milliseconds();
-        blocking([&] {
-            const auto deadline = std::chrono::steady_clock::now() + spin;
-            while (std::chrono::steady_clock::now() < deadline) {
-                if (complete()) return;
-                std::this_thread::yield();
-            }
-            sleep_until_complete(*this);
-        });
+        // clWaitForEvents cannot be interrupted.
+        const auto await = queue_ && queue_->is_cpu ? sleep_until_complete : poll_until_complete;
+        blocking([&] { await(*this); });
     }
     // A status query is no synchronisation point; this is, and it returns at once.
     cl_event raw = get();
