@@ -1,6 +1,7 @@
 #include "cl/cores.hpp"
 #include "cl/image_format.hpp"
 #include "cl/info.hpp"
+#include "cl/new_memory.hpp"
 #include "cl/sizes.hpp"
 #include "support/lock.hpp"
 #include "support/text.hpp"
@@ -28,18 +29,13 @@ std::shared_ptr<detail::MemoryCore> new_image(const Context& given, cl_mem_flags
                                               const cl_image_desc& description,
                                               const HostMemory& host) {
     auto context = given.share_core();
-    detail::check_host_memory("clCreateImage", flags, host,
-                              host.data ? host_bytes(format, description) : 0);
-    cl_context raw = context->raw();
-    Handle<cl_mem> handle;
-    const cl_int status = with_relief(context->devices[0], [&] {
-        cl_int answer = CL_SUCCESS;
-        blocking([&] {
-            handle = Handle(FRIT_CL_SINCE(120, context->version, raw, clCreateImage)(
-                raw, flags, &format, &description, host.data, &answer));
-        });
-        return answer;
-    });
+    const std::size_t bytes = host.data ? host_bytes(format, description) : 0;
+    detail::check_host_memory("clCreateImage", flags, host, bytes);
+    const auto make = [context, flags, format, description, data = host.data](cl_int* status) {
+        return FRIT_CL_SINCE(120, context->version, context->raw(), clCreateImage)(
+            context->raw(), flags, &format, &description, data, status);
+    };
+    auto [handle, status] = detail::new_memory(context->devices[0], flags, host, bytes, make);
     if (status != CL_SUCCESS) {
         throw Error(status, "clCreateImage", text("of shape {}", to_text(shape_of(description))));
     }

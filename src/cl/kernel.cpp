@@ -33,7 +33,8 @@ RawKernel create_named(const Program& program, const std::string& name) {
 
 std::shared_ptr<KernelCore> new_core(const Program& program, std::string_view name) {
     const EngineLock lock;
-    auto& functions = program.core().built.functions;
+    auto owner = detail::idle_core(program);
+    auto& functions = owner->built.functions;
     auto known = functions.find(name);
     RawKernel handle;
     const bool recycled = known != functions.end() && !known->second->idle.empty();
@@ -47,8 +48,7 @@ std::shared_ptr<KernelCore> new_core(const Program& program, std::string_view na
         auto function = std::make_shared<Function>(Function{Signature::of(handle.get())});
         known = functions.emplace(name, std::move(function)).first;
     }
-    auto core =
-        std::make_shared<KernelCore>(program.share_core(), known->second, std::move(handle));
+    auto core = std::make_shared<KernelCore>(std::move(owner), known->second, std::move(handle));
     core->recycled = recycled;
     return core;
 }

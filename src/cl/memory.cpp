@@ -4,8 +4,8 @@
 #include "cl/image_format.hpp"
 #include "cl/info.hpp"
 #include "cl/keeper.hpp"
+#include "cl/new_memory.hpp"
 #include "cl/sizes.hpp"
-#include "support/background.hpp"
 #include "support/lock.hpp"
 #include "support/text.hpp"
 
@@ -14,8 +14,6 @@ namespace {
 
 using detail::Handle;
 using detail::MemoryCore;
-
-constexpr std::size_t long_copy = std::size_t{16} << 20;
 
 Info memory_info(cl_mem memory, cl_mem_info name) {
     return ask("clGetMemObjectInfo", api(memory).clGetMemObjectInfo, memory, name);
@@ -31,24 +29,12 @@ std::shared_ptr<MemoryCore> new_buffer(const Context& given, cl_mem_flags flags,
     detail::check_host_memory("clCreateBuffer", flags, host, size);
     context->check_size("clCreateBuffer", size);
     sweep();
-    const Device& device = context->devices[0];
-    const auto made = std::make_shared<std::pair<Handle<cl_mem>, cl_int>>();
-    const auto make = [made, context, flags, size, host] {
-        cl_context raw = context->raw();
-        made->first = Handle(api(raw).clCreateBuffer(raw, flags, size, host.data, &made->second));
+    const auto make = [context, flags, size, data = host.data](cl_int* status) {
+        return api(context->raw()).clCreateBuffer(context->raw(), flags, size, data, status);
     };
-    const cl_int status = with_relief(device, [&] {
-        if (!(flags & CL_MEM_COPY_HOST_PTR)) {
-            make();
-        } else if (host.owner && size > long_copy) {
-            interruptibly(make);
-        } else {
-            blocking(make);
-        }
-        return made->second;
-    });
+    auto [handle, status] = detail::new_memory(context->devices[0], flags, host, size, make);
     if (status != CL_SUCCESS) throw Error(status, "clCreateBuffer", bytes_text(size));
-    auto core = detail::memory_core(std::move(context), std::move(made->first),
+    auto core = detail::memory_core(std::move(context), std::move(handle),
                                     counted ? "clCreateBuffer" : nullptr);
     keep_host_memory(*core, flags, host);
     return core;

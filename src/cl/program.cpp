@@ -1,9 +1,11 @@
 #include <algorithm>
 #include <array>
+#include <thread>
 
 #include "cl/info.hpp"
 #include "cl/program_core.hpp"
 #include "cl/source_text.hpp"
+#include "support/background.hpp"
 #include "support/lock.hpp"
 #include "support/text.hpp"
 
@@ -50,12 +52,33 @@ void* detail::raw_of(const ProgramCore& core) { return core.handle.get(); }
 // Not of its own handle, which a build changes.
 std::size_t detail::hash_of(const ProgramCore& core) { return hash_of(*core.context); }
 
+void detail::run_compiler(ProgramCore& program, std::function<void()> work) {
+    auto mark = std::make_shared<char>();
+    program.compiler = mark;
+    interruptibly([mark = std::move(mark), work = std::move(work)]() mutable {
+        const auto until_it_ends = std::move(mark);
+        work();
+    });
+}
+
+std::shared_ptr<ProgramCore> detail::idle_core(const Program& program) {
+    while (!program.core().compiler.expired()) {
+        blocking([] {
+            std::this_thread::sleep_for(interrupt_period);
+            throw_if_interrupted();
+        });
+    }
+    return program.share_core();
+}
+
 Program::Program(const Context& context, std::string_view source)
     : Object(from_text(context, source)) {}
 
 Program::Program(const Context& context, const std::vector<Device>& devices,
                  const std::vector<std::string>& binaries)
-    : Object(new_core(context, program_from_binaries(context.get(), devices, binaries))) {}
+    : Object(new_core(context, program_from_binaries(context.get(), devices, binaries))) {
+    core().is_binary = true;
+}
 
 Program Program::built_in(const Context& context, const std::vector<Device>& devices,
                           const std::string& names) {
@@ -76,7 +99,7 @@ Program Program::adopt(cl_program raw, bool retain) {
 
 cl_program Program::get() const {
     const EngineLock lock;
-    core().exposed = true;
+    detail::idle_core(*this)->exposed = true;
     return Object::get();
 }
 
@@ -88,13 +111,16 @@ void Program::set_specialization_constant(cl_uint id, const HostMemory& value) c
 
 Info Program::info(cl_program_info name) const {
     if (name == CL_PROGRAM_SOURCE && core().source) return text_answer(*core().source);
-    if (name != CL_PROGRAM_BINARIES) return program_info(Object::get(), name);
-    throw Error(CL_INVALID_VALUE, "clGetProgramInfo", "call binaries() for these");
+    if (name == CL_PROGRAM_BINARIES) {
+        throw Error(CL_INVALID_VALUE, "clGetProgramInfo", "call binaries() for these");
+    }
+    const EngineLock lock;
+    return program_info(detail::idle_core(*this)->handle.get(), name);
 }
 
 Info Program::build_info(const Device& device, cl_program_build_info name) const {
     const EngineLock lock;
-    const detail::Built& built = core().built;
+    const detail::Built& built = detail::idle_core(*this)->built;
     if (const auto log = built.logs.find(device.get()); log != built.logs.end()) {
         if (name == CL_PROGRAM_BUILD_LOG) return text_answer(log->second);
         if (name == CL_PROGRAM_BUILD_OPTIONS) return text_answer(built.options);
@@ -109,11 +135,13 @@ std::vector<Device> Program::devices() const {
     return {ids.begin(), ids.end()};
 }
 
+// PoCL compiles for this.
 std::vector<std::string> Program::binaries() const {
-    const auto held = share_core();
-    std::vector<std::string> all;
-    blocking([&] { all = binaries_of(held->handle.get()); });
-    return all;
+    const EngineLock lock;
+    const auto held = detail::idle_core(*this);
+    const auto all = std::make_shared<std::vector<std::string>>();
+    detail::run_compiler(*held, [held, all] { *all = binaries_of(held->handle.get()); });
+    return std::move(*all);
 }
 
 std::vector<std::string> Program::kernel_names() const {
@@ -126,7 +154,7 @@ std::vector<std::string> Program::kernel_names() const {
 std::string Program::log() const {
     const EngineLock lock;
     std::vector<std::string> parts;
-    for (const auto& [device, log] : core().built.logs) {
+    for (const auto& [device, log] : detail::idle_core(*this)->built.logs) {
         std::string said;
         for (const std::string_view line : lines_of(log)) {
             if (!is_chatter(trim(line))) said.append(line) += '\n';

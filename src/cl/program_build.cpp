@@ -120,26 +120,50 @@ std::string cache_folder(const BuildOptions& how, const detail::ContextCore& con
     return context.cache_folder.empty() ? DiskCache::default_folder() : context.cache_folder;
 }
 
+/// What a compiler makes of `old`. A program from the cache gets a new handle in any case, since
+/// the driver has only its binary.
+std::shared_ptr<ProgramCore> unbuilt(const ProgramCore& old, bool afresh) {
+    auto next = std::make_shared<ProgramCore>(ProgramCore{
+        old.context, old.handle, old.source, {}, old.exposed, old.is_binary, old.given_out});
+    if (old.source && (afresh || old.is_binary)) {
+        next->handle = program_from_source(old.context->raw(), *old.source);
+        next->is_binary = false;
+        if (old.exposed) next->given_out = old.handle;
+    }
+    return next;
+}
+
 /// A call of `Program::build`, which may go on after its caller has been interrupted.
 struct Build {
     Build(BuildOptions given, std::shared_ptr<ProgramCore> program,
           const std::vector<Device>& devices)
         : how(std::move(given)), old(std::move(program)), job(how, devices, old->source) {}
 
-    void run(bool afresh) {
+    void run_afresh() {
         std::optional<ProgramCache> cache;
-        if (afresh && job.may_be_cached()) {
+        if (job.may_be_cached()) {
             cache.emplace(*old, how.options, job.headers(), cache_folder(how, *old->context));
             next = cache->load(job.driver_options());
             if (next) return;
         }
-        next = std::make_shared<ProgramCore>(ProgramCore{
-            old->context,
-            afresh ? program_from_source(old->context->raw(), *old->source) : old->handle,
-            old->source});
+        next = unbuilt(*old, true);
+        run();
+        if (compiled && cache && job.headers_are_unchanged()) compiled = cache->store(*next);
+    }
+
+    /// On `next`.
+    void run_in_place() {
+        const std::vector<Device>& all = old->context->devices;
+        // The other devices keep the build that the cache gave them.
+        if (old->is_binary && old->source && job.devices() != all) {
+            Job({.options = old->built.options}, all, old->source).build(*next);
+        }
+        run();
+    }
+
+    void run() {
         status = job.build(*next);
         compiled = status == CL_SUCCESS && old->source;
-        if (compiled && cache && job.headers_are_unchanged()) compiled = cache->store(*next);
     }
 
     BuildOptions how;
@@ -149,6 +173,47 @@ struct Build {
     cl_int status = CL_SUCCESS;
     bool compiled = false;
 };
+
+/// A call of `Program::compile` or `Program::link`, which may go on in the same way.
+struct Step {
+    Step(const BuildOptions& how, const std::vector<Device>& devices,
+         std::optional<std::string> source)
+        : job(how, devices, std::move(source)) {}
+
+    void add_input(const RawProgram& input) { inputs.push_back(kept.emplace_back(input).get()); }
+
+    void compile(ProgramCore& program) {
+        std::vector<const char*> texts(names.size());
+        std::ranges::transform(names, texts.begin(), &std::string::c_str);
+        cl_program raw = program.handle.get();
+        status = FRIT_CL_SINCE(120, program.context->version, raw, clCompileProgram)(
+            raw, job.devices().size(), ids_of(job.devices()).data(), job.driver_options().c_str(),
+            inputs.size(), inputs.empty() ? nullptr : inputs.data(),
+            inputs.empty() ? nullptr : texts.data(), nullptr, nullptr);
+        program.built = job.outcome(raw);
+    }
+
+    void link(ProgramCore& linked) {
+        cl_context raw = linked.context->raw();
+        linked.handle = RawProgram(FRIT_CL_SINCE(120, linked.context->version, raw, clLinkProgram)(
+            raw, job.devices().size(), ids_of(job.devices()).data(), job.driver_options().c_str(),
+            inputs.size(), inputs.data(), nullptr, nullptr, &status));
+        if (linked.handle) linked.built = job.outcome(linked.handle.get());
+    }
+
+    Job job;
+    std::vector<RawProgram> kept;
+    std::vector<cl_program> inputs;  ///< the headers or the parts
+    std::vector<std::string> names;  ///< of the headers
+    cl_int status = CL_SUCCESS;
+};
+
+bool is_built(const ProgramCore& program, const std::vector<Device>& devices) {
+    return std::ranges::all_of(devices, [&](const Device& device) {
+        const Info status = build_info(program.handle.get(), device, CL_PROGRAM_BUILD_STATUS);
+        return status.as<cl_build_status>() == CL_BUILD_SUCCESS;
+    });
+}
 
 void count_build(const Program& program) {
     ++counters().programs_built;
@@ -160,20 +225,22 @@ void count_build(const Program& program) {
 Program Program::build(const BuildOptions& how) const {
     const Activity activity("build");
     const EngineLock lock;
-    const std::shared_ptr<ProgramCore> old = share_core();
-    const auto build = std::make_shared<Build>(how, old, devices());
+    const std::vector<Device> all = devices();
+    const std::shared_ptr<ProgramCore> old = detail::idle_core(*this);
+    const auto build = std::make_shared<Build>(how, old, all);
+    // Options do not change a binary, and PoCL 3.1 aborts if it builds one twice.
+    if (old->is_binary && !old->source && is_built(*old, build->job.devices())) return *this;
     // A build for some devices adds to those for others, so it keeps the driver's program.
-    const bool afresh =
-        old->source && !old->exposed && build->job.devices() == old->context->devices;
-    if (afresh) {
-        interruptibly([build] { build->run(true); });
+    if (old->source && !old->exposed && build->job.devices() == old->context->devices) {
+        interruptibly([build] { build->run_afresh(); });
     } else {
         for (const auto& [name, function] : old->built.functions) function->idle.clear();
-        blocking([&] { build->run(false); });
+        build->next = unbuilt(*old, false);
+        replace(build->next);
+        detail::run_compiler(*build->next, [build] { build->run_in_place(); });
     }
     const std::shared_ptr<ProgramCore>& next = build->next;
     next->built.options = how.options;
-    next->exposed = !afresh && old->exposed;
     if (!released()) replace(next);
     build->job.check(build->status, "clBuildProgram", next->built);
     if (build->compiled) count_build(*this);
@@ -184,61 +251,34 @@ Program Program::compile(const BuildOptions& how,
                          const std::vector<std::pair<std::string, Program>>& headers) const {
     const Activity activity("build");
     const EngineLock lock;
-    const std::shared_ptr<ProgramCore> held = share_core();
-    Job job(how, devices(), held->source);
-    std::vector<RawProgram> kept;
-    std::vector<cl_program> programs;
-    std::vector<const char*> names;
+    const auto step = std::make_shared<Step>(how, devices(), core().source);
     for (const auto& [name, header] : headers) {
-        held->context->require(*header.core().context, "clCompileProgram", "header");
-        programs.push_back(kept.emplace_back(header.core().handle).get());
-        names.push_back(name.c_str());
-        job.headers().files.push_back({name, header.core().source.value_or("")});
+        core().context->require(*header.core().context, "clCompileProgram", "header");
+        step->add_input(header.core().handle);
+        step->names.push_back(name);
+        step->job.headers().files.push_back({name, header.core().source.value_or("")});
     }
-    // A program that came from the cache has only a binary.
-    const bool afresh = held->source && !held->exposed && !held->built.logs.empty();
-    const auto next = std::make_shared<ProgramCore>(ProgramCore{
-        held->context,
-        afresh ? program_from_source(held->context->raw(), *held->source) : held->handle,
-        held->source,
-        {},
-        held->exposed});
-    cl_program raw = next->handle.get();
-    cl_int status = CL_SUCCESS;
-    blocking([&] {
-        status = FRIT_CL_SINCE(120, held->context->version, raw, clCompileProgram)(
-            raw, job.devices().size(), ids_of(job.devices()).data(), job.driver_options().c_str(),
-            headers.size(), headers.empty() ? nullptr : programs.data(),
-            headers.empty() ? nullptr : names.data(), nullptr, nullptr);
-        next->built = job.outcome(raw);
-    });
-    if (!released()) replace(next);
-    job.check(status, "clCompileProgram", next->built);
+    const std::shared_ptr<ProgramCore> old = detail::idle_core(*this);
+    const auto next = unbuilt(*old, !old->exposed && !old->built.logs.empty());
+    replace(next);
+    detail::run_compiler(*next, [step, next] { step->compile(*next); });
+    step->job.check(step->status, "clCompileProgram", next->built);
     return *this;
 }
 
 Program Program::link(const Context& context, const std::vector<Program>& parts,
                       const BuildOptions& how) {
     const Activity activity("build");
-    auto linked = std::make_shared<ProgramCore>(ProgramCore{context.share_core()});
-    Job job(how, context.devices(), std::nullopt);
-    std::vector<RawProgram> kept;
-    std::vector<cl_program> programs;
+    const EngineLock lock;
+    const auto linked = std::make_shared<ProgramCore>(ProgramCore{context.share_core()});
+    const auto step = std::make_shared<Step>(how, context.devices(), std::nullopt);
     for (const Program& part : parts) {
         linked->context->require(*part.core().context, "clLinkProgram", "program");
-        programs.push_back(kept.emplace_back(part.core().handle).get());
+        step->add_input(detail::idle_core(part)->handle);
     }
-    cl_context raw = context.get();
-    cl_int status = CL_SUCCESS;
-    blocking([&] {
-        linked->handle = RawProgram(FRIT_CL_SINCE(120, linked->context->version, raw,
-                                                  clLinkProgram)(
-            raw, job.devices().size(), ids_of(job.devices()).data(), job.driver_options().c_str(),
-            programs.size(), programs.data(), nullptr, nullptr, &status));
-        if (linked->handle) linked->built = job.outcome(linked->handle.get());
-    });
-    job.check(status, "clLinkProgram", linked->built);
-    return Program(std::move(linked));
+    interruptibly([step, linked] { step->link(*linked); });
+    step->job.check(step->status, "clLinkProgram", linked->built);
+    return Program(linked);
 }
 
 }  // namespace frit::cl

@@ -110,6 +110,7 @@ std::shared_ptr<ProgramCore> ProgramCache::load(const std::string& driver_option
     const auto entry = disk_.load(key_);
     if (!entry) return nullptr;
     auto loaded = std::make_shared<ProgramCore>(ProgramCore{program_.context, {}, program_.source});
+    loaded->is_binary = true;
     const std::vector<Device>& devices = program_.context->devices;
     try {
         const CachedProgram cached(*entry, devices.size());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 
@@ -23,14 +24,22 @@ struct Built {
     std::map<std::string, std::shared_ptr<Function>, std::less<>> functions;
 };
 
-/// Hold the engine lock for `built` and `exposed`.
+/// Hold the engine lock for `built` and the rest, and take the core from `idle_core`.
 struct ProgramCore {
     std::shared_ptr<ContextCore> context;
     RawProgram handle;
     std::optional<std::string> source;
     Built built;
-    bool exposed = false;  ///< others have the handle
+    bool exposed = false;                ///< others have the handle
+    bool is_binary = false;              ///< the driver was not given `source`
+    RawProgram given_out;                ///< an earlier handle, which others may still use
+    std::weak_ptr<const void> compiler;  ///< lives while one works on `handle`
 };
+
+/// Runs `work` on the program's handle, as `interruptibly` does. Hold the engine lock.
+void run_compiler(ProgramCore& program, std::function<void()> work);
+/// The core, once that work has ended. Hold the engine lock, which it may release.
+std::shared_ptr<ProgramCore> idle_core(const Program& program);
 
 struct KernelCore {
     KernelCore(std::shared_ptr<ProgramCore> owner, std::shared_ptr<Function> called,

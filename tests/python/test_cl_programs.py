@@ -161,6 +161,19 @@ def test_a_second_build_leaves_earlier_kernels_alone(queue):
         _ = program.stroe
 
 
+def test_a_program_from_the_cache_is_built_again_from_its_source(cached, queue, tmp_path):
+    assert cached(STORE, "-DVALUE=1") == (1, True)
+    program = cl.Program(queue.context, STORE).build("-DVALUE=1", cache_dir=tmp_path / "cache")
+    given_out = program.int_ptr
+    assert stored(queue, program.build("-DVALUE=2")) == 2
+    assert stored(queue, cl.Program.from_int_ptr(given_out)) == 1
+
+
+def test_a_program_from_binaries_can_be_built_twice(build, queue):
+    program = cl.Program(queue.context, [queue.device], build(STORE, "-DVALUE=1").binaries)
+    assert [stored(queue, program.build()) for _ in range(2)] == [1, 1]
+
+
 def test_a_program_from_binaries(build, queue):
     binaries = build(BASIC).binaries
     out = buffer_of(queue.context, [0])

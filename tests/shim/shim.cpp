@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <csignal>
 #include <cstdlib>
 #include <cstring>
 #include <map>
@@ -33,6 +34,7 @@ struct Faults {
     Number calls;
     Number failing_call;  ///< counted from 1
     Number status;
+    Number stalls;       ///< that call first sends SIGINT, and waits for this to be 0
     Number stays_lost;   ///< every later call fails too
     Number events_fail;  ///< they report `status` for their command
     Number events;       ///< references that are held
@@ -61,6 +63,15 @@ bool fails(const char* name) {
     const std::int64_t call = ++faults.calls;
     const std::int64_t first = faults.failing_call;
     return first > 0 && (call == first || (call > first && faults.stays_lost));
+}
+
+cl_int failure() {
+    if (faults.stalls) {
+        kill(getpid(), SIGINT);
+        for (int waited = 0; faults.stalls && waited < 10'000; ++waited) usleep(1000);
+        faults.stalls = 0;
+    }
+    return static_cast<cl_int>(faults.status);
 }
 
 void CL_CALLBACK forget(cl_mem buffer, void* size) {
@@ -109,7 +120,7 @@ struct Faulty<entry, Result(CL_API_CALL*)(Arguments...)> {
 
     static Result CL_API_CALL call(Arguments... arguments) {
         const bool is_command = std::strstr(name, "Enqueue");
-        cl_int status = fails(name) ? static_cast<cl_int>(faults.status) : CL_SUCCESS;
+        cl_int status = fails(name) ? failure() : CL_SUCCESS;
         if (status == CL_SUCCESS && is_command && !(place(arguments) && ...)) {
             status = CL_MEM_OBJECT_ALLOCATION_FAILURE;
         }
@@ -279,7 +290,8 @@ void add_faults(cl_icd_dispatch& table) {
     FAULTY(clEnqueueUnmapMemObject), FAULTY(clEnqueueMigrateMemObjects);
     FAULTY(clEnqueueMarkerWithWaitList), FAULTY(clEnqueueBarrierWithWaitList);
     FAULTY(clFlush), FAULTY(clFinish), FAULTY(clWaitForEvents), FAULTY(clGetEventInfo);
-    FAULTY(clSetEventCallback);
+    FAULTY(clSetEventCallback), FAULTY(clCompileProgram), FAULTY(clLinkProgram);
+    FAULTY(clCreateImage);
 #undef FAULTY
 }
 
@@ -290,7 +302,8 @@ Number& field_of(const char* name) {
         FIELD(traits, driver_update),  FIELD(traits, group_size), FIELD(traits, local_memory),
         FIELD(traits, argument_bytes), FIELD(traits, memory),     FIELD(faults, calls),
         FIELD(faults, failing_call),   FIELD(faults, status),     FIELD(faults, stays_lost),
-        FIELD(faults, events_fail),    FIELD(faults, events),     FIELD(faults, bytes)};
+        FIELD(faults, events_fail),    FIELD(faults, events),     FIELD(faults, bytes),
+        FIELD(faults, stalls)};
 #undef FIELD
     return *fields.at(name);
 }

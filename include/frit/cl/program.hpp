@@ -44,7 +44,8 @@ public:
     /// A handle from elsewhere. Without `retain` it takes over the caller's reference.
     static Program adopt(cl_program raw, bool retain = true);
 
-    /// The driver's handle. Once it has been given out, `build` keeps it and so uses no cache.
+    /// The driver's handle. Once it has been given out, `build` uses no cache, and keeps the handle
+    /// unless that came from the cache.
     cl_program get() const;
 
     /// Source is built through the disk cache. Kernels of an earlier build stay as they are.
