@@ -7,6 +7,7 @@ option(FRIT_PYTHON "Build the Python extension" OFF)
 option(FRIT_TESTS "Build the C++ tests and examples" ${PROJECT_IS_TOP_LEVEL})
 option(FRIT_FFT "Use VkFFT, if it is installed" ON)
 option(FRIT_WERROR "Treat warnings as errors" OFF)
+option(FRIT_UNITY "Compile each folder as one unit: slower after an edit, much faster at first" ON)
 set(FRIT_SANITIZE "" CACHE STRING "Sanitisers to build with, as in address,undefined or thread")
 
 if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)
@@ -36,11 +37,23 @@ find_package(Threads REQUIRED)
 
 # For the targets that may see inside the library.
 function(frit_internal target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${FRIT_UNITY} UNITY_BUILD_MODE GROUP)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src)
   target_include_directories(${target} SYSTEM PRIVATE ${FRIT_FMT_HEADERS})
   target_compile_options(${target} PRIVATE
     -Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${FRIT_WERROR}>:-Werror>
     $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)  # GCC 12 sees overlaps in std::string that are not there
+endfunction()
+
+# The sources that match `pattern`, each with its folder as its unit.
+function(frit_sources variable pattern)
+  file(GLOB_RECURSE paths CONFIGURE_DEPENDS ${pattern})
+  foreach(path ${paths})
+    cmake_path(GET path PARENT_PATH folder)
+    cmake_path(GET folder FILENAME unit)
+    set_source_files_properties(${path} PROPERTIES UNITY_GROUP ${unit})
+  endforeach()
+  set(${variable} ${paths} PARENT_SCOPE)
 endfunction()
 
 # Each kernel file becomes a string literal to include.
@@ -52,7 +65,7 @@ foreach(path ${kernel_files})
   file(CONFIGURE OUTPUT embedded/kernels/${name}.inc CONTENT "R\"cl(@source@)cl\"\n" @ONLY)
 endforeach()
 
-file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.cpp)
+frit_sources(core_sources src/*.cpp)
 add_library(frit STATIC ${core_sources})
 add_library(frit::frit ALIAS frit)
 frit_internal(frit)
@@ -63,9 +76,6 @@ target_include_directories(frit SYSTEM PUBLIC $<BUILD_INTERFACE:${FRIT_OPENCL_HE
 target_link_libraries(frit PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 if(FRIT_SANITIZE)
   target_link_options(frit INTERFACE -fsanitize=${FRIT_SANITIZE})
-  # Not with optimisation: GCC 12 then forgets which false warnings these headers turn off.
-  target_precompile_headers(frit PRIVATE <algorithm> <array> <atomic> <chrono> <functional> <map>
-    <memory> <mutex> <optional> <set> <span> <stdexcept> <string> <unordered_map> <variant> <vector>)
 endif()
 
 # Version 1.2 is one header. src/kernels/guest.hpp stands in for the OpenCL calls that it makes.
@@ -77,7 +87,7 @@ if(vkfft_version)
   target_include_directories(frit SYSTEM PRIVATE ${FRIT_VKFFT_HEADERS})
   # It only writes kernels' source, and takes minutes to optimise.
   set_source_files_properties(src/kernels/fourier.cpp PROPERTIES
-    COMPILE_DEFINITIONS FRIT_HAS_VKFFT COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
+    COMPILE_DEFINITIONS FRIT_HAS_VKFFT COMPILE_OPTIONS -O0 SKIP_UNITY_BUILD_INCLUSION ON)
 else()
   message(STATUS "Without VkFFT 1.2, frit.numpy.fft falls back to NumPy")
 endif()

@@ -5,9 +5,11 @@ PYTHON := $(VENV)/bin/python
 PIP := $(PYTHON) -m pip --disable-pip-version-check --quiet
 WERROR ?= OFF
 SANITIZE ?=
+UNITY ?= ON
 # The editable installation and the wheel share one incremental build.
 BUILD := --no-build-isolation --config-settings=build-dir=build/python \
-	--config-settings=cmake.define.FRIT_WERROR=$(WERROR)
+	--config-settings=cmake.define.FRIT_WERROR=$(WERROR) \
+	--config-settings=cmake.define.FRIT_UNITY=$(UNITY)
 
 .PHONY: demo test test-core test-python test-wheel wheel benchmark install tools system clean
 
@@ -18,7 +20,8 @@ test: test-core test-python test-wheel
 
 # The core alone, which needs no Python.
 test-core: system
-	cmake -S . -B build/core -G Ninja -DFRIT_WERROR=$(WERROR) -DFRIT_SANITIZE=$(SANITIZE)
+	cmake -S . -B build/core -G Ninja -DFRIT_WERROR=$(WERROR) -DFRIT_SANITIZE=$(SANITIZE) \
+		-DFRIT_UNITY=$(UNITY)
 	cmake --build build/core
 	ctest --test-dir build/core --output-on-failure --parallel 3
 

@@ -79,7 +79,7 @@ nb::object call_with_hook(nb::handle function, const nb::object& hook, nb::handl
     return function();
 }
 
-void bind_attributes(nb::class_<NDArray> base) {
+void bind_gradient_attributes(nb::class_<NDArray> base) {
     base.def_prop_rw("requires_grad", autograd::requires_grad,
                      [](NDArray& self, nb::handle wanted) {
                          autograd::set_requires_grad(self, is_true(wanted));
@@ -119,7 +119,7 @@ void bind_attributes(nb::class_<NDArray> base) {
 }  // namespace
 
 void bind_autograd(nb::module_& module) {
-    bind_attributes(nb::borrow<nb::class_<NDArray>>(module.attr("ArrayBase")));
+    bind_gradient_attributes(nb::borrow<nb::class_<NDArray>>(module.attr("ArrayBase")));
     module.def("is_recording", array::is_recording);
     module.def("set_recording", array::set_recording);
     module.def(

@@ -35,6 +35,10 @@ void pass_for(nb::handle type, nb::handle getter);
 /// The real one.
 nb::handle numpy();
 
+inline nb::object from_front(const char* module, const char* name) {
+    return nb::module_::import_(module).attr(name);
+}
+
 nb::handle numpy_dtype(DType dtype);
 /// From whatever `numpy.dtype` takes; nothing for `None`. Throws `Unsupported` for other dtypes.
 std::optional<DType> to_dtype(nb::handle object);

@@ -9,10 +9,6 @@ using runtime::DeviceInfo;
 
 runtime::Pool& current_pool() { return Engine::standard().runtime().pool(); }
 
-nb::object from_front(const char* module, const char* name) {
-    return nb::module_::import_(module).attr(name);
-}
-
 // What CuPy's arrays and devices have beyond NumPy's.
 void bind_members(const nb::module_& core) {
     auto array = nb::borrow<nb::class_<NDArray>>(core.attr("ArrayBase"));
@@ -38,7 +34,7 @@ void bind_members(const nb::module_& core) {
     }
 }
 
-void bind_memory(nb::module_& module) {
+void bind_cupy_memory(nb::module_& module) {
     module.def("pool_state", [] {
         const auto [idle, limit] = [] {
             const EngineLock lock;
@@ -63,7 +59,7 @@ void bind_cupy(nb::module_& core) {
     nb::module_ module = core.def_submodule("cupy", "What is behind frit.cupy.");
     bind_cupy_kernels(module);
     bind_members(core);
-    bind_memory(module);
+    bind_cupy_memory(module);
     module.def("use_device", [](const DeviceInfo& device) {
         thread_local std::optional<Engine::Scope> chosen;
         chosen.emplace(&Engine::on(device));

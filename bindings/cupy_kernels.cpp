@@ -13,15 +13,15 @@
 namespace frit::python {
 namespace {
 
-using Options = std::vector<std::string>;
+using Texts = std::vector<std::string>;
 using Text = const std::string&;
 
 constexpr std::size_t most_definitions = 1024;
 
 /// The texts and options that make a kernel, for pickles.
 struct Definition {
-    Options texts;
-    Options options;
+    Texts texts;
+    Texts options;
 };
 
 struct Elementwise {
@@ -39,7 +39,7 @@ struct Reduction {
 struct RawModule {
     std::shared_ptr<cupy::RawModule> module;
     std::string code;
-    Options options;
+    Texts options;
 };
 
 struct RawKernel : RawModule {
@@ -48,7 +48,7 @@ struct RawKernel : RawModule {
 
 // Programs define the same kernel anew in each call of a function.
 template <class T, class... Parts>
-std::shared_ptr<T> defined_by(Options texts, const Options& options, const Parts&... parts) {
+std::shared_ptr<T> defined_by(Texts texts, const Texts& options, const Parts&... parts) {
     static auto& known = *new LruCache<T>(most_definitions);
     texts.insert(texts.end(), options.begin(), options.end());
     std::string key = join(texts, std::string_view("\0", 1));
@@ -167,7 +167,7 @@ void call_raw(const RawKernel& self, nb::handle grid, nb::handle block, nb::hand
         self.name, {extents_in("grid", grid), extents_in("block", block), shared_mem}, arguments);
 }
 
-RawModule module_of(Text code, const Options& options) {
+RawModule module_of(Text code, const Texts& options) {
     return {defined_by<cupy::RawModule>({code}, options, code, options), code, options};
 }
 
@@ -201,10 +201,10 @@ Reduction reduction_of(const Definition& definition) {
 }
 
 void bind_elementwise(const nb::module_& module) {
-    using State = std::tuple<Options, Options, bool, bool>;
+    using State = std::tuple<Texts, Texts, bool, bool>;
     const auto init = [](Elementwise* self, Text in, Text out, Text operation, Text name,
                          bool /*reduce_dims*/, Text preamble, bool no_return, bool return_tuple,
-                         const Options& options, Text before, Text after) {
+                         const Texts& options, Text before, Text after) {
         new (self) Elementwise(
             elementwise_of({{name, in, out, preamble, operation, before, after}, options},
                            no_return, return_tuple));
@@ -233,7 +233,7 @@ void bind_elementwise(const nb::module_& module) {
 void bind_reduction(const nb::module_& module) {
     const auto init = [](Reduction* self, Text in, Text out, Text map, Text reduce, Text post_map,
                          nb::handle identity, Text name, nb::handle reduce_type,
-                         bool /*reduce_dims*/, Text preamble, const Options& options) {
+                         bool /*reduce_dims*/, Text preamble, const Texts& options) {
         const auto spelled = [](nb::handle given) {
             return given.is_none() ? std::string() : nb::str(given).c_str();
         };
@@ -241,7 +241,7 @@ void bind_reduction(const nb::module_& module) {
                                             spelled(identity), spelled(reduce_type)},
                                            options}));
     };
-    using State = std::tuple<Options, Options>;
+    using State = std::tuple<Texts, Texts>;
     nb::class_<Reduction> type(module, "ReductionKernel",
                                "A map, a fold over some axes and another map, in CUDA C.");
     type.def("__init__", init, nb::arg("in_params"), nb::arg("out_params"), nb::arg("map_expr"),
@@ -275,12 +275,12 @@ void bind_source(Class& type) {
 
 // What the three switches allow is refused by name where a source uses it.
 void bind_raw(const nb::module_& module) {
-    using State = std::tuple<std::string, Options, std::string>;
+    using State = std::tuple<std::string, Texts, std::string>;
     nb::class_<RawKernel> kernel(module, "RawKernel", "A kernel in CUDA C or OpenCL C.");
     kernel
         .def(
             "__init__",
-            [](RawKernel* self, Text code, Text name, const Options& options, Text /*backend*/,
+            [](RawKernel* self, Text code, Text name, const Texts& options, Text /*backend*/,
                bool /*translate_cucomplex*/, bool /*enable_cooperative_groups*/,
                bool /*jitify*/) { new (self) RawKernel{module_of(code, options), name}; },
             nb::arg("code"), nb::arg("name"), nb::arg("options") = nb::tuple(),
@@ -303,7 +303,7 @@ void bind_raw(const nb::module_& module) {
     nb::class_<RawModule> type(module, "RawModule", "Several kernels of one source.");
     type.def(
             "__init__",
-            [](RawModule* self, Text code, const Options& options, Text /*backend*/,
+            [](RawModule* self, Text code, const Texts& options, Text /*backend*/,
                bool /*translate_cucomplex*/, bool /*enable_cooperative_groups*/,
                nb::handle /*name_expressions*/,
                bool /*jitify*/) { new (self) RawModule(module_of(code, options)); },

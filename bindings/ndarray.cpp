@@ -13,10 +13,6 @@
 namespace frit::python {
 namespace {
 
-nb::object from_front(const char* module, const char* function) {
-    return nb::module_::import_(module).attr(function);
-}
-
 // What NumPy would do with the same elements, so that printing and conversions are exactly its own.
 nb::object by_numpy(const NDArray& array, const char* builtin) {
     return nb::module_::import_("builtins").attr(builtin)(to_numpy_value(array));

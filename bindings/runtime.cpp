@@ -70,7 +70,7 @@ void configure(const std::string& shape, const std::string& fusion, int compute_
     engine.evaluator().configure(target, mode);
 }
 
-void bind_devices(nb::module_& module) {
+void bind_array_devices(nb::module_& module) {
     nb::class_<DeviceInfo>(module, "Device", "An OpenCL device.")
         .def_ro("index", &DeviceInfo::index)
         .def_ro("name", &DeviceInfo::name)
@@ -144,7 +144,7 @@ void bind_profiler(nb::module_& module) {
 }  // namespace
 
 void bind_runtime(nb::module_& module) {
-    bind_devices(module);
+    bind_array_devices(module);
     bind_caches(module);
     bind_profiler(module);
     module.def(

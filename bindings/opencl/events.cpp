@@ -73,7 +73,7 @@ void wait_for_events(nb::handle events) {
     for (const nb::handle event : all) wait_on(event);
 }
 
-nb::object answer(nb::handle self, const Constants& queries, cl_uint name) {
+nb::object event_answer(nb::handle self, const Constants& queries, cl_uint name) {
     const auto& event = nb::cast<const Event&>(self);
     const auto& queue = event.queue_core();
     if (name == CL_EVENT_CONTEXT && queue) return nb::cast(cl::Context(queue->context));
@@ -93,7 +93,7 @@ void bind_events(nb::module_& module) {
         .def_prop_ro("profile", [](const Event& self) { return Times{self}; })
         .def("set_callback", set_callback, "type"_a, "cb"_a,
              "Call `cb(status)` on another thread when the command reaches that status.");
-    define_queries(type, "get_info", "event_info", answer);
+    define_queries(type, "get_info", "event_info", event_answer);
     define_identity<Event>(type, [](void* raw, bool retain) {
         return nb::cast(Event::adopt(static_cast<cl_event>(raw), retain));
     });

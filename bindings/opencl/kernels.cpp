@@ -90,7 +90,7 @@ void declare_types(const Kernel& self, nb::handle dtypes) {
     self.core().declared = std::move(types);
 }
 
-nb::object answer(nb::handle self, const Constants& queries, cl_uint name) {
+nb::object kernel_answer(nb::handle self, const Constants& queries, cl_uint name) {
     if (name == CL_KERNEL_PROGRAM) return nb::cast(nb::cast<const Kernel&>(self).program());
     return answer_of<Kernel, CL_KERNEL_CONTEXT>(self, queries, name);
 }
@@ -147,7 +147,7 @@ void bind_kernels(nb::module_& module) {
             nb::module_::import_("frit.cl._capture").attr("capture_call")(self, *args, **kwargs);
         });
     define_further_queries(type);
-    define_queries(type, "get_info", "kernel_info", answer);
+    define_queries(type, "get_info", "kernel_info", kernel_answer);
     define_identity<Kernel>(type, [](void* raw, bool retain) {
         return nb::cast(Kernel::adopt(static_cast<cl_kernel>(raw), retain));
     });

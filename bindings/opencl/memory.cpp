@@ -40,7 +40,7 @@ Buffer slice_of(const Buffer& self, const nb::slice& slice) {
 }
 
 // An array's buffer shows its own size, and not that of the block that a pool had for it.
-nb::object answer(nb::handle self, const Constants& queries, cl_uint name) {
+nb::object memory_answer(nb::handle self, const Constants& queries, cl_uint name) {
     if (name == CL_MEM_SIZE) return nb::cast(nb::cast<const Memory&>(self).size());
     return answer_of<Memory, CL_MEM_CONTEXT>(self, queries, name);
 }
@@ -56,7 +56,7 @@ void bind_base(nb::module_& module) {
             return array_over(self, shape, dtype, order);
         },
         "shape"_a, "dtype"_a, "order"_a = "C");
-    define_queries(type, "get_info", "mem_info", answer);
+    define_queries(type, "get_info", "mem_info", memory_answer);
     define_identity<Memory>(type, [](void* raw, bool retain) {
         return wrap_memory(Memory::adopt(static_cast<cl_mem>(raw), retain));
     });

@@ -86,7 +86,7 @@ void speed_up_kernel_lookup([[maybe_unused]] nb::handle type) {
 #endif
 }
 
-nb::object answer(nb::handle self, const Constants& queries, cl_uint name) {
+nb::object program_answer(nb::handle self, const Constants& queries, cl_uint name) {
     if (name != CL_PROGRAM_BINARIES)
         return answer_of<Program, CL_PROGRAM_CONTEXT>(self, queries, name);
     nb::list all;
@@ -152,7 +152,7 @@ void bind_programs(nb::module_& module) {
             },
             "spec_id"_a, "buffer"_a)
         .def("__getattr__", kernel_named);
-    define_queries(type, "get_info", "program_info", answer);
+    define_queries(type, "get_info", "program_info", program_answer);
     define_identity<Program>(type, [](void* raw, bool retain) {
         return nb::cast(Program::adopt(static_cast<cl_program>(raw), retain));
     });

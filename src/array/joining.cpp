@@ -16,7 +16,7 @@ NDArray spread(const NDArray& array, const Layout& layout, const Dims& shape) {
     return reshape(c_copy(array.view(layout)), shape);
 }
 
-void add_axis(Layout& layout, std::int64_t extent, std::int64_t stride) {
+void add_long_axis(Layout& layout, std::int64_t extent, std::int64_t stride) {
     if (extent == 1) return;
     layout.shape.push_back(extent);
     layout.strides.push_back(stride);
@@ -74,8 +74,8 @@ NDArray tile(const NDArray& array, Dims counts) {
     Dims shape = source.shape();
     for (int axis = 0, missing = source.rank() - counts.size(); axis < source.rank(); ++axis) {
         const std::int64_t count = axis < missing ? 1 : counts[axis - missing];
-        add_axis(layout, count, 0);
-        add_axis(layout, shape[axis], source.layout().strides[axis]);
+        add_long_axis(layout, count, 0);
+        add_long_axis(layout, shape[axis], source.layout().strides[axis]);
         check_shape(layout.shape, array.dtype());
         shape[axis] *= count;
     }

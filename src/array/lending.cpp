@@ -18,7 +18,7 @@ using cl::detail::Lender;
 
 /// The loans of one view. The command gets the view's own value where that will do, and else a
 /// copy.
-struct Share {
+struct Loan {
     bool is_whole() const {
         return !view.is_reinterpreted() && view.layout().is_contiguous() &&
                view.size() == view.value()->size();
@@ -53,15 +53,15 @@ public:
     void write_back() const;
 
 private:
-    std::vector<Share> shares_;
+    std::vector<Loan> shares_;
 };
 
 std::size_t Loans::add(const NDArray& view, bool writes) {
     auto same = std::find_if(shares_.begin(), shares_.end(),
-                             [&](const Share& share) { return same_view(share.view, view); });
+                             [&](const Loan& share) { return same_view(share.view, view); });
     if (same == shares_.end()) same = shares_.insert(same, {view});
     same->writes |= writes;
-    for (const Share& other : shares_) {
+    for (const Loan& other : shares_) {
         if (&other == &*same || other.view.cell() != view.cell() || !writes || !other.writes ||
             (other.view.dtype() == view.dtype() &&
              graph::disjoint(other.view.layout(), view.layout()))) {
@@ -78,7 +78,7 @@ void Loans::prepare(Engine& engine) {
     // Computing can release the lock, and other threads may then use these arrays.
     while (true) {
         std::vector<graph::Handle> pending;
-        for (Share& share : shares_) {
+        for (Loan& share : shares_) {
             if (share.view.value()->kind() == graph::Kind::lost) graph::throw_lost();
             if (!share.copy && !share.is_direct() &&
                 !(share.is_whole() && share.view.value()->pending())) {
@@ -101,7 +101,7 @@ cl::Buffer Loans::buffer(std::size_t share, const cl::detail::QueueCore& queue) 
 }
 
 void Loans::write_back() const {
-    for (const Share& share : shares_) {
+    for (const Loan& share : shares_) {
         if (share.writes && share.copy) record_write(share.view, *share.copy);
     }
 }

@@ -18,7 +18,7 @@ using detail::QueueCore;
 // Some drivers copy host memory during the enqueue. From this size on, other threads run meanwhile.
 constexpr std::size_t long_copy = std::size_t{256} << 10;
 
-constexpr const char* routine = "copy";
+constexpr const char* copying = "copy";
 
 /// One end of a copy, which keeps its memory alive.
 struct End {
@@ -49,8 +49,8 @@ End::End(QueueCore& queue, const Place& given, const char* role, bool writes)
     : place(given), name(role), origin(given.origin.padded(0)), pitches(given.pitches.padded(0)) {
     if (const auto* object = std::get_if<Memory>(&place.storage)) {
         kind = is_image(object->type()) ? image : buffer;
-        size = (kind == image ? image_on(queue, *object, routine)
-                              : buffer_on(queue, *object, routine, writes))
+        size = (kind == image ? image_on(queue, *object, copying)
+                              : buffer_on(queue, *object, copying, writes))
                    .size;
         memory = object->share_core();
         return;
@@ -65,11 +65,11 @@ End::End(QueueCore& queue, const Place& given, const char* role, bool writes)
 }
 
 void End::check_bytes(const Sizes& region, bool as_rows) const {
-    if (!as_rows) return check_span(routine, name, origin[0], region[0], size);
+    if (!as_rows) return check_span(copying, name, origin[0], region[0], size);
     const std::size_t needed = reach(place.origin, region, place.pitches);
     if (needed <= size) return;
     throw Error(
-        CL_INVALID_VALUE, routine,
+        CL_INVALID_VALUE, copying,
         text("the region {} at {} with pitches {} needs {} bytes, and the {} has {}",
              to_text(region), to_text(place.origin), to_text(place.pitches), needed, name, size));
 }
@@ -133,7 +133,7 @@ Sizes Copy::whole_region() const {
         return rest;
     }
     if (to_.has_rows() || from_.has_rows()) {
-        throw Error(CL_INVALID_VALUE, routine, "a copy with rows or pitches needs a region");
+        throw Error(CL_INVALID_VALUE, copying, "a copy with rows or pitches needs a region");
     }
     if (to_.kind == End::host) return {to_.left()};
     return {from_.kind == End::host ? from_.left() : std::min(to_.left(), from_.left())};
@@ -143,7 +143,7 @@ Event Copy::enqueue() {
     if (to_.kind == End::host && from_.kind == End::host) {
         throw TypeError("copy: both ends are host memory");
     }
-    if (to_.range.read_only) throw Error(CL_INVALID_VALUE, routine, "the target is read-only");
+    if (to_.range.read_only) throw Error(CL_INVALID_VALUE, copying, "the target is read-only");
     bytes_ = capped_product(extents_[0], capped_product(extents_[1], extents_[2]));
     Event done;
     if (to_.kind == End::image || from_.kind == End::image) {
@@ -206,7 +206,7 @@ Event Copy::rows() {
 Event Copy::pixels() {
     for (const End* end : {&from_, &to_}) {
         if (end->kind != End::image) continue;
-        check_pixels(routine, end->place.origin, region_, end->memory->shape);
+        check_pixels(copying, end->place.origin, region_, end->memory->shape);
     }
     if (bytes_ == 0) return Queue(queue_).marker(after_);
     const End& image = from_.kind == End::image ? from_ : to_;
@@ -253,7 +253,7 @@ Event copy_with_arrays(const std::shared_ptr<QueueCore>& queue, std::array<Place
         if (!array) continue;
         const bool writes = &end == ends.data();
         if (writes && !array->lender->writeable()) {
-            throw Error(CL_INVALID_VALUE, routine, "the target is read-only");
+            throw Error(CL_INVALID_VALUE, copying, "the target is read-only");
         }
         loans.push_back({array->lender.get(), writes});
         lent.push_back(&end);

@@ -7,13 +7,13 @@
 namespace frit::cupy {
 namespace {
 
-using Kind = Token::Kind;
+using TokenKind = Token::Kind;
 
-constexpr std::size_t longest_type = 12;
+constexpr std::size_t longest_alias = 12;
 
 void append(std::vector<Token>& all, const std::vector<std::string>& words, const Token& instead) {
     for (const std::string& word : words) {
-        all.push_back({word == "*" ? Kind::symbol : Kind::word, word,
+        all.push_back({word == "*" ? TokenKind::symbol : TokenKind::word, word,
                        &word == words.data() ? instead.before : " ", instead.line});
     }
 }
@@ -61,7 +61,7 @@ bool Aliases::define(const Tokens& source, int first, int end, bool at_file_scop
         const auto& known = pointers_.contains(word) || !at_file_scope ? pointers_ : plain_;
         const bool is_known = known.contains(word) && !source[at - 1].is_among("struct union enum");
         for (const std::string& each : is_known ? known.at(word) : Type{word}) type.push_back(each);
-        if (type.size() > longest_type) source.refuse(first, "a type of so many words");
+        if (type.size() > longest_alias) source.refuse(first, "a type of so many words");
     }
     const Token& name = source[end - 1];
     if (type.empty() || !name.is_word()) return false;

@@ -8,7 +8,7 @@
 namespace frit::cupy {
 namespace {
 
-using Kind = Statement::Kind;
+using StatementKind = Statement::Kind;
 
 constexpr int for_good = -1;
 
@@ -35,7 +35,8 @@ const Statement* Barriers::early_return(const Statement& statement, bool in_wait
         (in_waiting_loop || waits(statement.end, body_.end))) {
         return &statement;
     }
-    in_waiting_loop = in_waiting_loop || (statement.kind == Kind::loop && waits(statement));
+    in_waiting_loop =
+        in_waiting_loop || (statement.kind == StatementKind::loop && waits(statement));
     for (const Statement& each : statement.inner) {
         if (const Statement* found = early_return(each, in_waiting_loop)) return found;
     }
@@ -43,7 +44,8 @@ const Statement* Barriers::early_return(const Statement& statement, bool in_wait
 }
 
 const Statement* Barriers::parted_wait(const Statement& statement) const {
-    if (statement.kind == Kind::simple && waits(statement) && divergent_.contains(&statement)) {
+    if (statement.kind == StatementKind::simple && waits(statement) &&
+        divergent_.contains(&statement)) {
         return &statement;
     }
     for (const Statement& each : statement.inner) {
@@ -69,9 +71,9 @@ std::string Barriers::obstacle(const Statement& statement) const {
     };
     if (word == "goto") return named("the `goto`");
     if (word == "return" && statement.end > statement.first + 2) return named("the value returned");
-    if (statement.kind == Kind::choice && waits(statement)) return named("the `switch`");
+    if (statement.kind == StatementKind::choice && waits(statement)) return named("the `switch`");
     const bool calls =
-        statement.kind == Kind::simple
+        statement.kind == StatementKind::simple
             ? waits(statement) && !is_barrier(statement)
             : statement.open > 0 && waits(statement.open, tokens_.closing(statement.open));
     if (calls) return named("the call");
@@ -98,8 +100,8 @@ void Barriers::redirect(const Statement& statement, Exits exits, int label) {
         word.text = text("goto frit_skip{}", label);
         surround(statement.first, statement.end, text("{{ frit_idle = {};", until), "}");
     }
-    if (statement.kind == Kind::loop) exits = {};
-    if (statement.kind == Kind::choice) exits.loop = 0;
+    if (statement.kind == StatementKind::loop) exits = {};
+    if (statement.kind == StatementKind::choice) exits.loop = 0;
     for (const Statement& each : statement.inner) redirect(each, exits, label);
 }
 
@@ -108,9 +110,9 @@ void Barriers::mask_all(std::span<const Statement> statements, Exits exits) {
     for (auto next = statements.begin(); next != statements.end();) {
         const Statement& first = *next;
         if (waits(first)) {
-            if (first.kind == Kind::block) mask_all(first.inner, exits);
-            if (first.kind == Kind::branch) mask_branch(first, exits);
-            if (first.kind == Kind::loop) mask_loop(first);
+            if (first.kind == StatementKind::block) mask_all(first.inner, exits);
+            if (first.kind == StatementKind::branch) mask_branch(first, exits);
+            if (first.kind == StatementKind::loop) mask_loop(first);
             ++next;
             continue;
         }

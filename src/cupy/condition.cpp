@@ -60,9 +60,9 @@ Whole apply(const Token& op, Whole a, Whole b) {
     return Whole::truth(op.is_among(is_less ? "!= < <=" : "!= > >="));
 }
 
-class Reader {
+class Evaluator {
 public:
-    Reader(const std::string& label, int line, std::span<const Token> tokens)
+    Evaluator(const std::string& label, int line, std::span<const Token> tokens)
         : label_(label), line_(line), rest_(tokens) {}
 
     bool run() {
@@ -89,7 +89,7 @@ private:
     std::span<const Token> rest_;
 };
 
-Whole Reader::number(const std::string& spelling) const {
+Whole Evaluator::number(const std::string& spelling) const {
     const std::string digits = lowercase(spelling);
     const int base = digits.starts_with("0x") ? 16 : digits.starts_with("0b") ? 2 : 10;
     Whole result;
@@ -102,7 +102,7 @@ Whole Reader::number(const std::string& spelling) const {
     return result;
 }
 
-Whole Reader::operand(int depth) {
+Whole Evaluator::operand(int depth) {
     if (depth > deepest_nesting) refuse(label_, line_, "a nesting of more than 256 operators");
     const Token& token = take();
     if (token.kind == Token::Kind::number) return number(token.text);
@@ -123,7 +123,7 @@ Whole Reader::operand(int depth) {
     return token == "!" && !value.is_undefined ? Whole::truth(value.bits == 0) : value;
 }
 
-Whole Reader::expression(int least_rank, int depth) {
+Whole Evaluator::expression(int least_rank, int depth) {
     Whole left = operand(depth);
     while (!rest_.empty() && rank_of(rest_[0]) >= least_rank) {
         const Token& op = take();
@@ -143,7 +143,7 @@ Whole Reader::expression(int least_rank, int depth) {
 }  // namespace
 
 bool holds(const std::string& label, int line, std::span<const Token> condition) {
-    return Reader(label, line, condition).run();
+    return Evaluator(label, line, condition).run();
 }
 
 }  // namespace frit::cupy

@@ -5,7 +5,7 @@
 namespace frit::cupy {
 namespace {
 
-using Kind = Statement::Kind;
+using StatementKind = Statement::Kind;
 
 /// What varies with what: statements, their clauses, and variables.
 class Graph {
@@ -67,7 +67,7 @@ void Graph::add_clause(const void* clause, int first, int end) {
 // `loop` is what a `continue` belongs to, and `broken` what a `break` does.
 void Graph::add(const Statement& statement, const Statement* loop, const Statement* broken) {
     statements_.push_back(&statement);
-    if (statement.kind == Kind::simple) {
+    if (statement.kind == StatementKind::simple) {
         for (int at = statement.first, end = 0; at < statement.end; at = end + 1) {
             end = std::min(tokens_.find(at, ", ;"), statement.end);
             add_edge(&statement, &tokens_[at]);
@@ -79,8 +79,9 @@ void Graph::add(const Statement& statement, const Statement* loop, const Stateme
     if (statement.open > 0) {
         add_clause(&statement, statement.open + 1, tokens_.closing(statement.open));
     }
-    if (statement.kind == Kind::loop) loop = &statement;
-    if (statement.kind == Kind::loop || statement.kind == Kind::choice) broken = &statement;
+    if (statement.kind == StatementKind::loop) loop = &statement;
+    if (statement.kind == StatementKind::loop || statement.kind == StatementKind::choice)
+        broken = &statement;
     for (const Statement& each : statement.inner) {
         add_edge(&statement, &each);
         add(each, loop, broken);
@@ -110,7 +111,7 @@ std::set<const Statement*> divergent_statements(const Tokens& tokens, const Stat
     // A jump can take a thread anywhere.
     if (doubt == Doubt::varies && tokens.has(body.first, body.end, "goto")) {
         for (const Statement& each : body.inner) {
-            if (each.kind != Kind::simple) graph.add_edge(nullptr, &each);
+            if (each.kind != StatementKind::simple) graph.add_edge(nullptr, &each);
         }
     }
     graph.add(body, nullptr, nullptr);

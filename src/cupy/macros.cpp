@@ -8,11 +8,11 @@
 namespace frit::cupy {
 namespace {
 
-using Kind = Token::Kind;
+using TokenKind = Token::Kind;
 
 // In tokens. A few lines of macros that double each other would fill any memory.
-constexpr std::int64_t least_budget = 1 << 19;
-constexpr std::int64_t budget_per_token = 4;
+constexpr std::int64_t least_expansion = 1 << 19;
+constexpr std::int64_t expansion_per_token = 4;
 
 Token quoted(std::span<const Token> tokens) {
     std::string all = "\"";
@@ -23,14 +23,14 @@ Token quoted(std::span<const Token> tokens) {
             all += c;
         }
     }
-    return {Kind::literal, all + '"'};
+    return {TokenKind::literal, all + '"'};
 }
 
 }  // namespace
 
 void Macros::start(std::string label, std::size_t size) {
     label_ = std::move(label);
-    budget_ = least_budget + budget_per_token * static_cast<std::int64_t>(size);
+    budget_ = least_expansion + expansion_per_token * static_cast<std::int64_t>(size);
 }
 
 void Macros::define(std::span<const Token> tokens, int line) {
@@ -70,7 +70,7 @@ Macros::Arguments Macros::arguments_of(const Macro& macro, const Token& name, co
     Arguments all(1);
     for (int depth = 0;;) {
         Token token = next();
-        if (token.kind == Kind::end) {
+        if (token.kind == TokenKind::end) {
             fail(label_, name.line, text("the arguments of `{}` do not end", name.text));
         }
         charge(token, name.line);
@@ -122,7 +122,7 @@ void Macros::add_piece(std::vector<Token>& all, const std::vector<Token>& piece,
                        bool joins, int line) {
     // As in `printf(format, ##__VA_ARGS__)`.
     const bool after_comma = joins && all.back() == "," && macro.is_variadic;
-    if (after_comma && piece[0].kind == Kind::end) all.pop_back();
+    if (after_comma && piece[0].kind == TokenKind::end) all.pop_back();
     if (joins && !after_comma) paste(all.back(), piece[0], line);
     all.insert(all.end(), piece.begin() + (joins && !after_comma ? 1 : 0), piece.end());
 }
@@ -151,7 +151,7 @@ std::vector<Token> Macros::substitute(const Macro& macro, const Token& name,
         piece[0].before = gap;
         add_piece(all, piece, macro, joins, name.line);
     }
-    std::erase_if(all, [](const Token& each) { return each.kind == Kind::end; });
+    std::erase_if(all, [](const Token& each) { return each.kind == TokenKind::end; });
     for (Token& each : all) each.line = name.line;
     if (!all.empty()) all[0].before = name.before;
     return all;
@@ -184,9 +184,9 @@ std::vector<Token> Macros::expand(const Source& source) {
         return false;
     };
     std::vector<Token> all;
-    for (Token token = next(); token.kind != Kind::end; token = next()) {
+    for (Token token = next(); token.kind != TokenKind::end; token = next()) {
         if (token == "__LINE__") {
-            token = {Kind::number, std::to_string(token.line), token.before, token.line};
+            token = {TokenKind::number, std::to_string(token.line), token.before, token.line};
         }
         std::shared_ptr<Macro> macro = named_by(token);
         if (!macro || (macro->is_function && !is_called())) {

@@ -11,7 +11,7 @@
 namespace frit::cupy {
 namespace {
 
-using Kind = Token::Kind;
+using TokenKind = Token::Kind;
 using Words = std::span<const Token>;
 
 // 600 is the first architecture with all the atomic functions that there are translations for.
@@ -80,7 +80,7 @@ bool Reader::is_true(const Token& name, Words words) {
         plain.push_back(words[at]);
         if (words[at] != "defined" || at + 1 == words.size()) continue;
         const bool is_wrapped = at + 3 < words.size() && words[at + 1] == "(";
-        plain.back() = {Kind::number,
+        plain.back() = {TokenKind::number,
                         macros_.has(words[at + (is_wrapped ? 2 : 1)].text) ? "1" : "0"};
         at += is_wrapped ? 3 : 1;
     }
@@ -115,7 +115,7 @@ void Reader::pragma(Words words) {
 
 void Reader::obey(const Token& name, Words words) {
     if (name.is_among("if ifdef ifndef elif else endif")) return branch(name, words);
-    if (!is_live() || name.is_among("line warning") || name.kind == Kind::number) return;
+    if (!is_live() || name.is_among("line warning") || name.kind == TokenKind::number) return;
     if (name == "define") return macros_.define(words, name.line);
     if (name == "undef" && !words.empty()) return macros_.undefine(words[0].text);
     if (name == "pragma" && !words.empty()) return pragma(words);
@@ -128,7 +128,7 @@ void Reader::obey(const Token& name, Words words) {
 }
 
 Token Reader::next() {
-    while (tokens_[at_].kind != Kind::end) {
+    while (tokens_[at_].kind != TokenKind::end) {
         const std::size_t first = at_++;
         Token& token = tokens_[first];
         if (token.directive == 0 && is_live()) {
@@ -145,10 +145,10 @@ Token Reader::next() {
 
 bool would_merge(const Token& left, const Token& right) {
     const auto is_operator = [](const Token& token) {
-        return token.kind == Kind::symbol && !token.is_among("( ) [ ] { } , ;");
+        return token.kind == TokenKind::symbol && !token.is_among("( ) [ ] { } , ;");
     };
     return (is_operator(left) && is_operator(right)) ||
-           (left.kind != Kind::symbol && right.kind != Kind::symbol);
+           (left.kind != TokenKind::symbol && right.kind != TokenKind::symbol);
 }
 
 // Leaves only the gaps that keep tokens apart, on their lines and indented.

@@ -19,14 +19,14 @@ namespace frit::cupy {
 namespace {
 
 using graph::Layout;
-using Kind = cl::Parameter::Kind;
+using ParameterKind = cl::Parameter::Kind;
 
 constexpr std::size_t least_shared_bytes = 16;
 
 bool is_offset(const cl::Parameter& parameter) { return parameter.name.starts_with(offset_prefix); }
 
 bool is_given(const cl::Parameter& parameter) {
-    return parameter.kind != Kind::local && !is_offset(parameter);
+    return parameter.kind != ParameterKind::local && !is_offset(parameter);
 }
 
 // A pointer to bytes takes any array, and integers of one size differ only in how they are read.
@@ -81,7 +81,7 @@ private:
 void Binding::take_array(const NDArray& array) {
     const std::size_t index = arguments_.size();
     const cl::Parameter& parameter = signature_.parameters[index];
-    if (parameter.kind == Kind::value) {
+    if (parameter.kind == ParameterKind::value) {
         const auto number = array::loanable(array).lender->number();
         if (!number) refuse(index, "an array; pass a number");
         arguments_.emplace_back(*number);
@@ -135,7 +135,7 @@ void Binding::take(std::span<const RawModule::Argument> given, std::size_t share
     arguments_.reserve(parameters.size());
     auto next = given.begin();
     for (const cl::Parameter& parameter : parameters) {
-        if (parameter.kind == Kind::local) {
+        if (parameter.kind == ParameterKind::local) {
             arguments_.emplace_back(cl::LocalMemory{std::max(shared_bytes, least_shared_bytes)});
         } else if (is_offset(parameter)) {
             arguments_.emplace_back(0);
@@ -156,7 +156,7 @@ std::span<const cl::Argument> Binding::arguments() {
         arguments_[pointer.index] = Access::memory_of(*pointer.memory);
         if (!has_offsets_ || pointer.array->size() == 0) continue;
         const auto earlier = std::ranges::count(std::span(parameters).first(pointer.index),
-                                                Kind::pointer, &cl::Parameter::kind);
+                                                ParameterKind::pointer, &cl::Parameter::kind);
         arguments_.at(offsets + earlier) =
             pointer.array->layout().offset * graph::size_of(pointer.array->dtype());
     }

@@ -10,7 +10,7 @@
 namespace frit::cupy {
 namespace {
 
-using Kind = Statement::Kind;
+using StatementKind = Statement::Kind;
 
 constexpr std::string_view explicit_spaces = "__global __local __constant __private";
 // How far a guess looks.
@@ -369,7 +369,7 @@ void Scope::Walk::simple(int first, int end) {
 }
 
 void Scope::Walk::statement(const Statement& whole) {
-    if (whole.kind == Kind::simple) return simple(whole.first, whole.end);
+    if (whole.kind == StatementKind::simple) return simple(whole.first, whole.end);
     const std::size_t known = scope_.declared_.size();
     ++depth_;
     if (whole.open > 0) {

@@ -9,7 +9,7 @@
 namespace frit::cupy {
 namespace {
 
-using Kind = Token::Kind;
+using TokenKind = Token::Kind;
 
 bool is_linkage(const Tokens& source, int at) {
     return source[at] == "extern" && source[at + 1] == "\"C\"";
@@ -53,7 +53,7 @@ private:
         return is_scalar_type(token.text) || names_.types.contains(token.text);
     }
 
-    void add(Kind kind, const std::string& spelling) {
+    void add(TokenKind kind, const std::string& spelling) {
         if (spelling.empty()) return;
         out_.push_back({kind, spelling, std::exchange(gap_, {}), here().line, 0, here().unroll});
     }
@@ -61,7 +61,7 @@ private:
     void skip(int count) {
         for (; count > 0 && at_ < in_.size() - 1; --count) gap_ += in_[++at_].before;
     }
-    void replace(int count, Kind kind, const std::string& spelling) {
+    void replace(int count, TokenKind kind, const std::string& spelling) {
         add(kind, spelling);
         skip(count);
     }
@@ -89,28 +89,29 @@ private:
 void Speller::step() {
     if (const auto construct = untranslatable(here().text)) in_.refuse(at_, *construct);
     switch (here().kind) {
-        case Kind::end:
-            out_.push_back({Kind::end, "", gap_, here().line});
+        case TokenKind::end:
+            out_.push_back({TokenKind::end, "", gap_, here().line});
             ++at_;
             return;
-        case Kind::number: return replace(1, Kind::number, without_long_long(here().text));
-        case Kind::literal: return literal();
-        case Kind::symbol: return symbol();
-        case Kind::word: return word();
+        case TokenKind::number:
+            return replace(1, TokenKind::number, without_long_long(here().text));
+        case TokenKind::literal: return literal();
+        case TokenKind::symbol: return symbol();
+        case TokenKind::word: return word();
     }
 }
 
 void Speller::symbol() {
     if (here().is_among("# ## \\")) in_.refuse(at_, text("`{}` in this place", here().text));
     // OpenCL C takes no floating-point number for this condition.
-    if (here() == "?") return replace(1, Kind::symbol, " && 1 ?");
+    if (here() == "?") return replace(1, TokenKind::symbol, " && 1 ?");
     if (here() == "::" || dropped_.contains(at_)) return skip(1);
     if (here() == "[" && here(-1) == "=") in_.refuse(at_, "a lambda");
     if (ends_of_casts_.contains(at_)) {
-        if (here(-1) == "(") add(Kind::number, "0");
-        add(Kind::symbol, ")");
+        if (here(-1) == "(") add(TokenKind::number, "0");
+        add(TokenKind::symbol, ")");
     }
-    replace(1, Kind::symbol, ends_of_angles_.contains(at_) ? ")" : here().text);
+    replace(1, TokenKind::symbol, ends_of_angles_.contains(at_) ? ")" : here().text);
 }
 
 void Speller::literal() {
@@ -118,7 +119,7 @@ void Speller::literal() {
     if (given.size() < 2 || given.back() != given[0]) {
         fail(in_.label(), here().line, "a quote is not closed");
     }
-    replace(1, Kind::literal, at_ < end_of_format_ ? with_opencl_lengths(given) : given);
+    replace(1, TokenKind::literal, at_ < end_of_format_ ? with_opencl_lengths(given) : given);
 }
 
 void Speller::word() {
@@ -139,7 +140,7 @@ void Speller::word() {
     if (here() == "__align__" && here(-2) == "extern") return skip(in_.closing(at_ + 1) + 1 - at_);
     if (here().is_among("__align__ alignas")) in_.refuse(at_, text("`{}`", here().text));
     if (index() || member_call() || cast() || call()) return;
-    replace(1, Kind::word, names_.spelling(here().text));
+    replace(1, TokenKind::word, names_.spelling(here().text));
 }
 
 bool Speller::index() {
@@ -151,7 +152,7 @@ bool Speller::index() {
     if (here() == "threadIdx") function = "get_local_id";
     if (here() == "blockIdx") function = "get_group_id";
     if (here() == "blockDim") function = "get_local_size";
-    replace(3, Kind::literal, text("((uint){}({}))", function, here(2).text[0] - 'x'));
+    replace(3, TokenKind::literal, text("((uint){}({}))", function, here(2).text[0] - 'x'));
     return true;
 }
 
@@ -160,7 +161,7 @@ bool Speller::member_call() {
     if (!here(2).is_among("size shape") || here(4) != ")") {
         in_.refuse(at_, text("the member function `{}.{}`", here().text, here(2).text));
     }
-    replace(5, Kind::word, text("frit_{}_of_{}", here(2).text, here().text));
+    replace(5, TokenKind::word, text("frit_{}_of_{}", here(2).text, here().text));
     return true;
 }
 
@@ -176,14 +177,14 @@ bool Speller::cast() {
     }
     if (is_named && in_.has(at_, type_end, "&")) in_.refuse(at_, "a cast to a reference");
     ends_of_casts_.insert(in_.closing(type_end + 1));
-    add(Kind::symbol, "(");
-    add(Kind::symbol, "(");
+    add(TokenKind::symbol, "(");
+    add(TokenKind::symbol, "(");
     if (is_named) {
         ends_of_angles_.insert(type_end);
         skip(2);
     } else {
-        add(Kind::word, names_.spelling(here().text));
-        replace(1, Kind::symbol, ")");
+        add(TokenKind::word, names_.spelling(here().text));
+        replace(1, TokenKind::symbol, ")");
     }
     return true;
 }
@@ -199,7 +200,7 @@ bool Speller::call() {
     const bool is_cudas = own == names_.defined.end() ||
                           (count == wanted && (is_atomic(name) || !own->second.contains(count)));
     if (wanted) names_.called.insert(name);
-    replace(1, Kind::word, is_cudas ? "frit_" + name : free_name(name));
+    replace(1, TokenKind::word, is_cudas ? "frit_" + name : free_name(name));
     return true;
 }
 

@@ -7,7 +7,7 @@
 namespace frit::cupy {
 namespace {
 
-using Kind = Statement::Kind;
+using StatementKind = Statement::Kind;
 
 // Each `else if` is a level too.
 constexpr int deepest_statement = 4 * deepest_nesting;
@@ -34,14 +34,14 @@ Statement statement_at(const Tokens& tokens, int first, int depth) {
     }
     if (word == "case" || (word.is_word() && tokens[first + 1] == ":")) {
         const int colon = tokens.find(first, ": ;");
-        return {Kind::label, first, tokens[colon] == ":" ? colon + 1 : colon};
+        return {StatementKind::label, first, tokens[colon] == ":" ? colon + 1 : colon};
     }
     if (!word.is_among("if switch for while do")) {
-        return {Kind::simple, first, end_of_simple(tokens, first)};
+        return {StatementKind::simple, first, end_of_simple(tokens, first)};
     }
-    Statement whole{word == "if"       ? Kind::branch
-                    : word == "switch" ? Kind::choice
-                                       : Kind::loop,
+    Statement whole{word == "if"       ? StatementKind::branch
+                    : word == "switch" ? StatementKind::choice
+                                       : StatementKind::loop,
                     first, first + 1};
     const auto require = [&](bool holds) {
         if (!holds) tokens.refuse(first, text("this form of `{}`", word.text));
@@ -77,7 +77,7 @@ Statement statement_at(const Tokens& tokens, int first, int depth) {
 }
 
 Statement block_from(const Tokens& tokens, int first, int depth) {
-    Statement block{Kind::block, first, first};
+    Statement block{StatementKind::block, first, first};
     while (!ends_block(tokens, block.end)) {
         block.end = block.inner.emplace_back(statement_at(tokens, block.end, depth + 1)).end;
     }

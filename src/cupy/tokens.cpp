@@ -10,7 +10,7 @@
 namespace frit::cupy {
 namespace {
 
-using Kind = Token::Kind;
+using TokenKind = Token::Kind;
 
 constexpr std::size_t longest_word = 1024;
 constexpr std::int64_t searches_per_token = 64;
@@ -59,26 +59,27 @@ std::size_t literal_size(std::string_view rest) {
     return size < rest.size() && rest[size] == rest[0] ? size + 1 : std::min(size, rest.size());
 }
 
-std::pair<Kind, std::size_t> first_token(std::string_view rest) {
-    if (rest.empty()) return {Kind::end, 0};
+std::pair<TokenKind, std::size_t> first_token(std::string_view rest) {
+    if (rest.empty()) return {TokenKind::end, 0};
     if (is_digit(rest[0]) || (rest[0] == '.' && rest.size() > 1 && is_digit(rest[1]))) {
-        return {Kind::number, number_size(rest)};
+        return {TokenKind::number, number_size(rest)};
     }
     if (is_letter(rest[0])) {
-        return {Kind::word, std::ranges::find_if_not(rest, is_letter) - rest.begin()};
+        return {TokenKind::word, std::ranges::find_if_not(rest, is_letter) - rest.begin()};
     }
-    if (rest[0] == '"' || rest[0] == '\'') return {Kind::literal, literal_size(rest)};
-    if (rest.size() > 2 && is_among(rest.substr(0, 3), "<<< <<= >>= ...")) return {Kind::symbol, 3};
+    if (rest[0] == '"' || rest[0] == '\'') return {TokenKind::literal, literal_size(rest)};
+    if (rest.size() > 2 && is_among(rest.substr(0, 3), "<<< <<= >>= ..."))
+        return {TokenKind::symbol, 3};
     const bool is_pair = rest.size() > 1 && is_among(rest.substr(0, 2),
                                                      ":: -> ## && || ++ -- == != <= >= += -= *= "
                                                      "/= %= &= |= ^= << >>");
-    return {Kind::symbol, is_pair ? 2 : 1};
+    return {TokenKind::symbol, is_pair ? 2 : 1};
 }
 
 void spell_as_symbol(Token& token) {
     for (const auto& [word, symbol] : operator_words) {
         if (token != word) continue;
-        token.kind = Kind::symbol;
+        token.kind = TokenKind::symbol;
         token.text = symbol;
     }
 }
@@ -138,12 +139,12 @@ std::vector<Token> lex(const std::string& label, std::string_view source) {
         }
         if (starts_line) directive = rest.starts_with('#') ? line : 0;
         const auto [kind, size] = first_token(rest);
-        if (kind == Kind::word && size > longest_word) {
+        if (kind == TokenKind::word && size > longest_word) {
             refuse(label, line, text("a name of more than {} letters", longest_word));
         }
         token.kind = kind;
         token.line = line;
-        token.directive = kind == Kind::end ? 0 : directive;
+        token.directive = kind == TokenKind::end ? 0 : directive;
         token.text = take(size);
         is_message = directive != 0 && !starts_line &&
                      (is_message || (token == "error" && (&token)[-1] == "#"));
@@ -151,7 +152,7 @@ std::vector<Token> lex(const std::string& label, std::string_view source) {
         // Only to refuse at once. `Tokens` knows better, since branches of `#if` may open twice.
         depth = token.is_among("( [ {") ? depth + 1 : 0;
         if (depth > deepest_nesting) refuse(label, line, "a nesting of more than 256 brackets");
-    } while (all.back().kind != Kind::end);
+    } while (all.back().kind != TokenKind::end);
     return all;
 }
 
@@ -162,7 +163,7 @@ Tokens::Tokens(std::string label, std::vector<Token> all)
         fail(label_, all_[at].line, text("`{}` has no partner", all_[at].text));
     };
     for (int at = 0; at < size(); ++at) {
-        if (all_[at].kind != Kind::symbol) continue;
+        if (all_[at].kind != TokenKind::symbol) continue;
         if (all_[at].is_among("( [ {")) open.push_back(at);
         if (std::ssize(open) > deepest_nesting) refuse(at, "a nesting of more than 256 brackets");
         if (!all_[at].is_among(") ] }")) continue;
@@ -233,7 +234,7 @@ void Tokens::refuse(int at, std::string_view construct) const {
 bool is_unary(const Tokens& tokens, int at) {
     const Token& before = tokens[at - 1];
     if (before == ")") return tokens[at - 2] == "*";
-    return at == 0 || before == "return" || (before.kind == Kind::symbol && before != "]");
+    return at == 0 || before == "return" || (before.kind == TokenKind::symbol && before != "]");
 }
 
 bool may_change(const Tokens& tokens, int first, int last) {

@@ -7,7 +7,7 @@
 namespace frit::kernels {
 namespace {
 
-constexpr std::string_view source =
+constexpr std::string_view compact_source =
 #include "kernels/compact.cl.inc"
     ;
 
@@ -19,7 +19,7 @@ constexpr std::int64_t gpu_span = 16;
 Chosen compact(Library& library, runtime::Runtime& runtime, const runtime::Block& mask,
                std::int64_t length, const runtime::Block* values, int size) {
     const auto& kernels = library.load(
-        source, text("{}#define WITH_VALUES {:d}\n", plain_bytes(size), values != nullptr),
+        compact_source, text("{}#define WITH_VALUES {:d}\n", plain_bytes(size), values != nullptr),
         {"count_chosen", "keep_chosen"});
     const std::int64_t span = library.is_cpu() ? cpu_span : gpu_span;
     const std::int64_t chunks = divide_up(length, span);

@@ -46,7 +46,7 @@ struct Costs {
 };
 constexpr Costs cpu_costs{16, 1 << 19, 32, 512};
 constexpr Costs gpu_costs{16, 1 << 19, 80, 64};
-constexpr int64_t items_per_core = 16;
+constexpr int64_t turns_per_core = 16;
 constexpr int64_t items_that_hide_latency = 256;  // on one compute unit of a GPU
 
 struct Choice {
@@ -180,7 +180,7 @@ Launch schedule(const codegen::Work& work, const Target& target) {
     if (target.shape == Shape::cpu) {
         kernel.width = target.vector_width;
         kernel.unrolled = true;
-        launch.share = divide_up(units, target.compute_units * items_per_core);
+        launch.share = divide_up(units, target.compute_units * turns_per_core);
         launch.global_size = divide_up(units, launch.share);
         return launch;
     }

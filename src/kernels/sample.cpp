@@ -3,7 +3,7 @@
 namespace frit::kernels {
 namespace {
 
-constexpr std::string_view source =
+constexpr std::string_view sample_source =
 #include "kernels/sample.cl.inc"
     ;
 
@@ -15,7 +15,7 @@ runtime::Block sample(Library& library, Distribution distribution, std::uint64_t
                       const runtime::Block& first, const runtime::Block& second,
                       std::int64_t count) {
     const auto& kernels =
-        library.load(source, element_types(DType::uint64, "random_bits"), {"sample"});
+        library.load(sample_source, element_types(DType::uint64, "random_bits"), {"sample"});
     runtime::Block out = library.allocate(count, 8);
     library.launch_units(kernels[0], count, steps_per_variate, 16 * count,
                          {first, second, out, static_cast<std::int64_t>(key),

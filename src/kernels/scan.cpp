@@ -6,7 +6,7 @@
 namespace frit::kernels {
 namespace {
 
-constexpr std::string_view source =
+constexpr std::string_view scan_source =
 #include "kernels/scan.cl.inc"
     ;
 
@@ -46,7 +46,7 @@ runtime::Block scan(Library& library, graph::Op op, DType dtype, const runtime::
     const int size = graph::size_of(dtype);
     const std::int64_t bytes = lines.size() * size;
     if (library.is_cpu() || !suits_tiles(op, dtype, lines)) {
-        const auto& kernels = library.load(source, element_types(dtype, op), {"scan_lines"});
+        const auto& kernels = library.load(scan_source, element_types(dtype, op), {"scan_lines"});
         const std::int64_t width = library.is_cpu() ? std::min(cpu_band, lines.inner) : 1;
         runtime::Block out = library.allocate(lines.size(), size);
         library.launch_units(kernels[0], lines.outer * divide_up(lines.inner, width),

@@ -3,7 +3,7 @@
 namespace frit::kernels {
 namespace {
 
-constexpr std::string_view source =
+constexpr std::string_view scatter_source =
 #include "kernels/scatter.cl.inc"
     ;
 
@@ -13,7 +13,7 @@ void scatter(Library& library, const Scatter& how, const runtime::Block& places,
              const runtime::Block& values, const std::function<const runtime::Block&()>& target) {
     const int size = graph::size_of(how.dtype);
     const auto& kernels = library.load(
-        source,
+        scatter_source,
         how.op ? element_types(how.dtype, *how.op) + "#define COMBINES\n" : plain_bytes(size),
         {"scatter", "scatter_runs"});
     const runtime::Block& written = target();

@@ -9,7 +9,7 @@
 namespace frit::kernels {
 namespace {
 
-constexpr std::string_view source =
+constexpr std::string_view sort_source =
 #include "kernels/sort.cl.inc"
     ;
 
@@ -40,7 +40,7 @@ public:
                       graph::info(counter_).memory_type, with_order)) {}
 
     Sorted by_rank(const runtime::Block& in) {
-        const auto& kernels = library_.load(source, types_ + "#define RANK\n", {"rank_sort"});
+        const auto& kernels = library_.load(sort_source, types_ + "#define RANK\n", {"rank_sort"});
         Sorted out = allocate();
         library_.launch_units(kernels[0], rows_ * length_, length_, moved(),
                               {in, out.values, out.order, length_});
@@ -50,9 +50,9 @@ public:
     Sorted by_digits(const runtime::Block& in) {
         const bool serial = library_.is_cpu() || library_.group_size() < least_cooperating;
         const int items = size_ == 8 ? 8 : 16;  // so that a chunk fits where the tallies were
-        const auto& kernels =
-            library_.load(source, serial ? types_ : text("{}#define ITEMS {}\n", types_, items),
-                          {"count_digits", "move_by_digit"});
+        const auto& kernels = library_.load(
+            sort_source, serial ? types_ : text("{}#define ITEMS {}\n", types_, items),
+            {"count_digits", "move_by_digit"});
         const std::int64_t per_core =
             divide_up(length_, divide_up(library_.compute_units(), rows_));
         const std::int64_t span = serial ? std::max(per_core, least_cpu_chunk)
@@ -109,7 +109,8 @@ Sorted sort(Library& library, DType dtype, const runtime::Block& in, std::int64_
 runtime::Block search(Library& library, DType dtype, const runtime::Block& sorted,
                       std::int64_t length, const runtime::Block& needles, std::int64_t count,
                       bool right) {
-    const auto& kernels = library.load(source, key_types(dtype) + "#define SEARCH\n", {"search"});
+    const auto& kernels =
+        library.load(sort_source, key_types(dtype) + "#define SEARCH\n", {"search"});
     runtime::Block out = library.allocate(count, 8);
     library.launch_units(kernels[0], count, 4 * std::bit_width(static_cast<std::uint64_t>(length)),
                          count * (8 + graph::size_of(dtype)),

@@ -8,7 +8,7 @@
 namespace frit::kernels {
 namespace {
 
-constexpr std::string_view source =
+constexpr std::string_view update_source =
 #include "kernels/update.cl.inc"
     ;
 
@@ -34,7 +34,7 @@ const cl::GeneratedKernel& load_update(Library& library, std::string_view rule, 
     constexpr std::string_view each =
         " F(0) F(1) F(2) F(3) F(4) F(5) F(6) F(7) F(8) F(9) F(10) F(11) F(12) F(13) F(14) F(15)";
     return library.load(
-        source,
+        update_source,
         text("typedef {0} T;\ntypedef {0}{1} V;\n#define LANES {1}\n#define SPAN "
              "{2}\n#define RULE {3}\n#define EACH(F){4}\n",
              graph::info(dtype).register_type, lanes_of(library, dtype), span_of(library, dtype),

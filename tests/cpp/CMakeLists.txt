@@ -1,6 +1,6 @@
 find_package(GTest REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+frit_sources(sources *.cpp)
 add_executable(core_tests ${sources})
 frit_internal(core_tests)
 target_link_libraries(core_tests PRIVATE frit::frit GTest::gtest_main)
