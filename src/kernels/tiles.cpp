@@ -24,7 +24,9 @@ struct Entry {
 // The more particular come first, and the first that fits hides the less particular.
 //
 // A CPU's tile is on its stack, and a work-item's part of it takes three quarters of the vector
-// registers. On a GPU, 64 sums a work-item need about 128 registers.
+// registers. On a GPU, 64 sums a work-item need 128 to 170 registers, the more if the factors are
+// not aligned. Three groups of 128 work-items then share a compute unit, where one of 256 would be
+// alone.
 // clang-format off
 constexpr Entry entries[] = {
     //                            size, vector; rows, columns, depth; a work-item's rows, columns; lanes
@@ -39,9 +41,8 @@ constexpr Entry entries[] = {
     {"", "",         Shape::cpu,  4, 16, {96, 128, 128, 6, 8, 4}},
     {"", "",         Shape::cpu,  8, 16, {96, 64, 128, 6, 4, 2}},
 
-    {"", "",         Shape::gpu,  4, 0,  {128, 128, 8, 8, 8, 4}},
-    {"", "",         Shape::gpu,  4, 0,  {64, 128, 8, 8, 8, 4}},
-    {"", "",         Shape::gpu,  4, 0,  {128, 64, 8, 8, 8, 4}},
+    {"", "",         Shape::gpu,  4, 0,  {64, 128, 16, 8, 8, 4}},
+    {"", "",         Shape::gpu,  4, 0,  {128, 64, 16, 8, 8, 4}},
     {"", "",         Shape::gpu,  4, 0,  {64, 64, 16, 4, 4, 4}},
     {"", "",         Shape::gpu,  4, 0,  {32, 32, 16, 4, 4, 4}},
     {"", "",         Shape::gpu,  8, 0,  {64, 64, 8, 8, 4, 4}},
