@@ -4,7 +4,7 @@
 #include <thread>
 
 #include "cl/cores.hpp"
-#include "cl/exit.hpp"
+#include "cl/gates.hpp"
 #include "cl/info.hpp"
 #include "cl/keeper.hpp"
 #include "cl/observer.hpp"
@@ -90,7 +90,7 @@ Event Event::adopt(cl_event raw, bool retain) {
     if (auto* queue = event.info(CL_EVENT_COMMAND_QUEUE).as<cl_command_queue>()) {
         check(api(queue).clFlush(queue), "clFlush");
     } else {
-        note_user_event(event);
+        note_gate(event);
     }
     return event;
 }
@@ -152,7 +152,7 @@ UserEvent::UserEvent(const Context& context)
     : Event(detail::Handle<cl_event>(
                 create("clCreateUserEvent", api(context.get()).clCreateUserEvent, context.get())),
             {}) {
-    note_user_event(*this);
+    note_gate(*this);
 }
 
 // Some drivers run the commands that waited for it on this thread.

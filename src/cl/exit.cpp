@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "cl/cores.hpp"
+#include "cl/gates.hpp"
 #include "cl/keeper.hpp"
 #include "support/background.hpp"
 #include "support/lock.hpp"
@@ -16,11 +17,6 @@ constexpr std::chrono::seconds patience_with_user_events{1};
 constexpr std::chrono::microseconds polling_period{200};
 
 bool work_since_finish = false;
-
-WaitList& user_events() {
-    static auto& all = *new WaitList;
-    return all;
-}
 
 bool ended(const Event& event) { return has_ended(event.get()); }
 
@@ -58,7 +54,7 @@ public:
 private:
     WaitList events_;
     bool is_whole_ = true;
-    bool gated_ = !std::ranges::all_of(user_events(), ended);
+    bool gated_ = a_gate_is_closed();
     std::chrono::steady_clock::time_point deadline_ =
         std::chrono::steady_clock::now() + patience_with_user_events;
 };
@@ -89,16 +85,6 @@ void note_work() {
     // Not sooner, since exit handlers run in reverse order and the driver has its own.
     [[maybe_unused]] static const int registered = std::atexit(finish_after_host_language);
     work_since_finish = true;
-}
-
-void note_user_event(const Event& event) {
-    const EngineLock lock;
-    WaitList& all = user_events();
-    if (all.size() == all.capacity()) {
-        std::erase_if(all, ended);
-        all.reserve(2 * all.size());
-    }
-    all.push_back(event);
 }
 
 }  // namespace frit::cl

@@ -15,6 +15,5 @@ bool finish_without_unlocking(const Device& device);
 
 /// Call for each command. Hold the engine lock.
 void note_work();
-void note_user_event(const Event& event);
 
 }  // namespace frit::cl

@@ -81,6 +81,8 @@ cl::Buffer Pool::create(std::uint64_t bytes) {
     try {
         cl::Buffer buffer =
             cl::detail::uncounted_buffer(queue_.context(), CL_MEM_READ_WRITE, bytes);
+        // NVIDIA's driver can crash on a launch after a migration that a user event has held up.
+        if (gates_.may_hold_up(queue_)) return buffer;
         cl::Command command(queue_.core(), "clEnqueueMigrateMemObjects", {});
         command.forgo_event();
         cl_mem raw = buffer.get();

@@ -8,6 +8,7 @@
 #include <string>
 
 #include "cl/budget.hpp"
+#include "cl/gates.hpp"
 #include "frit/cl/commands.hpp"
 
 namespace frit::runtime {
@@ -72,6 +73,7 @@ private:
     const cl::Queue& queue_;
     cl::Budget& budget_;
     std::function<void()> before_command_;
+    cl::GateWatch gates_;
     std::uint64_t largest_buffer_;
     std::uint64_t idle_bytes_ = 0;
     Idle idle_;  ///< oldest first

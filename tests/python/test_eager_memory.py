@@ -116,6 +116,14 @@ def test_no_operation_waits_for_the_arrays_events(context, queue):
     assert total.get() == 5 + 11 + 13
 
 
+def test_a_queues_first_scan_can_be_behind_a_gate(context, queue):
+    x = cla.to_device(queue, RAMP)
+    with closed_gate(context) as gate:
+        x.events = [gate]
+        totals = cla.cumsum(x[:3])
+    assert_array_equal(totals.get(), [0, 1, 3])
+
+
 def test_memory_that_another_queue_reads_is_not_used_again(context, queue):
     x = cla.to_device(queue, RAMP)
     other = cl.CommandQueue(context)

@@ -198,3 +198,22 @@ def test_a_step_whose_build_failed_can_be_taken_again(call):
         optimiser.step()
     optimiser.step()
     assert [weight.tolist() for weight in weights] == [[0.75] * 3] * 2
+
+
+@on_shim()
+def test_new_memory_is_not_migrated_behind_a_user_event():
+    queue = cl.CommandQueue(cl.create_some_context(interactive=False))
+    x, kept = cla.to_device(queue, GRID), []
+
+    def migrations_of_a_result():
+        with failing(0, name="clEnqueueMigrateMemObjects"):
+            kept.append(x + 1)
+        return shim.read("calls")
+
+    assert migrations_of_a_result() == 1
+    gate = cl.UserEvent(queue.context)
+    assert migrations_of_a_result() == 0
+    gate.set_status(cl.command_execution_status.COMPLETE)
+    migrations_of_a_result()  # the queue may not have caught up
+    queue.finish()
+    assert migrations_of_a_result() == 1
