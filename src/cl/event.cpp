@@ -133,7 +133,7 @@ void Event::wait() const {
     if (!complete()) {
         flush();
         // clWaitForEvents cannot be interrupted.
-        const auto await = queue_ && queue_->is_cpu ? sleep_until_complete : poll_until_complete;
+        const auto await = queue_ && !queue_->is_cpu ? poll_until_complete : sleep_until_complete;
         blocking([&] { await(*this); });
     }
     // A status query is no synchronisation point; this is, and it returns at once.

@@ -2,14 +2,13 @@
 
 #include <algorithm>
 
-#include "cl/cores.hpp"
 #include "cl/keeper.hpp"
 #include "support/lock.hpp"
 
 namespace frit::cl {
 namespace {
 
-std::uint64_t gates_made = 0;
+bool any_gate = false;
 
 WaitList& gates() {
     static auto& all = *new WaitList;
@@ -26,7 +25,7 @@ void note_gate(const Event& user_event) {
         all.reserve(2 * all.size());
     }
     all.push_back(user_event);
-    ++gates_made;
+    any_gate = true;
 }
 
 bool a_gate_is_closed() {
@@ -35,14 +34,6 @@ bool a_gate_is_closed() {
     return !all.empty();
 }
 
-bool GateWatch::may_hold_up(const Queue& queue) {
-    if (gates_behind_ != gates_made) {
-        if (a_gate_is_closed()) return true;
-        marker_ = queue.core().mark_end();
-        gates_behind_ = gates_made;
-    }
-    if (marker_ && has_ended(marker_.get())) marker_ = {};
-    return static_cast<bool>(marker_);
-}
+bool a_gate_has_existed() { return any_gate; }
 
 }  // namespace frit::cl

@@ -33,6 +33,13 @@ std::shared_ptr<ProgramCore> from_text(const Context& context, std::string_view 
     return new_core(context, std::move(handle), std::move(clean));
 }
 
+bool is_from_binaries(const ProgramCore& program) {
+    const auto lacks = [&](cl_program_info name) {
+        return program_info(program.handle.get(), name).text().empty();
+    };
+    return lacks(CL_PROGRAM_SOURCE) && (program.context->version < 210 || lacks(CL_PROGRAM_IL));
+}
+
 // What NVIDIA's and Intel's compilers say of every program.
 bool is_chatter(std::string_view line) {
     const auto starts = [&](std::string_view part) { return line.starts_with(part); };
@@ -63,6 +70,7 @@ void detail::run_compiler(ProgramCore& program, std::function<void()> work) {
 
 std::shared_ptr<ProgramCore> detail::idle_core(const Program& program) {
     while (!program.core().compiler.expired()) {
+        throw_if_forked();  // the child has no such compiler
         blocking([] {
             std::this_thread::sleep_for(interrupt_period);
             throw_if_interrupted();
@@ -94,6 +102,7 @@ Program Program::adopt(cl_program raw, bool retain) {
     auto core = new_core(Context::adopt(program_info(raw, CL_PROGRAM_CONTEXT).as<cl_context>()),
                          std::move(handle));
     core->exposed = true;
+    core->is_binary = is_from_binaries(*core);
     return Program(std::move(core));
 }
 
@@ -104,9 +113,11 @@ cl_program Program::get() const {
 }
 
 void Program::set_specialization_constant(cl_uint id, const HostMemory& value) const {
-    const auto set = FRIT_CL_SINCE(220, core().context->version, Object::get(),
-                                   clSetProgramSpecializationConstant);
-    check(set(Object::get(), id, value.size, value.data), "clSetProgramSpecializationConstant");
+    const EngineLock lock;
+    cl_program raw = detail::idle_core(*this)->handle.get();
+    const auto set =
+        FRIT_CL_SINCE(220, core().context->version, raw, clSetProgramSpecializationConstant);
+    check(set(raw, id, value.size, value.data), "clSetProgramSpecializationConstant");
 }
 
 Info Program::info(cl_program_info name) const {

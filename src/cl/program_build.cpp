@@ -144,7 +144,10 @@ struct Build {
         if (job.may_be_cached()) {
             cache.emplace(*old, how.options, job.headers(), cache_folder(how, *old->context));
             next = cache->load(job.driver_options());
-            if (next) return;
+        }
+        if (next) {
+            next->built.options = how.options;
+            return;
         }
         next = unbuilt(*old, true);
         run();
@@ -164,6 +167,8 @@ struct Build {
     void run() {
         status = job.build(*next);
         compiled = status == CL_SUCCESS && old->source;
+        if (!compiled) return;
+        kernels = program_info(next->handle.get(), CL_PROGRAM_NUM_KERNELS).as<std::size_t>();
     }
 
     BuildOptions how;
@@ -172,6 +177,7 @@ struct Build {
     std::shared_ptr<ProgramCore> next;
     cl_int status = CL_SUCCESS;
     bool compiled = false;
+    std::size_t kernels = 0;
 };
 
 /// A call of `Program::compile` or `Program::link`, which may go on in the same way.
@@ -215,11 +221,6 @@ bool is_built(const ProgramCore& program, const std::vector<Device>& devices) {
     });
 }
 
-void count_build(const Program& program) {
-    ++counters().programs_built;
-    counters().kernels_compiled += program.info(CL_PROGRAM_NUM_KERNELS).as<std::size_t>();
-}
-
 }  // namespace
 
 Program Program::build(const BuildOptions& how) const {
@@ -228,22 +229,23 @@ Program Program::build(const BuildOptions& how) const {
     const std::vector<Device> all = devices();
     const std::shared_ptr<ProgramCore> old = detail::idle_core(*this);
     const auto build = std::make_shared<Build>(how, old, all);
-    // Options do not change a binary, and PoCL 3.1 aborts if it builds one twice.
+    // PoCL 3.1 aborts if it builds a binary twice.
     if (old->is_binary && !old->source && is_built(*old, build->job.devices())) return *this;
     // A build for some devices adds to those for others, so it keeps the driver's program.
     if (old->source && !old->exposed && build->job.devices() == old->context->devices) {
         interruptibly([build] { build->run_afresh(); });
+        if (!released()) replace(build->next);
     } else {
         for (const auto& [name, function] : old->built.functions) function->idle.clear();
         build->next = unbuilt(*old, false);
         replace(build->next);
         detail::run_compiler(*build->next, [build] { build->run_in_place(); });
     }
-    const std::shared_ptr<ProgramCore>& next = build->next;
-    next->built.options = how.options;
-    if (!released()) replace(next);
-    build->job.check(build->status, "clBuildProgram", next->built);
-    if (build->compiled) count_build(*this);
+    build->job.check(build->status, "clBuildProgram", build->next->built);
+    if (build->compiled) {
+        ++counters().programs_built;
+        counters().kernels_compiled += build->kernels;
+    }
     return *this;
 }
 

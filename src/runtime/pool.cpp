@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "cl/command.hpp"
+#include "cl/gates.hpp"
 #include "support/counters.hpp"
 #include "support/text.hpp"
 
@@ -75,19 +76,25 @@ Block Pool::allocate(std::uint64_t bytes) {
 }
 
 // Many drivers find memory only at a buffer's first use, which must not be in the middle of a plan.
+// NVIDIA's can crash after a migration that a user event has held up, so that takes another queue.
+void Pool::place(cl_mem buffer) {
+    const bool aside = cl::a_gate_has_existed() && !queue_.core().is_cpu;
+    if (aside && !ungated_) ungated_ = cl::Queue(queue_.context(), queue_.core().device);
+    cl::detail::QueueCore& queue = (aside ? ungated_ : queue_).core();
+    cl::Command command(queue, "clEnqueueMigrateMemObjects", {});
+    command.forgo_event();
+    command.enqueue(command.driver().clEnqueueMigrateMemObjects, 1, &buffer,
+                    CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED);
+    if (aside) cl::check(command.driver().clFinish(queue.lane()), "clFinish");
+}
+
 cl::Buffer Pool::create(std::uint64_t bytes) {
     ++counters().driver_allocations;
     before_command_();
     try {
         cl::Buffer buffer =
             cl::detail::uncounted_buffer(queue_.context(), CL_MEM_READ_WRITE, bytes);
-        // NVIDIA's driver can crash on a launch after a migration that a user event has held up.
-        if (gates_.may_hold_up(queue_)) return buffer;
-        cl::Command command(queue_.core(), "clEnqueueMigrateMemObjects", {});
-        command.forgo_event();
-        cl_mem raw = buffer.get();
-        command.enqueue(command.driver().clEnqueueMigrateMemObjects, 1, &raw,
-                        CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED);
+        place(buffer.get());
         return buffer;
     } catch (const cl::Error& error) {
         if (!budget_.relieve(error.status())) throw;

@@ -8,7 +8,6 @@
 #include <string>
 
 #include "cl/budget.hpp"
-#include "cl/gates.hpp"
 #include "frit/cl/commands.hpp"
 
 namespace frit::runtime {
@@ -69,11 +68,12 @@ private:
     void take_back(cl::Buffer buffer);
     cl::Buffer take_idle(std::multimap<std::uint64_t, Idle::iterator>::iterator entry);
     cl::Buffer create(std::uint64_t bytes);
+    void place(cl_mem buffer);
 
     const cl::Queue& queue_;
     cl::Budget& budget_;
     std::function<void()> before_command_;
-    cl::GateWatch gates_;
+    cl::Queue ungated_;  ///< see `place`
     std::uint64_t largest_buffer_;
     std::uint64_t idle_bytes_ = 0;
     Idle idle_;  ///< oldest first

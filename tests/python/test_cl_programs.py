@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 
@@ -172,6 +174,15 @@ def test_a_program_from_the_cache_is_built_again_from_its_source(cached, queue, 
 def test_a_program_from_binaries_can_be_built_twice(build, queue):
     program = cl.Program(queue.context, [queue.device], build(STORE, "-DVALUE=1").binaries)
     assert [stored(queue, program.build()) for _ in range(2)] == [1, 1]
+    assert stored(queue, cl.Program.from_int_ptr(program.int_ptr).build()) == 1
+
+
+def test_threads_build_one_program_in_turn(queue):
+    program = cl.Program(queue.context, STORE)
+    assert program.int_ptr  # from now on it is built in place
+    with ThreadPoolExecutor(2) as threads:
+        list(threads.map(program.build, ["-DVALUE=3"] * 24))
+    assert stored(queue, program) == 3
 
 
 def test_a_program_from_binaries(build, queue):

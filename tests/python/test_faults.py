@@ -12,6 +12,7 @@ import frit.cl as cl
 import frit.cl.array as cla
 import frit.numpy as np
 import shim
+from cl_support import closed_gate
 from frit import nn, optim
 from shim import INVALID_OPERATION, OUT_OF_MEMORY, OUT_OF_RESOURCES, failing, on_shim
 
@@ -200,20 +201,13 @@ def test_a_step_whose_build_failed_can_be_taken_again(call):
     assert [weight.tolist() for weight in weights] == [[0.75] * 3] * 2
 
 
-@on_shim()
-def test_new_memory_is_not_migrated_behind_a_user_event():
+@on_shim({"is_gpu": 1})
+def test_new_memory_is_placed_before_a_closed_gate_opens():
     queue = cl.CommandQueue(cl.create_some_context(interactive=False))
-    x, kept = cla.to_device(queue, GRID), []
-
-    def migrations_of_a_result():
-        with failing(0, name="clEnqueueMigrateMemObjects"):
-            kept.append(x + 1)
-        return shim.read("calls")
-
-    assert migrations_of_a_result() == 1
-    gate = cl.UserEvent(queue.context)
-    assert migrations_of_a_result() == 0
-    gate.set_status(cl.command_execution_status.COMPLETE)
-    migrations_of_a_result()  # the queue may not have caught up
-    queue.finish()
-    assert migrations_of_a_result() == 1
+    x = cla.to_device(queue, GRID)
+    with closed_gate(queue.context) as gate:
+        cl.enqueue_barrier(queue, wait_for=[gate])
+        with failing(0, name="clFinish"):
+            result = x + 1
+        assert shim.read("calls") == 1
+    assert_array_equal(result.get(), GRID + 1)

@@ -1,5 +1,6 @@
 """Long waits and calls of the driver, and Ctrl-C during them."""
 
+import os
 import signal
 import threading
 
@@ -54,6 +55,25 @@ def test_a_program_is_not_used_before_its_interrupted_build_has_ended():
     assert program.int_ptr  # from now on it is built in place
     interrupt("clBuildProgram", program.build)
     assert stored(program) == 7
+
+
+@on_shim()
+def test_a_forked_child_does_not_wait_for_its_parents_build():
+    program = cl.Program(cl.create_some_context(interactive=False), SOURCE)
+    assert program.int_ptr
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    shim.change(stalls=1)
+    with failing(1, status=0, name="clBuildProgram"), pytest.raises(KeyboardInterrupt):
+        program.build()
+    if (child := os.fork()) == 0:
+        signal.alarm(60)
+        try:
+            program.build()
+        except RuntimeError as error:
+            os._exit("spawn" not in str(error))
+        os._exit(2)
+    shim.change(stalls=0)
+    assert os.waitpid(child, 0)[1] == 0
 
 
 @on_shim()
