@@ -13,6 +13,12 @@ const $$T usual = $F(is_usual ? $$a : ($$T)0);
 if (all(is_usual)) return usual;
 return is_usual ? usual : $F(is_usual ? ($$T)0x1p23$$f : $$a);)";
 
+// With AVX-512, PoCL 3.1's `pow` and `fmod` of eight doubles are wrong, and `fmod` may not end.
+bool goes_by_halves(std::string_view code, DType dtype, int width) {
+    return dtype == DType::float64 && width > 4 &&
+           (code.find("pow(") != std::string::npos || code.find("fmod(") != std::string::npos);
+}
+
 DType integer_like(DType dtype, Category category) {
     return graph::smallest_of(category, graph::register_size(dtype));
 }
@@ -47,6 +53,11 @@ std::string Arithmetic::apply(Op op, DType dtype, const std::vector<std::string>
     std::string code(op.code(dtype));
     if (width_ > 1 && (op == "sin" || op == "cos" || op == "tan")) {
         code = substitute(periodic_by_size, {{'F', std::string(op->name)}, {'$', "$"}});
+    }
+    if (goes_by_halves(code, dtype, width_)) {
+        Arithmetic half(source_, width_ / 2);
+        code = text("\nreturn ($T)({}, {});", half.apply(op, dtype, {"a.lo", "b.lo"}),
+                    half.apply(op, dtype, {"a.hi", "b.hi"}));
     }
     std::string result;
     if (code.starts_with('\n')) {

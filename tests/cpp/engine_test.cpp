@@ -55,6 +55,25 @@ TEST_F(OwnEngine, RunsWithOtherVectorWidthsAndCoreCounts) {
     }
 }
 
+// The source is read too, since only PoCL 3.1 on a processor with AVX-512 gives wrong numbers.
+TEST_F(OwnEngine, PowersAndRemaindersTakeFourDoublesAtATime) {
+    pretend([](codegen::Target& target) {
+        target.shape = codegen::Shape::cpu;
+        target.vector_width = 16;
+    });
+    const NDArray x = arange(engine, -32, 32, 1, DType::float64);
+    const NDArray y = full(engine, {64}, 3, DType::float64);
+    compute(std::array{x, y});
+    const NDArray result = apply("add", {apply("power", {x, y}), apply("fmod", {x, y})});
+    const std::string source = explain({&result, 1}, true);
+    EXPECT_TRUE(tests::contains(source, "pow(a.lo, b.lo)"));
+    EXPECT_TRUE(tests::contains(source, "power_double8(a.lo, b.lo)"));
+    EXPECT_TRUE(tests::contains(source, "fmod_double8(a.hi, b.hi)"));
+    std::array<double, 64> got{};
+    to_host(result, got.data());
+    for (int i = -32; i < 32; ++i) EXPECT_NEAR(got.at(i + 32), i * i * i + i % 3, 1e-9) << i;
+}
+
 TEST_F(OwnEngine, WithoutFloat64ItIsAnErrorAndFloat32WorkHasNone) {
     pretend([](codegen::Target& target) { target.has_float64 = false; });
     EXPECT_TRUE(
