@@ -1,6 +1,7 @@
 #include "cl/keeper.hpp"
 
 #include <algorithm>
+#include <chrono>
 #include <deque>
 
 #include "cl/api.hpp"
@@ -24,6 +25,18 @@ std::deque<Kept>& kept() {
     return all;
 }
 
+using Clock = std::chrono::steady_clock;
+
+std::deque<std::pair<Clock::time_point, Owner>>& lingering() {
+    static auto& all = *new std::deque<std::pair<Clock::time_point, Owner>>;
+    return all;
+}
+
+void release_lingering() {
+    auto& all = lingering();
+    while (!all.empty() && all.front().first < Clock::now() && !in_forked_child()) all.pop_front();
+}
+
 }  // namespace
 
 bool has_ended(cl_event event) {
@@ -41,8 +54,17 @@ void keep_until(const Event& event, Owner owner) {
     event.flush();
 }
 
+Owner with_grace(Owner owner) {
+    return {nullptr, [owner = std::move(owner)](const void*) mutable {
+                const EngineLock lock;
+                release_lingering();
+                lingering().emplace_back(Clock::now() + std::chrono::seconds(2), std::move(owner));
+            }};
+}
+
 void sweep(bool thorough) {
     const EngineLock lock;
+    release_lingering();
     std::deque<Kept>& all = kept();
     if (all.empty() || in_forked_child()) return;
     // Destroying an owner can keep more, so that comes last.

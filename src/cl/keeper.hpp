@@ -14,6 +14,9 @@ void sweep(bool thorough = false);
 /// The events that something is kept for.
 WaitList kept_events();
 
+/// Stands for `owner`, which outlives it by two seconds, and then until the next `sweep`.
+Owner with_grace(Owner owner);
+
 /// Whether the command is complete or has failed.
 bool has_ended(cl_event event);
 

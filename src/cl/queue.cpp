@@ -80,10 +80,15 @@ QueueCore::~QueueCore() {
     if (properties & CL_QUEUE_ON_DEVICE) return;
     try {
         const Event end = mark_end();
+        Owner lanes = std::make_shared<std::tuple<Device, decltype(handle), decltype(twin)>>(
+            device, handle, twin);
+        // A thread of Intel's CPU runtime holds a command for a moment after its end, even after
+        // `clFinish`. As the last holder of an out-of-order queue, it would wait for itself.
+        if (is_cpu && (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)) {
+            lanes = with_grace(std::move(lanes));
+        }
         if (has_ended(end.get())) return;
-        keep_until(end,
-                   std::make_shared<std::tuple<Owner, Device, decltype(handle), decltype(twin)>>(
-                       context, device, handle, twin));
+        keep_until(end, std::make_shared<std::pair<Owner, Owner>>(context, std::move(lanes)));
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a lost device, or a forked child
     }
 }

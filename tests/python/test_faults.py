@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+import time
 
 import numpy
 import pytest
@@ -199,6 +200,23 @@ def test_a_step_whose_build_failed_can_be_taken_again(call):
         optimiser.step()
     optimiser.step()
     assert [weight.tolist() for weight in weights] == [[0.75] * 3] * 2
+
+
+@on_shim({})
+def test_a_dropped_out_of_order_queue_outlives_its_commands():
+    """Else a thread of Intel's CPU runtime can be its last holder, and wait for itself."""
+    context = cl.create_some_context(interactive=False)
+    queue, other = cl.CommandQueue(context, properties=1), cl.CommandQueue(context)
+    del queue
+    for _ in range(100):
+        other.finish()
+    before = shim.read("queue_releases")
+    for _ in range(600):
+        time.sleep(0.1)
+        other.finish()
+        if shim.read("queue_releases") > before:
+            break
+    assert shim.read("queue_releases") == before + 1
 
 
 @on_shim({"is_gpu": 1})
