@@ -214,10 +214,16 @@ struct Step {
     cl_int status = CL_SUCCESS;
 };
 
+// Intel's CPU runtime reports success for a binary that has yet to be built, and crashes if it is
+// asked about its kernels. Only its empty log tells.
 bool is_built(const ProgramCore& program, const std::vector<Device>& devices) {
     return std::ranges::all_of(devices, [&](const Device& device) {
-        const Info status = build_info(program.handle.get(), device, CL_PROGRAM_BUILD_STATUS);
-        return status.as<cl_build_status>() == CL_BUILD_SUCCESS;
+        const auto ask = [&](cl_program_build_info name) {
+            return build_info(program.handle.get(), device, name);
+        };
+        if (ask(CL_PROGRAM_BUILD_STATUS).as<cl_build_status>() != CL_BUILD_SUCCESS) return false;
+        const bool is_intels = device.platform().info(CL_PLATFORM_NAME).text().starts_with("Intel");
+        return !is_intels || !ask(CL_PROGRAM_BUILD_LOG).text().empty();
     });
 }
 
