@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <map>
 #include <thread>
 
 #include "cl/info.hpp"
@@ -38,6 +39,13 @@ bool is_from_binaries(const ProgramCore& program) {
         return program_info(program.handle.get(), name).text().empty();
     };
     return lacks(CL_PROGRAM_SOURCE) && (program.context->version < 210 || lacks(CL_PROGRAM_IL));
+}
+
+/// The programs from the cache whose handles others have. The driver does not know their source.
+std::map<cl_program, std::weak_ptr<ProgramCore>>& exposed_from_cache() {
+    static auto& all = *new std::map<cl_program, std::weak_ptr<ProgramCore>>;
+    std::erase_if(all, [](const auto& entry) { return entry.second.expired(); });
+    return all;
 }
 
 // What NVIDIA's and Intel's compilers say of every program.
@@ -103,12 +111,23 @@ Program Program::adopt(cl_program raw, bool retain) {
                          std::move(handle));
     core->exposed = true;
     core->is_binary = is_from_binaries(*core);
+    const EngineLock lock;
+    const auto& known = exposed_from_cache();
+    const auto found = known.find(raw);
+    if (const auto first = found == known.end() ? nullptr : found->second.lock()) {
+        core->source = first->source;
+        core->built.options = first->built.options;
+    }
     return Program(std::move(core));
 }
 
 cl_program Program::get() const {
     const EngineLock lock;
-    detail::idle_core(*this)->exposed = true;
+    const auto held = detail::idle_core(*this);
+    if (!held->exposed && held->is_binary && held->source) {
+        exposed_from_cache()[held->handle.get()] = held;
+    }
+    held->exposed = true;
     return Object::get();
 }
 

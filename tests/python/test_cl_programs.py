@@ -171,6 +171,14 @@ def test_a_program_from_the_cache_is_built_again_from_its_source(cached, queue, 
     assert stored(queue, cl.Program.from_int_ptr(given_out)) == 1
 
 
+def test_a_program_from_the_cache_keeps_its_source_behind_its_handle(cached, queue, tmp_path):
+    assert cached(STORE, "-DVALUE=1") == (1, True)
+    program = cl.Program(queue.context, STORE).build("-DVALUE=1", cache_dir=tmp_path / "cache")
+    adopted = cl.Program.from_int_ptr(program.int_ptr)
+    assert adopted.source == program.source
+    assert stored(queue, adopted.build("-DVALUE=2")) == 2
+
+
 def test_a_program_from_binaries_can_be_built_twice(build, queue):
     program = cl.Program(queue.context, [queue.device], build(STORE, "-DVALUE=1").binaries)
     assert [stored(queue, program.build()) for _ in range(2)] == [1, 1]
