@@ -29,7 +29,7 @@ test-python: EXTRAS := [training,dask,mpi]
 test-python: install
 	@scripts/setup.sh packages openmpi-bin
 	$(PIP) install pytest pytest-xdist hypothesis mako scikit-learn scipy xarray
-	$(PYTHON) -m pytest --quiet --numprocesses auto --maxprocesses 8
+	$(PYTHON) -m pytest --quiet --numprocesses auto --maxprocesses 8 --dist worksteal
 
 test-wheel: wheel
 	tests/install/check.sh $(PYTHON) dist/frit-*.whl
