@@ -36,7 +36,7 @@ struct Signal {
     bool raised = false;
 };
 
-// For a CPU, from which polling would take a core.
+// For a CPU, from which polling would take a core, and for a user event, which a thread must set.
 void sleep_until_complete(const Event& event) {
     const auto signal = std::make_shared<Signal>();
     set_callback(event.get(), CL_COMPLETE, [signal](cl_int /*status*/) {
@@ -133,7 +133,9 @@ void Event::wait() const {
     if (!complete()) {
         flush();
         // clWaitForEvents cannot be interrupted.
-        const auto await = queue_ && !queue_->is_cpu ? poll_until_complete : sleep_until_complete;
+        const bool sleeps =
+            queue_ ? queue_->is_cpu : !info(CL_EVENT_COMMAND_QUEUE).as<cl_command_queue>();
+        const auto await = sleeps ? sleep_until_complete : poll_until_complete;
         blocking([&] { await(*this); });
     }
     // A status query is no synchronisation point; this is, and it returns at once.

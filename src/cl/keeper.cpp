@@ -55,7 +55,8 @@ void keep_until(const Event& event, Owner owner) {
 }
 
 Owner with_grace(Owner owner) {
-    return {nullptr, [owner = std::move(owner)](const void*) mutable {
+    const void* held = owner.get();
+    return {held, [owner = std::move(owner)](const void*) mutable {
                 const EngineLock lock;
                 release_lingering();
                 lingering().emplace_back(Clock::now() + std::chrono::seconds(2), std::move(owner));

@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+import signal
 import time
 
 import numpy
@@ -207,25 +208,29 @@ def test_a_dropped_out_of_order_queue_outlives_its_commands():
     """Else a thread of Intel's CPU runtime can be its last holder, and wait for itself."""
     context = cl.create_some_context(interactive=False)
     queue, other = cl.CommandQueue(context, properties=1), cl.CommandQueue(context)
+    before, start = shim.read("queues"), time.monotonic()
     del queue
-    for _ in range(100):
-        other.finish()
-    before = shim.read("queue_releases")
-    for _ in range(600):
+    while shim.read("queues") == before and time.monotonic() < start + 60:
         time.sleep(0.1)
         other.finish()
-        if shim.read("queue_releases") > before:
-            break
-    assert shim.read("queue_releases") == before + 1
+    assert shim.read("queues") == before - 1
+    assert time.monotonic() >= start + 2  # a slow machine only makes it later
 
 
 @on_shim({"is_gpu": 1})
 def test_new_memory_is_placed_before_a_closed_gate_opens():
     queue = cl.CommandQueue(cl.create_some_context(interactive=False))
     x = cla.to_device(queue, GRID)
+    with failing(0, name="Migrate"):
+        kept = x + 1
+    assert shim.read("calls") == 1
+    signal.alarm(60)
     with closed_gate(queue.context) as gate:
         cl.enqueue_barrier(queue, wait_for=[gate])
-        with failing(0, name="clFinish"):
-            result = x + 1
+        with failing(0, name="Migrate"):
+            doubled = x + kept
         assert shim.read("calls") == 1
-    assert_array_equal(result.get(), GRID + 1)
+        with failing(0, name="clFinish"):
+            result = doubled - x
+        assert shim.read("calls") == 1
+    assert_array_equal(result.get(), GRID + (GRID + 1) - GRID)

@@ -39,7 +39,7 @@ struct Faults {
     Number events_fail;  ///< they report `status` for their command
     Number events;       ///< references that are held
     Number bytes;        ///< of the buffers that have been used
-    Number queue_releases;
+    Number queues;       ///< retentions less releases
 } faults;
 
 struct Argument {
@@ -299,12 +299,12 @@ void add_faults(cl_icd_dispatch& table) {
 Number& field_of(const char* name) {
 #define FIELD(owner, field) {#field, &(owner).field}
     static const std::map<std::string, Number*> fields{
-        FIELD(traits, is_gpu),         FIELD(traits, no_float64),    FIELD(traits, is_1_2),
-        FIELD(traits, driver_update),  FIELD(traits, group_size),    FIELD(traits, local_memory),
-        FIELD(traits, argument_bytes), FIELD(traits, memory),        FIELD(faults, calls),
-        FIELD(faults, failing_call),   FIELD(faults, status),        FIELD(faults, stays_lost),
-        FIELD(faults, events_fail),    FIELD(faults, events),        FIELD(faults, bytes),
-        FIELD(faults, stalls),         FIELD(faults, queue_releases)};
+        FIELD(traits, is_gpu),         FIELD(traits, no_float64), FIELD(traits, is_1_2),
+        FIELD(traits, driver_update),  FIELD(traits, group_size), FIELD(traits, local_memory),
+        FIELD(traits, argument_bytes), FIELD(traits, memory),     FIELD(faults, calls),
+        FIELD(faults, failing_call),   FIELD(faults, status),     FIELD(faults, stays_lost),
+        FIELD(faults, events_fail),    FIELD(faults, events),     FIELD(faults, bytes),
+        FIELD(faults, stalls),         FIELD(faults, queues)};
 #undef FIELD
     return *fields.at(name);
 }
@@ -334,7 +334,10 @@ bool shim_install() {
         return --faults.events, real.clReleaseEvent(event);
     };
     table->clReleaseCommandQueue = [](cl_command_queue queue) {
-        return ++faults.queue_releases, real.clReleaseCommandQueue(queue);
+        return --faults.queues, real.clReleaseCommandQueue(queue);
+    };
+    table->clRetainCommandQueue = [](cl_command_queue queue) {
+        return ++faults.queues, real.clRetainCommandQueue(queue);
     };
     add_faults(*table);
     // An older driver's table ends here.
