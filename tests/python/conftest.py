@@ -1,3 +1,4 @@
+import contextlib
 import gc
 import os
 import subprocess
@@ -56,7 +57,11 @@ def context():
 
 @pytest.fixture
 def queue(context):
-    return cl.CommandQueue(context)
+    made = cl.CommandQueue(context)
+    yield made
+    # Else what its commands hold is freed during a later test, which may be counting bytes.
+    with contextlib.suppress(cl.Error):
+        made.finish()
 
 
 @pytest.fixture
@@ -67,9 +72,9 @@ def build(context, tmp_path_factory):
 
 
 @pytest.fixture
-def shaped_queue(kernel_shape, context):
+def shaped_queue(kernel_shape, queue):
     """A queue whose arrays and snippets use kernels of each shape."""
-    return cl.CommandQueue(context)
+    return queue
 
 
 @pytest.fixture(scope="session")
