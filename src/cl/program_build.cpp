@@ -222,7 +222,7 @@ bool is_built(const ProgramCore& program, const std::vector<Device>& devices) {
             return build_info(program.handle.get(), device, name);
         };
         if (ask(CL_PROGRAM_BUILD_STATUS).as<cl_build_status>() != CL_BUILD_SUCCESS) return false;
-        const bool is_intels = device.platform().info(CL_PLATFORM_NAME).text().starts_with("Intel");
+        const bool is_intels = device.platform().name().starts_with("Intel");
         return !is_intels || !ask(CL_PROGRAM_BUILD_LOG).text().empty();
     });
 }

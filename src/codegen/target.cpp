@@ -51,7 +51,7 @@ Target Target::of(const cl::Device& device) {
         .local_memory = static_cast<int>(
             std::min<cl_ulong>(device.info(CL_DEVICE_LOCAL_MEM_SIZE).as<cl_ulong>(), 1 << 20)),
         .device = device.name(),
-        .vendor = device.platform().info(CL_PLATFORM_NAME).text(),
+        .vendor = device.platform().name(),
     };
 }
 
