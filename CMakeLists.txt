@@ -57,12 +57,12 @@ function(frit_sources variable pattern)
 endfunction()
 
 # Each kernel file becomes a string literal to include.
-file(GLOB kernel_files CONFIGURE_DEPENDS src/kernels/*.cl)
+file(GLOB_RECURSE kernel_files CONFIGURE_DEPENDS src/*.cl)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${kernel_files})
 foreach(path ${kernel_files})
-  get_filename_component(name ${path} NAME)
+  file(RELATIVE_PATH name ${PROJECT_SOURCE_DIR}/src ${path})
   file(READ ${path} source)
-  file(CONFIGURE OUTPUT embedded/kernels/${name}.inc CONTENT "R\"cl(@source@)cl\"\n" @ONLY)
+  file(CONFIGURE OUTPUT embedded/${name}.inc CONTENT "R\"cl(@source@)cl\"\n" @ONLY)
 endforeach()
 
 frit_sources(core_sources src/*.cpp)

@@ -59,10 +59,10 @@ class FritMultiplier(Multiplier):
 
     def __init__(self, portable: bool) -> None:
         self.name = "Frit, portable" if portable else "Frit"
-        self.shape = "gpu" if portable else "auto"
+        self.style = "gpu" if portable else "auto"
 
     def start(self, method: str, dtype: str, shapes: Shapes) -> bool:
-        _core.configure(shape=self.shape)
+        _core.configure(style=self.style)
         return True
 
     @staticmethod

@@ -2,13 +2,13 @@
 
 #include "array/algebra.hpp"
 #include "array/elementwise.hpp"
-#include "array/engine.hpp"
 #include "array/shapes.hpp"
 #include "array/views.hpp"
 #include "autograd/backward.hpp"
 #include "autograd/leaves.hpp"
 #include "bindings.hpp"
 #include "convert.hpp"
+#include "engine/registry.hpp"
 #include "ndarray/exposure.hpp"
 #include "ndarray/function.hpp"
 #include "opencl/host.hpp"
@@ -18,7 +18,7 @@ namespace frit::python {
 namespace {
 
 std::optional<NDArray> beside(const NDArray& array, nb::handle object) {
-    const array::Engine::Scope scope(&array.engine());
+    const engine::DeviceScope scope(&array.engine());
     return to_optional_array(object);
 }
 

@@ -5,12 +5,12 @@
 
 #include "array/creation.hpp"
 #include "array/elementwise.hpp"
-#include "array/engine.hpp"
 #include "array/host.hpp"
 #include "array/shapes.hpp"
 #include "array/views.hpp"
 #include "array/writes.hpp"
 #include "autograd/leaves.hpp"
+#include "engine/registry.hpp"
 
 namespace frit::python {
 namespace {
@@ -128,7 +128,7 @@ NDArray to_array(nb::handle object, std::optional<DType> dtype) {
     }
     if (const std::optional<Number> number = python_number(object);
         number && (number->fits(DType::int64) || !number->is_integer())) {
-        return array::full(array::Engine::standard(), {}, *number, dtype.value_or(number->dtype()));
+        return array::full(engine::current_engine(), {}, *number, dtype.value_or(number->dtype()));
     }
     if (lists_device_arrays(object)) {
         std::vector<NDArray> parts;

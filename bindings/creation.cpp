@@ -3,11 +3,11 @@
 #include <cmath>
 
 #include "array/elementwise.hpp"
-#include "array/engine.hpp"
 #include "array/promotion.hpp"
 #include "array/shapes.hpp"
 #include "array/views.hpp"
 #include "array/writes.hpp"
+#include "engine/registry.hpp"
 #include "functions.hpp"
 #include "support/text.hpp"
 
@@ -166,12 +166,12 @@ void bind_ranges(const Functions& define) {
         if (step.real() == 0 || to_dtype(a[3]) == DType::bool_ || start.imaginary() != 0 ||
             stop.imaginary() != 0 || step.imaginary() != 0)
             throw Unsupported();
-        return wrap(array::arange(Engine::standard(), start, stop, step, to_dtype(a[3])));
+        return wrap(array::arange(engine::current_engine(), start, stop, step, to_dtype(a[3])));
     });
     define.function(
         "_linspace", "start, stop, num?, endpoint=True, dtype?", [](const Arguments& a) {
             const std::array<array::Input, 3> ends{to_number(a[0]), to_number(a[1]), 1.0};
-            return wrap(array::linspace(Engine::standard(), ends[0].number().real(),
+            return wrap(array::linspace(engine::current_engine(), ends[0].number().real(),
                                         ends[1].number().real(),
                                         a[2].is_none() ? 50 : to_integer(a[2]), is_true(a[3]),
                                         to_dtype(a[4]).value_or(array::promote(ends))));
@@ -180,14 +180,14 @@ void bind_ranges(const Functions& define) {
         // A diagonal beyond 64 bits is clipped, and misses the matrix all the same.
         const Py_ssize_t diagonal = a[2].is_none() ? 0 : PyNumber_AsSsize_t(a[2].ptr(), nullptr);
         if (diagonal == -1 && PyErr_Occurred()) throw nb::python_error();
-        return wrap(array::eye(Engine::standard(), to_integer(a[0]),
+        return wrap(array::eye(engine::current_engine(), to_integer(a[0]),
                                to_integer(a[1].is_none() ? a[0] : a[1]), diagonal,
                                to_dtype(a[3]).value_or(DType::float64)));
     });
     define.function("identity", "n, dtype?", [](const Arguments& a) {
         const std::int64_t size = to_integer(a[0]);
-        return wrap(
-            array::eye(Engine::standard(), size, size, 0, to_dtype(a[1]).value_or(DType::float64)));
+        return wrap(array::eye(engine::current_engine(), size, size, 0,
+                               to_dtype(a[1]).value_or(DType::float64)));
     });
 }
 

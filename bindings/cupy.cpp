@@ -1,4 +1,5 @@
 #include "devices.hpp"
+#include "engine/registry.hpp"
 #include "support/lock.hpp"
 
 namespace frit::python {
@@ -7,7 +8,7 @@ namespace {
 using array::Engine;
 using runtime::DeviceInfo;
 
-runtime::Pool& current_pool() { return Engine::standard().runtime().pool(); }
+runtime::Pool& current_pool() { return engine::current_engine().runtime().pool(); }
 
 // What CuPy's arrays and devices have beyond NumPy's.
 void bind_members(const nb::module_& core) {
@@ -61,8 +62,8 @@ void bind_cupy(nb::module_& core) {
     bind_members(core);
     bind_cupy_memory(module);
     module.def("use_device", [](const DeviceInfo& device) {
-        thread_local std::optional<Engine::Scope> chosen;
-        chosen.emplace(&Engine::on(device));
+        thread_local std::optional<engine::DeviceScope> chosen;
+        chosen.emplace(&engine::engine_for(device));
     });
     module.def("compute_units", [](const DeviceInfo& device) { return device.compute_units; });
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/registry.hpp"
 #include "placement/placement.hpp"
 
 namespace frit::python {
@@ -25,10 +26,10 @@ bool is_device(nb::handle object) { return nb::isinstance<runtime::DeviceInfo>(o
 array::Engine* to_engine(nb::handle device) {
     if (device.is_none()) return nullptr;
     if (is_device(device)) {
-        return &array::Engine::on(nb::cast<const runtime::DeviceInfo&>(device));
+        return &engine::engine_for(nb::cast<const runtime::DeviceInfo&>(device));
     }
     try {
-        return &array::Engine::on(
+        return &engine::engine_for(
             runtime::choose_device(runtime::devices(), nb::str(device).c_str()));
     } catch (const DeviceError& error) {
         throw ValueError(error.what());

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "array/engine.hpp"
 #include "convert.hpp"
+#include "engine/engine.hpp"
 #include "placement/caller.hpp"
 
 namespace frit::python {

@@ -4,8 +4,8 @@
 #include <functional>
 #include <string_view>
 
-#include "array/folds.hpp"
 #include "convert.hpp"
+#include "numpy/folds.hpp"
 
 namespace frit::python {
 

@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "array/bounds.hpp"
-#include "array/engine.hpp"
 #include "array/views.hpp"
 #include "array/writes.hpp"
 #include "convert.hpp"
+#include "engine/engine.hpp"
 #include "support/text.hpp"
 
 namespace frit::python {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "array/indexing.hpp"
 #include "bindings.hpp"
+#include "numpy/indexing.hpp"
 
 namespace frit::python {
 

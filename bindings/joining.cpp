@@ -1,4 +1,4 @@
-#include "array/joining.hpp"
+#include "numpy/joining.hpp"
 
 #include "array/algebra.hpp"
 #include "array/promotion.hpp"

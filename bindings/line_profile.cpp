@@ -7,8 +7,8 @@
 #include <deque>
 #include <map>
 
-#include "cl/keeper.hpp"
-#include "cl/observer.hpp"
+#include "cl/objects/deferred_release.hpp"
+#include "cl/objects/observer.hpp"
 #include "frit/cl/error.hpp"
 #include "placement/caller.hpp"
 #include "support/counters.hpp"

@@ -1,8 +1,8 @@
 #include "array/algebra.hpp"
-#include "array/indexing.hpp"
 #include "array/writes.hpp"
 #include "autograd/clip.hpp"
 #include "functions.hpp"
+#include "numpy/indexing.hpp"
 
 namespace frit::python {
 namespace {

@@ -1,10 +1,10 @@
 #include <utility>
 
-#include "array/engine.hpp"
 #include "autograd/leaves.hpp"
 #include "bindings.hpp"
 #include "convert.hpp"
 #include "devices.hpp"
+#include "engine/registry.hpp"
 #include "nn/activations.hpp"
 #include "nn/attention.hpp"
 #include "nn/convolution.hpp"
@@ -85,7 +85,7 @@ private:
 void define(nb::module_& module, const char* name, nb::object (*body)(Operands)) {
     module.def(name, [body](const nb::args& args) {
         const DeviceCall device_call(Residence::device);
-        const array::Engine::Scope scope(engine_among(args));
+        const engine::DeviceScope scope(engine_among(args));
         nb::object result = body(Operands(args));
         device_call.finish();
         return result;

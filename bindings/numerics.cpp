@@ -1,9 +1,9 @@
-#include "array/numerics.hpp"
+#include "numpy/numerics.hpp"
 
 #include "array/algebra.hpp"
-#include "array/fourier.hpp"
-#include "array/joining.hpp"
 #include "functions.hpp"
+#include "numpy/fourier.hpp"
+#include "numpy/joining.hpp"
 
 namespace frit::python {
 namespace {

@@ -1,8 +1,8 @@
-#include "array/products.hpp"
+#include "numpy/products.hpp"
 
 #include "array/algebra.hpp"
-#include "array/einsum.hpp"
 #include "functions.hpp"
+#include "numpy/einsum.hpp"
 
 namespace frit::python {
 namespace {

@@ -1,7 +1,7 @@
-#include "array/random.hpp"
+#include "numpy/random.hpp"
 
-#include "array/engine.hpp"
 #include "convert.hpp"
+#include "engine/registry.hpp"
 
 namespace frit::python {
 
@@ -10,7 +10,7 @@ void bind_random(nb::module_& module) {
     using array::RandomStream;
     const auto bind_floats = [](auto draw) {
         return [draw](RandomStream& self, nb::handle shape, nb::handle dtype) {
-            return wrap((self.*draw)(Engine::standard(), to_dims(shape),
+            return wrap((self.*draw)(engine::current_engine(), to_dims(shape),
                                      to_dtype(dtype).value_or(DType::float64)));
         };
     };
@@ -26,11 +26,11 @@ void bind_random(nb::module_& module) {
              })
         .def("permutation",
              [](RandomStream& self, std::int64_t count) {
-                 return wrap(self.permutation(Engine::standard(), count));
+                 return wrap(self.permutation(engine::current_engine(), count));
              })
         .def("integers", [](RandomStream& self, nb::handle shape, const nb::int_& low,
                             const nb::int_& last, nb::handle dtype) {
-            return wrap(self.integers(Engine::standard(), to_dims(shape), to_number(low),
+            return wrap(self.integers(engine::current_engine(), to_dims(shape), to_number(low),
                                       to_number(last), to_dtype(dtype).value_or(DType::int64)));
         });
 }

@@ -1,8 +1,8 @@
 #include <cmath>
 
 #include "array/algebra.hpp"
-#include "array/statistics.hpp"
 #include "functions.hpp"
+#include "numpy/statistics.hpp"
 
 namespace frit::python {
 namespace {

@@ -1,13 +1,13 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
-#include "array/engine.hpp"
 #include "array/host.hpp"
-#include "cl/disk_cache.hpp"
-#include "cl/exit.hpp"
-#include "cl/keeper.hpp"
-#include "cl/pocl_cache.hpp"
+#include "cl/driver/disk_cache.hpp"
+#include "cl/driver/pocl_cache.hpp"
+#include "cl/objects/deferred_release.hpp"
+#include "cl/objects/exit.hpp"
 #include "devices.hpp"
+#include "engine/registry.hpp"
 #include "placement/placement.hpp"
 #include "runtime/profiler.hpp"
 #include "support/counters.hpp"
@@ -61,14 +61,14 @@ nb::dict counter_dict(bool with_internal) {
     return result;
 }
 
-void configure(const std::string& shape, const std::string& fusion, int compute_units) {
+void configure(const std::string& style, const std::string& fusion, int compute_units) {
     const EngineLock lock;
-    Engine& engine = Engine::standard();
+    Engine& engine = engine::current_engine();
     codegen::Target target = codegen::Target::of(engine.runtime().device());
-    if (shape != "auto") target.shape = shape == "cpu" ? codegen::Shape::cpu : codegen::Shape::gpu;
-    if (shape == "gpu") target.forced_cores = codegen::Cores::plain;
-    if (shape == "warps") target.forced_cores = codegen::Cores::warps;
-    if (shape == "gangs") target.forced_cores = codegen::Cores::gangs;
+    if (style != "auto") target.style = style == "cpu" ? codegen::Style::cpu : codegen::Style::gpu;
+    if (style == "gpu") target.forced_cores = codegen::Cores::plain;
+    if (style == "warps") target.forced_cores = codegen::Cores::warps;
+    if (style == "warpgroups") target.forced_cores = codegen::Cores::warpgroups;
     if (compute_units > 0) target.compute_units = compute_units;
     plan::Fusion mode = plan::Fusion::automatic;
     if (fusion != "auto") mode = fusion == "always" ? plan::Fusion::always : plan::Fusion::never;
@@ -87,7 +87,7 @@ void bind_array_devices(nb::module_& module) {
              [](const DeviceInfo& self) { return text("<Device {}>", self.describe()); });
     // For functions of the front that make arrays on a device.
     module.def("call_on", [](nb::handle device, nb::handle function, const nb::args& args) {
-        const Engine::Scope scope(to_engine(device));
+        const engine::DeviceScope scope(to_engine(device));
         return function(*args);
     });
     module.def("has_float64", [](nb::handle device) {
@@ -136,7 +136,7 @@ void bind_profiler(nb::module_& module) {
     module.def("start_profile", [] {
         const EngineLock lock;
         // So that earlier work does not count as time in the queue.
-        for (Engine* engine : Engine::started()) engine->runtime().synchronize();
+        for (Engine* engine : engine::started_engines()) engine->runtime().synchronize();
         runtime::start_profile();
     });
     module.def("stop_profile", runtime::stop_profile);
@@ -179,11 +179,11 @@ void bind_runtime(nb::module_& module) {
 
     // For tests.
     module.def("all_counters", [] { return counter_dict(true); });
-    module.def("configure", configure, nb::arg("shape") = "auto", nb::arg("fusion") = "auto",
+    module.def("configure", configure, nb::arg("style") = "auto", nb::arg("fusion") = "auto",
                nb::arg("compute_units") = 0);
     module.def("pending_count", [] {
         const EngineLock lock;
-        return Engine::standard().graph().pending_count();
+        return engine::current_engine().graph().pending_count();
     });
 }
 

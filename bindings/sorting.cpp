@@ -1,10 +1,10 @@
-#include "array/sorting.hpp"
+#include "numpy/sorting.hpp"
 
 #include "array/algebra.hpp"
-#include "array/places.hpp"
 #include "array/writes.hpp"
 #include "functions.hpp"
 #include "indexing.hpp"
+#include "numpy/places.hpp"
 
 namespace frit::python {
 namespace {

@@ -6,13 +6,13 @@
 #include <array>
 
 #include "array/algebra.hpp"
-#include "array/engine.hpp"
-#include "array/folds.hpp"
 #include "array/promotion.hpp"
 #include "array/writes.hpp"
+#include "engine/registry.hpp"
 #include "functions.hpp"
 #include "indexing.hpp"
 #include "ndarray/function.hpp"
+#include "numpy/folds.hpp"
 
 namespace frit::python {
 namespace {
@@ -84,7 +84,7 @@ NDArray apply_as(Op op, std::span<const array::Input> inputs, const Options& opt
     for (const array::Input& input : inputs) {
         const bool adapts = input.is_weak() && input.number().is_integer();
         options.check_cast(op, "input", adapts ? DType::uint8 : input.dtype(), *options.dtype);
-        cast.push_back(array::as_array(array::Engine::standard(), input, *options.dtype));
+        cast.push_back(array::as_array(engine::current_engine(), input, *options.dtype));
     }
     NDArray result = array::apply(op, std::vector<array::Input>(cast.begin(), cast.end()));
     if (result.dtype() != options.dtype) throw Unsupported();

@@ -3,7 +3,7 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "array/engine.hpp"
+#include "engine/engine.hpp"
 #include "errors.hpp"
 #include "opencl/host.hpp"
 #include "support/lock.hpp"
@@ -72,7 +72,7 @@ nb::object array_owning(array::MappedBlock memory, const std::function<nb::objec
 void make_room_for_handover(array::Engine& engine, std::int64_t bytes) {
     {
         const EngineLock lock;
-        engine.limit_hoard();
+        engine.limits().limit_retained_bytes();
         engine.runtime().throttle_adoption(bytes);
     }
     release_dropped();

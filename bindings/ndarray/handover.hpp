@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "array/handover.hpp"
+#include "interop/handover.hpp"
 #include "ndarray/numpy_api.hpp"
 
 // NumPy's side of a move without a copy.

@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "array/creation.hpp"
-#include "array/engine.hpp"
 #include "array/host.hpp"
 #include "array/shapes.hpp"
-#include "cl/api.hpp"
+#include "cl/driver/api.hpp"
+#include "engine/registry.hpp"
 #include "errors.hpp"
 #include "ndarray/handover.hpp"
 #include "placement/costs.hpp"
@@ -41,7 +41,7 @@ bool same_value(const NDArray& one, const NDArray& other) {
 }  // namespace
 
 array::Engine& Storage::engine() const {
-    return cell_ ? cell_->engine() : array::Engine::standard();
+    return cell_ ? cell_->engine() : engine::current_engine();
 }
 
 bool Storage::is_pending() const {

@@ -3,8 +3,8 @@
 #include <cmath>
 #include <cstring>
 
-#include "array/lending.hpp"
 #include "convert.hpp"
+#include "interop/lending.hpp"
 #include "opencl/host.hpp"
 #include "support/text.hpp"
 

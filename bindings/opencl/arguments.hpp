@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "cl/signature.hpp"
+#include "cl/building/signature.hpp"
 #include "opencl/common.hpp"
 
 namespace frit::python {

@@ -5,6 +5,7 @@
 #include "array/promotion.hpp"
 #include "array/shapes.hpp"
 #include "array/writes.hpp"
+#include "engine/registry.hpp"
 #include "opencl/arrays.hpp"
 #include "operator_table.hpp"
 #include "support/lock.hpp"
@@ -31,7 +32,7 @@ nb::object queue_among(std::span<PyObject* const> objects, nb::handle queue) {
     throw_wrong_type("queue", "a CommandQueue", queue);
 }
 
-void wait_for_all(const array::EagerStep& step, nb::handle events) {
+void wait_for_all(const array::EagerOperation& step, nb::handle events) {
     for (const nb::handle event : nb::borrow<nb::list>(events)) {
         if (!instance<cl::Event>(event)) throw_wrong_type("an Array's events", "events", event);
         step.wait_for(*instance<cl::Event>(event));
@@ -146,7 +147,7 @@ std::vector<PyObject*> objects_of(const nb::tuple& operands, nb::handle last) {
 std::vector<NDArray> call_lazily(ArrayCall& call, nb::handle function, const nb::tuple& operands,
                                  nb::list lazy = {}) {
     const DeviceCall device_call(Residence::device);
-    const array::Engine::Scope scope(&call.step().engine());
+    const engine::DeviceScope scope(&call.step().engine());
     for (const nb::handle operand : operands) {
         const EagerArray* array = eager_array_in(operand);
         lazy.append(array ? wrap(call.step().read(array->region)) : operand);

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "array/eager.hpp"
 #include "convert.hpp"
+#include "interop/eager.hpp"
 #include "opencl/common.hpp"
 
 namespace frit::python {
@@ -38,7 +38,7 @@ public:
     /// Any of `objects` may be an array, and then its events are waited for.
     ArrayCall(std::span<PyObject* const> objects, nb::handle queue, nb::handle wait_for);
 
-    array::EagerStep& step() { return step_; }
+    array::EagerOperation& step() { return step_; }
     void use_allocator(nb::handle allocator);
 
     /// A new array that will hold `result`, whose bytes it shows as `shown` if that is given.
@@ -58,7 +58,7 @@ private:
     nb::handle first_;
     nb::object queue_;
     nb::object allocator_;
-    array::EagerStep step_;
+    array::EagerOperation step_;
     std::vector<const EagerArray*> written_;
 };
 

@@ -1,5 +1,5 @@
 #include "opencl/common.hpp"
-#include "array/engine.hpp"
+#include "engine/registry.hpp"
 
 #include "opencl/host.hpp"
 #include "support/text.hpp"
@@ -13,8 +13,8 @@ const cl::Queue& CommandQueue::use() const {
     return *this;
 }
 
-const std::shared_ptr<array::Engine>& CommandQueue::engine() const {
-    if (!known_engine || exited || released()) known_engine = array::Engine::on(use());
+const std::shared_ptr<engine::Engine>& CommandQueue::engine() const {
+    if (!known_engine || exited || released()) known_engine = engine::engine_for(use());
     return known_engine;
 }
 

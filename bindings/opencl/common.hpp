@@ -5,10 +5,10 @@
 #include <vector>
 
 #include "bindings.hpp"
-#include "cl/cores.hpp"
+#include "cl/objects/cores.hpp"
 #include "frit/cl.hpp"
 
-namespace frit::array {
+namespace frit::engine {
 class Engine;
 }
 
@@ -39,10 +39,10 @@ struct CommandQueue : cl::Queue {
     /// The queue, with a warning if its `with` block has ended.
     const cl::Queue& use() const;
     /// For the arrays on it.
-    const std::shared_ptr<array::Engine>& engine() const;
+    const std::shared_ptr<engine::Engine>& engine() const;
 
     bool exited = false;
-    mutable std::shared_ptr<array::Engine> known_engine;
+    mutable std::shared_ptr<engine::Engine> known_engine;
 };
 
 /// The event of a copy, which shows the host's array until it has been waited for. As in
@@ -54,7 +54,7 @@ struct NannyEvent : cl::Event {
     ~NannyEvent();
 
     nb::object ward;
-    cl::WaitList gates;  ///< the user events that held up the copy when it was enqueued
+    cl::WaitList user_events;  ///< the user events that held up the copy when it was enqueued
 };
 
 /// Null unless `object` is of the Python type for `T`, or of a subclass.

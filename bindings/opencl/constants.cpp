@@ -1,4 +1,4 @@
-#include "cl/error.hpp"
+#include "cl/driver/error.hpp"
 #include "opencl/queries.hpp"
 
 namespace frit::python {

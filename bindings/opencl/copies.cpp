@@ -1,10 +1,10 @@
 #include <initializer_list>
 
-#include "array/lending.hpp"
-#include "cl/download.hpp"
-#include "cl/image_format.hpp"
-#include "cl/peer_copy.hpp"
+#include "cl/commands/download.hpp"
+#include "cl/commands/peer_copy.hpp"
+#include "cl/objects/image_format.hpp"
 #include "convert.hpp"
+#include "interop/lending.hpp"
 #include "opencl/host.hpp"
 #include "support/text.hpp"
 

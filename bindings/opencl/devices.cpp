@@ -1,4 +1,4 @@
-#include "cl/cores.hpp"
+#include "cl/objects/cores.hpp"
 #include "opencl/queries.hpp"
 #include "support/text.hpp"
 

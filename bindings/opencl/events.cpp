@@ -2,9 +2,9 @@
 #include <deque>
 #include <mutex>
 
-#include "cl/cores.hpp"
-#include "cl/exit.hpp"
-#include "cl/gates.hpp"
+#include "cl/objects/cores.hpp"
+#include "cl/objects/exit.hpp"
+#include "cl/objects/user_events.hpp"
 #include "opencl/host.hpp"
 #include "opencl/queries.hpp"
 #include "support/lock.hpp"
@@ -92,11 +92,11 @@ NannyEvent::NannyEvent(Event copy, nb::object host)
     : Event(std::move(copy)), ward(std::move(host)) {
     if (ward.is_none() || !queue_core()) return;
     const EngineLock lock;
-    gates = cl::gates_before(*queue_core());
+    user_events = cl::user_events_before(*queue_core());
 }
 
 NannyEvent::~NannyEvent() {
-    if (ward.is_valid() && !ward.is_none() && get()) cl::wait_without_unlocking(*this, gates);
+    if (ward.is_valid() && !ward.is_none() && get()) cl::wait_without_unlocking(*this, user_events);
 }
 
 void bind_events(nb::module_& module) {

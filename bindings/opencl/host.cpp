@@ -2,8 +2,9 @@
 
 #include <atomic>
 
-#include "array/engine.hpp"
 #include "convert.hpp"
+#include "engine/recovery.hpp"
+#include "engine/registry.hpp"
 #include "support/lock.hpp"
 #include "support/text.hpp"
 
@@ -118,9 +119,9 @@ void allocating(const std::function<void()>& allocate) {
     }
     PyGC_Collect();
     if (PyErr_CheckSignals() != 0) throw nb::python_error();
-    for (array::Engine* engine : array::Engine::started()) {
+    for (array::Engine* engine : engine::started_engines()) {
         const EngineLock lock;
-        array::Engine::reclaim(engine->runtime().device());
+        engine::reclaim_memory(engine->runtime().device());
     }
     allocate();
 }

@@ -1,4 +1,4 @@
-#include "cl/image_format.hpp"
+#include "cl/objects/image_format.hpp"
 #include "convert.hpp"
 #include "opencl/memory.hpp"
 #include "opencl/queries.hpp"

@@ -1,5 +1,5 @@
-#include "cl/program_core.hpp"
-#include "cl/sizes.hpp"
+#include "cl/building/program_core.hpp"
+#include "cl/driver/sizes.hpp"
 #include "convert.hpp"
 #include "opencl/arguments.hpp"
 #include "opencl/host.hpp"

@@ -1,4 +1,4 @@
-#include "cl/sizes.hpp"
+#include "cl/driver/sizes.hpp"
 #include "convert.hpp"
 #include "opencl/host.hpp"
 

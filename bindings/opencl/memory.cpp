@@ -1,6 +1,6 @@
 #include "opencl/memory.hpp"
 
-#include "cl/cores.hpp"
+#include "cl/objects/cores.hpp"
 #include "opencl/queries.hpp"
 
 namespace frit::python {

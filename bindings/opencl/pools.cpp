@@ -1,4 +1,4 @@
-#include "cl/bins.hpp"
+#include "cl/objects/bins.hpp"
 #include "opencl/svm.hpp"
 
 namespace frit::python {

@@ -1,4 +1,4 @@
-#include "cl/options.hpp"
+#include "cl/building/options.hpp"
 #include "opencl/host.hpp"
 #include "opencl/queries.hpp"
 #include "support/settings.hpp"

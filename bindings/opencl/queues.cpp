@@ -1,4 +1,4 @@
-#include "cl/cores.hpp"
+#include "cl/objects/cores.hpp"
 #include "opencl/host.hpp"
 #include "opencl/queries.hpp"
 

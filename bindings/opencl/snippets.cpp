@@ -2,7 +2,7 @@
 
 #include "array/elementwise.hpp"
 #include "array/shapes.hpp"
-#include "cl/cores.hpp"
+#include "cl/objects/cores.hpp"
 #include "opencl/arguments.hpp"
 #include "opencl/arrays.hpp"
 #include "support/lock.hpp"
@@ -101,7 +101,7 @@ public:
     }
 
     void write_back() const {
-        array::EagerStep& step = call_.step();
+        array::EagerOperation& step = call_.step();
         for (const Copy& copy : copies_) {
             if (!copy.before) {
                 step.write(*copy.original, step.read(copy.dense));

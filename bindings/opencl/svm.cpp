@@ -1,6 +1,6 @@
 #include "opencl/svm.hpp"
 
-#include "cl/cores.hpp"
+#include "cl/objects/cores.hpp"
 #include "convert.hpp"
 
 namespace frit::python {

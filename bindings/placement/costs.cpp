@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "../indexing.hpp"
-#include "array/engine.hpp"
 #include "convert.hpp"
+#include "engine/engine.hpp"
 #include "ndarray/nests.hpp"
 #include "placement/placement.hpp"
 #include "support/lock.hpp"
@@ -178,7 +178,7 @@ bool numpy_wins_on_cpu(const Routine& routine, const Call& call, array::Engine& 
     const Form first(call.values.empty() ? nullptr : call.values[0]);
     if (routine.is_power) {
         // On one core NumPy's `pow` is three times as fast as PoCL's, and more with AVX-512.
-        const codegen::Target& target = engine.evaluator().target();
+        const codegen::Target& target = engine.target();
         const int cores_to_match = target.vector_width == lanes_of_avx512 ? 20 : 3;
         return target.compute_units < cores_to_match && first.is_for_blas() &&
                !PyLong_Check(call.values.back()) && !has_cheap_exponent(call);

@@ -1,11 +1,11 @@
 #include "placement/device_call.hpp"
 
 #include "array/algebra.hpp"
-#include "array/engine.hpp"
 #include "array/host.hpp"
-#include "array/lending.hpp"
 #include "array/shapes.hpp"
 #include "convert.hpp"
+#include "engine/registry.hpp"
+#include "interop/lending.hpp"
 #include "placement/costs.hpp"
 #include "placement/placement.hpp"
 #include "support/text.hpp"
@@ -81,7 +81,7 @@ NDArray elements_on_device(Array& array) {
     const std::int64_t bytes = PyArray_NBYTES(array.numpy());
     if (storage.is_shared()) {
         count_shared_upload(storage, bytes);
-    } else if (array::Engine& engine = array::Engine::standard(); storage.fits(engine)) {
+    } else if (array::Engine& engine = engine::current_engine(); storage.fits(engine)) {
         const Prices& prices = prices_of(engine);
         if (prices.is_host || storage.is_blank() ||
             storage.has_lost_enough(prices.wait + prices.copy_of(2 * bytes), prices))
@@ -100,7 +100,7 @@ NDArray upload(nb::handle host) {
         PyArray_IS_C_CONTIGUOUS(array) && std::ranges::is_sorted(order)
             ? nb::borrow(host)
             : numpy().attr("ascontiguousarray")(host.attr("transpose")(to_tuple(order)));
-    return array::from_host(array::Engine::standard(), PyArray_DATA(as_numpy(dense)), dtype, shape,
+    return array::from_host(engine::current_engine(), PyArray_DATA(as_numpy(dense)), dtype, shape,
                             order);
 }
 

@@ -9,7 +9,7 @@
 #include "convert.hpp"
 #include "direct/direct.hpp"
 #include "placement/ledger.hpp"
-#include "plan/ration.hpp"
+#include "plan/build_budget.hpp"
 #include "runtime/devices.hpp"
 #include "support/settings.hpp"
 #include "support/text.hpp"
@@ -29,7 +29,7 @@ bool parse_place(const std::string& value) {
 
 void set_place(const std::string& value) {
     all_on_device = parse_place(value);
-    plan::BuildRation::is_in_force = !*all_on_device;
+    plan::BuildBudget::is_in_force = !*all_on_device;
 }
 
 nb::handle error_state;  // the context variable in which NumPy keeps it
@@ -70,7 +70,7 @@ bool places_all_on_device() {
 
 void always_fuse() {
     places_all_on_device();
-    plan::BuildRation::is_in_force = false;
+    plan::BuildBudget::is_in_force = false;
 }
 
 bool device_is_usable() {

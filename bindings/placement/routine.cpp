@@ -8,6 +8,7 @@
 #include "devices.hpp"
 #include "direct/direct.hpp"
 #include "direct/temporaries.hpp"
+#include "engine/registry.hpp"
 #include "ndarray/nests.hpp"
 #include "placement/host_call.hpp"
 #include "placement/placement.hpp"
@@ -163,7 +164,7 @@ nb::object Router::run_on_device() const {
     {
         const DeviceCall device_call(residence_);
         const NDArray* beside = survey_.on_device;
-        const array::Engine::Scope scope(named_ ? named_ : beside ? &beside->engine() : nullptr);
+        const engine::DeviceScope scope(named_ ? named_ : beside ? &beside->engine() : nullptr);
         result = routine_.on_device(call_);
         Array* made = array_object(result);
         if (made && named_ && &on_device(*made).engine() != named_) {

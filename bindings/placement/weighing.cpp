@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "array/engine.hpp"
+#include "engine/registry.hpp"
 #include "ndarray/nests.hpp"
 #include "placement/ledger.hpp"
 #include "placement/placement.hpp"
@@ -78,7 +78,7 @@ bool Weighing::should_start() const {
     };
     if (!usual_prices && !is_due(gpu_prices)) return false;
     if (!device_is_usable()) return false;
-    array::Engine& engine = array::Engine::standard();
+    array::Engine& engine = engine::current_engine();
     const Prices& prices = *(usual_prices = &prices_of(engine));
     if (prices.is_host && numpy_wins_on_cpu(routine_, call_, engine)) return false;
     const double gain = gain_from_host(prices);

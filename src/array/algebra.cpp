@@ -1,8 +1,8 @@
 #include "array/algebra.hpp"
 
-#include "array/engine.hpp"
 #include "array/host.hpp"
 #include "array/record.hpp"
+#include "engine/engine.hpp"
 
 namespace frit::array {
 namespace {
@@ -59,7 +59,7 @@ Dims fortran_or_c_order(const NDArray& array) {
 }
 
 bool follows_numpys_order(const NDArray& array) {
-    return !makes_cupys_arrays && !array.engine().runtime().is_users();
+    return !makes_cupys_arrays && !array.engine().is_eager();
 }
 
 double read_real(const NDArray& array) {

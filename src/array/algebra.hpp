@@ -2,10 +2,10 @@
 
 #include "array/creation.hpp"
 #include "array/elementwise.hpp"
-#include "array/reductions.hpp"
 #include "array/shapes.hpp"
 #include "array/views.hpp"
 #include "frit/error.hpp"
+#include "numpy/reductions.hpp"
 #include "support/text.hpp"
 
 // NumPy's notation, for functions that are composed of others.

@@ -5,12 +5,12 @@
 #include <vector>
 
 #include "array/algebra.hpp"
-#include "array/engine.hpp"
 #include "array/host.hpp"
 #include "array/storage.hpp"
 #include "array/tape.hpp"
-#include "cl/gates.hpp"
-#include "cl/keeper.hpp"
+#include "cl/objects/deferred_release.hpp"
+#include "cl/objects/user_events.hpp"
+#include "engine/engine.hpp"
 #include "graph/range_walk.hpp"
 #include "support/lock.hpp"
 
@@ -75,7 +75,7 @@ std::vector<NDArray> worth_measuring(const NDArray& array, std::vector<graph::Va
     const std::uint64_t walk = array.engine().graph().new_walk();
     for (graph::Value* source : sources) {
         if (std::exchange(source->visit, walk) == walk) continue;
-        array.engine().note_missed_range(*source);
+        array.engine().transfers().note_missed_range(*source);
         if (source->count_miss() <
             std::max<std::int64_t>(2, source->size() / elements_worth_a_wait))
             continue;
@@ -140,7 +140,7 @@ std::optional<std::int64_t> first_outside(const NDArray& integers, const Bounds&
 
 bool may_be_held_up(Engine& engine) {
     const EngineLock lock;
-    return engine.runtime().is_users() && cl::a_gate_is_closed();
+    return engine.is_eager() && cl::a_user_event_is_unset();
 }
 
 void check_late(const NDArray& integers, const Bounds& bounds,
@@ -161,9 +161,9 @@ void check_late(const NDArray& integers, const Bounds& bounds,
 
 void raise_late_errors(Engine& engine) {
     const EngineLock lock;
-    std::deque<LateCheck>& checks = engine.late_checks();
+    std::deque<engine::LateCheck>& checks = engine.late_checks();
     while (!checks.empty() && cl::has_ended(checks.front().arrival.get())) {
-        const LateCheck check = std::move(checks.front());
+        const engine::LateCheck check = std::move(checks.front());
         checks.pop_front();
         if (*check.bad != 0) check.raise(*check.bad);
     }

@@ -4,8 +4,8 @@
 
 #include "array/complex.hpp"
 #include "array/elementwise.hpp"
-#include "array/engine.hpp"
 #include "array/record.hpp"
+#include "engine/registry.hpp"
 #include "frit/error.hpp"
 #include "support/text.hpp"
 
@@ -38,7 +38,7 @@ NDArray full(Engine& engine, const Dims& shape, const Number& value, DType dtype
 }
 
 NDArray requested(const Dims& shape, const Number& value, DType dtype, const Dims* order) {
-    NDArray result = full(Engine::standard(), shape, value, dtype, order);
+    NDArray result = full(engine::current_engine(), shape, value, dtype, order);
     result.engine().runtime().pool().check_size(result.size() * graph::size_of(dtype));
     return result;
 }

@@ -7,10 +7,10 @@
 #include "array/algebra.hpp"
 #include "array/bounds.hpp"
 #include "array/complex.hpp"
-#include "array/engine.hpp"
 #include "array/promotion.hpp"
 #include "array/record.hpp"
 #include "array/writes.hpp"
+#include "engine/registry.hpp"
 #include "support/lock.hpp"
 
 namespace frit::array {
@@ -22,7 +22,7 @@ Engine& engine_of(std::span<const Input> inputs) {
     for (const Input& input : inputs) {
         if (input.array()) return input.array()->engine();
     }
-    return Engine::standard();
+    return engine::current_engine();
 }
 
 Dims common_shape(Op op, std::span<const Input> inputs) {

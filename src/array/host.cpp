@@ -4,10 +4,10 @@
 #include <vector>
 
 #include "array/elementwise.hpp"
-#include "array/engine.hpp"
 #include "array/shapes.hpp"
 #include "array/storage.hpp"
 #include "array/tape.hpp"
+#include "engine/registry.hpp"
 #include "support/lock.hpp"
 
 namespace frit::array {
@@ -42,7 +42,7 @@ graph::Operand behind_copy(graph::Operand operand) {
 NDArray from_host(Engine& engine, const void* source, DType dtype, const Dims& shape,
                   const Dims& order) {
     const EngineLock lock;
-    NDArray result(engine, engine.upload(source, dtype, permute(shape, order)),
+    NDArray result(engine, engine.transfers().upload(source, dtype, permute(shape, order)),
                    dense_in_order(shape, order));
     result.set_inherits_order(false);
     return result;
@@ -60,7 +60,7 @@ void to_host(const NDArray& array, void* target) {
         held = copy_as(array, array.dtype(), &order).value();
         source.layout.offset = 0;
     }
-    array.engine().read(held, source.layout.offset, array.size(), target);
+    array.engine().transfers().download(held, source.layout.offset, array.size(), target);
 }
 
 NDArray to_engine(const NDArray& array, Engine& engine) {
@@ -89,18 +89,18 @@ void compute(std::span<const NDArray> arrays) {
 
 std::string explain(std::span<const NDArray> arrays, bool with_source) {
     const EngineLock lock;
-    Engine& engine = arrays.empty() ? Engine::standard() : arrays[0].engine();
+    Engine& engine = arrays.empty() ? engine::current_engine() : arrays[0].engine();
     return engine.evaluator().explain(values_of(arrays, engine), with_source);
 }
 
 void synchronize() {
     const EngineLock lock;
-    for (Engine* engine : Engine::started()) engine->synchronize();
+    for (Engine* engine : engine::started_engines()) engine->runtime().synchronize();
 }
 
 void flush() {
     const EngineLock lock;
-    for (Engine* engine : Engine::started()) engine->flush();
+    for (Engine* engine : engine::started_engines()) engine->flush();
 }
 
 }  // namespace frit::array

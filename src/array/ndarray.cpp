@@ -1,7 +1,7 @@
 #include "array/ndarray.hpp"
 
-#include "array/engine.hpp"
 #include "array/tape.hpp"
+#include "engine/engine.hpp"
 #include "frit/error.hpp"
 #include "support/lock.hpp"
 #include "support/text.hpp"
@@ -10,7 +10,7 @@ namespace frit::array {
 
 NDArray::Cell::Cell(Engine& owner, graph::Handle first)
     : engine(owner),
-      keeper(owner.weak_from_this().lock()),
+      engine_owner(owner.weak_from_this().lock()),
       value(std::move(first)),
       bytes(value->bytes()) {}
 

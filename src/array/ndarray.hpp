@@ -5,14 +5,18 @@
 #include "array/number.hpp"
 #include "graph/value.hpp"
 
+namespace frit::engine {
+class Engine;
+}
+
 namespace frit::array {
 
+using engine::Engine;
 using graph::Axes;
 using graph::Dims;
 using graph::Layout;
 using graph::Op;
 
-class Engine;
 struct Origin;
 
 /// A strided view of a cell, which points to its current value. A write moves the cell to a new
@@ -90,7 +94,7 @@ private:
         ~Cell();
 
         Engine& engine;
-        std::shared_ptr<Engine> keeper;  ///< of an engine that does not last anyway
+        std::shared_ptr<Engine> engine_owner;  ///< null for an engine that lasts anyway
         graph::Handle value;
         std::int64_t bytes;
         Cell* storage = this;           ///< whose value counts

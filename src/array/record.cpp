@@ -3,12 +3,12 @@
 #include <array>
 
 #include "array/complex.hpp"
-#include "array/engine.hpp"
 #include "array/shapes.hpp"
 #include "array/storage.hpp"
 #include "array/tape.hpp"
+#include "codegen/product/tiles.hpp"
+#include "engine/engine.hpp"
 #include "kernels/tensor_cores.hpp"
-#include "kernels/tiles.hpp"
 #include "support/lock.hpp"
 
 namespace frit::array {
@@ -72,7 +72,7 @@ NDArray record_map(Engine& engine, Op op, DType result, std::span<const Input> i
     }
     check_shape(shape, result);
     engine.require(result);
-    engine.pace(Kind::map, op, result);
+    engine.limits().before_recording(Kind::map, op, result);
     if (!can_be_read_as_they_are(engine, inputs)) {
         // Reading one view can change the dtype of another's cell, so each is taken as it is now.
         std::vector<NDArray> taken;
@@ -128,7 +128,7 @@ NDArray record_reduction(Op op, const NDArray& array, Axes axes) {
     Engine& engine = array.engine();
     const Layout kept = select(array.layout(), ~axes);
     if (kept.size() == 0) return without_elements(engine, array.dtype(), kept.shape);
-    engine.pace(Kind::reduce, op, array.dtype());
+    engine.limits().before_recording(Kind::reduce, op, array.dtype());
     if (array.is_reinterpreted()) return record_reduction(op, readable(array), axes);
 
     const Dims order = memory_order(array.layout());
@@ -158,12 +158,11 @@ NDArray record_product(Op op, const NDArray& first, const NDArray& second, Axes 
     const Dims shape = select(first.shape(), ~axes);
     check_shape(shape, dtype);
     const DType multiplied = codegen::multiplied_as(first.dtype(), second.dtype(), dtype);
-    while (const auto probe =
-               kernels::wanted_probe(engine.evaluator().target(), multiplied, first.size())) {
+    while (const auto probe = kernels::wanted_probe(engine.target(), multiplied, first.size())) {
         engine.evaluator().note_probe(
             *probe, kernels::tensor_cores_work(engine.library(), engine.runtime(), *probe));
     }
-    engine.pace(Kind::reduce, op, dtype);
+    engine.limits().before_recording(Kind::reduce, op, dtype);
 
     // The result's axes, then the summed ones as they lie.
     Dims order = select(c_order(first.rank()), ~axes);
@@ -190,7 +189,7 @@ void record_write(const NDArray& target, const NDArray& source, bool in_place) {
     }
     if (target.size() == 0 || to_itself) return;
     require_same_device(target.engine(), source);
-    target.engine().pace(Kind::update, {}, target.dtype());
+    target.engine().limits().before_recording(Kind::update, {}, target.dtype());
     if (target.is_reinterpreted() || source.is_reinterpreted())
         return write_reinterpreted(target, source);
     graph::Graph& graph = target.engine().graph();

@@ -1,8 +1,8 @@
 #include "array/storage.hpp"
 
 #include "array/complex.hpp"
-#include "array/engine.hpp"
 #include "array/record.hpp"
+#include "engine/recovery.hpp"
 #include "support/arithmetic.hpp"
 
 namespace frit::array {
@@ -32,7 +32,7 @@ void make_exclusive(const NDArray& array) {
     Engine& engine = array.engine();
     store_cell(array);
     if (array.value()->handle_count() == 1) engine.compute(small_readers(*array.value()));
-    engine.with_memory("a write in place", [&] {
+    with_memory(engine, "a write in place", [&] {
         store_cell(array);
         graph::Value& value = *array.value();
         if (is_exclusive(value) && value.dtype() == array.dtype()) return;

@@ -5,9 +5,9 @@
 #include <unordered_map>
 
 #include "array/algebra.hpp"
-#include "array/engine.hpp"
 #include "array/writes.hpp"
 #include "autograd/total.hpp"
+#include "engine/engine.hpp"
 #include "support/lock.hpp"
 
 namespace frit::autograd {
@@ -183,7 +183,7 @@ void backward(const NDArray& result, const std::optional<NDArray>& gradient, boo
     for (const auto& hook : hooks) hook->run();
     // Without an optimiser, a loop would be cut at a worse place than this, after many turns.
     const EngineLock lock;
-    result.engine().end_turn();
+    result.engine().limits().end_iteration();
 }
 
 }  // namespace frit::autograd

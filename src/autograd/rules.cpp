@@ -1,12 +1,12 @@
 // The gradients of all that is not elementwise.
 
 #include "array/algebra.hpp"
-#include "array/folds.hpp"
 #include "array/host.hpp"
-#include "array/places.hpp"
-#include "array/products.hpp"
 #include "array/writes.hpp"
 #include "autograd/derivatives.hpp"
+#include "numpy/folds.hpp"
+#include "numpy/places.hpp"
+#include "numpy/products.hpp"
 
 namespace frit::autograd {
 namespace {

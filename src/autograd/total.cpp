@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "array/algebra.hpp"
-#include "array/places.hpp"
 #include "array/writes.hpp"
+#include "numpy/places.hpp"
 
 namespace frit::autograd {
 namespace {

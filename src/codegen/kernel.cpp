@@ -14,9 +14,9 @@ void append(std::string& key, Fields... fields) {
 }  // namespace
 
 int Kernel::step_axis() const {
-    if (step == Step::stacked) return rank() - 2;
+    if (spacing == Spacing::stacked) return rank() - 2;
     const bool along_results =
-        schedule == Schedule::product || (shape == Shape::cpu && schedule == Schedule::columns);
+        schedule == Schedule::product || (style == Style::cpu && schedule == Schedule::columns);
     return (along_results ? outer_rank : rank()) - 1;
 }
 
@@ -27,8 +27,8 @@ bool Kernel::moves_in_row(const AccessForm& access) const {
 
 std::string Kernel::key() const {
     std::string key;
-    append(key, shape, schedule, outer_rank, inner_rank, width, step, batch, held_steps, sure_steps,
-           group_size, wide_index, unrolled, shuffles, buffers.size(), accesses.size());
+    append(key, style, schedule, outer_rank, inner_rank, width, spacing, batch, held_steps,
+           sure_steps, group_size, wide_index, unrolled, shuffles, buffers.size(), accesses.size());
     for (const BufferUse& buffer : buffers) append(key, buffer.dtype, buffer.written);
     for (const AccessForm& access : accesses) {
         append(key, access.buffer, access.by_part);
@@ -67,10 +67,10 @@ std::vector<Parameter> parameters(const Kernel& kernel) {
     for (int axis = 0; axis < kernel.rank(); ++axis) result.push_back({Role::extent, 0, axis});
     if (kernel.schedule != Schedule::map) {
         result.insert(result.end(), {{Role::rows}, {Role::parts}, {Role::span}, {Role::share}});
-    } else if (kernel.shape == Shape::cpu) {
+    } else if (kernel.style == Style::cpu) {
         result.push_back({Role::span});
     }
-    if (kernel.shape == Shape::cpu && kernel.schedule == Schedule::product) {
+    if (kernel.style == Style::cpu && kernel.schedule == Schedule::product) {
         result.insert(result.end(), {{Role::tile_rows}, {Role::tile_columns}});
     }
     return result;

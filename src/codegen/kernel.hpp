@@ -16,8 +16,8 @@ enum class Schedule : std::uint8_t {
     product,  ///< a written kernel makes the sums, and the generated code finishes each
 };
 
-/// Where the elements of one step are, in the GPU shape. Neighbouring work-items always coalesce.
-enum class Step : std::uint8_t {
+/// Where the elements of one step are, in the GPU style. Neighbouring work-items always coalesce.
+enum class Spacing : std::uint8_t {
     vector,   ///< adjacent and aligned, so that they move as one
     spread,   ///< evenly over a line
     stacked,  ///< in neighbouring lines, which share in the cache what stencils and transposes read
@@ -33,7 +33,7 @@ struct AccessForm {
 };
 
 /// The part of a matrix product that a work-group makes at a time, and a work-item's part of that;
-/// on tensor cores, a warp's or a gang's.
+/// on tensor cores, a warp's or a warpgroup's.
 struct Tile {
     int rows = 0;
     int columns = 0;
@@ -68,13 +68,13 @@ struct ProductForm {
 /// All that a kernel's source depends on. It has no extent, stride, offset or scalar in it.
 /// Its axes are the outer ones, which number the rows, then the inner ones, which run along a row.
 struct Kernel {
-    Shape shape = Shape::gpu;
+    Style style = Style::gpu;
     Schedule schedule = Schedule::map;
     int outer_rank = 0;
     int inner_rank = 1;
     /// How many elements a work-item takes in one step.
     int width = 1;
-    Step step = Step::spread;
+    Spacing spacing = Spacing::spread;
     /// GPU: how many steps' loads are issued together; in a product, how many results'.
     /// CPU: how many rows, or parts, advance together.
     int batch = 1;

@@ -33,7 +33,7 @@ Facts find_facts(const Kernel& kernel) {
 // A load that is the same in every row stays in a cache, and so does the row of a CPU.
 bool load_is_worth_holding(const Kernel& kernel, const Instruction& load) {
     const auto& strides = kernel.accesses[load.access].strides;
-    return kernel.shape == Shape::gpu &&
+    return kernel.style == Style::gpu &&
            (kernel.outer_rank == 0 ||
             std::any_of(strides.begin(), strides.begin() + kernel.outer_rank,
                         [](Stride stride) { return stride != Stride::zero; }));

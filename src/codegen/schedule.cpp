@@ -274,10 +274,10 @@ void schedule_for_gpu(Launch& launch, const Work& work, const Target& target) {
     const int width = vector_width(launch, work);
     kernel.width = width > 0 ? width : 4;
     if (width > 0) {
-        kernel.step = Step::vector;
+        kernel.spacing = Spacing::vector;
     } else if (kernel.inner_rank > 1 && kernel.schedule != Schedule::columns &&
                work.domain.product() > small_size) {
-        kernel.step = Step::stacked;
+        kernel.spacing = Spacing::stacked;
     }
     kernel.group_size = std::min(gpu::group_size, target.largest_group);
     kernel.unrolled = target.unrolls;
@@ -327,7 +327,7 @@ int64_t parts_for(const Dims& domain, Axes reduced, const Target& target) {
     const bool columns = schedule_of(domain, reduced) == Schedule::columns;
     int64_t wanted = 0;
     int64_t possible = 0;
-    if (target.shape == Shape::cpu) {
+    if (target.style == Style::cpu) {
         const int64_t units = columns ? divide_up(rows, column_tile) : rows;
         wanted = target.compute_units * cpu::items_per_core / 2 / units;
         possible = std::min(domain.product() / units / cpu::least_per_item, length / 16);
@@ -351,14 +351,14 @@ int argument_words(int rank, int accesses, int scalars) {
 }
 
 Launch schedule(const Work& work, const Target& target) {
-    Launch launch{.kernel = {.shape = target.shape,
+    Launch launch{.kernel = {.style = target.style,
                              .schedule = schedule_of(work.domain, work.reduced),
                              .buffers = work.buffers,
                              .instructions = work.instructions},
                   .parts = work.parts};
     find_axes(launch, work);
     find_access_forms(launch, work);
-    if (target.shape == Shape::cpu) {
+    if (target.style == Style::cpu) {
         schedule_for_cpu(launch, target);
     } else {
         schedule_for_gpu(launch, work, target);
@@ -367,7 +367,7 @@ Launch schedule(const Work& work, const Target& target) {
 }
 
 Launch lay_out_product(const Work& work, const Target& target) {
-    Launch launch{.kernel = {.shape = target.shape,
+    Launch launch{.kernel = {.style = target.style,
                              .schedule = Schedule::product,
                              .buffers = work.buffers,
                              .instructions = work.instructions},

@@ -7,7 +7,7 @@
 
 namespace frit::codegen {
 
-/// The CPU shape reduces this many columns at a time, so that their sums stay in the first cache
+/// The CPU style reduces this many columns at a time, so that their sums stay in the first cache
 /// and yet a line's part of them is long enough for the prefetcher.
 inline constexpr int column_tile = 2048;
 

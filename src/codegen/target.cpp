@@ -36,7 +36,7 @@ Target Target::of(const cl::Device& device) {
         device.is(CL_DEVICE_TYPE_CPU) && !device.is(CL_DEVICE_TYPE_GPU);  // Oclgrind is both
     const auto argument_bytes = device.info(CL_DEVICE_MAX_PARAMETER_SIZE).as<std::size_t>();
     return {
-        .shape = is_cpu ? Shape::cpu : Shape::gpu,
+        .style = is_cpu ? Style::cpu : Style::gpu,
         .compute_units = static_cast<int>(device.info(CL_DEVICE_MAX_COMPUTE_UNITS).as<cl_uint>()),
         .vector_width = power_of_two_within(
             device.info(CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT).as<cl_uint>(), 4, 16),

@@ -10,14 +10,14 @@
 
 namespace frit::codegen {
 
-enum class Shape : std::uint8_t {
+enum class Style : std::uint8_t {
     gpu,  ///< neighbouring work-items on neighbouring elements; work-group reductions
     cpu,  ///< one work-item per chunk; explicit vectors; no barriers
 };
 
 /// What multiplies matrices: each work-item alone, or NVIDIA's tensor cores. They are driven by
-/// warps with `mma.sync`, or by gangs of four warps with `wgmma`.
-enum class Cores : std::uint8_t { plain, warps, gangs };
+/// warps with `mma.sync`, or by warpgroups of four warps with `wgmma`.
+enum class Cores : std::uint8_t { plain, warps, warpgroups };
 
 constexpr int items_together(Cores cores) {
     return cores == Cores::plain ? 1 : cores == Cores::warps ? 32 : 128;
@@ -31,9 +31,9 @@ using Probe = std::pair<Cores, DType>;
 
 /// All that generated kernels and their launches depend on in a device.
 struct Target {
-    Shape shape = Shape::gpu;
+    Style style = Style::gpu;
     int compute_units = 1;
-    int vector_width = 8;      ///< of every value in the CPU shape
+    int vector_width = 8;      ///< of every value in the CPU style
     int largest_group = 256;   ///< a power of two
     int argument_words = 128;  ///< how many 8-byte arguments a kernel may have
     /// A GPU keeps arrays in registers only in unrolled loops. PoCL's compiler, which runs the GPU
@@ -48,7 +48,7 @@ struct Target {
     std::optional<Cores> forced_cores;
     std::map<Probe, bool> tensor_cores_work;  ///< the answers so far
 
-    /// In the shape that suits the device.
+    /// In the style that suits the device.
     static Target of(const cl::Device& device);
 };
 

@@ -54,13 +54,13 @@ std::string Writer::kernel_heading(const std::string& name) const {
 }
 
 std::string Writer::heading(const std::string& name) const {
-    if (kernel_.shape != Shape::cpu) return kernel_heading(name);
+    if (kernel_.style != Style::cpu) return kernel_heading(name);
     return text("__attribute__((noinline))\nvoid {}_item(long item,{}) {{\n", name,
                 parameter_list(true));
 }
 
 std::string Writer::entry(const std::string& name) const {
-    if (kernel_.shape != Shape::cpu) return {};
+    if (kernel_.style != Style::cpu) return {};
     return text("\n{}    {}_item(get_global_id(0),{});\n}}\n", kernel_heading(name), name,
                 parameter_list(false));
 }

@@ -3,13 +3,13 @@
 #include <string>
 #include <vector>
 
-#include "cl/kernel_builder.hpp"
 #include "codegen/arithmetic.hpp"
 #include "codegen/passes.hpp"
+#include "runtime/kernel_builder.hpp"
 
 namespace frit::codegen {
 
-/// What the writers of the two shapes share: names, places, operations and sums.
+/// What the writers of the two styles share: names, places, operations and sums.
 /// In the source, axis 2 has the extent `n2` and the coordinate `i2`.
 class Writer {
 public:
@@ -72,7 +72,7 @@ private:
     std::string unique_name(const std::string& content) const;
     std::string parameter_list(bool has_types) const;
     std::string kernel_heading(const std::string& name) const;
-    /// PoCL compiles a kernel's body three times over. So in the CPU shape the heading is that of a
+    /// PoCL compiles a kernel's body three times over. So in the CPU style the heading is that of a
     /// function of the work-item's number, `item`, and `entry` is a kernel that only calls it.
     std::string heading(const std::string& name) const;
     std::string entry(const std::string& name) const;

@@ -6,6 +6,8 @@
 #include "array/record.hpp"
 #include "array/shapes.hpp"
 #include "array/storage.hpp"
+#include "engine/recovery.hpp"
+#include "engine/registry.hpp"
 
 namespace frit::cupy {
 
@@ -38,7 +40,7 @@ NDArray Access::make(const graph::Dims& shape, DType dtype) {
     array::check_shape(shape, dtype);
     runtime::Block block;
     if (shape.product() > 0) {
-        engine_.with_memory("a kernel's output", [&] {
+        with_memory(engine_, "a kernel's output", [&] {
             block = engine_.library().allocate(shape.product(), graph::size_of(dtype));
         });
     }
@@ -100,7 +102,7 @@ array::Engine& engine_of(std::span<const array::Input> arguments) {
         if (!engine) engine = &argument.array()->engine();
         array::require_same_device(*engine, *argument.array());
     }
-    return engine ? *engine : array::Engine::standard();
+    return engine ? *engine : engine::current_engine();
 }
 
 }  // namespace frit::cupy

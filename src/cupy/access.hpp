@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "array/engine.hpp"
 #include "array/ndarray.hpp"
+#include "engine/engine.hpp"
 #include "frit/cl/argument.hpp"
 
 namespace frit::cupy {

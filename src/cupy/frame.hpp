@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
+#include "cuda/translator.hpp"
 #include "cupy/call.hpp"
-#include "cupy/translator.hpp"
 
 namespace frit::cupy {
 

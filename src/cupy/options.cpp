@@ -1,7 +1,7 @@
 #include "cupy/options.hpp"
 
-#include "cl/raw_program.hpp"
-#include "cupy/tokens.hpp"
+#include "cl/building/raw_program.hpp"
+#include "cuda/tokens.hpp"
 #include "support/text.hpp"
 
 namespace frit::cupy {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "cupy/tokens.hpp"
+#include "cuda/tokens.hpp"
 #include "frit/error.hpp"
 #include "support/text.hpp"
 

@@ -2,16 +2,17 @@
 
 #include <algorithm>
 
-#include "array/lending.hpp"
 #include "array/record.hpp"
 #include "array/tape.hpp"
 #include "array/views.hpp"
-#include "cl/argument_check.hpp"
-#include "cl/lender.hpp"
-#include "cl/program_core.hpp"
+#include "cl/building/program_core.hpp"
+#include "cl/commands/argument_check.hpp"
+#include "cl/objects/lender.hpp"
+#include "cuda/translator.hpp"
+#include "cuda/vocabulary.hpp"
 #include "cupy/options.hpp"
-#include "cupy/translator.hpp"
-#include "cupy/vocabulary.hpp"
+#include "engine/registry.hpp"
+#include "interop/lending.hpp"
 #include "support/lock.hpp"
 #include "support/text.hpp"
 
@@ -208,12 +209,12 @@ const cl::Kernel& RawModule::kernel_for(array::Engine& engine, const std::string
 
 void RawModule::compile() {
     const EngineLock lock;
-    built_for(array::Engine::standard());
+    built_for(engine::current_engine());
 }
 
 std::size_t RawModule::largest_block(const std::string& name) {
     const EngineLock lock;
-    array::Engine& engine = array::Engine::standard();
+    array::Engine& engine = engine::current_engine();
     return kernel_for(engine, name)
         .work_group_info(engine.runtime().device(), CL_KERNEL_WORK_GROUP_SIZE)
         .as<std::size_t>();

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "array/shapes.hpp"
-#include "cupy/vocabulary.hpp"
+#include "cuda/vocabulary.hpp"
 #include "support/lock.hpp"
 #include "support/text.hpp"
 

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "array/reductions.hpp"
 #include "cupy/frame.hpp"
+#include "numpy/reductions.hpp"
 #include "support/lru_cache.hpp"
 
 namespace frit::cupy {

@@ -31,14 +31,14 @@ void Value::never_keep_range() {
 }
 
 Handle::Handle(Value& value) : value_(&value) {
-    value.graph_.count_hoard(value, -1);
+    value.graph_.count_retained(value, -1);
     ++value.handles_;
 }
 
 Handle::~Handle() {
     if (!value_ || --value_->handles_ > 0) return;
     Graph& graph = value_->graph_;
-    graph.count_hoard(*value_, +1);
+    graph.count_retained(*value_, +1);
     if (value_->use_count_ > 0) return;
     graph.unused_.push_back(value_);
     graph.free_unused();
@@ -75,12 +75,12 @@ void Graph::store(Value& value, runtime::Block block) {
     drop_recipe(value);
     value.recipe_.kind = Kind::stored;
     value.block_ = std::move(block);
-    count_hoard(value, +1);
+    count_retained(value, +1);
     free_unused();
 }
 
 runtime::Block Graph::take_block(Value& value) {
-    count_hoard(value, -1);
+    count_retained(value, -1);
     value.recipe_.kind = Kind::lost;
     return std::move(value.block_);
 }
@@ -103,8 +103,8 @@ std::vector<Value*> Graph::pending() const {
     return values;
 }
 
-void Graph::count_hoard(const Value& value, int sign) {
-    if (value.block_ && !value.named()) hoarded_bytes_ += sign * value.bytes();
+void Graph::count_retained(const Value& value, int sign) {
+    if (value.block_ && !value.named()) retained_bytes_ += sign * value.bytes();
 }
 
 void Graph::drop_recipe(Value& value) {
@@ -125,7 +125,7 @@ void Graph::free_unused() {
     while (!unused_.empty()) {
         Value* value = unused_.back();
         unused_.pop_back();
-        count_hoard(*value, -1);
+        count_retained(*value, -1);
         drop_recipe(*value);
         delete value;
     }

@@ -33,7 +33,7 @@ public:
     std::vector<Value*> pending() const;
     std::int64_t pending_count() const { return pending_count_; }
     /// Of the stored values that only recipes keep alive.
-    std::int64_t hoarded_bytes() const { return hoarded_bytes_; }
+    std::int64_t retained_bytes() const { return retained_bytes_; }
 
     /// A mark that no value's `visit` has yet.
     std::uint64_t new_walk() { return ++walks_; }
@@ -41,14 +41,14 @@ public:
 private:
     friend class Handle;
 
-    void count_hoard(const Value& value, int sign);
+    void count_retained(const Value& value, int sign);
     void drop_recipe(Value& value);
     void free_unused();
 
     Value* oldest_ = nullptr;
     Value* newest_ = nullptr;
     std::int64_t pending_count_ = 0;
-    std::int64_t hoarded_bytes_ = 0;
+    std::int64_t retained_bytes_ = 0;
     std::uint64_t values_made_ = 0;
     std::uint64_t walks_ = 0;
     std::vector<Value*> unused_;  ///< a list and no recursion, since chains can be very long

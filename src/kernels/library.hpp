@@ -19,7 +19,7 @@ public:
         : runtime_(runtime), target_(target) {}
 
     runtime::Runtime& runtime() const { return runtime_; }
-    bool is_cpu() const { return target_.shape == codegen::Shape::cpu; }
+    bool is_cpu() const { return target_.style == codegen::Style::cpu; }
     int compute_units() const { return target_.compute_units; }
     int argument_words() const { return target_.argument_words; }
     int local_memory() const { return target_.local_memory; }

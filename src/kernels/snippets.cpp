@@ -4,8 +4,8 @@
 #include <functional>
 #include <set>
 
-#include "cl/program_core.hpp"
-#include "cl/source_text.hpp"
+#include "cl/building/program_core.hpp"
+#include "cl/building/source_text.hpp"
 #include "kernels/scan.hpp"
 #include "support/arithmetic.hpp"
 #include "support/text.hpp"

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "cl/signature.hpp"
+#include "cl/building/signature.hpp"
 #include "frit/cl/kernel.hpp"
 #include "kernels/library.hpp"
 

@@ -10,22 +10,22 @@ namespace {
 using codegen::Cores;
 
 constexpr std::string_view warp_cores =
-#include "kernels/warp_cores.cl.inc"
+#include "codegen/product/warp_cores.cl.inc"
     ;
 constexpr std::string_view warp_probe =
 #include "kernels/warp_probe.cl.inc"
     ;
-constexpr std::string_view gang_cores =
-#include "kernels/gang_cores.cl.inc"
+constexpr std::string_view warpgroup_cores =
+#include "codegen/product/warpgroup_cores.cl.inc"
     ;
-constexpr std::string_view gang_probe =
-#include "kernels/gang_probe.cl.inc"
+constexpr std::string_view warpgroup_probe =
+#include "kernels/warpgroup_probe.cl.inc"
     ;
 
 }  // namespace
 
 std::string_view cores_source(Cores cores) {
-    return cores == Cores::warps ? warp_cores : gang_cores;
+    return cores == Cores::warps ? warp_cores : warpgroup_cores;
 }
 
 bool tensor_cores_work(Library& library, runtime::Runtime& runtime, const codegen::Probe& probe) {
@@ -35,7 +35,7 @@ bool tensor_cores_work(Library& library, runtime::Runtime& runtime, const codege
              8 * graph::size_of(dtype), cores_source(cores));
     cl::GeneratedKernel kernel;
     try {
-        const std::string_view source = cores == Cores::warps ? warp_probe : gang_probe;
+        const std::string_view source = cores == Cores::warps ? warp_probe : warpgroup_probe;
         kernel = library.load(source, preamble, {"probe_tensor_cores"}).at(0);
     } catch (const cl::Error&) {
         return false;  // an older card, or an older driver

@@ -3,9 +3,9 @@
 #include <cmath>
 
 #include "array/algebra.hpp"
-#include "array/products.hpp"
 #include "nn/activations.hpp"
 #include "nn/layers.hpp"
+#include "numpy/products.hpp"
 
 namespace frit::nn {
 

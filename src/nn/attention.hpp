@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "array/random.hpp"
+#include "numpy/random.hpp"
 
 namespace frit::nn {
 

@@ -1,9 +1,9 @@
 #include "nn/convolution.hpp"
 
 #include "array/algebra.hpp"
-#include "array/products.hpp"
 #include "array/promotion.hpp"
 #include "autograd/step.hpp"
+#include "numpy/products.hpp"
 
 namespace frit::nn {
 namespace {

@@ -4,9 +4,9 @@
 
 #include "array/algebra.hpp"
 #include "array/bounds.hpp"
-#include "array/indexing.hpp"
-#include "array/products.hpp"
 #include "nn/activations.hpp"
+#include "numpy/indexing.hpp"
+#include "numpy/products.hpp"
 
 namespace frit::nn {
 

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "array/random.hpp"
+#include "numpy/random.hpp"
 
 // PyTorch's functions of the same names.
 namespace frit::nn {

@@ -4,13 +4,14 @@
 #include <cmath>
 
 #include "array/algebra.hpp"
-#include "array/engine.hpp"
-#include "array/folds.hpp"
 #include "array/storage.hpp"
 #include "array/tape.hpp"
 #include "array/writes.hpp"
+#include "engine/recovery.hpp"
+#include "engine/registry.hpp"
 #include "kernels/update.hpp"
 #include "nn/activations.hpp"
+#include "numpy/folds.hpp"
 #include "support/lock.hpp"
 
 namespace frit::nn {
@@ -129,14 +130,14 @@ std::vector<kernels::Updated> memory_of(std::span<const Job> jobs) {
 }
 
 void start_inputs(std::span<const Job> jobs) {
-    for (Engine* engine : Engine::started()) {
+    for (Engine* engine : engine::started_engines()) {
         std::vector<graph::Handle> values;
         for (const Job& job : jobs) {
             if (&job.gradient.engine() != engine) continue;
             values.push_back(job.gradient.value());
             for (const NDArray& array : job.written) values.push_back(array.value());
         }
-        if (!values.empty()) engine->settle(values);
+        if (!values.empty()) engine->limits().flush_with(values);
     }
 }
 
@@ -169,7 +170,7 @@ void update(std::span<const Update> updates) {
             ++end;
         }
         const std::span<const Job> batch(first, end);
-        engine.with_memory("an optimiser's step", [&] {
+        with_memory(engine, "an optimiser's step", [&] {
             kernels::update(engine.library(), first->rule, first->dtype,
                             [&] { return memory_of(batch); });
         });
@@ -182,7 +183,7 @@ NDArray clip_norm(std::span<const NDArray> gradients, double most, double order)
     if (!(order > 0))
         throw ValueError(text("clip_grad_norm_: norm_type is {}, not above 0", order));
     const NoGrad paused;
-    Engine& engine = gradients.empty() ? Engine::standard() : gradients[0].engine();
+    Engine& engine = gradients.empty() ? engine::current_engine() : gradients[0].engine();
     NDArray total = full(engine, {}, 0, DType::float32);
     for (const NDArray& gradient : gradients) {
         if (gradient.size() == 0) continue;

@@ -4,10 +4,10 @@
 #include <cmath>
 
 #include "array/algebra.hpp"
-#include "array/folds.hpp"
-#include "array/indexing.hpp"
 #include "autograd/step.hpp"
 #include "nn/activations.hpp"
+#include "numpy/folds.hpp"
+#include "numpy/indexing.hpp"
 #include "support/arithmetic.hpp"
 
 namespace frit::nn {

@@ -1,10 +1,10 @@
 #include <cmath>
 
-#include "array/access.hpp"
 #include "array/algebra.hpp"
 #include "autograd/backward.hpp"
 #include "autograd/leaves.hpp"
 #include "frit/nn.hpp"
+#include "interop/access.hpp"
 #include "nn/activations.hpp"
 #include "nn/layers.hpp"
 #include "nn/losses.hpp"

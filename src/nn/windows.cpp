@@ -4,9 +4,9 @@
 #include <numeric>
 
 #include "array/algebra.hpp"
-#include "array/indexing.hpp"
 #include "array/writes.hpp"
 #include "autograd/step.hpp"
+#include "numpy/indexing.hpp"
 #include "support/arithmetic.hpp"
 
 namespace frit::nn {

@@ -3,7 +3,7 @@
 #include <functional>
 #include <vector>
 
-#include "array/products.hpp"
+#include "numpy/products.hpp"
 
 // What convolution and pooling share. Images have a batch axis, a channel axis, and then any number
 // of spatial ones. No window is ever copied: they are views of the padded image.

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "kernels/product.hpp"
+#include "codegen/product/schedule_product.hpp"
 #include "support/arithmetic.hpp"
 
 namespace frit::plan {
@@ -25,23 +25,24 @@ std::int64_t distinct_elements(const Layout& layout) {
 
 class Assembler {
 public:
-    Assembler(const Sketch& sketch, const Draft& draft, const Group& group, const Buffers& buffers)
-        : sketch_(sketch),
-          draft_(draft),
+    Assembler(const Structure& structure, const Nodes& nodes, const Group& group,
+              const Buffers& buffers)
+        : structure_(structure),
+          nodes_(nodes),
           group_(group),
           buffers_(buffers),
           work_{.domain = group.domain, .reduced = group.reduced, .parts = group.parts} {
-        std::vector<int> nodes = group.inlined;
-        nodes.insert(nodes.end(), group.anchors.begin(), group.anchors.end());
-        std::sort(nodes.begin(), nodes.end());
-        for (const int node : nodes) computed_[node] = compute(draft[node]);
-        for (const int anchor : group.anchors) {
-            if (buffers.slot_of[anchor] != in_registers) store(anchor);
+        std::vector<int> computed = group.inlined;
+        computed.insert(computed.end(), group.outputs.begin(), group.outputs.end());
+        std::sort(computed.begin(), computed.end());
+        for (const int node : computed) computed_[node] = compute(nodes[node]);
+        for (const int output : group.outputs) {
+            if (buffers.slot_of[output] != in_registers) store(output);
         }
     }
 
     Plan::Launch finish(const codegen::Target& target, bool general) {
-        const Node& first = draft_[group_.anchors[0]];
+        const Node& first = nodes_[group_.outputs[0]];
         if (first.is_product()) work_.product = first.product();
         work_.general = general && !first.is_product();
         codegen::Launch scheduled = kernels::schedule(work_, target);
@@ -50,7 +51,7 @@ public:
         }
         for (const auto& [node, elements] : elements_read_) {
             launch_.bytes_read +=
-                std::min(elements, draft_[node].size()) * graph::size_of(draft_[node].dtype);
+                std::min(elements, nodes_[node].size()) * graph::size_of(nodes_[node].dtype);
         }
         launch_.domain = group_.domain;
         launch_.global_size = scheduled.global_size;
@@ -76,7 +77,7 @@ private:
         const Parts first = value_of(node.inputs[0]);
         if (node.op == "complex") return {first[0], value_of(node.inputs[1])[0]};
         if (node.op == "real" || node.op == "imag") return {first[node.op == "real" ? 0 : 1]};
-        if (node.op == "copy" && draft_[node.inputs[0].node].dtype == node.dtype) return first;
+        if (node.op == "copy" && nodes_[node.inputs[0].node].dtype == node.dtype) return first;
         codegen::Instruction instruction{node.kind == Kind::map ? Action::apply : Action::reduce,
                                          node.dtype,
                                          node.op,
@@ -100,7 +101,7 @@ private:
         if (const auto found = computed_.find(read.node); found != computed_.end()) {
             return found->second;
         }
-        const Node& source = draft_[read.node];
+        const Node& source = nodes_[read.node];
         if (source.kind == Kind::constant) {
             const int instruction = add({Action::scalar, source.dtype});
             constants_[instruction] = source.origin;
@@ -126,9 +127,9 @@ private:
         return parts;
     }
 
-    void store(int anchor) {
-        const Node& node = draft_[anchor];
-        const Read destination = group_.destination(draft_, anchor);
+    void store(int output) {
+        const Node& node = nodes_[output];
+        const Read destination = group_.destination(nodes_, output);
         for (int part = 0; part < graph::part_count(node.dtype); ++part) {
             const int access = access_for(destination, part, true);
             if (node.parts > 1) {
@@ -138,7 +139,7 @@ private:
             add({Action::store,
                  graph::part_of(node.dtype),
                  {},
-                 {computed_[anchor][part], -1, -1},
+                 {computed_[output][part], -1, -1},
                  access});
         }
         launch_.bytes_written +=
@@ -151,14 +152,14 @@ private:
 
     // A kernel sees a complex buffer as twice as many real numbers.
     int access_for(Read read, int part, bool written) {
-        const Node& node = draft_[read.node];
+        const Node& node = nodes_[read.node];
         const int scale = graph::part_count(node.dtype);
         for (std::int64_t& stride : read.layout.strides) stride *= scale;
         read.layout.offset = read.layout.offset * scale + part;
         for (int i = 0; i < std::ssize(accessed_); ++i) {
             if (accessed_[i].same_elements(read)) return i;
         }
-        const int residue = read.symbol == no_symbol ? 0 : scale * sketch_.residues[read.symbol];
+        const int residue = read.symbol == no_symbol ? 0 : scale * structure_.residues[read.symbol];
         const bool in_memory = node.kind != Kind::iota;
         if (in_memory && !written && part == 0)
             elements_read_[read.node] += distinct_elements(read.layout);
@@ -176,7 +177,7 @@ private:
         const auto found = std::find(buffer_nodes_.begin(), buffer_nodes_.end(), node);
         if (found != buffer_nodes_.end()) return static_cast<int>(found - buffer_nodes_.begin());
         buffer_nodes_.push_back(node);
-        work_.buffers.push_back({graph::part_of(draft_[node].dtype), written});
+        work_.buffers.push_back({graph::part_of(nodes_[node].dtype), written});
         return static_cast<int>(buffer_nodes_.size()) - 1;
     }
 
@@ -195,21 +196,21 @@ private:
             case Role::offset: {
                 const Read& read = accessed_[subject];
                 const auto scale =
-                    static_cast<std::uint8_t>(graph::part_count(draft_[read.node].dtype));
+                    static_cast<std::uint8_t>(graph::part_count(nodes_[read.node].dtype));
                 return {number, index_size, read.symbol, read.layout.offset, scale};
             }
             default: return {number, index_size, no_symbol, scheduled.number(parameter)};
         }
     }
 
-    const Sketch& sketch_;
-    const Draft& draft_;
+    const Structure& structure_;
+    const Nodes& nodes_;
     const Group& group_;
     const Buffers& buffers_;
     codegen::Work work_;
     Plan::Launch launch_;
     std::map<int, Parts> computed_;  ///< instructions by node
-    std::map<int, int> constants_;   ///< nodes of the sketch by instruction
+    std::map<int, int> constants_;   ///< nodes of the structure by instruction
     std::map<int, std::int64_t> elements_read_;
     std::vector<Read> accessed_;     ///< by access
     std::vector<int> buffer_nodes_;  ///< by buffer
@@ -217,9 +218,9 @@ private:
 
 }  // namespace
 
-Plan::Launch assemble(const Sketch& sketch, const Draft& draft, const Group& group,
+Plan::Launch assemble(const Structure& structure, const Nodes& nodes, const Group& group,
                       const Buffers& buffers, const codegen::Target& target, bool general) {
-    return Assembler(sketch, draft, group, buffers).finish(target, general);
+    return Assembler(structure, nodes, group, buffers).finish(target, general);
 }
 
 }  // namespace frit::plan

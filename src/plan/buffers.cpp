@@ -10,14 +10,14 @@ constexpr int never = -1;
 
 class Assigner {
 public:
-    Assigner(const Draft& draft, const std::vector<Group>& groups)
-        : draft_(draft), last_read_(draft.size(), never), passes_on_(draft.size()) {
-        buffers_.slot_of.assign(draft.size(), in_registers);
-        for (int i = 0; i < std::ssize(draft); ++i) {
-            if (draft[i].kind == Kind::stored) {
-                buffers_.slot_of[i] = new_slot(draft[i], draft[i].origin);
+    Assigner(const Nodes& nodes, const std::vector<Group>& groups)
+        : nodes_(nodes), last_read_(nodes.size(), never), passes_on_(nodes.size()) {
+        buffers_.slot_of.assign(nodes.size(), in_registers);
+        for (int i = 0; i < std::ssize(nodes); ++i) {
+            if (nodes[i].kind == Kind::stored) {
+                buffers_.slot_of[i] = new_slot(nodes[i], nodes[i].origin);
             }
-            if (draft[i].kind == Kind::update) passes_on_[draft[i].inputs[0].node] = true;
+            if (nodes[i].kind == Kind::update) passes_on_[nodes[i].inputs[0].node] = true;
         }
         for (int i = 0; i < std::ssize(groups); ++i) {
             for (const Read& read : groups[i].reads) last_read_[read.node] = i;
@@ -29,12 +29,12 @@ public:
 
 private:
     void assign(const Group& group, int launch) {
-        for (const int anchor : group.anchors) {
-            const Node& node = draft_[anchor];
-            const bool in_memory = node.keep || node.kind == Kind::update || passes_on_[anchor] ||
-                                   last_read_[anchor] != never;
+        for (const int output : group.outputs) {
+            const Node& node = nodes_[output];
+            const bool in_memory = node.keep || node.kind == Kind::update || passes_on_[output] ||
+                                   last_read_[output] != never;
             if (!in_memory) continue;
-            const int slot = buffers_.slot_of[anchor] = slot_for(anchor, group, launch);
+            const int slot = buffers_.slot_of[output] = slot_for(output, group, launch);
             if (buffers_.slots[slot].first_writer < 0) buffers_.slots[slot].first_writer = launch;
         }
         for (const Read& read : group.reads) {
@@ -47,13 +47,13 @@ private:
 
     bool dies(int node, int launch) const {
         return buffers_.slot_of[node] != in_registers && last_read_[node] == launch &&
-               !draft_[node].survives && !draft_[node].keep && !passes_on_[node];
+               !nodes_[node].survives && !nodes_[node].keep && !passes_on_[node];
     }
 
-    int slot_for(int anchor, const Group& group, int launch) {
-        const Node& node = draft_[anchor];
+    int slot_for(int output, const Group& group, int launch) {
+        const Node& node = nodes_[output];
         // What outlives the plan must not sit in a buffer much larger than it is.
-        const bool may_last = node.survives || node.keep || passes_on_[anchor];
+        const bool may_last = node.survives || node.keep || passes_on_[output];
         const std::int64_t most_bytes = node.bytes() + node.bytes() / (may_last ? 16 : 1);
         if (node.kind == Kind::update) return buffers_.slot_of[node.inputs[0].node];
         if (node.kind == Kind::map && node.shape == group.domain) {
@@ -80,7 +80,7 @@ private:
 
     // Each point reads just the bytes that it then writes.
     bool is_replaced_by(const Node& node, const Read& read, const Group& group) const {
-        const Node& source = draft_[read.node];
+        const Node& source = nodes_[read.node];
         return !read.anywhere && source.size() == node.size() && source.dtype == node.dtype &&
                read.layout == Layout::dense(node.shape) &&
                std::count_if(group.reads.begin(), group.reads.end(),
@@ -92,7 +92,7 @@ private:
         return static_cast<int>(buffers_.slots.size()) - 1;
     }
 
-    const Draft& draft_;
+    const Nodes& nodes_;
     Buffers buffers_;
     std::vector<int> last_read_;
     std::vector<bool> passes_on_;            ///< its slot has, or will have, another owner
@@ -101,8 +101,8 @@ private:
 
 }  // namespace
 
-Buffers assign_buffers(const Draft& draft, const std::vector<Group>& groups) {
-    return Assigner(draft, groups).result();
+Buffers assign_buffers(const Nodes& nodes, const std::vector<Group>& groups) {
+    return Assigner(nodes, groups).result();
 }
 
 }  // namespace frit::plan

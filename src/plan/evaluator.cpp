@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <unordered_set>
 
-#include "cl/observer.hpp"
-#include "kernels/product.hpp"
+#include "cl/objects/observer.hpp"
+#include "codegen/product/schedule_product.hpp"
 #include "plan/executor.hpp"
 #include "plan/explain.hpp"
 #include "plan/planner.hpp"
@@ -46,9 +46,10 @@ bool note_wanted(const Plan& plan) {
 
 }  // namespace
 
-Evaluator::Evaluator(graph::Graph& graph, runtime::Runtime& runtime)
+Evaluator::Evaluator(graph::Graph& graph, runtime::Runtime& runtime, BuildPolicy policy)
     : graph_(graph),
       runtime_(runtime),
+      policy_(policy),
       target_(codegen::Target::of(runtime.device())),
       plans_(most_cached_nodes),
       kernels_(most_cached_kernels) {}
@@ -58,7 +59,7 @@ void Evaluator::configure(const codegen::Target& target, Fusion fusion) {
     fusion_ = fusion;
     plans_.clear();
     forecast_.clear();
-    ration_ = {};
+    budget_ = {};
 }
 
 void Evaluator::evaluate(Goal goal, std::span<const graph::Handle> roots) {
@@ -82,19 +83,19 @@ void Evaluator::evaluate(Goal goal, std::span<const graph::Handle> roots) {
 
 std::string Evaluator::explain(std::span<const graph::Handle> roots, bool with_source) {
     take_snapshot(Goal::results, roots);
-    return plan::explain(make_plan(snapshot_.sketch(), target_, fusion_ != Fusion::never),
+    return plan::explain(make_plan(snapshot_.structure(), target_, fusion_ != Fusion::never),
                          with_source);
 }
 
 std::string Evaluator::name_operations(Goal goal, std::span<const graph::Handle> roots) {
     take_snapshot(goal, roots);
-    return plan::name_operations(snapshot_.sketch());
+    return plan::name_operations(snapshot_.structure());
 }
 
 void Evaluator::take_snapshot(Goal goal, std::span<const graph::Handle> roots) {
     if (goal != Goal::results) graph_.spread_loss();  // so that it does not hold up the rest
     snapshot_.take(graph_, goal, roots,
-                   target_.shape == codegen::Shape::gpu ? codegen::alignment : 1);
+                   target_.style == codegen::Style::gpu ? codegen::alignment : 1);
 }
 
 std::shared_ptr<Plan> Evaluator::choose_plan() {
@@ -102,22 +103,21 @@ std::shared_ptr<Plan> Evaluator::choose_plan() {
     if (!plans) {
         plans = std::make_shared<Plans>();
         plans_.insert(snapshot_.key(), plans,
-                      snapshot_.sketch().nodes.size() + weight_of_empty_plan);
+                      snapshot_.structure().nodes.size() + weight_of_empty_plan);
     }
     if (fusion_ == Fusion::never) return plan_in(plans->general, false);
     const std::shared_ptr<Plan>& fused = plan_in(plans->fused, true);
     if (fusion_ == Fusion::always) return fused;
     if (is_built(*fused)) {
-        ration_.note_reuse(*fused);
+        budget_.note_reuse(*fused);
         return fused;
     }
     if (!is_small(*fused)) {
         const auto unfused = [&]() -> const Plan& { return *plan_in(plans->general, false); };
-        const bool is_rationed = BuildRation::is_in_force && !runtime_.is_users();
-        return !is_rationed || ration_.allows(*fused, unfused, target_) ? fused : plans->general;
+        const bool is_budgeted = BuildBudget::is_in_force && policy_.may_be_budgeted;
+        return !is_budgeted || budget_.allows(*fused, unfused, target_) ? fused : plans->general;
     }
-    // Eager arrays are seldom strided, and a general kernel has three times the arguments.
-    if (runtime_.is_users() && is_one_flat_map(*fused)) return fused;
+    if (policy_.specialises_flat_maps && is_one_flat_map(*fused)) return fused;
     const std::shared_ptr<Plan>& general = plan_in(plans->general, false);
     // A small part of a large recipe is small work only when it is fused.
     if (!is_small(*general)) return fused;
@@ -130,7 +130,7 @@ const std::shared_ptr<Plan>& Evaluator::plan_in(std::shared_ptr<Plan>& place, bo
     const cl::Activity activity("plan");
     ++counters().plans_made;
     ++tally().plans;
-    place = std::make_shared<Plan>(make_plan(snapshot_.sketch(), target_, fuse));
+    place = std::make_shared<Plan>(make_plan(snapshot_.structure(), target_, fuse));
     for (Plan::Launch& launch : place->launches) {
         std::string key = launch.kernel->form.key();
         if (auto known = kernels_.find(key)) {

@@ -5,9 +5,9 @@
 #include <string>
 
 #include "codegen/target.hpp"
+#include "plan/build_budget.hpp"
 #include "plan/forecast.hpp"
 #include "plan/plan.hpp"
-#include "plan/ration.hpp"
 #include "plan/snapshot.hpp"
 #include "runtime/runtime.hpp"
 #include "support/lru_cache.hpp"
@@ -20,15 +20,21 @@ enum class Fusion : std::uint8_t {
     never,
 };
 
+/// When a fused kernel is worth its build.
+struct BuildPolicy {
+    bool may_be_budgeted = true;         ///< see `BuildBudget`
+    bool specialises_flat_maps = false;  ///< at once, even for small work that has not repeated
+};
+
 /// Turns pending values into launches, through the caches of plans and kernels. Hold the engine
 /// lock; it is released while kernels are built, and while too much work is in flight.
 class Evaluator {
 public:
-    Evaluator(graph::Graph& graph, runtime::Runtime& runtime);
+    Evaluator(graph::Graph& graph, runtime::Runtime& runtime, BuildPolicy policy);
 
     const codegen::Target& target() const { return target_; }
     Fusion fusion() const { return fusion_; }
-    /// For tests, which run every shape of kernel on whatever device there is.
+    /// For tests, which run every style of kernel on whatever device there is.
     void configure(const codegen::Target& target, Fusion fusion);
 
     /// Call it before the first product of such factors is recorded.
@@ -57,11 +63,12 @@ private:
 
     graph::Graph& graph_;
     runtime::Runtime& runtime_;
+    BuildPolicy policy_;
     codegen::Target target_;
     Fusion fusion_ = Fusion::automatic;
     Snapshot snapshot_;
     ReuseForecast forecast_;
-    BuildRation ration_;
+    BuildBudget budget_;
     LruCache<Plans> plans_;
     LruCache<SharedKernel> kernels_;
 };

@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "cl/observer.hpp"
+#include "cl/objects/observer.hpp"
 
 namespace frit::plan {
 namespace {

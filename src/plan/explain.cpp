@@ -1,7 +1,7 @@
 #include "plan/explain.hpp"
 
 #include "codegen/passes.hpp"
-#include "kernels/product.hpp"
+#include "codegen/product/schedule_product.hpp"
 #include "support/text.hpp"
 
 namespace frit::plan {
@@ -20,7 +20,7 @@ std::string describe(const Plan::Launch& launch, const std::string& name, std::s
     return lines;
 }
 
-std::string name_of(const Sketch::Node& node) {
+std::string name_of(const Structure::Node& node) {
     if (node.kind == graph::Kind::update) return "assignment";
     if (node.op.is_product()) return "matmul";
     if (node.kind == graph::Kind::map) return std::string(node.op->name);
@@ -29,10 +29,10 @@ std::string name_of(const Sketch::Node& node) {
 
 }  // namespace
 
-std::string name_operations(const Sketch& sketch) {
+std::string name_operations(const Structure& structure) {
     constexpr std::size_t most_named = 6;
     std::vector<std::string> names;
-    for (const Sketch::Node& node : sketch.nodes) {
+    for (const Structure::Node& node : structure.nodes) {
         if (!graph::is_pending(node.kind)) continue;
         std::erase(names, name_of(node));
         names.push_back(name_of(node));

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "plan/plan.hpp"
-#include "plan/sketch.hpp"
+#include "plan/structure.hpp"
 
 namespace frit::plan {
 
@@ -11,6 +11,6 @@ namespace frit::plan {
 std::string explain(const Plan& plan, bool with_source);
 
 /// The last few of its pending operations, as in "exp, sum".
-std::string name_operations(const Sketch& sketch);
+std::string name_operations(const Structure& structure);
 
 }  // namespace frit::plan

@@ -16,7 +16,7 @@ bool ReuseForecast::apply(const Snapshot& snapshot, bool reads_number) {
     if (reused_.size() > most_places) clear();
     std::uint64_t plan = 0;
     bool has_changed = false;
-    for (int node = 0; node < std::ssize(snapshot.sketch().nodes); ++node) {
+    for (int node = 0; node < std::ssize(snapshot.structure().nodes); ++node) {
         graph::Value& value = snapshot.value(node);
         if (value.place_in_loop != 0) reused_.insert(std::exchange(value.place_in_loop, 0));
         if (!reads_number || value.kind() != graph::Kind::map || !value.named() ||

@@ -20,8 +20,8 @@ bool has(const std::vector<int>& items, int item) {
 
 class Grouper {
 public:
-    Grouper(const Draft& draft, const codegen::Target& target)
-        : draft_(draft), target_(target), group_of_(draft.size(), -1), readers_(draft.size()) {}
+    Grouper(const Nodes& nodes, const codegen::Target& target)
+        : nodes_(nodes), target_(target), group_of_(nodes.size(), -1), readers_(nodes.size()) {}
 
     void place(const Task& task, bool fuse) {
         const std::vector<int> before = predecessors(task);
@@ -44,7 +44,7 @@ public:
         for (const int other : before) {
             if (other != chosen) groups_[other].has_successors = true;
         }
-        group_of_[task.anchor] = chosen;
+        group_of_[task.output] = chosen;
         for (const Read& read : task.reads) readers_[read.node].push_back(chosen);
     }
 
@@ -69,8 +69,8 @@ private:
         std::vector<int> groups;
         groups.reserve(task.reads.size());
         for (const Read& read : task.reads) groups.push_back(group_of_[read.node]);
-        if (draft_[task.anchor].kind == Kind::update) {
-            const int base = draft_[task.anchor].inputs[0].node;
+        if (nodes_[task.output].kind == Kind::update) {
+            const int base = nodes_[task.output].inputs[0].node;
             groups.push_back(group_of_[base]);
             groups.insert(groups.end(), readers_[base].begin(), readers_[base].end());
         }
@@ -100,13 +100,13 @@ private:
     // Joining unrelated large work would save nothing, and make a new kernel of each combination.
     bool is_related(const Group& group, const Task& task) const {
         const auto shared = [&](const Read& read) {
-            if (has(group.anchors, read.node)) return true;
-            if (draft_[task.anchor].domain() != group.domain) return false;
-            return draft_[read.node].size() > 1 &&
+            if (has(group.outputs, read.node)) return true;
+            if (nodes_[task.output].domain() != group.domain) return false;
+            return nodes_[read.node].size() > 1 &&
                    std::any_of(group.reads.begin(), group.reads.end(),
                                [&](const Read& other) { return other.node == read.node; });
         };
-        const bool small = draft_[task.anchor].domain() == group.domain &&
+        const bool small = nodes_[task.output].domain() == group.domain &&
                            group.domain.product() <= codegen::small_size;
         return small || std::any_of(task.reads.begin(), task.reads.end(), shared) ||
                std::any_of(task.inlined.begin(), task.inlined.end(),
@@ -114,20 +114,20 @@ private:
     }
 
     Group alone(const Task& task) const {
-        const Node& node = draft_[task.anchor];
+        const Node& node = nodes_[task.output];
         return {node.domain(), node.axes,    node.parts, node.kind == Kind::reduce ? 1 : 0,
-                {task.anchor}, task.inlined, task.reads};
+                {task.output}, task.inlined, task.reads};
     }
 
     std::optional<Group> joined(const Group& group, const Task& task) const {
-        if (!shares_domain(group, draft_[task.anchor])) return std::nullopt;
-        const Node& node = draft_[task.anchor];
+        if (!shares_domain(group, nodes_[task.output])) return std::nullopt;
+        const Node& node = nodes_[task.output];
         // A product starts its launch, and only work on its results can join it.
         if (node.is_product() ||
-            (draft_[group.anchors[0]].is_product() && node.domain() == group.domain)) {
+            (nodes_[group.outputs[0]].is_product() && node.domain() == group.domain)) {
             return std::nullopt;
         }
-        if (node.kind == Kind::update && has(group.anchors, node.inputs[0].node)) {
+        if (node.kind == Kind::update && has(group.outputs, node.inputs[0].node)) {
             return std::nullopt;
         }
         Group merged = group;
@@ -137,21 +137,21 @@ private:
             merged.parts = node.parts;
         }
         for (const Read& read : task.reads) {
-            if (!has(group.anchors, read.node)) {
+            if (!has(group.outputs, read.node)) {
                 add_read(merged.reads, read);
             } else if (!can_forward(merged, read)) {
                 return std::nullopt;
             }
         }
-        merged.anchors.push_back(task.anchor);
+        merged.outputs.push_back(task.output);
         for (const int inlined : task.inlined) {
             if (!has(merged.inlined, inlined)) merged.inlined.push_back(inlined);
         }
         int stores = 0;
-        for (const int anchor : merged.anchors) stores += graph::part_count(draft_[anchor].dtype);
+        for (const int output : merged.outputs) stores += graph::part_count(nodes_[output].dtype);
         const int operations = stores + static_cast<int>(merged.inlined.size());
         if (!writes_are_safe(merged) ||
-            !fits_kernel(draft_, merged.domain.size(), operations, stores, merged.reads, target_)) {
+            !fits_kernel(nodes_, merged.domain.size(), operations, stores, merged.reads, target_)) {
             return std::nullopt;
         }
         return merged;
@@ -170,12 +170,12 @@ private:
 
     // Whether each point reads just what the same point, or its row, has computed.
     bool can_forward(const Group& group, const Read& read) const {
-        const Node& source = draft_[read.node];
+        const Node& source = nodes_[read.node];
         if (source.kind == Kind::update || source.parts > 1 || read.anywhere ||
             read.symbol != no_symbol) {
             return false;
         }
-        if (group.widen(read.layout) != group.destination(draft_, read.node).layout) return false;
+        if (group.widen(read.layout) != group.destination(nodes_, read.node).layout) return false;
         const bool takes_another_pass =
             read.layout.shape == group.domain && source.shape != group.domain;
         return !takes_another_pass ||
@@ -183,8 +183,8 @@ private:
     }
 
     bool writes_are_safe(const Group& group) const {
-        for (const int anchor : group.anchors) {
-            const Node& update = draft_[anchor];
+        for (const int output : group.outputs) {
+            const Node& update = nodes_[output];
             if (update.kind != Kind::update) continue;
             // A whole team reads what one of its members writes for the row.
             const bool by_row = update.domain() != group.domain;
@@ -196,7 +196,7 @@ private:
         return true;
     }
 
-    const Draft& draft_;
+    const Nodes& nodes_;
     const codegen::Target& target_;
     std::vector<Placed> groups_;
     std::vector<int> group_of_;
@@ -215,19 +215,19 @@ Layout Group::widen(const Layout& layout) const {
     return wide;
 }
 
-Read Group::destination(const Draft& draft, int anchor) const {
-    const Node& node = draft[anchor];
+Read Group::destination(const Nodes& nodes, int output) const {
+    const Node& node = nodes[output];
     if (node.kind == Kind::update) {
-        return {anchor, widen(node.inputs[0].layout), node.inputs[0].symbol};
+        return {output, widen(node.inputs[0].layout), node.inputs[0].symbol};
     }
     Layout layout = Layout::dense(node.shape);
     if (node.parts > 1) layout = graph::select(layout, ~graph::axis_bit(node.part_axis));
-    return {anchor, widen(layout)};
+    return {output, widen(layout)};
 }
 
-std::vector<Group> form_groups(const Draft& draft, const std::vector<Task>& tasks,
+std::vector<Group> form_groups(const Nodes& nodes, const std::vector<Task>& tasks,
                                const codegen::Target& target, bool fuse) {
-    Grouper grouper(draft, target);
+    Grouper grouper(nodes, target);
     for (const Task& task : tasks) grouper.place(task, fuse);
     return grouper.finish();
 }

@@ -12,7 +12,7 @@ struct Group {
     Axes reduced = 0;
     std::int64_t parts = 1;
     int reductions = 0;
-    std::vector<int> anchors;
+    std::vector<int> outputs;
     std::vector<int> inlined;
     /// From memory and arguments; what the group computes itself stays in registers.
     std::vector<Read> reads;
@@ -20,11 +20,11 @@ struct Group {
     /// `layout`, which is over the domain or over its rows, as one over the domain.
     Layout widen(const Layout& layout) const;
     /// Where one of its anchors goes, over the domain.
-    Read destination(const Draft& draft, int anchor) const;
+    Read destination(const Nodes& nodes, int output) const;
 };
 
 /// Groups in an order in which they can run. Without `fuse`, each task is a group.
-std::vector<Group> form_groups(const Draft& draft, const std::vector<Task>& tasks,
+std::vector<Group> form_groups(const Nodes& nodes, const std::vector<Task>& tasks,
                                const codegen::Target& target, bool fuse);
 
 }  // namespace frit::plan

@@ -16,15 +16,15 @@ constexpr int most_cost_to_expand = 64;
 // Users come first, so by its turn a node knows every way in which it is read.
 class Inliner {
 public:
-    Inliner(Draft& draft, const codegen::Target& target)
-        : draft_(draft), target_(target), uses_(draft.size()), inputs_(draft.size()) {
-        for (int i = static_cast<int>(draft.size()) - 1; i >= 0; --i) {
-            if (!draft[i].pending()) continue;
-            if (!draft[i].anchor) {
+    Inliner(Nodes& nodes, const codegen::Target& target)
+        : nodes_(nodes), target_(target), uses_(nodes.size()), inputs_(nodes.size()) {
+        for (int i = static_cast<int>(nodes.size()) - 1; i >= 0; --i) {
+            if (!nodes[i].pending()) continue;
+            if (!nodes[i].is_materialised) {
                 const std::string_view obstacle = try_to_inline(i);
-                if (!obstacle.empty()) draft[i].make_anchor(obstacle);
+                if (!obstacle.empty()) nodes[i].materialise(obstacle);
             }
-            if (draft[i].anchor) start_task(i);
+            if (nodes[i].is_materialised) start_task(i);
         }
     }
 
@@ -32,11 +32,11 @@ public:
     bool separate_overlaps() {
         bool found = false;
         for (const Task& task : tasks_) {
-            const Node& node = draft_[task.anchor];
+            const Node& node = nodes_[task.output];
             if (node.kind != Kind::update) continue;
             if (std::any_of(task.reads.begin(), task.reads.end(),
                             [&](const Read& read) { return clashes(node, read); })) {
-                draft_[node.inputs[1].node].make_anchor("overlaps what it is written to");
+                nodes_[node.inputs[1].node].materialise("overlaps what it is written to");
                 found = true;
             }
         }
@@ -44,8 +44,8 @@ public:
     }
 
     std::vector<Task> finish() {
-        for (std::size_t i = 0; i < draft_.size(); ++i) {
-            if (draft_[i].is_inlined()) draft_[i].inputs = std::move(inputs_[i]);
+        for (std::size_t i = 0; i < nodes_.size(); ++i) {
+            if (nodes_[i].is_inlined()) nodes_[i].inputs = std::move(inputs_[i]);
         }
         std::reverse(tasks_.begin(), tasks_.end());
         return std::move(tasks_);
@@ -58,9 +58,9 @@ private:
         std::vector<int> tasks;
     };
 
-    void start_task(int anchor) {
-        const Node& node = draft_[anchor];
-        tasks_.push_back({.anchor = anchor});
+    void start_task(int output) {
+        const Node& node = nodes_[output];
+        tasks_.push_back({.output = output});
         const auto inputs = std::span(node.inputs).subspan(node.kind == Kind::update ? 1 : 0);
         for (const Read& input : inputs) {
             add_read(tasks_.back().reads, input);
@@ -69,7 +69,7 @@ private:
     }
 
     void note_use(const Read& read, int task) {
-        if (!draft_[read.node].is_inlined()) return;
+        if (!nodes_[read.node].is_inlined()) return;
         Uses& uses = uses_[read.node];
         if (!uses.view) uses.view = read.layout;
         uses.several_views = uses.several_views || *uses.view != read.layout;
@@ -84,14 +84,15 @@ private:
         if (uses.several_views || !uses.view) return "read through several index maps";
         const Layout& view = *uses.view;
         if (view.is_broadcast() && view.size() > codegen::small_size &&
-            cone_of(draft_, node).cost > most_cost_to_broadcast) {
+            expression_of(nodes_, node).cost > most_cost_to_broadcast) {
             return "costly and broadcast";
         }
         if (uses.tasks.size() > most_recomputations) {
-            const Cone cone = cone_of(draft_, node);
-            if (!cone.expands || cone.cost > most_cost_to_expand) return "needed by many kernels";
+            const Expression expression = expression_of(nodes_, node);
+            if (!expression.expands || expression.cost > most_cost_to_expand)
+                return "needed by many kernels";
         }
-        std::vector<Read> inputs = draft_[node].inputs;
+        std::vector<Read> inputs = nodes_[node].inputs;
         for (Read& input : inputs) {
             const std::optional<Layout> composed = graph::compose(view, input.layout);
             if (!composed) return "reshaped in a way that strides cannot follow";
@@ -103,8 +104,8 @@ private:
             std::erase_if(grown, [&](const Read& read) { return read.node == node; });
             for (const Read& input : inputs) add_read(grown, input);
             const int operations = static_cast<int>(tasks_[task].inlined.size()) + 2;
-            const int stores = graph::part_count(draft_[tasks_[task].anchor].dtype);
-            if (!fits_kernel(draft_, view.rank(), operations, stores, grown, target_)) {
+            const int stores = graph::part_count(nodes_[tasks_[task].output].dtype);
+            if (!fits_kernel(nodes_, view.rank(), operations, stores, grown, target_)) {
                 return "the kernel would be too large";
             }
         }
@@ -118,7 +119,7 @@ private:
         return {};
     }
 
-    Draft& draft_;
+    Nodes& nodes_;
     const codegen::Target& target_;
     std::vector<Uses> uses_;
     std::vector<std::vector<Read>> inputs_;
@@ -127,9 +128,9 @@ private:
 
 }  // namespace
 
-std::vector<Task> form_tasks(Draft& draft, const codegen::Target& target) {
+std::vector<Task> form_tasks(Nodes& nodes, const codegen::Target& target) {
     while (true) {
-        Inliner inliner(draft, target);
+        Inliner inliner(nodes, target);
         if (!inliner.separate_overlaps()) return inliner.finish();
     }
 }

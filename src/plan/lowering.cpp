@@ -1,7 +1,7 @@
 #include "plan/lowering.hpp"
 
+#include "codegen/product/schedule_product.hpp"
 #include "codegen/schedule.hpp"
-#include "kernels/product.hpp"
 
 namespace frit::plan {
 namespace {
@@ -23,7 +23,7 @@ public:
         return append(std::move(node));
     }
 
-    Draft result() { return std::move(lowered_); }
+    Nodes result() { return std::move(lowered_); }
 
 private:
     int append(Node node) {
@@ -46,7 +46,7 @@ private:
                               .dtype = update.dtype,
                               .shape = update.shape,
                               .inputs = {{target.node, Layout::dense(update.shape)}},
-                              .anchor = true,
+                              .is_materialised = true,
                               .why = "a copy to write to, since the old value is still needed"});
     }
 
@@ -58,7 +58,7 @@ private:
                    .shape = shape,
                    .axes = axes,
                    .inputs = reduction.inputs,
-                   .anchor = true,
+                   .is_materialised = true,
                    .why = "partial results",
                    .parts = parts};
         if (reduction.is_product()) reduction.op = "add";
@@ -122,20 +122,20 @@ private:
     }
 
     const codegen::Target& target_;
-    Draft lowered_;
+    Nodes lowered_;
     std::vector<int> row_reduction_;  ///< by node: the latest that it is an elementwise user of
 };
 
 }  // namespace
 
-Draft lower(Draft draft, const codegen::Target& target) {
+Nodes lower(Nodes nodes, const codegen::Target& target) {
     Lowering lowering(target);
-    std::vector<int> renumbered(draft.size());
-    for (std::size_t i = 0; i < draft.size(); ++i) {
-        if (!draft[i].needed) continue;
-        if (draft[i].kind == Kind::lost) graph::throw_lost();
-        for (Read& input : draft[i].inputs) input.node = renumbered[input.node];
-        renumbered[i] = lowering.add(std::move(draft[i]));
+    std::vector<int> renumbered(nodes.size());
+    for (std::size_t i = 0; i < nodes.size(); ++i) {
+        if (!nodes[i].needed) continue;
+        if (nodes[i].kind == Kind::lost) graph::throw_lost();
+        for (Read& input : nodes[i].inputs) input.node = renumbered[input.node];
+        renumbered[i] = lowering.add(std::move(nodes[i]));
     }
     return lowering.result();
 }

@@ -5,9 +5,9 @@
 #include <string_view>
 #include <vector>
 
-#include "cl/generated_kernel.hpp"
 #include "codegen/kernel.hpp"
-#include "plan/sketch.hpp"
+#include "plan/structure.hpp"
+#include "runtime/generated_kernel.hpp"
 
 namespace frit::plan {
 
@@ -19,8 +19,8 @@ struct SharedKernel {
     bool is_on_credit = false;  ///< it was built at first sight, and has not been wanted again
 };
 
-/// Launches that compute part of a sketch. Nodes and symbols are those of the sketch, so the plan
-/// serves every snapshot with the same key.
+/// Launches that compute part of a structure. Nodes and symbols are those of the structure, so the
+/// plan serves every snapshot with the same key.
 struct Plan {
     /// A buffer, which may hold several values in turn.
     struct Slot {

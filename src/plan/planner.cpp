@@ -12,10 +12,10 @@ namespace {
 
 using graph::History;
 
-void list_survivors(const Draft& draft, const Buffers& buffers, Plan& plan) {
-    std::vector<bool> has_older(draft.size());
-    for (std::size_t i = 0; i < draft.size(); ++i) {
-        const Node& node = draft[i];
+void list_survivors(const Nodes& nodes, const Buffers& buffers, Plan& plan) {
+    std::vector<bool> has_older(nodes.size());
+    for (std::size_t i = 0; i < nodes.size(); ++i) {
+        const Node& node = nodes[i];
         if (!node.pending() || !node.survives) continue;
         if (buffers.slot_of[i] != in_registers) {
             plan.results.push_back({node.origin, buffers.slot_of[i]});
@@ -32,22 +32,22 @@ void list_survivors(const Draft& draft, const Buffers& buffers, Plan& plan) {
 
 }  // namespace
 
-Plan make_plan(const Sketch& sketch, const codegen::Target& target, bool fuse) {
-    Draft draft = draft_of(sketch);
-    decide_storage(draft, sketch.goal);
-    draft = lower(std::move(draft), target);
-    for (Node& node : draft) {
-        if (!fuse && node.kind == Kind::map) node.make_anchor("not fused");
+Plan make_plan(const Structure& structure, const codegen::Target& target, bool fuse) {
+    Nodes nodes = nodes_of(structure);
+    decide_storage(nodes, structure.goal);
+    nodes = lower(std::move(nodes), target);
+    for (Node& node : nodes) {
+        if (!fuse && node.kind == Kind::map) node.materialise("not fused");
     }
-    const std::vector<Group> groups = form_groups(draft, form_tasks(draft, target), target, fuse);
-    Buffers buffers = assign_buffers(draft, groups);
+    const std::vector<Group> groups = form_groups(nodes, form_tasks(nodes, target), target, fuse);
+    Buffers buffers = assign_buffers(nodes, groups);
 
     Plan plan;
     for (const Group& group : groups) {
         const bool is_general = !fuse && group.domain.product() <= codegen::small_size;
-        plan.launches.push_back(assemble(sketch, draft, group, buffers, target, is_general));
+        plan.launches.push_back(assemble(structure, nodes, group, buffers, target, is_general));
     }
-    list_survivors(draft, buffers, plan);
+    list_survivors(nodes, buffers, plan);
     plan.slots = std::move(buffers.slots);
     return plan;
 }

@@ -6,6 +6,6 @@
 namespace frit::plan {
 
 /// A function of its arguments alone. Without `fuse`, each operation is one general kernel.
-Plan make_plan(const Sketch& sketch, const codegen::Target& target, bool fuse);
+Plan make_plan(const Structure& structure, const codegen::Target& target, bool fuse);
 
 }  // namespace frit::plan

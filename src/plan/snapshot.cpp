@@ -28,20 +28,20 @@ void Snapshot::take(graph::Graph& graph, Goal goal, std::span<const graph::Handl
     walk_ = graph.new_walk();
     number_values();
 
-    sketch_.goal = goal;
-    sketch_.nodes.clear();
-    sketch_.inputs.clear();
-    sketch_.dims.clear();
-    sketch_.residues.clear();
+    structure_.goal = goal;
+    structure_.nodes.clear();
+    structure_.inputs.clear();
+    structure_.dims.clear();
+    structure_.residues.clear();
     symbols_.clear();
     for (Value* value : values_) {
         describe(*value);
         for (const Edge& edge : value->inputs()) describe(edge, alignment);
     }
     for (const graph::Handle& root : roots) {
-        if (root->pending()) sketch_.nodes[root->slot].root = true;
+        if (root->pending()) structure_.nodes[root->slot].root = true;
     }
-    sketch_.write_key(key_);
+    structure_.write_key(key_);
 }
 
 void Snapshot::collect(std::span<const graph::Handle> roots) {
@@ -117,11 +117,11 @@ void Snapshot::describe(Value& value) {
     const graph::Axes axes = graph::long_axes(recipe.shape);
     const bool reduces = recipe.kind == Kind::reduce;
     const bool pending = value.pending();
-    sketch_.nodes.push_back({
+    structure_.nodes.push_back({
         .axes = reduces
                     ? graph::select(recipe.axes, graph::long_axes(value.inputs()[0].layout.shape))
                     : 0,
-        .shape = static_cast<std::int32_t>(sketch_.dims.size()),
+        .shape = static_cast<std::int32_t>(structure_.dims.size()),
         .rank = static_cast<std::uint8_t>(std::popcount(axes)),
         .input_count = static_cast<std::uint8_t>(value.inputs().size()),
         .kind = recipe.kind,
@@ -141,11 +141,11 @@ void Snapshot::describe(const Edge& edge, int alignment) {
     Notes& source = notes_[edge.value->slot];
     const bool in_memory = kind == Kind::stored || kind == Kind::update || source.last_write;
     const graph::Axes axes = graph::long_axes(edge.layout.shape);
-    sketch_.inputs.push_back({
+    structure_.inputs.push_back({
         .offset = in_memory ? 0 : edge.layout.offset,
         .symbol = in_memory ? symbol_for(source, edge.layout.offset, alignment) : no_symbol,
         .source = edge.value->slot,
-        .layout = static_cast<std::int32_t>(sketch_.dims.size()),
+        .layout = static_cast<std::int32_t>(structure_.dims.size()),
         .rank = static_cast<std::uint16_t>(std::popcount(axes)),
         .avoids_write = source.last_write && source.last_write != &edge &&
                         graph::disjoint(edge.layout, source.last_write->layout),
@@ -161,13 +161,13 @@ int Snapshot::symbol_for(Notes& source, std::int64_t offset, int alignment) {
         symbol = symbols_[symbol].older;
     }
     symbols_.push_back({offset, source.newest_symbol});
-    sketch_.residues.push_back(static_cast<std::uint8_t>(modulo(offset, alignment)));
+    structure_.residues.push_back(static_cast<std::uint8_t>(modulo(offset, alignment)));
     return source.newest_symbol = static_cast<int>(symbols_.size()) - 1;
 }
 
 void Snapshot::add_dims(const graph::Dims& dims, graph::Axes axes) {
     for (int axis = 0; axis < dims.size(); ++axis) {
-        if (graph::contains(axes, axis)) sketch_.dims.push_back(dims[axis]);
+        if (graph::contains(axes, axis)) structure_.dims.push_back(dims[axis]);
     }
 }
 

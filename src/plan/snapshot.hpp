@@ -5,11 +5,11 @@
 #include <vector>
 
 #include "graph/graph.hpp"
-#include "plan/sketch.hpp"
+#include "plan/structure.hpp"
 
 namespace frit::plan {
 
-/// A sketch, and what it leaves out. It is stale once the engine lock has been released.
+/// A structure, and what it leaves out. It is stale once the engine lock has been released.
 /// One snapshot is taken again and again, so that a steady loop allocates nothing here.
 class Snapshot {
 public:
@@ -18,7 +18,7 @@ public:
     void take(graph::Graph& graph, Goal goal, std::span<const graph::Handle> roots, int alignment);
 
     bool empty() const { return values_.empty(); }
-    const Sketch& sketch() const { return sketch_; }
+    const Structure& structure() const { return structure_; }
     const std::string& key() const { return key_; }
     graph::Value& value(int node) const { return *values_[node]; }
     std::int64_t offset(int symbol) const { return symbols_[symbol].offset; }
@@ -44,7 +44,7 @@ private:
     int symbol_for(Notes& source, std::int64_t offset, int alignment);
     void add_dims(const graph::Dims& dims, graph::Axes axes);
 
-    Sketch sketch_;
+    Structure structure_;
     std::string key_;
     std::uint64_t walk_ = 0;
     std::vector<graph::Value*> pending_;

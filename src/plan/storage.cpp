@@ -17,52 +17,52 @@ constexpr int short_expanding_recipe = 128;
 
 class Storage {
 public:
-    explicit Storage(Draft& draft) : draft_(draft), users_(draft.size()), claimed_(draft.size()) {
-        for (int i = 0; i < std::ssize(draft); ++i) {
-            for (const Read& input : draft[i].inputs) users_[input.node].push_back(i);
+    explicit Storage(Nodes& nodes) : nodes_(nodes), users_(nodes.size()), claimed_(nodes.size()) {
+        for (int i = 0; i < std::ssize(nodes); ++i) {
+            for (const Read& input : nodes[i].inputs) users_[input.node].push_back(i);
         }
     }
 
     void choose_roots(Goal goal) {
-        for (int i = 0; i < std::ssize(draft_); ++i) {
-            Node& node = draft_[i];
+        for (int i = 0; i < std::ssize(nodes_); ++i) {
+            Node& node = nodes_[i];
             if (node.kind == Kind::reduce || node.kind == Kind::update) {
-                node.needed = goal != Goal::reclaim || holds_memory(cone_of(draft_, i));
+                node.needed = goal != Goal::reclaim || holds_memory(expression_of(nodes_, i));
             }
             if (node.kind != Kind::map || !node.named) continue;
-            Cone cone = cone_of(draft_, i);
+            Expression expression = expression_of(nodes_, i);
             // A cut can come in the middle of an expression, where temporaries look like names.
-            cone.random = cone.random && goal == Goal::flush;
-            std::string_view why = reason_to_store(i, cone);
-            if (why.empty() && !is_cheap(i, cone, goal)) why = "live and not cheap";
+            expression.random = expression.random && goal == Goal::flush;
+            std::string_view why = reason_to_store(i, expression);
+            if (why.empty() && !is_cheap(i, expression, goal)) why = "live and not cheap";
             if (!why.empty()) keep(node, why);
         }
     }
 
     // Backwards, since a write can add to what is needed, but only earlier nodes.
     void find_needed() {
-        for (int i = static_cast<int>(draft_.size()) - 1; i >= 0; --i) {
-            if (!draft_[i].needed) continue;
-            for (const Read& input : draft_[i].inputs) draft_[input.node].needed = true;
-            if (draft_[i].kind == Kind::update) decide_write(i);
+        for (int i = static_cast<int>(nodes_.size()) - 1; i >= 0; --i) {
+            if (!nodes_[i].needed) continue;
+            for (const Read& input : nodes_[i].inputs) nodes_[input.node].needed = true;
+            if (nodes_[i].kind == Kind::update) decide_write(i);
         }
     }
 
     void keep_live_values() {
-        std::vector<bool> repeats(draft_.size());  // it or its recipe is computed a second time
-        for (int i = 0; i < std::ssize(draft_); ++i) {
-            Node& node = draft_[i];
+        std::vector<bool> repeats(nodes_.size());  // it or its recipe is computed a second time
+        for (int i = 0; i < std::ssize(nodes_); ++i) {
+            Node& node = nodes_[i];
             if (!node.needed || !node.is_inlined()) continue;
             repeats[i] = node.history != History::fresh ||
                          std::any_of(node.inputs.begin(), node.inputs.end(),
                                      [&](const Read& input) { return repeats[input.node]; });
             if (!is_live(i)) continue;
-            const Cone cone = cone_of(draft_, i);
-            std::string_view why = reason_to_store(i, cone);
+            const Expression expression = expression_of(nodes_, i);
+            std::string_view why = reason_to_store(i, expression);
             // A cheap expansion is quicker to compute than to load, as long as it does not grow.
             // Each new part of a recipe needs a new plan, though, and a part of memory does not.
-            const bool exempt = node.history == History::computed && cone.expands &&
-                                cone.cost < cheap_cost && is_read_whole(i);
+            const bool exempt = node.history == History::computed && expression.expands &&
+                                expression.cost < cheap_cost && is_read_whole(i);
             if (why.empty() && repeats[i] && !exempt) why = "live and computed a second time";
             if (!why.empty()) keep(node, why);
             repeats[i] = false;
@@ -70,100 +70,102 @@ public:
     }
 
     void find_survivors() {
-        for (int i = static_cast<int>(draft_.size()) - 1; i >= 0; --i) {
-            Node& node = draft_[i];
+        for (int i = static_cast<int>(nodes_.size()) - 1; i >= 0; --i) {
+            Node& node = nodes_[i];
             node.survives = node.survives || node.named || node.used_outside;
-            if (node.survives && node.needed && node.anchor) {
+            if (node.survives && node.needed && node.is_materialised) {
                 keep(node, node.kind == Kind::update ? "written to" : "live and costly");
             }
             if (!node.survives || node.keep) continue;
-            for (const Read& input : node.inputs) draft_[input.node].survives = true;
+            for (const Read& input : node.inputs) nodes_[input.node].survives = true;
         }
     }
 
 private:
     static void keep(Node& node, std::string_view why) {
         node.needed = node.keep = true;
-        node.make_anchor(why);
+        node.materialise(why);
     }
 
     bool is_live(int node) const {
-        return (draft_[node].named && !draft_[node].is_temporary) || draft_[node].used_outside ||
+        return (nodes_[node].named && !nodes_[node].is_temporary) || nodes_[node].used_outside ||
                std::any_of(users_[node].begin(), users_[node].end(),
-                           [&](int user) { return !draft_[user].needed; });
+                           [&](int user) { return !nodes_[user].needed; });
     }
 
-    std::string_view reason_to_store(int node, const Cone& cone) {
-        if (draft_[node].size() <= codegen::small_size) return "live and small";
-        if (cone.random) return "live and random";
-        if (claim_hoard(node, cone)) return "live, and its recipe holds as much memory as it takes";
+    std::string_view reason_to_store(int node, const Expression& expression) {
+        if (nodes_[node].size() <= codegen::small_size) return "live and small";
+        if (expression.random) return "live and random";
+        if (claim_retained(node, expression))
+            return "live, and its recipe holds as much memory as it takes";
         return {};
     }
 
-    bool holds_memory(const Cone& cone) const {
-        return std::any_of(cone.sources.begin(), cone.sources.end(), [&](int source) {
-            return draft_[source].kind == Kind::stored && !draft_[source].named;
+    bool holds_memory(const Expression& expression) const {
+        return std::any_of(expression.sources.begin(), expression.sources.end(), [&](int source) {
+            return nodes_[source].kind == Kind::stored && !nodes_[source].named;
         });
     }
 
     bool is_read_whole(int node) const {
         for (const int user : users_[node]) {
-            for (const Read& input : draft_[user].inputs) {
-                if (input.node == node && input.layout.size() < draft_[node].size()) return false;
+            for (const Read& input : nodes_[user].inputs) {
+                if (input.node == node && input.layout.size() < nodes_[node].size()) return false;
             }
         }
         return true;
     }
 
     // Memory that only recipes hold pays for storing one of them, not each.
-    bool claim_hoard(int node, const Cone& cone) {
-        std::vector<int> hoard;
+    bool claim_retained(int node, const Expression& expression) {
+        std::vector<int> retained;
         std::int64_t bytes = 0;
-        for (const int source : cone.sources) {
-            if (draft_[source].named || draft_[source].used_outside || claimed_[source]) continue;
-            hoard.push_back(source);
-            bytes += draft_[source].bytes();
+        for (const int source : expression.sources) {
+            if (nodes_[source].named || nodes_[source].used_outside || claimed_[source]) continue;
+            retained.push_back(source);
+            bytes += nodes_[source].bytes();
         }
-        if (bytes < draft_[node].bytes()) return false;
-        for (const int source : hoard) claimed_[source] = true;
+        if (bytes < nodes_[node].bytes()) return false;
+        for (const int source : retained) claimed_[source] = true;
         return true;
     }
 
-    bool is_cheap(int node, const Cone& cone, Goal goal) const {
+    bool is_cheap(int node, const Expression& expression, Goal goal) const {
         if (goal == Goal::reclaim) return true;
-        if (cone.operations > (cone.expands ? short_expanding_recipe : short_recipe)) return false;
+        if (expression.operations > (expression.expands ? short_expanding_recipe : short_recipe))
+            return false;
         if (goal != Goal::flush) return true;
         // What nothing uses is a result. What something uses may be no more than a named step.
-        if (!users_[node].empty()) return cone.expands || cone.cost < cheap_cost;
-        return cone.cost < cheap_cost &&
+        if (!users_[node].empty()) return expression.expands || expression.cost < cheap_cost;
+        return expression.cost < cheap_cost &&
                std::none_of(
-                   cone.sources.begin(), cone.sources.end(),
-                   [&](int source) { return draft_[source].kind == Kind::reduce; });
+                   expression.sources.begin(), expression.sources.end(),
+                   [&](int source) { return nodes_[source].kind == Kind::reduce; });
     }
 
     // In place after storing the old value's readers, or on a copy: whichever moves fewer bytes.
     void decide_write(int update) {
-        const int base = draft_[update].inputs[0].node;
-        draft_[update].copies_base = true;
+        const int base = nodes_[update].inputs[0].node;
+        nodes_[update].copies_base = true;
         if (outlives(base, update)) return;
         const std::vector<int> readers = readers_to_store(base, update);
         std::int64_t bytes = 0;
         for (const int reader : readers) {
-            const Node& node = draft_[reader];
-            if (node.needed && node.anchor) continue;
+            const Node& node = nodes_[reader];
+            if (node.needed && node.is_materialised) continue;
             const Dims& written = node.kind == Kind::update ? node.domain() : node.shape;
             bytes += written.product() * graph::size_of(node.dtype);
         }
-        if (bytes > draft_[base].bytes()) return;
-        draft_[update].copies_base = false;
+        if (bytes > nodes_[base].bytes()) return;
+        nodes_[update].copies_base = false;
         for (const int reader : readers) {
-            draft_[reader].needed = true;
-            draft_[reader].make_anchor("reads what a write replaces");
+            nodes_[reader].needed = true;
+            nodes_[reader].materialise("reads what a write replaces");
         }
     }
 
     bool outlives(int node, int update) const {
-        return draft_[node].named || draft_[node].used_outside || users_[node].back() > update;
+        return nodes_[node].named || nodes_[node].used_outside || users_[node].back() > update;
     }
 
     // The values after whose computing nothing reads `base` any more, other than `update` itself.
@@ -175,22 +177,22 @@ private:
             open.pop_back();
             for (const int user : users_[tainted]) {
                 if (!seen.insert(user).second) continue;
-                const bool stops = !draft_[user].is_inlined() || outlives(user, update);
+                const bool stops = !nodes_[user].is_inlined() || outlives(user, update);
                 (stops ? readers : open).push_back(user);
             }
         }
         return readers;
     }
 
-    Draft& draft_;
+    Nodes& nodes_;
     std::vector<std::vector<int>> users_;  ///< in order
     std::vector<bool> claimed_;
 };
 
 }  // namespace
 
-void decide_storage(Draft& draft, Goal goal) {
-    Storage storage(draft);
+void decide_storage(Nodes& nodes, Goal goal) {
+    Storage storage(nodes);
     if (goal != Goal::results) storage.choose_roots(goal);
     storage.find_needed();
     storage.keep_live_values();

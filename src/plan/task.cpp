@@ -12,13 +12,13 @@ constexpr int most_operations = 128;
 
 }  // namespace
 
-bool fits_kernel(const Draft& draft, int rank, int operations, int stores,
+bool fits_kernel(const Nodes& nodes, int rank, int operations, int stores,
                  const std::vector<Read>& reads, const codegen::Target& target) {
     const auto scalars = std::count_if(reads.begin(), reads.end(), [&](const Read& read) {
-        return draft[read.node].kind == Kind::constant;
+        return nodes[read.node].kind == Kind::constant;
     });
     auto accesses = stores - scalars;
-    for (const Read& read : reads) accesses += graph::part_count(draft[read.node].dtype);
+    for (const Read& read : reads) accesses += graph::part_count(nodes[read.node].dtype);
     return operations <= most_operations &&
            codegen::argument_words(rank, static_cast<int>(accesses), static_cast<int>(scalars)) <=
                target.argument_words;

@@ -3,20 +3,20 @@
 #include <vector>
 
 #include "codegen/target.hpp"
-#include "plan/draft.hpp"
+#include "plan/node.hpp"
 
 namespace frit::plan {
 
 /// The computing of one anchor, with all that is inlined into it.
 struct Task {
-    int anchor = -1;
+    int output = -1;
     std::vector<int> inlined;
     /// Of anchors and leaves, each once, over the anchor's domain. An update's target is not one.
     std::vector<Read> reads;
 };
 
 /// Whether one kernel can take this many operations and stores, and these reads.
-bool fits_kernel(const Draft& draft, int rank, int operations, int stores,
+bool fits_kernel(const Nodes& nodes, int rank, int operations, int stores,
                  const std::vector<Read>& reads, const codegen::Target& target);
 
 /// Adds `read` unless the same elements are there.

@@ -4,8 +4,8 @@
 #include <bit>
 #include <utility>
 
-#include "cl/command.hpp"
-#include "cl/gates.hpp"
+#include "cl/commands/command.hpp"
+#include "cl/objects/user_events.hpp"
 #include "support/counters.hpp"
 #include "support/text.hpp"
 
@@ -109,9 +109,9 @@ Block Pool::adopt(const cl::HostMemory& memory) {
 // Many drivers find memory only at a buffer's first use, which must not be in the middle of a plan.
 // NVIDIA's can crash after a migration that a user event has held up, so that takes another queue.
 void Pool::place(cl_mem buffer) {
-    const bool aside = cl::a_gate_has_existed() && !queue_.core().is_cpu;
-    if (aside && !ungated_) ungated_ = cl::Queue(queue_.context(), queue_.core().device);
-    cl::detail::QueueCore& queue = (aside ? ungated_ : queue_).core();
+    const bool aside = cl::a_user_event_has_existed() && !queue_.core().is_cpu;
+    if (aside && !side_queue_) side_queue_ = cl::Queue(queue_.context(), queue_.core().device);
+    cl::detail::QueueCore& queue = (aside ? side_queue_ : queue_).core();
     cl::Command command(queue, "clEnqueueMigrateMemObjects", {});
     command.forgo_event();
     command.enqueue(command.driver().clEnqueueMigrateMemObjects, 1, &buffer,

@@ -7,7 +7,7 @@
 #include <map>
 #include <string>
 
-#include "cl/budget.hpp"
+#include "cl/objects/budget.hpp"
 #include "frit/cl/commands.hpp"
 
 namespace frit::runtime {
@@ -88,7 +88,7 @@ private:
     const cl::Queue& queue_;
     cl::Budget& budget_;
     std::function<void()> before_command_;
-    cl::Queue ungated_;  ///< see `place`
+    cl::Queue side_queue_;  ///< see `place`
     std::uint64_t largest_buffer_;
     std::uint64_t bytes_lent_ = 0;
     std::uint64_t most_lent_ = 0;

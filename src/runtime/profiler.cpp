@@ -5,8 +5,8 @@
 #include <deque>
 #include <utility>
 
-#include "cl/keeper.hpp"
-#include "cl/observer.hpp"
+#include "cl/objects/deferred_release.hpp"
+#include "cl/objects/observer.hpp"
 #include "support/lock.hpp"
 
 namespace frit::runtime {

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <utility>
 
-#include "cl/cores.hpp"
-#include "cl/launch.hpp"
-#include "cl/observer.hpp"
-#include "cl/raw_program.hpp"
+#include "cl/building/raw_program.hpp"
+#include "cl/commands/launch.hpp"
+#include "cl/objects/cores.hpp"
+#include "cl/objects/observer.hpp"
 #include "support/background.hpp"
 #include "support/counters.hpp"
 #include "support/hash.hpp"
@@ -30,18 +30,18 @@ std::string exact_options(const cl::Device& device) {
 
 }  // namespace
 
-Runtime::Runtime(cl::Queue queue, bool is_users)
+Runtime::Runtime(cl::Queue queue, bool has_users_queue)
     : queue_(std::move(queue)),
-      is_users_(is_users),
+      has_users_queue_(has_users_queue),
       is_in_order_(!(queue_.core().properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)),
       is_host_(device().is(CL_DEVICE_TYPE_CPU) && !device().is(CL_DEVICE_TYPE_GPU)),
       pool_(queue_, cl::Budget::of(device()), [this] { join_outside(); }),
-      transfers_(queue_),
+      staging_(queue_),
       builder_(queue_.context(), device(), exact_options(device()),
                cl::DiskCache(cl::DiskCache::default_folder())) {}
 
 std::vector<cl::GeneratedKernel> Runtime::build(const std::vector<cl::KernelSource>& sources) {
-    if (!is_users_) return compile(sources);
+    if (!has_users_queue_) return compile(sources);
     auto& known = queue_.core().context->generated;
     if (!known) known = std::make_shared<LruCache<cl::GeneratedKernel>>(most_kernels_of_context);
     std::vector<std::string> keys;
@@ -85,12 +85,12 @@ void Runtime::launch(const cl::Kernel& kernel, const cl::Range& range,
 
 bool Runtime::next_launch() {
     join_outside();
-    return ++launches_ % launches_per_milestone == 0 || is_users_;
+    return ++launches_ % launches_per_milestone == 0 || has_users_queue_;
 }
 
 // A user's queue may wait for an event that the user has yet to end, so it is never throttled.
 void Runtime::launched(cl::Event done) {
-    if (is_users_) {
+    if (has_users_queue_) {
         latest_ = std::move(done);
         has_new_commands_ = false;
     } else if (done && launches_ % launches_per_milestone == 0) {
@@ -134,7 +134,7 @@ void Runtime::overwrite(const Block& target, const void* source, std::size_t siz
     const cl::Activity activity("upload");
     tally().bytes_copied += static_cast<std::int64_t>(size);
     join_outside();
-    transfers_.upload(target.buffer(), source, size);
+    staging_.upload(target.buffer(), source, size);
     join_outside();  // the lock was released, so `outstanding` may have come before the last copy
 }
 
@@ -157,7 +157,7 @@ void Runtime::download(const Block& source, std::size_t offset, void* target, st
     ++tally().waits;
     tally().bytes_copied += static_cast<std::int64_t>(size);
     join_outside();
-    transfers_.download(source.buffer(), offset, target, size);
+    staging_.download(source.buffer(), offset, target, size);
 }
 
 cl::Mapping Runtime::map(const Block& block) {
@@ -216,7 +216,7 @@ void Runtime::join_outside() {
 // Nothing tells which values the command was to write. A user's queue is the user's to look after.
 void Runtime::throw_if_failed() const {
     const cl_int status = queue_.core().failure;
-    if (is_users_ || status == CL_SUCCESS) return;
+    if (has_users_queue_ || status == CL_SUCCESS) return;
     throw cl::Error(
         status, "an earlier command",
         text("the arrays on {} are lost, so start the process again", queue_.core().device_name));

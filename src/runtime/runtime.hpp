@@ -5,24 +5,24 @@
 #include <string>
 #include <vector>
 
-#include "cl/kernel_builder.hpp"
 #include "frit/cl/kernel.hpp"
+#include "runtime/kernel_builder.hpp"
 #include "runtime/pool.hpp"
-#include "runtime/transfers.hpp"
+#include "runtime/staging.hpp"
 
 namespace frit::runtime {
 
 /// A device at work. Hold the engine lock; calls that wait or build release it meanwhile.
 class Runtime {
 public:
-    /// On a queue that `is_users`, every launch has an event, so `outstanding` needs no marker.
-    explicit Runtime(cl::Queue queue, bool is_users = false);
+    /// On a user's queue every launch has an event, so `outstanding` needs no marker.
+    explicit Runtime(cl::Queue queue, bool has_users_queue = false);
 
     const cl::Device& device() const { return queue_.device(); }
     cl::Context context() const { return queue_.context(); }
     bool is_in(const cl::Context& context) const;
     const cl::Queue& queue() const { return queue_; }
-    bool is_users() const { return is_users_; }
+    bool has_users_queue() const { return has_users_queue_; }
     /// Whether the device is the host's own processor, so that a mapped buffer is plain memory.
     bool is_host() const { return is_host_; }
     Pool& pool() { return pool_; }
@@ -38,7 +38,7 @@ public:
                 std::span<const cl::Argument> arguments);
     /// Hands the enqueued commands to the device.
     void submit() {
-        if (!is_users_) queue_.flush();  // else a wait for one of the events does
+        if (!has_users_queue_) queue_.flush();  // else a wait for one of the events does
     }
     /// Waits while too many launches are in flight.
     void throttle();
@@ -78,16 +78,16 @@ private:
     void launched(cl::Event done);
 
     const cl::Queue queue_;
-    const bool is_users_;
+    const bool has_users_queue_;
     const bool is_in_order_;
     const bool is_host_;
     Pool pool_;
-    Transfers transfers_;
+    Staging staging_;
     cl::KernelBuilder builder_;
     std::uint64_t launches_ = 0;
-    std::deque<cl::Event> milestones_;
+    std::deque<cl::Event> milestones_;  ///< the events of every 256th launch
     cl::Event adoption_mark_;
-    std::int64_t bytes_adopted_ = 0;  ///< since that mark  ///< of every so many launches
+    std::int64_t bytes_adopted_ = 0;  ///< since that mark
     cl::Event latest_;                ///< ends after all work, unless there are new commands
     std::vector<cl::Queue> sharers_;  ///< that the next command waits for
     bool has_new_commands_ = false;

@@ -1,7 +1,7 @@
 #include "frit/cl.hpp"
 
-#include "cl/options.hpp"
-#include "cl/source_text.hpp"
+#include "cl/building/options.hpp"
+#include "cl/building/source_text.hpp"
 #include "frit/stats.hpp"
 #include "support.hpp"
 
@@ -60,11 +60,11 @@ TEST_F(OwnKernels, ReleaseCountsForEveryCopy) {
 TEST_F(OwnKernels, ACopyHoldsTheOwnerOfItsHostMemory) {
     auto values = std::make_shared<std::vector<float>>(3, 7.0F);
     const std::weak_ptr<void> alive = values;
-    const UserEvent gate(queue.context());
-    copy(queue, {out, {4}}, HostMemory(values->data(), 8, values), {}, {gate});
+    const UserEvent user_event(queue.context());
+    copy(queue, {out, {4}}, HostMemory(values->data(), 8, values), {}, {user_event});
     values.reset();
     EXPECT_FALSE(alive.expired());
-    gate.set_status(CL_COMPLETE);
+    user_event.set_status(CL_COMPLETE);
     EXPECT_EQ(read(out)[2], 7);
     EXPECT_TRUE(alive.expired());
 }

@@ -6,8 +6,8 @@
 #include <cstdlib>
 #include <random>
 
+#include "cuda/translator.hpp"
 #include "cupy/parameters.hpp"
-#include "cupy/translator.hpp"
 #include "frit/cl/error.hpp"
 #include "support/text.hpp"
 

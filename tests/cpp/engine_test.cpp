@@ -3,8 +3,8 @@
 #include "array/creation.hpp"
 #include "array/elementwise.hpp"
 #include "array/host.hpp"
-#include "array/random.hpp"
-#include "array/reductions.hpp"
+#include "numpy/random.hpp"
+#include "numpy/reductions.hpp"
 #include "support.hpp"
 #include "support/lock.hpp"
 
@@ -15,7 +15,7 @@ class OwnEngine : public testing::Test {
 protected:
     void pretend(const std::function<void(codegen::Target&)>& change) {
         const EngineLock lock;
-        codegen::Target target = engine.evaluator().target();
+        codegen::Target target = engine.target();
         target.has_shuffles = false;
         change(target);
         engine.evaluator().configure(target, plan::Fusion::always);
@@ -36,7 +36,7 @@ protected:
 
 TEST_F(OwnEngine, RunsWithSmallWorkGroups) {
     pretend([](codegen::Target& target) {
-        target.shape = codegen::Shape::gpu;
+        target.style = codegen::Style::gpu;
         target.largest_group = 64;
     });
     expect_right_rows(9, 1001);
@@ -46,7 +46,7 @@ TEST_F(OwnEngine, RunsWithSmallWorkGroups) {
 TEST_F(OwnEngine, RunsWithOtherVectorWidthsAndCoreCounts) {
     for (const int width : {4, 16}) {
         pretend([&](codegen::Target& target) {
-            target.shape = codegen::Shape::cpu;
+            target.style = codegen::Style::cpu;
             target.vector_width = width;
             target.compute_units = 4 * width;
         });
@@ -58,7 +58,7 @@ TEST_F(OwnEngine, RunsWithOtherVectorWidthsAndCoreCounts) {
 // The source is read too, since only PoCL 3.1 on a processor with AVX-512 gives wrong numbers.
 TEST_F(OwnEngine, PowersAndRemaindersTakeFourDoublesAtATime) {
     pretend([](codegen::Target& target) {
-        target.shape = codegen::Shape::cpu;
+        target.style = codegen::Style::cpu;
         target.vector_width = 16;
     });
     const NDArray x = arange(engine, -32, 32, 1, DType::float64);

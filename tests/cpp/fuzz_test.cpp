@@ -3,11 +3,11 @@
 #include <fstream>
 #include <random>
 
-#include "cl/const_casts.hpp"
-#include "cl/disk_cache.hpp"
-#include "cl/options.hpp"
-#include "cl/program_cache.hpp"
-#include "cl/typedefs.hpp"
+#include "cl/building/const_casts.hpp"
+#include "cl/building/options.hpp"
+#include "cl/building/program_cache.hpp"
+#include "cl/building/typedefs.hpp"
+#include "cl/driver/disk_cache.hpp"
 #include "support.hpp"
 #include "support/settings.hpp"
 #include "support/text.hpp"

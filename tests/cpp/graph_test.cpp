@@ -1,6 +1,6 @@
 #include "graph/graph.hpp"
 
-#include "array/pacer.hpp"
+#include "engine/flush_schedule.hpp"
 #include "support.hpp"
 
 namespace frit::graph {
@@ -26,26 +26,27 @@ TEST(Graph, CountsMemoryThatOnlyRecipesHold) {
     Graph graph;
     Handle source = graph.add_stored(DType::float32, {4}, pool.allocate(16));
     const Handle user = negate(graph, source);
-    EXPECT_EQ(graph.hoarded_bytes(), 0);
+    EXPECT_EQ(graph.retained_bytes(), 0);
     source = {};
-    EXPECT_EQ(graph.hoarded_bytes(), 16);
+    EXPECT_EQ(graph.retained_bytes(), 16);
     graph.store(*user, pool.allocate(16));
-    EXPECT_EQ(graph.hoarded_bytes(), 0);
+    EXPECT_EQ(graph.retained_bytes(), 0);
     EXPECT_GT(pool.idle_bytes(), 0U);
 }
 
-TEST(Pacer, CutsEveryLoopAtOnePlaceAndInTime) {
+TEST(FlushSchedule, FlushesEveryLoopAtOnePlaceAndInTime) {
     for (const int period : {1, 7, 33, 100, 499}) {
-        array::Pacer pacer;
-        std::vector<int> cuts;
+        engine::FlushSchedule schedule;
+        std::vector<int> flushes;
         std::int64_t pending = 0;
         for (int step = 0; step < 20000; ++step, ++pending) {
-            ASSERT_LE(pending, 2 * array::Pacer::usual_limit);
-            if (!pacer.must_cut(pending, step % period)) continue;
-            cuts.push_back(step % period);
-            pacer.after_cut(pending = 0);
+            ASSERT_LE(pending, 2 * engine::FlushSchedule::usual_limit);
+            if (!schedule.must_flush(pending, step % period)) continue;
+            flushes.push_back(step % period);
+            schedule.after_flush(pending = 0);
         }
-        EXPECT_EQ(std::count(cuts.begin(), cuts.end(), cuts.at(0)), std::ssize(cuts)) << period;
+        EXPECT_EQ(std::count(flushes.begin(), flushes.end(), flushes.at(0)), std::ssize(flushes))
+            << period;
     }
 }
 

@@ -1,6 +1,6 @@
 #include <fstream>
 
-#include "cl/kernel_builder.hpp"
+#include "runtime/kernel_builder.hpp"
 #include "support.hpp"
 
 namespace frit::cl {

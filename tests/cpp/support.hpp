@@ -6,7 +6,7 @@
 #include <filesystem>
 #include <string>
 
-#include "array/engine.hpp"
+#include "engine/engine.hpp"
 
 namespace frit::tests {
 

@@ -39,10 +39,10 @@ def bytes_in_use():
 
 
 @contextlib.contextmanager
-def closed_gate(context):
+def unset_user_event(context):
     """A user event that is set at the end of the block, also after a failure."""
-    gate = cl.UserEvent(context)
+    user_event = cl.UserEvent(context)
     try:
-        yield gate
+        yield user_event
     finally:
-        gate.set_status(COMPLETE)
+        user_event.set_status(COMPLETE)

@@ -22,10 +22,10 @@ os.environ.setdefault("POCL_CACHE_DIR", str(Path(__file__).parents[2] / "build" 
 
 
 def pytest_generate_tests(metafunc):
-    from support import KERNEL_SHAPES  # it starts the drivers, so it comes after the settings
+    from support import KERNEL_STYLES  # it starts the drivers, so it comes after the settings
 
-    if "kernel_shape" in metafunc.fixturenames:
-        metafunc.parametrize("kernel_shape", KERNEL_SHAPES, indirect=True)
+    if "kernel_style" in metafunc.fixturenames:
+        metafunc.parametrize("kernel_style", KERNEL_STYLES, indirect=True)
 
 
 def pytest_collection_finish():
@@ -34,7 +34,7 @@ def pytest_collection_finish():
 
 @pytest.fixture(autouse=True)
 def fresh_engine():
-    """Earlier tests leave no pending work, and no forced shape."""
+    """Earlier tests leave no pending work, and no forced style."""
     gc.collect()
     _core.configure()
 
@@ -62,9 +62,9 @@ def placed(place, monkeypatch):
 
 
 @pytest.fixture
-def kernel_shape(request):
-    """Runs the test on fused kernels of each shape."""
-    _core.configure(shape=request.param, fusion="always")
+def kernel_style(request):
+    """Runs the test on fused kernels of each style."""
+    _core.configure(style=request.param, fusion="always")
     return request.param
 
 
@@ -97,8 +97,8 @@ def build(context, tmp_path_factory):
 
 
 @pytest.fixture
-def shaped_queue(kernel_shape, queue):
-    """A queue whose arrays and snippets use kernels of each shape."""
+def styled_queue(kernel_style, queue):
+    """A queue whose arrays and snippets use kernels of each style."""
     return queue
 
 

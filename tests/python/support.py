@@ -15,8 +15,8 @@ from frit import _core
 
 INTEGERS = [f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)]
 FLOATS = ["float16", "float32", "float64"]
-# The CPU shape keeps large arrays for each work-item, for which a GPU would set gigabytes aside.
-KERNEL_SHAPES = ["cpu", "gpu"] if frit.default_device().type == "cpu" else ["gpu"]
+# The CPU style keeps large arrays for each work-item, for which a GPU would set gigabytes aside.
+KERNEL_STYLES = ["cpu", "gpu"] if frit.default_device().type == "cpu" else ["gpu"]
 UFUNCS = [
     name for name, f in vars(_core.numpy).items() if isinstance(f, numpy.ufunc) and name != "matmul"
 ]

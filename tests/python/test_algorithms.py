@@ -19,11 +19,11 @@ def kept(out, count, event):
     return out.get()[: count.get()]
 
 
-def test_selections_keep_their_order(shaped_queue):
+def test_selections_keep_their_order(styled_queue):
     limit = [("limit", np.int32(300))]
     for size in SIZES:
         host = numbers(size)
-        x = cla.to_device(shaped_queue, host)
+        x = cla.to_device(styled_queue, host)
         low, high = host[host < 300], host[host >= 300]
         assert_array_equal(kept(*algorithm.copy_if(x, "ary[i] < limit", limit)), low)
         assert_array_equal(kept(*algorithm.remove_if(x, "ary[i] < limit", limit)), high)
@@ -33,19 +33,19 @@ def test_selections_keep_their_order(shaped_queue):
         assert_array_equal(rest.get()[: high.size], high)
 
 
-def test_unique_drops_equal_neighbours(shaped_queue):
+def test_unique_drops_equal_neighbours(styled_queue):
     for size in SIZES:
         host = numbers(size, 6)
-        got = algorithm.unique(cla.to_device(shaped_queue, host), "a / 2 == b / 2")
+        got = algorithm.unique(cla.to_device(styled_queue, host), "a / 2 == b / 2")
         assert_array_equal(kept(*got), host[np.diff(host // 2, prepend=-1) != 0])
 
 
 @pytest.mark.parametrize("key_bits", [5, None])
-def test_radix_sort_is_stable_by_the_keys_low_bits(context, shaped_queue, key_bits):
+def test_radix_sort_is_stable_by_the_keys_low_bits(context, styled_queue, key_bits):
     sort = algorithm.RadixSort(context, "int *x, float *y, int k", "x[i] ^ k", ["x", "y"])
     for size in SIZES:
         host, places = numbers(size, 2**30), np.arange(size, dtype=np.float32)
-        given = [cla.to_device(shaped_queue, each) for each in (host, places)]
+        given = [cla.to_device(styled_queue, each) for each in (host, places)]
         (x, y), _ = sort(*given, 21, key_bits=key_bits)
         order = np.argsort((host ^ 21) % 2 ** (key_bits or 30), kind="stable")
         assert_array_equal(x.get(), host[order])
@@ -80,7 +80,7 @@ void generate(LIST_ARG_DECL USER_ARG_DECL index_type i) {
 
 
 @pytest.mark.parametrize("without_empty", [False, True])
-def test_lists_of_lists(context, shaped_queue, without_empty):
+def test_lists_of_lists(context, styled_queue, without_empty):
     builder = algorithm.ListOfListsBuilder(
         context,
         [("divisor", np.int32), ("share", np.float32)],
@@ -90,7 +90,7 @@ def test_lists_of_lists(context, shaped_queue, without_empty):
         eliminate_empty_output_lists=without_empty,
     )
     host = numbers(3000, 40)
-    built, _ = builder(shaped_queue, host.size, cla.to_device(shaped_queue, host))
+    built, _ = builder(styled_queue, host.size, cla.to_device(styled_queue, host))
     expected = [[d for d in range(2, each) if each % d == 0] for each in host]
     divisors = built["divisor"]
     if without_empty:

@@ -10,7 +10,7 @@ from frit import _core
 from support import counting, output_of, uniform
 
 
-def test_new_shapes_offsets_and_scalars_compile_nothing(kernel_shape):
+def test_new_shapes_offsets_and_scalars_compile_nothing(kernel_style):
     host = uniform((200, 200))
     x = np.array(host)
     choose = numpy.random.default_rng(0)

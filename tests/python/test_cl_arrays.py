@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import frit
 import frit.cl as cl
 import frit.numpy as np
-from cl_support import BASIC, buffer_of, closed_gate, read
+from cl_support import BASIC, buffer_of, read, unset_user_event
 from support import assert_same, counting
 
 
@@ -88,8 +88,8 @@ def test_the_kernel_sees_c_order(program, queue):
 def test_lazy_work_waits_for_a_kernel_and_its_memory_is_not_reused_early(program, queue):
     out = np.zeros(5000, np.float32)
     frit.compute(out, out + 1, np.full(5000, 9, np.float32))
-    with closed_gate(queue.context) as gate:
-        program.add(queue, out.shape, None, out, floats(5000), floats(5000), wait_for=[gate])
+    with unset_user_event(queue.context) as user_event:
+        program.add(queue, out.shape, None, out, floats(5000), floats(5000), wait_for=[user_event])
         later, other = out + 1, np.full(5000, 9, np.float32)
         frit.compute(later, other)
     assert_same(later, 2 * floats(5000, numpy) + 1)

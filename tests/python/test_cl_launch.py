@@ -5,7 +5,7 @@ import pytest
 
 import frit
 import frit.cl as cl
-from cl_support import BASIC, COMPLETE, buffer_of, closed_gate, read
+from cl_support import BASIC, COMPLETE, buffer_of, read, unset_user_event
 from support import counting
 
 SHAPES = """
@@ -72,8 +72,8 @@ def test_a_wrong_call_is_explained(build, queue):
 def test_events_order_commands_across_queues(build, context, properties):
     program, x = build(BASIC), buffer_of(context, [0])
     first, second = (cl.CommandQueue(context, properties=properties) for _ in range(2))
-    with closed_gate(context) as gate:
-        filled = program.fill(first, (1,), None, x, 3, wait_for=[gate])
+    with unset_user_event(context) as user_event:
+        filled = program.fill(first, (1,), None, x, 3, wait_for=[user_event])
         cl.enqueue_barrier(second, wait_for=[cl.enqueue_marker(first, wait_for=[filled])])
         doubled = program.twice(second, (1,), None, x)
         assert doubled.command_execution_status > COMPLETE
@@ -93,8 +93,8 @@ def test_waiting_for_a_failed_event_raises(context):
 
 def test_a_callback_runs_after_its_event_is_dropped_and_may_use_the_device(queue):
     x, heard = buffer_of(queue.context, [4]), queues.SimpleQueue()
-    with closed_gate(queue.context) as gate:
-        marker = cl.enqueue_marker(queue, wait_for=[gate])
+    with unset_user_event(queue.context) as user_event:
+        marker = cl.enqueue_marker(queue, wait_for=[user_event])
         marker.set_callback(COMPLETE, lambda status: heard.put((status, read(queue, x))))
         del marker
         assert heard.empty()
@@ -144,9 +144,9 @@ def test_a_profile_splits_the_elapsed_time(build, queue):
 
 
 def test_one_callback_may_wait_for_another(queue):
-    gate, heard = cl.UserEvent(queue.context), queues.SimpleQueue()
-    cl.enqueue_marker(queue).set_callback(COMPLETE, lambda status: heard.put(gate.wait()))
-    cl.enqueue_marker(queue).set_callback(COMPLETE, gate.set_status)
+    user_event, heard = cl.UserEvent(queue.context), queues.SimpleQueue()
+    cl.enqueue_marker(queue).set_callback(COMPLETE, lambda status: heard.put(user_event.wait()))
+    cl.enqueue_marker(queue).set_callback(COMPLETE, user_event.set_status)
     assert heard.get(timeout=60) is None
 
 

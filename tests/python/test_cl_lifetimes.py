@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import frit.cl as cl
-from cl_support import BASIC, COMPLETE, buffer_of, bytes_in_use, closed_gate, read
+from cl_support import BASIC, COMPLETE, buffer_of, bytes_in_use, read, unset_user_event
 from support import output_of, run_python
 
 PRELUDE = f"""
@@ -91,8 +91,8 @@ def test_release_in_any_order_with_work_pending(context, tmp_path):
         queue, x = cl.CommandQueue(own), buffer_of(own, [21])
         program = cl.Program(own, BASIC).build(cache_dir=tmp_path)
         kernel, result = program.twice, np.zeros(1, np.float32)
-        with closed_gate(own) as gate:
-            kernel(queue, (1,), None, x, wait_for=[gate])
+        with unset_user_event(own) as user_event:
+            kernel(queue, (1,), None, x, wait_for=[user_event])
             done = cl.enqueue_copy(queue, result, x, is_blocking=False)
             for index in order:
                 (own, queue, x, program, kernel)[index].release()
@@ -112,8 +112,8 @@ def test_what_depends_on_a_released_object_goes_on_working(build, context, queue
 def test_host_memory_outlives_its_dropped_event_and_no_longer(queue):
     target, host = buffer_of(queue.context, [0] * 1000), np.full(1000, 7, np.float32)
     alive = weakref.ref(host)
-    with closed_gate(queue.context) as gate:
-        cl.enqueue_copy(queue, target, host, is_blocking=False, wait_for=[gate])
+    with unset_user_event(queue.context) as user_event:
+        cl.enqueue_copy(queue, target, host, is_blocking=False, wait_for=[user_event])
         del host
         gc.collect()
         assert alive() is not None
@@ -125,7 +125,7 @@ def test_host_memory_outlives_its_dropped_event_and_no_longer(queue):
 @pytest.mark.parametrize("downloads", [True, False])
 def test_dropping_the_event_of_a_copy_waits_for_it(build, queue, downloads):
     memory, host = buffer_of(queue.context, [0]), np.zeros(1, np.float32)
-    with closed_gate(queue.context):  # it holds up nothing, and so changes nothing
+    with unset_user_event(queue.context):  # it holds up nothing, and so changes nothing
         slow = build(BASIC).spin(queue, (1,), None, memory, 3 * 10**7)
         cl.enqueue_copy(queue, *(host, memory)[:: 1 if downloads else -1], is_blocking=False)
         assert host[0] == (2 if downloads else 0)
@@ -136,8 +136,8 @@ def test_dropping_the_event_of_a_copy_waits_for_it(build, queue, downloads):
 
 def test_a_dropped_copy_does_not_wait_for_a_user_event_behind_another_queue(queue):
     other, host = cl.CommandQueue(queue.context), np.zeros(1, np.float32)
-    with closed_gate(queue.context) as gate:
-        cl.enqueue_barrier(queue, wait_for=[cl.enqueue_marker(other, wait_for=[gate])])
+    with unset_user_event(queue.context) as user_event:
+        cl.enqueue_barrier(queue, wait_for=[cl.enqueue_marker(other, wait_for=[user_event])])
         cl.enqueue_copy(queue, host, buffer_of(queue.context, [3]), is_blocking=False)
         assert host[0] == 0
     queue.finish()
@@ -148,9 +148,9 @@ def test_a_copy_lets_go_of_host_memory_when_it_has_been_waited_for(queue):
     target, host = buffer_of(queue.context, [0]), bytearray(4)
     cl.enqueue_copy(queue, host, target)
     host.append(0)
-    with closed_gate(queue.context) as gate:
+    with unset_user_event(queue.context) as user_event:
         done = cl.enqueue_copy(
-            queue, host, target, byte_count=4, is_blocking=False, wait_for=[gate]
+            queue, host, target, byte_count=4, is_blocking=False, wait_for=[user_event]
         )
         assert done.get_ward() is host
         with pytest.raises(BufferError):
@@ -165,8 +165,8 @@ def test_used_host_memory_outlives_its_buffer_while_work_is_pending(queue):
     source = cl.Buffer(queue.context, cl.mem_flags.USE_HOST_PTR, hostbuf=host)
     assert source.hostbuf is host
     alive = weakref.ref(host)
-    with closed_gate(queue.context) as gate:
-        cl.enqueue_copy(queue, target, source, wait_for=[gate])
+    with unset_user_event(queue.context) as user_event:
+        cl.enqueue_copy(queue, target, source, wait_for=[user_event])
         source.release()
         del host
         gc.collect()
@@ -180,13 +180,13 @@ def test_used_host_memory_outlives_its_buffer_while_work_is_pending(queue):
 )
 def test_ctrl_c_interrupts_a_wait_and_the_process_goes_on(wait):
     script = f"""
-gate = cl.UserEvent(context)
-held = cl.enqueue_marker(queue, wait_for=[gate])
+user_event = cl.UserEvent(context)
+held = cl.enqueue_marker(queue, wait_for=[user_event])
 try:
     threading.Timer(0.1, os.kill, [os.getpid(), signal.SIGINT]).start()
     {wait}
 except KeyboardInterrupt:
-    gate.set_status(0)
+    user_event.set_status(0)
     queue.finish()
     print("interrupted")
 """

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import frit.cl as cl
-from cl_support import BASIC, bytes_in_use, closed_gate, read
+from cl_support import BASIC, bytes_in_use, read, unset_user_event
 from frit.cl import tools
 
 READ_WRITE = cl.svm_mem_flags.READ_WRITE
@@ -42,8 +42,8 @@ def test_opaque_shared_memory(queue):
 def test_shared_memory_is_freed_only_after_its_commands(build, queue, user):
     before, program = bytes_in_use(), build(BASIC)
     shared = cl.SVMAllocation(queue.context, 64, 0, READ_WRITE)
-    with closed_gate(queue.context) as gate:
-        cl.enqueue_barrier(queue, wait_for=[gate])
+    with unset_user_event(queue.context) as user_event:
+        cl.enqueue_barrier(queue, wait_for=[user_event])
         {
             "kernel": lambda: program.fill(queue, (16,), None, shared, 1),
             "fill": lambda: cl.enqueue_svm_memfill(queue, shared, np.float32(1)),

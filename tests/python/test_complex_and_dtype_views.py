@@ -53,7 +53,7 @@ def test_promotion():
         assert (np.ones(1, dtype) * other).dtype == (numpy.ones(1, dtype) * other).dtype
 
 
-def test_a_chain_is_one_kernel(kernel_shape):
+def test_a_chain_is_one_kernel(kernel_style):
     host = (uniform(10_001) * 8).astype(int) + 1j * (uniform(10_001, seed=1) * 8).astype(int)
 
     def program(np, z):

@@ -123,7 +123,7 @@ def test_impossible_shapes_are_refused(shape, words):
         np.zeros(shape)
 
 
-def test_more_elements_than_32_bits_count(kernel_shape):
+def test_more_elements_than_32_bits_count(kernel_style):
     size = 2**31 + 8
     assert int(np.arange(size).max()) == size - 1
 

@@ -65,7 +65,7 @@ def test_get_array_module():
 
 
 @pytest.mark.parametrize("decorator", [cp.fuse, cp.fuse(), cp.fuse(kernel_name="f")])
-def test_a_fused_function_is_one_kernel(kernel_shape, decorator):
+def test_a_fused_function_is_one_kernel(kernel_style, decorator):
     host = uniform(100)
     x = cp.asarray(host)
     with counting() as used:

@@ -30,7 +30,7 @@ def whole(*shape, dtype="float32"):
         "(a + 1)[2], np.broadcast_to(a[0, 0] * 2, (5, 70))",
     ],
 )
-def test_views_broadcast(kernel_shape, views):
+def test_views_broadcast(kernel_style, views):
     host = whole(4, 5, 70)
     x, y = eval(views, {"a": host, "np": numpy})
     got = squared_difference(*eval(views, {"a": cp.asarray(host), "np": cp}))
@@ -38,7 +38,7 @@ def test_views_broadcast(kernel_shape, views):
     assert got.flags.c_contiguous
 
 
-def test_many_elements(kernel_shape):
+def test_many_elements(kernel_style):
     x, y = whole(1001, 303), whole(303)
     assert_same(squared_difference(cp.asarray(x), cp.asarray(y)), (x - y) ** 2)
 
@@ -85,7 +85,7 @@ def test_what_a_call_returns():
         "2, a.T[1:]",
     ],
 )
-def test_an_output_is_updated_from_the_inputs_as_they_were(kernel_shape, views, dtype):
+def test_an_output_is_updated_from_the_inputs_as_they_were(kernel_style, views, dtype):
     host = whole(6, 6, dtype=dtype)
     array = cp.asarray(host)
     add_to(*eval(views, {"a": array}))
@@ -94,7 +94,7 @@ def test_an_output_is_updated_from_the_inputs_as_they_were(kernel_shape, views, 
     assert_same(array, host)
 
 
-def test_a_write_is_ordered_with_lazy_work(kernel_shape):
+def test_a_write_is_ordered_with_lazy_work(kernel_style):
     host = whole(10000)
     array = cp.asarray(host) + 1
     twin, doubled, total, view = array.copy(), array * 2, array.sum(), array[5:]
@@ -131,14 +131,14 @@ def test_parts_of_complex_arrays_are_arguments():
     assert_same(array, host + 1j * host.real)
 
 
-def test_elements_that_are_skipped_keep_their_values(kernel_shape):
+def test_elements_that_are_skipped_keep_their_values(kernel_style):
     kernel = cp.ElementwiseKernel(
         "T x", "T y", "if (x == 0) continue; y = 7; if (x == 1) return; y = 9;"
     )
     assert_same(kernel(cp.arange(4), cp.full(4, 5)), numpy.array([5, 7, 9, 9]))
 
 
-def test_raw_arguments_count_elements_in_c_order(kernel_shape):
+def test_raw_arguments_count_elements_in_c_order(kernel_style):
     reverse = cp.ElementwiseKernel("T x, raw T y", "T z", "z = x + y[_ind.size() - i - 1]")
     host = whole(4, 6)
     array = cp.asarray(host)
@@ -147,7 +147,7 @@ def test_raw_arguments_count_elements_in_c_order(kernel_shape):
     assert_same(array[2], host[0] + host[2, ::-1])
 
 
-def test_raw_arguments_alone_need_a_size(kernel_shape):
+def test_raw_arguments_alone_need_a_size(kernel_style):
     kernel = cp.ElementwiseKernel("raw T x", "raw T y", "y[i] = x[x.size() - 1] + x.shape()[1] + i")
     out = cp.zeros(10, "int32")
     kernel(cp.arange(6, dtype="int32").reshape(2, 3), out[::2], size=3)
@@ -158,7 +158,7 @@ def test_raw_arguments_alone_need_a_size(kernel_shape):
 
 
 @pytest.mark.parametrize("dtype", ["int32", "uint64", "float32", "float64"])
-def test_atomic_add(kernel_shape, dtype):
+def test_atomic_add(kernel_style, dtype):
     places = whole(100_000, dtype="int64")
     histogram = cp.ElementwiseKernel("int64 place", "raw T counts", "atomicAdd(&counts[place], 1)")
     counts = histogram(cp.asarray(places), cp.zeros(9, dtype))
@@ -189,7 +189,7 @@ def test_cudas_functions_take_mixed_arguments(dtype):
         assert_allclose(got.get(), expected, 1e-5, 1e-6, err_msg=source)
 
 
-def test_preamble_options_and_the_texts_around_the_loop(kernel_shape):
+def test_preamble_options_and_the_texts_around_the_loop(kernel_style):
     kernel = cp.ElementwiseKernel(
         "raw T kernel, T half",
         "T y, raw int32 count",

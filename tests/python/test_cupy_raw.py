@@ -24,7 +24,7 @@ def whole(*shape, dtype="float32"):
 
 
 @pytest.mark.parametrize("code", [SAXPY, OPENCL_SAXPY], ids=["cuda", "opencl"])
-def test_views_are_written_in_order_with_lazy_work(kernel_shape, code):
+def test_views_are_written_in_order_with_lazy_work(kernel_style, code):
     saxpy = cp.RawKernel(code, "saxpy")
     host = whole(3, 1000)
     array = cp.asarray(host) + 0

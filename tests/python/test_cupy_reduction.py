@@ -15,7 +15,7 @@ def whole(*shape):
 
 @pytest.mark.parametrize("keepdims", [False, True])
 @pytest.mark.parametrize("axis", [None, 0, 1, -1, (0, 2), (2, 1), ()])
-def test_axes_of_broadcast_views(kernel_shape, axis, keepdims):
+def test_axes_of_broadcast_views(kernel_style, axis, keepdims):
     x, y = whole(70, 6, 40), whole(6, 1)
     got = inner(cp.asarray(x)[::-1, :, 3:], cp.asarray(y), axis=axis, keepdims=keepdims)
     assert_same(got, numpy.asarray((x[::-1, :, 3:] * y).sum(axis, keepdims=keepdims)))
@@ -24,21 +24,21 @@ def test_axes_of_broadcast_views(kernel_shape, axis, keepdims):
 @pytest.mark.parametrize(
     "shape", [(1, 300_001), (300_001, 2), (3000, 100), (100, 3000), (1, 1), (0, 3), (3, 0)]
 )
-def test_long_short_and_empty_lines(kernel_shape, shape):
+def test_long_short_and_empty_lines(kernel_style, shape):
     x = whole(*shape)
     for axis in (0, 1):
         assert_same(inner(cp.asarray(x), 3, axis=axis), 3 * x.sum(axis))
 
 
 @pytest.mark.parametrize(("dtype", "rtol"), [("float16", 1e-3), ("float32", 1e-6)])
-def test_floats_are_summed_accurately(kernel_shape, dtype, rtol):
+def test_floats_are_summed_accurately(kernel_style, dtype, rtol):
     x = uniform(1 << 20).astype(dtype)
     got = norm(cp.asarray(x))
     assert (got.dtype, got.shape) == (x.dtype, ())
     assert_allclose(got.get(), numpy.linalg.norm(x.astype(float)), rtol)
 
 
-def test_outputs_may_be_given_and_be_the_input(kernel_shape):
+def test_outputs_may_be_given_and_be_the_input(kernel_style):
     host = whole(40, 40)
     array = cp.asarray(host)
     row = array[3]
@@ -49,7 +49,7 @@ def test_outputs_may_be_given_and_be_the_input(kernel_shape):
     assert_same(array[:, 0], host.sum(1))
 
 
-def test_several_outputs_the_sizes_and_a_wider_type(kernel_shape):
+def test_several_outputs_the_sizes_and_a_wider_type(kernel_style):
     kernel = cp.ReductionKernel(
         "int8 x, float64 scale",
         "int64 total, float64 mean",
@@ -65,7 +65,7 @@ def test_several_outputs_the_sizes_and_a_wider_type(kernel_shape):
     assert_same(mean, 2 * host.mean(1))
 
 
-def test_bools_and_raw_arguments(kernel_shape):
+def test_bools_and_raw_arguments(kernel_style):
     kernel = cp.ReductionKernel(
         "int64 place, raw T table", "bool y", "table[place] > 8", "a || b", "y = a", "false"
     )
@@ -74,7 +74,7 @@ def test_bools_and_raw_arguments(kernel_shape):
     assert_same(got, (table[places] > 8).any(1))
 
 
-def test_a_struct_is_folded(kernel_shape):
+def test_a_struct_is_folded(kernel_style):
     kernel = cp.ReductionKernel(
         "T x",
         "T y",
@@ -111,7 +111,7 @@ def test_errors_say_what_is_wrong():
 
 
 @pytest.mark.parametrize("length", [3, 40_000])
-def test_without_an_identity_a_fold_starts_with_an_element(kernel_shape, length):
+def test_without_an_identity_a_fold_starts_with_an_element(kernel_style, length):
     largest = cp.ReductionKernel("T x", "T y", "x - _j", "max(a, b)", "y = a", None)
     assert largest(cp.full((length, 2), -5.0), axis=0).tolist() == [-5, -6]
     with pytest.raises(ValueError, match="no identity"):

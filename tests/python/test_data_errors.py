@@ -11,7 +11,7 @@ import frit.cl as cl
 import frit.cl.array as cla
 import frit.cupy as cp
 import frit.numpy as np
-from cl_support import closed_gate
+from cl_support import unset_user_event
 from frit import nn, optim
 from frit.cl.algorithm import RadixSort
 from frit.nn import functional as F
@@ -276,8 +276,8 @@ def either_queue(request, queue):
 
 @contextlib.contextmanager
 def held_up(queue):
-    with closed_gate(queue.context) as gate, counting() as used:
-        cl.enqueue_barrier(queue, wait_for=[gate])
+    with unset_user_event(queue.context) as user_event, counting() as used:
+        cl.enqueue_barrier(queue, wait_for=[user_event])
         yield
     assert used.waits == 0
 
@@ -304,8 +304,8 @@ def test_a_held_up_queue_raises_later_and_once(either_queue, use, then):
     if then.startswith("checked"):
         either_queue.finish()
     next_call = getattr(result, then, lambda: write(x, x))
-    gate = closed_gate(x.context) if then.endswith("event") else contextlib.nullcontext()
-    with gate, pytest.raises(error, match=message):
+    user_event = unset_user_event(x.context) if then.endswith("event") else contextlib.nullcontext()
+    with user_event, pytest.raises(error, match=message):
         next_call()
     assert x.get().tolist() == list(range(10))
 
@@ -345,6 +345,6 @@ def test_late_checks_do_not_pile_up(queue):
                 queue.finish()
         return used.bytes_in_use
 
-    with closed_gate(queue.context):
+    with unset_user_event(queue.context):
         assert growth(1) > 0  # the one answer that nothing has looked at
         assert growth(200) <= 0

@@ -51,9 +51,9 @@ def test_parameters_broadcast_and_are_checked():
             bad()
 
 
-def test_a_seed_gives_one_stream_in_each_kernel_shape():
-    def draws(shape):
-        _core.configure(shape=shape)
+def test_a_seed_gives_one_stream_in_each_kernel_style():
+    def draws(style):
+        _core.configure(style=style)
         random = threefry(5)
         return random.permutation(3000).tolist(), random.poisson(30, 100).tolist()
 

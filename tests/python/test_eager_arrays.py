@@ -78,8 +78,8 @@ def assert_matches(got, expected):
     xp.sum(w), xp.min(m.T), xp.max(c[1:, ::2]), xp.sum(z), xp.cumsum(w), xp.sum(e)
     xp.dot(w, w[::-1]), xp.vdot(z, z[::-1]), xp.take(m, i)
 """)
-def test_it_gives_numpys_answer(source, shaped_queue):
-    got = outcome(source, {"xp": cla, **on_device(shaped_queue)})
+def test_it_gives_numpys_answer(source, styled_queue):
+    got = outcome(source, {"xp": cla, **on_device(styled_queue)})
     assert all(isinstance(each, cla.Array) or each is cla for each in got)
     assert_matches(got, outcome(source, {"xp": np, **hosts()}))
 

@@ -10,7 +10,7 @@ from numpy.testing import assert_array_equal
 import frit.cl as cl
 import frit.cl.array as cla
 import frit.numpy as lazy
-from cl_support import BASIC, COMPLETE, buffer_of, bytes_in_use, closed_gate, read
+from cl_support import BASIC, COMPLETE, buffer_of, bytes_in_use, read, unset_user_event
 from frit.cl import tools
 from support import counting
 
@@ -99,8 +99,8 @@ def test_work_on_another_queue_waits_for_the_arrays_events(context, queue):
     x = cla.zeros(queue, 100, np.float32)
     other = cl.CommandQueue(context)
     x.with_queue(other) + 1
-    with closed_gate(context) as gate:
-        x.fill(5, wait_for=[gate])
+    with unset_user_event(context) as user_event:
+        x.fill(5, wait_for=[user_event])
         y = x[10:].with_queue(other) + 1
         other.flush()
         assert y.events[-1].command_execution_status != COMPLETE
@@ -109,17 +109,17 @@ def test_work_on_another_queue_waits_for_the_arrays_events(context, queue):
 
 def test_no_operation_waits_for_the_arrays_events(context, queue):
     x, places = cla.to_device(queue, RAMP), cla.arange(queue, 2, dtype=np.int32)
-    with closed_gate(context) as gate:
-        x.events = [gate]
+    with unset_user_event(context) as user_event:
+        x.events = [user_event]
         x[places] = cla.take(x, places + 5)
         total = cla.sum(cla.cumsum(x[:3]))
     assert total.get() == 5 + 11 + 13
 
 
-def test_a_queues_first_scan_can_be_behind_a_gate(context, queue):
+def test_a_queues_first_scan_can_be_behind_a_user_event(context, queue):
     x = cla.to_device(queue, RAMP)
-    with closed_gate(context) as gate:
-        x.events = [gate]
+    with unset_user_event(context) as user_event:
+        x.events = [user_event]
         totals = cla.cumsum(x[:3])
     assert_array_equal(totals.get(), [0, 1, 3])
 
@@ -130,8 +130,8 @@ def test_memory_that_another_queue_reads_is_not_used_again(context, queue):
     target = cla.empty(other, x.shape, x.dtype)
     result = x + 1
     result.finish()
-    with closed_gate(context) as gate:
-        cl.enqueue_copy(other, target.data, result.data, wait_for=[gate])
+    with unset_user_event(context) as user_event:
+        cl.enqueue_copy(other, target.data, result.data, wait_for=[user_event])
         del result
         (x + 2).finish()
     assert_array_equal(target.get(), RAMP + 1)

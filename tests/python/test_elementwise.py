@@ -48,7 +48,7 @@ def computes_in(name, dtype):
 
 
 @pytest.mark.parametrize("dtype", DTYPES)
-def test_every_operation_on_notable_values(kernel_shape, dtype):
+def test_every_operation_on_notable_values(kernel_style, dtype):
     values = notable_values(dtype)
     host = numpy.repeat(values, len(values)), numpy.tile(values, len(values))
     device = [np.array(operand) for operand in host]
@@ -79,7 +79,7 @@ def test_zeros_have_numpys_signs(dtype):
 
 
 @pytest.mark.parametrize("source", DTYPES)
-def test_casts(kernel_shape, source):
+def test_casts(kernel_style, source):
     values = notable_values(source)
 
     def program(np, everything, in_range):
@@ -105,14 +105,14 @@ def test_float64_is_rounded_to_float16_once():
 
 
 @pytest.mark.parametrize("dtype", FLOATS)
-def test_fused_arithmetic_has_numpys_bits(kernel_shape, dtype):
+def test_fused_arithmetic_has_numpys_bits(kernel_style, dtype):
     def program(np, a, b, c):
         return a * b + c, np.sqrt(a / b - c * 0.1), a / 4 * 2, (a + 1) - 1
 
     check(program, *uniform((3, 20011)).astype(dtype))
 
 
-def test_narrow_integers_wrap_at_each_step(kernel_shape):
+def test_narrow_integers_wrap_at_each_step(kernel_style):
     def program(np, a):
         return (a + a) // 2, (a * 3).astype("int64"), a + 1 > a, abs(a) >= 0
 
@@ -121,7 +121,7 @@ def test_narrow_integers_wrap_at_each_step(kernel_shape):
 
 
 @pytest.mark.parametrize("dtype", ["float32", "float64"])
-def test_library_functions_give_the_same_bits_in_every_position(kernel_shape, dtype):
+def test_library_functions_give_the_same_bits_in_every_position(kernel_style, dtype):
     """Whole vectors, tails, strides, broadcasts and other neighbours all compute one function."""
     host = (uniform(1003) * 20).astype(dtype)
     host[::7] *= 1e6
@@ -150,7 +150,7 @@ def test_a_huge_neighbour_does_not_spoil_a_periodic_function():
     check(lambda np, x: [np.sin(x), np.cos(x), np.tan(x)], x, ulps=ULPS["tan"])
 
 
-def test_a_recomputed_value_equals_itself(kernel_shape):
+def test_a_recomputed_value_equals_itself(kernel_style):
     x = np.arange(1, 100001, dtype=np.float32)
     y = np.sin(x * 0.37 + 0.1) * x + 0.3
     assert (y == float(y.max())).any()

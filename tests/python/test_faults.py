@@ -14,7 +14,7 @@ import frit.cl as cl
 import frit.cl.array as cla
 import frit.numpy as np
 import shim
-from cl_support import closed_gate
+from cl_support import unset_user_event
 from frit import nn, optim
 from shim import INVALID_OPERATION, OUT_OF_MEMORY, OUT_OF_RESOURCES, failing, on_shim
 
@@ -218,15 +218,15 @@ def test_a_dropped_out_of_order_queue_outlives_its_commands():
 
 
 @on_shim({"is_gpu": 1})
-def test_new_memory_is_placed_before_a_closed_gate_opens():
+def test_new_memory_is_placed_before_a_user_event_is_set():
     queue = cl.CommandQueue(cl.create_some_context(interactive=False))
     x = cla.to_device(queue, GRID)
     with failing(0, name="Migrate"):
         kept = x + 1
     assert shim.read("calls") == 1
     signal.alarm(60)
-    with closed_gate(queue.context) as gate:
-        cl.enqueue_barrier(queue, wait_for=[gate])
+    with unset_user_event(queue.context) as user_event:
+        cl.enqueue_barrier(queue, wait_for=[user_event])
         with failing(0, name="Migrate"):
             doubled = x + kept
         assert shim.read("calls") == 1

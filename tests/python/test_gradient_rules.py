@@ -115,7 +115,7 @@ def test_layer_functions(source):
     F.cross_entropy(F.layer_norm(F.relu(F.linear(a, b, b[:, 0])), 36), np.arange(36))
     F.embedding(np.arange(300) % 7, a)
 """)
-def test_fused_and_tiled(kernel_shape, source):
+def test_fused_and_tiled(kernel_style, source):
     check_source(source, a=(36, 40), b=(36, 40))
 
 

@@ -73,7 +73,7 @@ def test_any_mixture_of_indices():
 
 
 @pytest.mark.parametrize("dtype", ["bool", "int16", "float16", "float32", "complex128"])
-def test_many_places_in_each_kernel_shape(kernel_shape, dtype):
+def test_many_places_in_each_kernel_style(kernel_style, dtype):
     def program(np, x, places):
         y, totals = x.copy(), np.zeros(50, x.dtype)
         y[places] = x[::-1][: len(places)]
@@ -84,7 +84,7 @@ def test_many_places_in_each_kernel_shape(kernel_shape, dtype):
     check(program, (uniform(20_003) * 3).astype(int).astype(dtype), places)
 
 
-def test_a_gather_fuses_with_its_users(kernel_shape):
+def test_a_gather_fuses_with_its_users(kernel_style):
     x, places = np.array(uniform(10_000)), np.array(numpy.arange(10_000)[::-1])
     with counting() as used:
         frit.compute(x[places] * 2 + x)
@@ -92,7 +92,7 @@ def test_a_gather_fuses_with_its_users(kernel_shape):
     assert used.kernels_launched == 1
 
 
-def test_an_array_gathers_from_itself(kernel_shape):
+def test_an_array_gathers_from_itself(kernel_style):
     def program(np, x):
         x[1:] = x[x[:-1]]
         x += x[x]
@@ -119,7 +119,7 @@ def test_a_masked_scalar_write_launches_nothing(dtype):
 @pytest.mark.parametrize(
     "key", [([3, 1, 3, -5],), (slice(2, 5), [0, 0]), ([1, 1], slice(None), [2, 2])]
 )
-def test_a_few_rows_that_repeat_are_written_in_order_without_a_sort(kernel_shape, key):
+def test_a_few_rows_that_repeat_are_written_in_order_without_a_sort(kernel_style, key):
     expected = uniform((8, 9, 200))
     x, values = np.array(expected), uniform(expected[key].shape) + 1
     with counting() as used:
@@ -133,7 +133,7 @@ def test_a_few_rows_that_repeat_are_written_in_order_without_a_sort(kernel_shape
 
 @pytest.mark.parametrize("run", [1, 5, 16, 37, 20_000])
 @pytest.mark.parametrize("share", [0.02, 0.5, 0.98])
-def test_a_mask_with_runs_selects_from_a_later_row(kernel_shape, run, share):
+def test_a_mask_with_runs_selects_from_a_later_row(kernel_style, run, share):
     host = uniform((2, 50_003))
     chosen = numpy.repeat(uniform(50_003) < share, run)[:50_003]
     x, mask = np.array(host), np.array(chosen)

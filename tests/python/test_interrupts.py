@@ -94,9 +94,9 @@ def test_the_copy_into_new_memory_is_interrupted_and_keeps_its_source_alive():
 @on_shim({"is_gpu": 1})
 def test_a_long_wait_for_a_gpu_does_not_rest_on_its_late_callbacks():
     queue = cl.CommandQueue(cl.create_some_context(interactive=False))
-    gate = cl.UserEvent(queue.context)
-    marker = cl.enqueue_marker(queue, wait_for=[gate])
-    threading.Timer(0.3, gate.set_status, [cl.command_execution_status.COMPLETE]).start()
+    user_event = cl.UserEvent(queue.context)
+    marker = cl.enqueue_marker(queue, wait_for=[user_event])
+    threading.Timer(0.3, user_event.set_status, [cl.command_execution_status.COMPLETE]).start()
     with failing(1, name="clSetEventCallback"):
         marker.wait()
     assert shim.read("calls") == 0

@@ -2,22 +2,39 @@ import re
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
+MOST_FILES_IN_A_FOLDER = 36
 
 
-def includes_of(folder):
-    """The first part of each path that is included in quotes, with the file that includes it."""
-    for path in sorted(folder.rglob("*.[ch]pp")):
-        for first in re.findall(r'#include "(\w+)/', path.read_text()):
-            yield first, str(path.relative_to(ROOT))
+def layers():
+    """The folders of `src`, from the lowest up, as the architecture's table lists them."""
+    return re.findall(r"^\| `src/([\w/]+)/`", (ROOT / "docs/architecture.md").read_text(), re.M)
 
 
-def test_a_layer_includes_only_those_above_it_in_the_manual():
-    layers = re.findall(r"^\| `src/(\w+)/`", (ROOT / "docs/architecture.md").read_text(), re.M)
-    assert sorted(layers) == sorted(folder.name for folder in (ROOT / "src").iterdir())
-    for place, layer in enumerate(layers):
-        allowed = {"frit", *layers[: place + 1]}
-        assert [each for each in includes_of(ROOT / "src" / layer) if each[0] not in allowed] == []
+def includes_of(paths):
+    """The folder of each header that is included in quotes, with the file that includes it."""
+    for path in sorted(paths):
+        for folder in re.findall(r'#include "([\w/]+)/[\w.]+"', path.read_text()):
+            yield folder, str(path.relative_to(ROOT))
+
+
+def test_the_manual_lists_every_folder_of_the_core():
+    folders = {path.parent.relative_to(ROOT / "src") for path in (ROOT / "src").rglob("*.[ch]pp")}
+    assert sorted(layers()) == sorted(map(str, folders))
+
+
+def test_a_layer_includes_only_the_layers_before_it():
+    order = layers()
+    for place, layer in enumerate(order):
+        allowed = {"frit", "frit/cl", *order[: place + 1]}
+        included = includes_of((ROOT / "src" / layer).glob("*.[ch]pp"))
+        assert [each for each in included if each[0] not in allowed] == []
+
+
+def test_no_layer_is_crowded():
+    sizes = {layer: len(list((ROOT / "src" / layer).glob("*.*"))) for layer in layers()}
+    assert {layer: size for layer, size in sizes.items() if size > MOST_FILES_IN_A_FOLDER} == {}
 
 
 def test_public_headers_include_nothing_private():
-    assert {first for first, _ in includes_of(ROOT / "include")} == {"frit"}
+    included = includes_of((ROOT / "include").rglob("*.hpp"))
+    assert {folder for folder, _ in included} == {"frit", "frit/cl"}

@@ -45,7 +45,7 @@ def test_a_cut_leaves_cheap_recipes_alone():
     assert float(recipes[4321].max()) == 4321
 
 
-def test_more_inputs_than_a_kernel_has_arguments(kernel_shape):
+def test_more_inputs_than_a_kernel_has_arguments(kernel_style):
     assert sum(np.array([i, -i], np.float32) for i in range(600)).tolist() == [179700, -179700]
 
 
@@ -56,7 +56,7 @@ def test_more_results_than_a_kernel_has_arguments():
     assert [int(result[1]) for result in results] == list(range(1, 301))
 
 
-def test_recipes_do_not_hoard_memory_past_the_limit():
+def test_recipes_do_not_retain_memory_past_the_limit():
     program = """
         import numpy, frit, frit.numpy as np
         total = np.zeros(2**17)

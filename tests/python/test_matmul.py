@@ -8,7 +8,7 @@ import pytest
 import frit
 import frit.numpy as np
 from frit import _core
-from support import DTYPES, KERNEL_SHAPES, counting
+from support import DTYPES, KERNEL_STYLES, counting
 
 # Around the edges of every tile, of the blocks of the depth, and of a vector.
 SHAPES = [
@@ -24,10 +24,10 @@ SHAPES = [
 ]
 
 
-@pytest.fixture(params=[*KERNEL_SHAPES, "gangs"])
+@pytest.fixture(params=[*KERNEL_STYLES, "warpgroups"])
 def path(request):
     """A device without tensor cores emulates their instruction."""
-    _core.configure(shape=request.param, fusion="always")
+    _core.configure(style=request.param, fusion="always")
     return request.param
 
 
@@ -58,11 +58,11 @@ def test_sizes_around_the_tiles(path, orders):
         check_product(first, whole_numbers((depth, columns), "float32", 1).copy(orders[1]))
 
 
-@pytest.mark.parametrize("cores", ["warps f2", "warps f8", "gangs f2", "gangs f4"])
+@pytest.mark.parametrize("cores", ["warps f2", "warps f8", "warpgroups f2", "warpgroups f4"])
 @pytest.mark.parametrize("shape", [(132, 264, 136), (60, 72, 500), (128, 136, 256)])
 def test_tensor_cores_take_each_layout(cores, shape):
     kind, dtype = cores.split()
-    _core.configure(shape=kind, compute_units=1)
+    _core.configure(style=kind, compute_units=1)
     first, second = whole_numbers(shape[:2], dtype), whole_numbers(shape[1:], dtype, 1)
     assert "tensor_product" in frit.explain(np.array(first) @ np.array(second))
     check_product(first, second)
@@ -72,7 +72,7 @@ def test_tensor_cores_take_each_layout(cores, shape):
 
 @pytest.mark.parametrize("notable", [1, numpy.inf])
 def test_a_long_depth_of_several_axes(path, notable):
-    _core.configure(shape=path, compute_units=1)
+    _core.configure(style=path, compute_units=1)
     hosts = whole_numbers((20, 9, 14, 12), "f4"), whole_numbers((9, 14, 12, 24), "f4", 1)
     hosts[0][3, 8, 5, 5] = notable
 
@@ -85,7 +85,7 @@ def test_a_long_depth_of_several_axes(path, notable):
 
 
 @pytest.mark.parametrize("dtype", [*DTYPES, "complex64", "complex128"])
-def test_every_dtype(kernel_shape, dtype):
+def test_every_dtype(kernel_style, dtype):
     first, second = whole_numbers((36, 44), dtype), whole_numbers((44, 68), dtype, 1)
     if dtype == "bool":
         first[::2, 2:] = False
@@ -96,7 +96,7 @@ def test_every_dtype(kernel_shape, dtype):
 
 
 @pytest.mark.parametrize("dtypes", ["i1 u1", "f4 f8", "f2 i1", "i8 u8", "? f4", "c8 f8"])
-def test_mixed_dtypes(kernel_shape, dtypes):
+def test_mixed_dtypes(kernel_style, dtypes):
     first, second = dtypes.split()
     check_product(
         abs(whole_numbers((21, 19), first)), abs(whole_numbers((19, 23), "i1")).astype(second)
@@ -145,7 +145,7 @@ def test_float32_is_as_accurate_as_an_ordinary_product(path, rows, depth):
 
 
 def test_the_error_of_a_long_float32_sum_grows_slowly(path):
-    _core.configure(shape=path, compute_units=1)
+    _core.configure(style=path, compute_units=1)
     first, second = numpy.random.default_rng(0).random((2, 32, 8200), "float32")
     exact = first.astype(float) @ second.astype(float).T
     assert abs(np.array(first) @ np.array(second).T / exact - 1).max() < 1e-6
@@ -162,7 +162,7 @@ def test_a_nan_does_not_cost_other_rows_their_tiny_factors(path):
     check_product(first, second)
 
 
-def test_parts_of_complex_numbers_are_not_unfolded(kernel_shape):
+def test_parts_of_complex_numbers_are_not_unfolded(kernel_style):
     numbers = whole_numbers((72, 52), "complex64") + 1j * whole_numbers((72, 52), "float32", 1)
     with counting() as used:
         check_product(numbers, numbers, lambda a, b: (a.real, b.imag.T))
@@ -170,7 +170,7 @@ def test_parts_of_complex_numbers_are_not_unfolded(kernel_shape):
 
 
 @pytest.mark.parametrize("dtype", ["bool", "complex64"])
-def test_broadcast_factors_that_are_copied_first(kernel_shape, dtype):
+def test_broadcast_factors_that_are_copied_first(kernel_style, dtype):
     def repeated(a, b):
         return numpy.broadcast_to(a, (3, 2, 20, 30)), numpy.broadcast_to(b, (3, 2, 30, 20))
 
@@ -203,7 +203,7 @@ def test_a_library_function_has_the_same_bits_in_an_epilogue(path):
     numpy.testing.assert_array_equal(fused, np.tanh(stored))
 
 
-def test_products_among_writes(kernel_shape):
+def test_products_among_writes(kernel_style):
     def program(np, a, b):
         before = a @ b
         a[1:] = a[:-1] @ b
@@ -218,13 +218,13 @@ def test_products_among_writes(kernel_shape):
         numpy.testing.assert_array_equal(one, other)
 
 
-def test_a_long_depth_is_split_in_a_fixed_order(kernel_shape):
+def test_a_long_depth_is_split_in_a_fixed_order(kernel_style):
     x = np.array(numpy.random.default_rng(0).random((16, 200_000), "float32"))
     assert "partial results" in frit.explain(x @ x.T)
     assert len({numpy.asarray(x @ x.T).tobytes() for _ in range(3)}) == 1
 
 
-def test_a_matrix_times_a_vector_reads_the_matrix_once(kernel_shape):
+def test_a_matrix_times_a_vector_reads_the_matrix_once(kernel_style):
     matrix, vector = np.array(whole_numbers((300, 300), "f4")), np.array(whole_numbers(300, "f4"))
     with counting() as used:
         frit.compute((matrix * 2) @ vector)

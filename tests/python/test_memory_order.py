@@ -178,7 +178,7 @@ def test_a_raw_kernel_refuses_an_order_that_cupy_may_not_give():
     np.roll(m.T, 1, 0) + 1
     np.einsum("ij,jk->ki", m[:, :64], m[:64]) + 1
 """)
-def test_the_order_costs_no_launch(kernel_shape, source):
+def test_the_order_costs_no_launch(kernel_style, source):
     np = frit.numpy
     names = {"np": np, "m": np.array(uniform((128, 128))), "i": np.array(numpy.arange(100))}
     with counting() as used:

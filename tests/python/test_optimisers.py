@@ -55,7 +55,7 @@ SHAPES = [(), (0,), (3,), (4,), (9,), (3, 5), (2047,), (2048,), (5, 821), *[(2,)
 
 
 @pytest.mark.parametrize(("method", "formula", "options"), METHODS)
-def test_updates_follow_the_formulas(kernel_shape, method, formula, options):
+def test_updates_follow_the_formulas(kernel_style, method, formula, options):
     expected = [normal(*shape, seed=i) for i, shape in enumerate([*SHAPES, (4, 3), (3,), (9,)])]
     parameters = [nn.Parameter(np.array(each)) for each in expected]
     parameters[-3:] = [

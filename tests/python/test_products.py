@@ -84,7 +84,7 @@ def test_nearly_numpys(source):
     agree(source, rtol=1e-6)
 
 
-def test_a_large_einsum_is_one_product(kernel_shape):
+def test_a_large_einsum_is_one_product(kernel_style):
     hosts = numpy.random.default_rng(0).integers(-3, 4, (2, 3, 9, 5, 7, 6)).astype("float32")
     first, second = np.array(hosts[0]), np.array(hosts[1])
     with counting() as used:

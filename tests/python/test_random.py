@@ -20,8 +20,8 @@ def test_the_generator_is_threefry():
 
 def test_a_seed_gives_one_stream_in_every_kernel():
     streams = set()
-    for shape, fusion in [("auto", "always"), ("gpu", "always"), ("auto", "never")]:
-        _core.configure(shape, fusion)
+    for style, fusion in [("auto", "always"), ("gpu", "always"), ("auto", "never")]:
+        _core.configure(style, fusion)
         whole = threefry(7).random(5000).tolist()
         assert float(threefry(7).random(5000).max()) == max(whole)
         streams.add(tuple(whole))

@@ -13,7 +13,7 @@ def test_general_kernels_agree_with_numpy(first):
 
 
 @pytest.mark.parametrize("seed", range(1000, 1008))
-def test_fused_kernels_agree_with_numpy(kernel_shape, seed):
+def test_fused_kernels_agree_with_numpy(kernel_style, seed):
     Program(seed).check()
 
 

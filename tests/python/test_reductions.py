@@ -6,7 +6,7 @@ import pytest
 import frit
 import frit.numpy as np
 from frit import _core
-from support import KERNEL_SHAPES, assert_same, check, uniform
+from support import KERNEL_STYLES, assert_same, check, uniform
 
 
 @pytest.mark.parametrize("axis", [None, 0, -1, (0, 2), ()])
@@ -25,7 +25,7 @@ def test_each_reduction(axis):
     check(program, uniform((3, 4, 5)) + 0.5, (uniform((3, 4, 5)) * 9).astype("uint8"), ulps=16)
 
 
-def test_identities_do_not_leak(kernel_shape):
+def test_identities_do_not_leak(kernel_style):
     def program(np, *arrays):
         return [(a.max(), a.min()) for a in arrays]
 
@@ -35,7 +35,7 @@ def test_identities_do_not_leak(kernel_shape):
     check(program, *arrays)
 
 
-def test_nan_and_infinity(kernel_shape):
+def test_nan_and_infinity(kernel_style):
     x = uniform((5, 3000))
     x[0, 17], x[1, 2999], x[2, 0], x[2, 5], x[3, :2] = (
         numpy.nan,
@@ -57,7 +57,7 @@ def test_the_first_extreme_is_found(axis):
 @pytest.mark.parametrize(
     ("shape", "axis"), [((3_000_017,), 0), ((8, 300_007), 1), ((300_007, 8), 0)]
 )
-def test_sums_are_within_an_ulp_of_exact(kernel_shape, dtype, shape, axis):
+def test_sums_are_within_an_ulp_of_exact(kernel_style, dtype, shape, axis):
     host = uniform(shape, dtype) + 1
     lines = numpy.moveaxis(host, axis, -1).reshape(-1, shape[axis])
     exact = numpy.array([math.fsum(line.tolist()) for line in lines])
@@ -74,16 +74,16 @@ def test_long_rows_that_advance_together(shape):
     check(program, *(random.integers(-99, 99, each).astype(float) for each in (shape, shape[1])))
 
 
-@pytest.mark.parametrize("shape", [each for each in KERNEL_SHAPES if each == "cpu"])
-def test_a_rows_sum_does_not_depend_on_its_neighbours(shape):
-    _core.configure(shape, "always", compute_units=2)
+@pytest.mark.parametrize("style", [each for each in KERNEL_STYLES if each == "cpu"])
+def test_a_rows_sum_does_not_depend_on_its_neighbours(style):
+    _core.configure(style, "always", compute_units=2)
     x = np.array(uniform((512, 2077), "float32"))
     assert "lead" in frit.explain(x.sum(1), source=True)
     assert "lead" not in frit.explain(x[:100].sum(1), source=True)
     assert x.sum(1).tolist()[:100] == x[:100].sum(1).tolist()
 
 
-def test_float32_counts_past_its_last_whole_number(kernel_shape):
+def test_float32_counts_past_its_last_whole_number(kernel_style):
     assert float(np.ones(2**25 + 4, np.float32).sum()) == 2**25 + 4
 
 
@@ -96,12 +96,12 @@ def test_float16_is_summed_in_float32():
     check(lambda np, x: [x.sum(), x.mean(), (x * 100).mean()], numpy.ones(5000, "float16"))
 
 
-@pytest.mark.parametrize("shape", KERNEL_SHAPES)
-def test_a_small_sum_does_not_change_when_its_work_gets_fused(shape):
+@pytest.mark.parametrize("style", KERNEL_STYLES)
+def test_a_small_sum_does_not_change_when_its_work_gets_fused(style):
     x = np.array(uniform((37, 101), "float32"))
     results = set()
     for fusion in ("never", "always"):
-        _core.configure(shape, fusion)
+        _core.configure(style, fusion)
         centred = x * x - x.sum(1)[:, None]
         sums = centred.sum(), (x * x[0]).sum(), (x * x[0]).sum(0), centred.sum(1)
         del centred
@@ -124,6 +124,6 @@ def test_bad_axes():
 
 @pytest.mark.parametrize("dtype", ["float32", "float64"])
 @pytest.mark.parametrize("rows", [300, 20_000])
-def test_three_channels_are_added_in_numpys_order(kernel_shape, dtype, rows):
+def test_three_channels_are_added_in_numpys_order(kernel_style, dtype, rows):
     host = uniform((rows, 3), dtype)
     assert_same((np.array(host) * 255).sum(axis=1), (host * 255).sum(axis=1))

@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import frit.cl as cl
 import frit.cl.array as cla
-from cl_support import COMPLETE, closed_gate
+from cl_support import COMPLETE, unset_user_event
 from frit.cl import tools
 from frit.cl.elementwise import ElementwiseKernel, ElementwiseTemplate
 from frit.cl.reduction import ReductionKernel, ReductionTemplate
@@ -25,13 +25,13 @@ def struct(context, name, fields):
     return tools.get_or_register_dtype(name, dtype), declaration
 
 
-def test_elementwise_reaches_every_index_once(context, shaped_queue):
+def test_elementwise_reaches_every_index_once(context, styled_queue):
     kernel = ElementwiseKernel(
         context, "float a, const int *x, long *y", "y[i] += a * x[i] + n - i"
     )
     for size in [0, *SIZES]:
-        y = cla.zeros(shaped_queue, size, np.int64)
-        kernel(2, cla.to_device(shaped_queue, digits(size)), y)
+        y = cla.zeros(styled_queue, size, np.int64)
+        kernel(2, cla.to_device(styled_queue, digits(size)), y)
         assert_array_equal(y.get(), 2 * digits(size) + size - np.arange(size))
 
 
@@ -66,13 +66,13 @@ def test_the_copy_of_an_input_does_not_undo_a_write_to_the_same_array(context, q
     assert_array_equal(m.get(), host)
 
 
-def test_return_leaves_one_index(context, shaped_queue):
-    x = cla.zeros(shaped_queue, 100_000, np.int32)
+def test_return_leaves_one_index(context, styled_queue):
+    x = cla.zeros(styled_queue, 100_000, np.int32)
     ElementwiseKernel(context, "int *x", "if (i % 2) return; int one = 1; x[i] = one")(x)
     assert_array_equal(x.get(), 1 - np.arange(x.size) % 2)
 
 
-def test_a_users_name_and_macros_do_not_reach_frits_code(context, shaped_queue):
+def test_a_users_name_and_macros_do_not_reach_frits_code(context, styled_queue):
     total = ReductionKernel(
         context,
         np.int32,
@@ -83,7 +83,7 @@ def test_a_users_name_and_macros_do_not_reach_frits_code(context, shaped_queue):
         preamble="#define n 3\n#  define line(x) x",
         options=["-D", "span=1"],
     )
-    assert total(cla.arange(shaped_queue, 4, dtype=np.int32)).get() == 22
+    assert total(cla.arange(styled_queue, 4, dtype=np.int32)).get() == 22
 
 
 def test_complex_numbers_come_with_their_header(context, queue):
@@ -98,8 +98,8 @@ def test_complex_numbers_come_with_their_header(context, queue):
 def test_a_call_waits_and_tells_the_arrays_that_it_writes(context, queue):
     copy = ElementwiseKernel(context, "int *y, const int *x", "y[i] = x[i]")
     y, x = cla.zeros(queue, 4, np.int32), cla.arange(queue, 4, dtype=np.int32)
-    with closed_gate(context) as gate:
-        event = copy(y, x, wait_for=[gate], queue=cl.CommandQueue(context))
+    with unset_user_event(context) as user_event:
+        event = copy(y, x, wait_for=[user_event], queue=cl.CommandQueue(context))
         assert event.command_execution_status != COMPLETE
         assert (event in y.events, event in x.events) == (True, False)
     assert y.get().tolist() == [0, 1, 2, 3]
@@ -127,14 +127,14 @@ def test_an_equal_kernel_is_not_built_again(context, queue):
     assert (used.kernels_launched, used.kernels_compiled) == (1, 0)
 
 
-def test_a_reduction_of_any_size(context, shaped_queue):
+def test_a_reduction_of_any_size(context, styled_queue):
     dot = ReductionKernel(context, np.int64, "0", "a + b", "x[i] * (i % 3)", "const int *x")
     for size in [0, *SIZES]:
-        total = dot(cla.to_device(shaped_queue, digits(size)))
+        total = dot(cla.to_device(styled_queue, digits(size)))
         assert (total.shape, total.get()) == ((), digits(size) @ (np.arange(size) % 3))
 
 
-def test_a_reduction_of_structs(context, shaped_queue):
+def test_a_reduction_of_structs(context, styled_queue):
     dtype, declaration = struct(context, "span_t", [("low", "i2"), ("high", "f8")])
     preamble = f"""{declaration}
         span_t span(short low, double high) {{ span_t s = {{low, high}}; return s; }}"""
@@ -149,7 +149,7 @@ def test_a_reduction_of_structs(context, shaped_queue):
     )
     host = digits(70_001) + 5
     host[[17, 70_000]] = 3, 77
-    assert kernel(cla.to_device(shaped_queue, host)).get().tolist() == (3, 77)
+    assert kernel(cla.to_device(styled_queue, host)).get().tolist() == (3, 77)
 
 
 def test_a_reduction_takes_ranges_and_a_target(context, queue):
@@ -161,25 +161,25 @@ def test_a_reduction_takes_ranges_and_a_target(context, queue):
     assert out.get().tolist() == [0, 14, 0]
 
 
-def test_a_float_reduction_is_the_same_each_time(context, shaped_queue):
+def test_a_float_reduction_is_the_same_each_time(context, styled_queue):
     host = np.random.default_rng(0).random(1_000_003, np.float32)
-    x = cla.to_device(shaped_queue, host)
+    x = cla.to_device(styled_queue, host)
     total = ReductionKernel(context, np.float32, "0", "a + b")
     assert len({total(x).get().item() for _ in range(5)}) == 1
     assert_allclose(total(x).get(), host.sum(dtype=float), rtol=2e-6)
 
 
-def test_whole_scans_in_place_and_not(context, shaped_queue):
+def test_whole_scans_in_place_and_not(context, styled_queue):
     inclusive = InclusiveScanKernel(context, np.int32, "a + b")
     exclusive = ExclusiveScanKernel(context, np.int32, "a + b", "0")
     for size in [0, *SIZES]:
         host = digits(size)
-        x = cla.to_device(shaped_queue, host)
+        x = cla.to_device(styled_queue, host)
         assert_array_equal(exclusive(x, "new").get(), host.cumsum() - host)
         assert_array_equal(inclusive(x).get(), host.cumsum())
 
 
-def test_a_scan_keeps_the_order_of_its_operands(context, shaped_queue):
+def test_a_scan_keeps_the_order_of_its_operands(context, styled_queue):
     """It composes the maps `t -> x * t + y`, modulo 2**32."""
     scan = GenericScanKernel(
         context,
@@ -194,12 +194,12 @@ def test_a_scan_keeps_the_order_of_its_operands(context, shaped_queue):
     running = [0]
     for i, each in enumerate(host.tolist()):
         running.append((running[-1] * (2 * each + 1) + i) % 2**32)
-    out = cla.empty(shaped_queue, host.size, np.uint32)
-    scan(cla.to_device(shaped_queue, host), out)
+    out = cla.empty(styled_queue, host.size, np.uint32)
+    scan(cla.to_device(styled_queue, host), out)
     assert_array_equal(out.get(), (np.diff(running) + running[-1] + host.size) % 2**32)
 
 
-def test_a_segmented_scan(context, shaped_queue):
+def test_a_segmented_scan(context, styled_queue):
     scan = GenericScanKernel(
         context,
         np.int32,
@@ -215,13 +215,13 @@ def test_a_segmented_scan(context, shaped_queue):
         starts = np.random.default_rng(1).random(size) < 3 / size**0.8
         before = host.cumsum() - host
         expected = host.cumsum() - np.maximum.accumulate(before * starts)
-        given = [cla.to_device(shaped_queue, each) for each in (host, starts.view(np.int8))]
+        given = [cla.to_device(styled_queue, each) for each in (host, starts.view(np.int8))]
         results = [cla.empty_like(given[0]) for _ in range(2)]
         scan(*given, *results)
         assert_array_equal([each.get() for each in results], [expected, expected - host])
 
 
-def test_a_scan_reads_all_before_it_writes_elsewhere(context, shaped_queue):
+def test_a_scan_reads_all_before_it_writes_elsewhere(context, styled_queue):
     scan = GenericScanKernel(
         context,
         np.int32,
@@ -233,7 +233,7 @@ def test_a_scan_reads_all_before_it_writes_elsewhere(context, shaped_queue):
         input_fetch_exprs=[("here", "x", 0), ("before", "x", -1)],
     )
     host = digits(100_003)
-    x = cla.to_device(shaped_queue, host)
+    x = cla.to_device(styled_queue, host)
     scan(x)
     assert_array_equal(x.get(), (host - host[0])[::-1])
 

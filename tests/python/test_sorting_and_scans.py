@@ -22,7 +22,7 @@ def mixed(shape, dtype):
 
 
 @pytest.mark.parametrize("dtype", ["bool", "int8", "uint32", "int64", "float16", "float64"])
-def test_sorts_are_stable(kernel_shape, dtype):
+def test_sorts_are_stable(kernel_style, dtype):
     def program(np, rows):
         order = np.argsort(rows, kind="stable")
         return order, np.take_along_axis(rows, order, 1), np.argsort(rows[:, :70], 0, kind="stable")
@@ -30,7 +30,7 @@ def test_sorts_are_stable(kernel_shape, dtype):
     check(program, mixed((3, 9001), dtype))
 
 
-def test_a_long_sort_of_values_alone(kernel_shape):
+def test_a_long_sort_of_values_alone(kernel_style):
     check(lambda np, x: np.sort(x), mixed(200_003, "float32"))
 
 
@@ -45,7 +45,7 @@ def test_search(dtype):
 
 
 @pytest.mark.parametrize("shape", [(30_011,), (3, 3001, 2), (70, 2500)])
-def test_running_folds_on_every_axis(kernel_shape, shape):
+def test_running_folds_on_every_axis(kernel_style, shape):
     def program(np, x):
         halves = x / 2  # whose sums are exact in any order
         axes = range(x.ndim)

@@ -91,7 +91,7 @@ def test_a_loop_without_an_optimiser_or_a_read_settles_too():
     assert used.kernels_launched > 100
 
 
-@pytest.mark.parametrize("target", [{}, {"shape": "gpu", "compute_units": 132}])
+@pytest.mark.parametrize("target", [{}, {"style": "gpu", "compute_units": 132}])
 def test_an_mlp_step_takes_at_most_20_launches(target):
     _core.configure(**target)
     step = image_trainer(networks.mlp(nn), 100)

@@ -127,7 +127,7 @@ def test_complex_exponentials_do_not_overflow_early(dtype, large):
         )
 
 
-def test_running_folds_keep_zeros(kernel_shape):
+def test_running_folds_keep_zeros(kernel_style):
     factors = np.ones(50_000)
     factors[0], factors[40_000:] = 0, 1e10
     assert factors.cumprod()[-1] == 0

@@ -65,7 +65,7 @@ LAYERS = {
 
 
 @pytest.mark.parametrize("name", LAYERS)
-def test_convolution_and_its_gradients(kernel_shape, name):
+def test_convolution_and_its_gradients(kernel_style, name):
     layer = LAYERS[name]
     x, w = whole_numbers(layer.input), whole_numbers(layer.weights, 1)
     dy = whole_numbers((len(x), len(w), *layer.output), 2)
@@ -115,15 +115,15 @@ def check_input_gradient(layer, dtype="float32"):
 
 
 @pytest.mark.parametrize("name", ["same", "strided", "one channel"])
-def test_padding_does_not_meet_an_infinite_weight(kernel_shape, name):
+def test_padding_does_not_meet_an_infinite_weight(kernel_style, name):
     check_input_gradient(LAYERS[name])
 
 
 @pytest.mark.parametrize(
-    ("shape", "dtype"), [("warps", "float16"), ("gangs", "float16"), ("gangs", "float32")]
+    ("style", "dtype"), [("warps", "float16"), ("warpgroups", "float16"), ("warpgroups", "float32")]
 )
-def test_padding_does_not_meet_an_infinite_weight_on_tensor_cores(shape, dtype):
-    _core.configure(shape=shape, fusion="always")
+def test_padding_does_not_meet_an_infinite_weight_on_tensor_cores(style, dtype):
+    _core.configure(style=style, fusion="always")
     check_input_gradient(Layer((2, 64, 8, 8), (32, 64, 3, 3), (8, 8), padding=(1, 1)), dtype)
 
 
@@ -143,7 +143,7 @@ def test_output_padding_does_not_meet_an_infinite_weight():
 
 
 @pytest.mark.parametrize("groups", [1, 8])
-def test_nothing_is_unfolded_and_the_epilogue_is_fused(kernel_shape, groups):
+def test_nothing_is_unfolded_and_the_epilogue_is_fused(kernel_style, groups):
     x, w, bias = (
         np.array(whole_numbers(shape)) for shape in [(4, 8, 32, 32), (8, 8 // groups, 3, 3), (8,)]
     )
@@ -165,7 +165,7 @@ POOLS = {  # the kernel, stride, padding, dilation and ceil_mode, and the output
 
 
 @pytest.mark.parametrize("name", POOLS)
-def test_max_pooling_and_its_gradient(kernel_shape, name):
+def test_max_pooling_and_its_gradient(kernel_style, name):
     kernel, *sliding, ceil_mode, output = POOLS[name]
     x, dy = whole_numbers((2, 3, 9, 12)), whole_numbers((2, 3, *output), 1)
     x[0, 0], x[0, 1, 4, 4] = -numpy.inf, numpy.nan

@@ -11,7 +11,7 @@ from support import assert_same, check, counting, uniform
 
 
 @pytest.mark.parametrize("read_inside", [False, True])
-def test_both_spellings_of_the_row_sum_are_one_pass(kernel_shape, read_inside):
+def test_both_spellings_of_the_row_sum_are_one_pass(kernel_style, read_inside):
     host = uniform((1000, 1001))
     x = np.array(host)
     for _ in range(3):
@@ -41,7 +41,7 @@ def test_live_intermediates_cost_nothing_and_are_right_afterwards(finish):
     assert_same(scaled, host**3 * host.sum(1)[:, None] - host**3 + 17.2, ulps=8)
 
 
-def test_a_stencil_sweep_is_one_launch_in_place(kernel_shape):
+def test_a_stencil_sweep_is_one_launch_in_place(kernel_style):
     hosts = uniform((2, 300, 301))
     u, v = map(np.array, hosts)
     with counting() as used:
@@ -50,7 +50,7 @@ def test_a_stencil_sweep_is_one_launch_in_place(kernel_shape):
     assert_same(u, workloads.stencil_sweeps(numpy, *hosts))
 
 
-def test_softmax_reads_and_writes_once(kernel_shape):
+def test_softmax_reads_and_writes_once(kernel_style):
     host = uniform((300, 1001), "float32") * 8
     x = np.array(host)
     with counting() as used:
@@ -60,7 +60,7 @@ def test_softmax_reads_and_writes_once(kernel_shape):
     assert_same(result, workloads.softmax(numpy, host), ulps=8)
 
 
-def test_both_option_prices_share_a_pass(kernel_shape):
+def test_both_option_prices_share_a_pass(kernel_style):
     hosts = uniform((3, 100_003), "float32") + 0.5
     inputs = [np.array(host) for host in hosts]
     with counting() as used:
@@ -71,7 +71,7 @@ def test_both_option_prices_share_a_pass(kernel_shape):
         numpy.testing.assert_allclose(numpy.asarray(got), expected, atol=1e-6, rtol=0, strict=True)
 
 
-def test_pairs_never_exist(kernel_shape):
+def test_pairs_never_exist(kernel_style):
     hosts = uniform((4, 1009), "float32")
     inputs = [np.array(host) for host in hosts]
     with counting() as used:
@@ -82,7 +82,7 @@ def test_pairs_never_exist(kernel_shape):
     assert_same(potential, workloads.pairwise_potential(numpy, *hosts), ulps=4)
 
 
-def test_relaxation_takes_numpys_steps(kernel_shape):
+def test_relaxation_takes_numpys_steps(kernel_style):
     check(lambda np, u: [workloads.relax_until_still(np, u, 1e-2), u], uniform((70, 83)))
 
 

@@ -14,10 +14,13 @@ namespace frit::cl {
 /// keeping them alive until then is up to the caller.
 struct HostMemory {
     HostMemory() = default;
-    HostMemory(void* start, std::size_t bytes, Owner keeper = {})
-        : data(start), size(bytes), owner(std::move(keeper)) {}
-    HostMemory(const void* start, std::size_t bytes, Owner keeper = {})
-        : data(const_cast<void*>(start)), size(bytes), owner(std::move(keeper)), read_only(true) {}
+    HostMemory(void* start, std::size_t bytes, Owner lifetime = {})
+        : data(start), size(bytes), owner(std::move(lifetime)) {}
+    HostMemory(const void* start, std::size_t bytes, Owner lifetime = {})
+        : data(const_cast<void*>(start)),
+          size(bytes),
+          owner(std::move(lifetime)),
+          read_only(true) {}
     /// The elements of a vector, an array or a span.
     template <std::ranges::contiguous_range Range>
         requires std::ranges::borrowed_range<Range>

@@ -1,0 +1,161 @@
+#include "cl/building/builtins.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <set>
+#include <span>
+
+#include "support/text.hpp"
+
+namespace frit::cl {
+namespace {
+
+struct Element {
+    std::string_view name;
+    std::string_view as_signed;  ///< of the same size
+    std::string_view as_unsigned;
+};
+
+constexpr auto elements = std::to_array<Element>({
+    {"uchar", "char", "uchar"},
+    {"ushort", "short", "ushort"},
+    {"uint", "int", "uint"},
+    {"ulong", "long", "ulong"},
+    {"char", "char", "uchar"},
+    {"short", "short", "ushort"},
+    {"int", "int", "uint"},
+    {"long", "long", "ulong"},
+    {"float", "int", "uint"},
+    {"double", "long", "ulong"},
+});
+constexpr std::span<const Element> numbers(elements);
+constexpr std::span integers = numbers.first(8);
+constexpr std::span floats = numbers.last(2);
+constexpr std::array<std::string_view, 6> widths{"", "2", "3", "4", "8", "16"};
+
+/// In a prototype {0} is the name, {1} the type, {2} that of a test's result, and {3} the unsigned
+/// one.
+struct Family {
+    std::string_view names;
+    std::span<const Element> types;
+    std::string_view prototype;
+};
+
+constexpr auto families = std::to_array<Family>({
+    {" acos acosh asin asinh atan atanh cbrt ceil cos cosh cospi erf exp exp2 expm1 fabs floor "
+     "lgamma "
+     "log log10 log1p log2 rint rsqrt sin sinh sqrt tan tanh trunc ",
+     floats, "{1} {0}({1})"},
+    {" atan2 copysign fmax fmin fmod hypot nextafter pow ", floats, "{1} {0}({1}, {1})"},
+    {" fma ", floats, "{1} {0}({1}, {1}, {1})"},
+    {" isfinite isinf isnan signbit ", floats, "{2} {0}({1})"},
+    {" max min ", numbers, "{1} {0}({1}, {1})"},
+    {" clamp ", numbers, "{1} {0}({1}, {1}, {1})"},
+    {" abs ", integers, "{3} {0}({1})"},
+    {" popcount ", integers, "{1} {0}({1})"},
+    {" mul_hi ", integers, "{1} {0}({1}, {1})"},
+    {" all any ", integers.last(4), "int {0}({1})"},
+});
+
+bool is_among(std::string_view names, std::string_view name) {
+    return names.find(text(" {} ", name)) != std::string_view::npos;
+}
+
+std::set<std::string_view> called_in(std::string_view source) {
+    const auto is_in_name = [](unsigned char letter) {
+        return std::isalnum(letter) || letter == '_';
+    };
+    std::set<std::string_view> names;
+    for (std::size_t end = source.find('('); end != std::string_view::npos;
+         end = source.find('(', end + 1)) {
+        std::size_t start = end;
+        while (start > 0 && is_in_name(source[start - 1])) --start;
+        if (start < end) names.insert(source.substr(start, end - start));
+    }
+    return names;
+}
+
+class Declarations {
+public:
+    void add_for(std::string_view name) {
+        for (const Family& family : families) {
+            if (is_among(family.names, name)) add_family(family, name);
+        }
+        // The digits of `vload4` or `vstore_half8_rte`.
+        const std::string_view rest =
+            name.substr(std::min(name.find_first_of("123468"), name.size()));
+        const std::string_view width = rest.substr(0, rest.find('_'));
+        if (name.starts_with("convert_")) {
+            for (const Element& from : numbers)
+                add("const", text("{} {}({}{})", name.substr(8), name, from.name, width));
+        } else if (name.starts_with("vload") || name.starts_with("vstore")) {
+            // A pointer without a space is generic where the compiler has that, and else private.
+            for (const char* space : {"global", "local", ""}) add_access(name, width, space);
+        } else if (is_among(" get_global_id get_group_id get_local_id get_num_groups ", name)) {
+            add("const", text("size_t {}(uint)", name));
+        } else if (name == "upsample") {
+            add("const", "uint upsample(ushort, ushort)");
+            add("const", "ulong upsample(uint, uint)");
+        } else if (name == "barrier") {
+            add("convergent", "void barrier(cl_mem_fence_flags)");
+        } else if (is_among(" atomic_add atomic_inc atomic_max atomic_min atomic_or atomic_sub ",
+                            name)) {
+            add_atomic(name);
+        }
+    }
+
+    std::string all;
+
+private:
+    void add(std::string_view attribute, const std::string& prototype) {
+        all += text("__attribute__((overloadable, {})) {};\n", attribute, prototype);
+    }
+
+    void add_family(const Family& family, std::string_view name) {
+        for (const Element& element : family.types) {
+            for (const std::string_view width : widths) {
+                const std::string type = text("{}{}", element.name, width);
+                const std::string tested =
+                    width.empty() ? "int" : text("{}{}", element.as_signed, width);
+                const std::string size = text("{}{}", element.as_unsigned, width);
+                add("const",
+                    render(family.prototype, fmt::make_format_args(name, type, tested, size)));
+            }
+        }
+    }
+
+    void add_access(std::string_view name, std::string_view width, std::string_view space) {
+        const bool is_half = name.find("_half") != std::string_view::npos;
+        const bool loads = name.starts_with("vload");
+        for (const Element& element : !is_half ? numbers : loads ? floats.first(1) : floats) {
+            const std::string_view stored = is_half ? "half" : element.name;
+            if (loads) {
+                add("pure", text("{}{} {}(size_t, const {} {}*)", element.name, width, name, space,
+                                 stored));
+            } else {
+                add("nothrow", text("void {}({}{}, size_t, {} {}*)", name, element.name, width,
+                                    space, stored));
+            }
+        }
+    }
+
+    void add_atomic(std::string_view name) {
+        for (const char* space : {"global", "local"}) {
+            for (const char* type : {"int", "uint"}) {
+                const std::string operand = name == "atomic_inc" ? "" : text(", {}", type);
+                add("nothrow", text("{0} {1}(volatile {2} {0}*{3})", type, name, space, operand));
+            }
+        }
+    }
+};
+
+}  // namespace
+
+std::string declare_builtins(std::string_view source) {
+    Declarations declarations;
+    for (const std::string_view name : called_in(source)) declarations.add_for(name);
+    return declarations.all;
+}
+
+}  // namespace frit::cl

@@ -1,0 +1,102 @@
+#include <filesystem>
+#include <fstream>
+#include <set>
+#include <sstream>
+
+#include "cl/building/source_text.hpp"
+#include "frit/cl/error.hpp"
+#include "support/text.hpp"
+
+namespace frit::cl {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Empty for a name that a macro gives; nothing if the line includes no file.
+std::optional<std::string_view> included_name(std::string_view line) {
+    line = trim(line);
+    if (!line.starts_with('#')) return std::nullopt;
+    line = trim(line.substr(1));
+    if (line.starts_with("import") || line.starts_with("embed")) return "";
+    if (!line.starts_with("include")) return std::nullopt;
+    line = trim(line.substr(7));
+    if (!line.starts_with('"') && !line.starts_with('<')) return "";
+    return line.substr(1, line.find(line[0] == '<' ? '>' : '"', 1) - 1);
+}
+
+class Search {
+public:
+    explicit Search(const std::vector<std::string>& folders)
+        : folders_(folders.begin(), folders.end()) {
+        folders_.emplace_back(".");
+    }
+
+    Headers run(std::string_view source) && {
+        count(source.size());
+        scan(source, ".");
+        for (std::size_t next = 0, depth = 1; next < found_.files.size(); ++depth) {
+            if (depth > most_include_depth) {
+                refuse(text("{} is included more than {} deep", found_.files[next].path,
+                            most_include_depth));
+            }
+            for (const std::size_t end = found_.files.size(); next < end; ++next) {
+                const SourceFile file = found_.files[next];
+                scan(file.content, fs::path(file.path).parent_path());
+            }
+        }
+        return std::move(found_);
+    }
+
+private:
+    [[noreturn]] static void refuse(const std::string& why) {
+        throw Error(CL_BUILD_PROGRAM_FAILURE, "clBuildProgram", why);
+    }
+
+    void count(std::uintmax_t bytes) {
+        if (bytes > most_source_bytes - bytes_) {
+            refuse(text("the source and its headers have more than {}",
+                        bytes_text(most_source_bytes)));
+        }
+        bytes_ += bytes;
+    }
+
+    void scan(std::string_view source, const fs::path& own_folder) {
+        const std::string code = without_comments(source);
+        for (const char* outside : {"__has_include", "__DATE__", "__TIME"}) {
+            if (code.find(outside) != std::string::npos) found_.complete = false;
+        }
+        for (const std::string_view line : lines_of(code)) {
+            const auto name = included_name(line);
+            if (!name) continue;
+            bool exists = add(own_folder / *name);
+            for (const fs::path& folder : folders_) exists |= add(folder / *name);
+            if (!exists) found_.complete = false;
+        }
+    }
+
+    bool add(const fs::path& path) {
+        std::error_code ignored;
+        if (!fs::is_regular_file(path, ignored)) return false;
+        if (!seen_.insert(fs::canonical(path.parent_path(), ignored) / path.filename()).second) {
+            return true;
+        }
+        count(fs::file_size(path, ignored));
+        std::ostringstream content;
+        content << std::ifstream(path, std::ios::binary).rdbuf();
+        found_.files.push_back({path, clean_source(content.view())});
+        return true;
+    }
+
+    std::vector<fs::path> folders_;
+    std::set<fs::path> seen_;
+    Headers found_;
+    std::size_t bytes_ = 0;
+};
+
+}  // namespace
+
+Headers find_headers(std::string_view source, const std::vector<std::string>& folders) {
+    return Search(folders).run(source);
+}
+
+}  // namespace frit::cl

@@ -1,0 +1,124 @@
+#include "cl/building/signature.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "cl/driver/info.hpp"
+#include "support/text.hpp"
+
+namespace frit::cl {
+namespace {
+
+struct Scalar {
+    DType dtype;
+    std::string_view name;
+    std::size_t size;
+};
+
+// In the order of `DType`.
+constexpr std::array<Scalar, 12> scalars{{
+    {DType::bool_, "bool", 1},
+    {DType::int8, "char", 1},
+    {DType::int16, "short", 2},
+    {DType::int32, "int", 4},
+    {DType::int64, "long", 8},
+    {DType::uint8, "uchar", 1},
+    {DType::uint16, "ushort", 2},
+    {DType::uint32, "uint", 4},
+    {DType::uint64, "ulong", 8},
+    {DType::float16, "half", 2},
+    {DType::float32, "float", 4},
+    {DType::float64, "double", 8},
+}};
+
+const Scalar& scalar_of(DType dtype) { return scalars[static_cast<std::size_t>(dtype)]; }
+
+Parameter::Kind kind_of(const Declaration& declared) {
+    using enum Parameter::Kind;
+    if (declared.address == 0) return unknown;
+    if (declared.qualifiers & CL_KERNEL_ARG_TYPE_PIPE) return pipe;
+    if (declared.address == CL_KERNEL_ARG_ADDRESS_LOCAL) return local;
+    if (declared.type_name.ends_with('*')) return pointer;
+    if (declared.access != CL_KERNEL_ARG_ACCESS_NONE) return image;
+    if (declared.type_name == "sampler_t") return sampler;
+    if (declared.type_name == "queue_t") return queue;
+    return declared.address == CL_KERNEL_ARG_ADDRESS_PRIVATE ? value : pointer;
+}
+
+Declaration declaration_of(cl_kernel kernel, cl_uint index) {
+    const auto about = [&](cl_kernel_arg_info name) {
+        return ask("clGetKernelArgInfo", api(kernel).clGetKernelArgInfo, kernel, index, name);
+    };
+    try {
+        return {
+            .name = about(CL_KERNEL_ARG_NAME).text(),
+            .type_name = about(CL_KERNEL_ARG_TYPE_NAME).text(),
+            .address = about(CL_KERNEL_ARG_ADDRESS_QUALIFIER).as<cl_uint>(),
+            .access = about(CL_KERNEL_ARG_ACCESS_QUALIFIER).as<cl_uint>(),
+            .qualifiers = about(CL_KERNEL_ARG_TYPE_QUALIFIER).as<cl_bitfield>(),
+        };
+    } catch (const Error&) {
+        return {};  // as for most programs that come from binaries
+    }
+}
+
+}  // namespace
+
+std::size_t NumberType::size() const { return scalar_of(element).size * (lanes == 3 ? 4 : lanes); }
+
+std::string NumberType::name() const {
+    return std::string(scalar_of(element).name) + (lanes > 1 ? std::to_string(lanes) : "");
+}
+
+std::optional<NumberType> number_type(std::string_view name) {
+    const std::string spelled =
+        name.starts_with("unsigned ") ? text("u{}", name.substr(9)) : std::string(name);
+    for (const Scalar& scalar : scalars) {
+        if (!spelled.starts_with(scalar.name)) continue;
+        for (const unsigned lanes : {1, 2, 3, 4, 8, 16}) {
+            const NumberType type{scalar.dtype, lanes};
+            if (type.name() == spelled) return type;
+        }
+    }
+    return std::nullopt;
+}
+
+bool is_real(DType dtype) { return dtype >= DType::float16; }
+
+Parameter::Parameter(Declaration declared)
+    : Declaration(std::move(declared)),
+      kind(kind_of(*this)),
+      type(number_type(underlying.empty() ? element_name() : underlying)) {}
+
+std::string Parameter::element_name() const {
+    return std::string(trim(std::string_view(type_name).substr(0, type_name.rfind('*'))));
+}
+
+bool Parameter::may_hold_halves() const {
+    return !underlying.empty() && type && NumberType{type->element}.size() == 2;
+}
+
+bool Parameter::is_const() const {
+    return address == CL_KERNEL_ARG_ADDRESS_CONSTANT || (qualifiers & CL_KERNEL_ARG_TYPE_CONST);
+}
+
+std::string Parameter::describe() const {
+    if (!type_name.ends_with('*')) return text("{} {}", type_name, name);
+    const char* space = "constant ";
+    if (kind == Kind::local) space = "local ";
+    if (address == CL_KERNEL_ARG_ADDRESS_GLOBAL) space = is_const() ? "global const " : "global ";
+    return text("{}{} *{}", space, trim(type_name.substr(0, type_name.size() - 1)), name);
+}
+
+Signature Signature::of(cl_kernel kernel) {
+    const auto about = [&](cl_kernel_info name) {
+        return ask("clGetKernelInfo", api(kernel).clGetKernelInfo, kernel, name);
+    };
+    Signature signature{about(CL_KERNEL_FUNCTION_NAME).text(), about(CL_KERNEL_ATTRIBUTES).text()};
+    const auto count = about(CL_KERNEL_NUM_ARGS).as<cl_uint>();
+    for (cl_uint i = 0; i < count; ++i)
+        signature.parameters.emplace_back(declaration_of(kernel, i));
+    return signature;
+}
+
+}  // namespace frit::cl

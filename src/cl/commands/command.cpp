@@ -1,0 +1,66 @@
+#include "cl/commands/command.hpp"
+
+#include "cl/objects/exit.hpp"
+#include "cl/objects/user_events.hpp"
+
+namespace frit::cl {
+
+Command::Command(detail::QueueCore& queue, const char* routine, const WaitList& after,
+                 const Work& work)
+    : queue_(queue), routine_(routine), work_(work) {
+    const cl_icd_dispatch& own_driver = api(queue.handle.get());
+    for (const Event& event : after) {
+        if (!event || driver_of(event.get()).clWaitForEvents != own_driver.clWaitForEvents) {
+            throw Error(CL_INVALID_EVENT_WAIT_LIST, routine,
+                        "an event to wait for is empty or of another platform");
+        }
+        const auto& source = event.queue_core();
+        if (source && source.get() != &queue) source->flush();
+        inherit_user_events(queue, event);
+        waits_.push_back(event.get());
+    }
+    note_work();
+
+    const bool needs_twin = observer() && !(queue.properties & CL_QUEUE_PROFILING_ENABLE);
+    // A change of lane would be missed by others who enqueue, and orders all before it.
+    const bool may_move =
+        !queue.exposed && !(queue.properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+    queue.change_lane(needs_twin && may_move);
+    lane_ = queue.lane();
+    if (!observer() || work.name.empty()) return;
+    if (needs_twin && !may_move) bridge_to_twin();
+    observer_ = observer();
+    enqueued_at_ = observer_->now();
+}
+
+// The command runs on the twin, between two markers that hold its place in the queue.
+void Command::bridge_to_twin() {
+    detail::Handle<cl_event> nothing;
+    if (waits_
+            .empty()) {  // else the marker would wait for all, also in a queue that is out of order
+        nothing = detail::Handle<cl_event>(
+            create("clCreateUserEvent", driver().clCreateUserEvent, queue_.context->raw()));
+        check(driver().clSetUserEventStatus(nothing.get(), CL_COMPLETE), "clSetUserEventStatus");
+        waits_.push_back(nothing.get());
+    }
+    check(attempt(driver().clEnqueueMarkerWithWaitList), routine_);
+    bridge_ = detail::Handle<cl_event>(done_);
+    waits_ = {bridge_.get()};
+    queue_.flush();
+    lane_ = queue_.timed_twin();
+}
+
+Event Command::enqueued() {
+    if (!wants_event_) return {};
+    Event event(detail::Handle<cl_event>(done_), queue_.shared_from_this());
+    if (lane_ != queue_.lane()) {
+        check(driver().clFlush(lane_), "clFlush");
+        cl_event joined = nullptr;
+        check(driver().clEnqueueMarkerWithWaitList(queue_.lane(), 1, &done_, &joined), routine_);
+        bridge_ = detail::Handle<cl_event>(joined);
+    }
+    if (observer_) observer_->add_device_work(work_, queue_.device_name, enqueued_at_, event);
+    return event;
+}
+
+}  // namespace frit::cl

@@ -1,0 +1,101 @@
+#include <dlfcn.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <fstream>
+#include <set>
+
+#include "cl/driver/api.hpp"
+#include "cl/driver/pocl_cache.hpp"
+#include "frit/cl/device.hpp"
+#include "support/settings.hpp"
+#include "support/text.hpp"
+
+namespace frit::cl {
+namespace {
+
+using ListPlatforms = cl_int (*)(cl_uint, cl_platform_id*, cl_uint*);
+
+// Libraries stay loaded for good: drivers run threads of their own.
+void* find_symbol(const char* library, const char* symbol) {
+    void* loaded = dlopen(library, RTLD_LAZY | RTLD_LOCAL);
+    return loaded ? dlsym(loaded, symbol) : nullptr;
+}
+
+void add_listed(void* entry, std::vector<Platform>& found) {
+    const auto list = reinterpret_cast<ListPlatforms>(entry);
+    cl_uint count = 0;
+    if (!list || list(0, nullptr, &count) != CL_SUCCESS || count == 0) return;
+    std::vector<cl_platform_id> ids(count);
+    if (list(count, ids.data(), nullptr) != CL_SUCCESS) return;
+    for (cl_platform_id id : ids) {
+        if (std::find(found.begin(), found.end(), Platform(id)) == found.end()) {
+            found.emplace_back(id);
+        }
+    }
+}
+
+void add_driver(const char* library, std::vector<Platform>& found) {
+    using Lookup = void* (*)(const char*);
+    const auto lookup =
+        reinterpret_cast<Lookup>(find_symbol(library, "clGetExtensionFunctionAddress"));
+    if (lookup) add_listed(lookup("clIcdGetPlatformIDsKHR"), found);
+}
+
+void add_vendor_files(std::vector<Platform>& found) {
+    namespace fs = std::filesystem;
+    std::error_code ignored;
+    std::set<fs::path> files;
+    const fs::path folder = setting("OCL_ICD_VENDORS").value_or("/etc/OpenCL/vendors");
+    for (const auto& entry : fs::directory_iterator(folder, ignored)) {
+        if (entry.path().extension() == ".icd") files.insert(entry.path());
+    }
+    for (const fs::path& path : files) {
+        std::ifstream file(path);
+        std::string line;
+        if (std::getline(file, line)) add_driver(std::string(trim(line)).c_str(), found);
+    }
+}
+
+std::vector<Platform> discover() {
+    std::vector<Platform> found;
+    // The command `oclgrind` preloads its simulator, to stand in for the loader.
+    if (void* simulator = dlopen("liboclgrind-rt.so", RTLD_LAZY | RTLD_NOLOAD)) {
+        add_listed(dlsym(simulator, "clGetPlatformIDs"), found);
+        return found;
+    }
+    if (void* loader = find_symbol("libOpenCL.so.1", "clGetPlatformIDs")) {
+        add_listed(loader, found);
+    } else {
+        add_vendor_files(found);
+    }
+    // A driver that fails here must not take the others with it.
+    std::erase_if(found, [](const Platform& platform) {
+        try {
+            platform.devices();  // which starts it
+            return platform.version() < 120;
+        } catch (const Error&) {
+            return true;
+        }
+    });
+    // Containers often get NVIDIA's library without the vendor file that names it.
+    const bool has_nvidia = std::any_of(found.begin(), found.end(), [](const Platform& platform) {
+        return platform.name().starts_with("NVIDIA");
+    });
+    if (!has_nvidia) add_driver("libnvidia-opencl.so.1", found);
+    return found;
+}
+
+}  // namespace
+
+const std::vector<Platform>& platforms() {
+    static const std::vector<Platform> found = [] {
+        claim_drivers();
+        std::vector<Platform> all;
+        with_own_pocl_cache([&] { all = discover(); });
+        return all;
+    }();
+    return found;
+}
+
+}  // namespace frit::cl

@@ -1,0 +1,192 @@
+#include "cl/driver/pocl_cache.hpp"
+
+#include <link.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <ctime>
+#include <fstream>
+#include <memory>
+#include <tuple>
+#include <vector>
+
+#include "cl/driver/api.hpp"
+#include "cl/driver/disk_cache.hpp"
+#include "support/settings.hpp"
+
+namespace frit::cl {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* variable = "POCL_CACHE_DIR";
+constexpr std::uint64_t usual_capacity = std::uint64_t{64} << 20;  // each start looks at every file
+constexpr std::uint64_t least_free_space = std::uint64_t{64} << 20;
+constexpr std::time_t seconds_in_use = 3600;
+
+struct Entry {
+    fs::path path;
+    std::uint64_t bytes = 0;
+    std::time_t used = 0;
+    bool is_damaged = false;
+};
+
+std::vector<fs::path> children_of(const fs::path& folder) {
+    std::vector<fs::path> all;
+    std::error_code failed;
+    for (fs::directory_iterator file(folder, failed), end; file != end; file.increment(failed)) {
+        all.push_back(file->path());
+    }
+    return all;
+}
+
+auto changed(const struct stat& file) {
+    return std::tuple(file.st_mtim.tv_sec, file.st_mtim.tv_nsec);
+}
+
+template <class Part>
+std::optional<Part> part_at(std::ifstream& file, std::uint64_t place) {
+    Part part{};
+    file.seekg(static_cast<std::streamoff>(place))
+        .read(reinterpret_cast<char*>(&part), sizeof part);
+    return file ? std::optional(part) : std::nullopt;
+}
+
+// A library ends with its table of sections. Bitcode is a row of blocks that give their lengths.
+bool is_whole(const fs::path& path, std::uint64_t size) {
+    std::ifstream file(path, std::ios::binary);
+    if (path.extension() == ".so") {
+        const auto header = part_at<ElfW(Ehdr)>(file, 0);
+        return header && header->e_shoff > 0 &&
+               header->e_shoff + (std::uint64_t{header->e_shnum} * header->e_shentsize) <= size;
+    }
+    std::uint64_t end = 4;
+    for (int blocks = 0; end < size && blocks < 16; ++blocks) {
+        end += 8 + 4 * std::uint64_t{part_at<std::uint32_t>(file, end + 4).value_or(0)};
+    }
+    return end == size && size > 4;
+}
+
+// PoCL renames each whole file into its folder, so one that is newer has been written to since.
+void inspect(const fs::path& path, Entry& entry) {
+    struct stat own{};
+    if (lstat(path.c_str(), &own) != 0) return;
+    entry.used = std::max(entry.used, own.st_mtime);
+    if (S_ISDIR(own.st_mode)) {
+        for (const fs::path& child : children_of(path)) inspect(child, entry);
+        return;
+    }
+    entry.bytes += own.st_size;
+    struct stat folder{};
+    const bool is_code =
+        path.filename() == "program.bc" ||
+        (path.extension() == ".so" && path.stem() == path.parent_path().parent_path().filename());
+    if (!is_code || lstat(path.parent_path().c_str(), &folder) != 0) return;
+    entry.is_damaged =
+        entry.is_damaged || changed(own) > changed(folder) || !is_whole(path, own.st_size);
+}
+
+bool is_part_of_hash(const std::string& name) {
+    return std::ranges::all_of(name, [](char letter) { return letter >= 'A' && letter <= 'P'; });
+}
+
+// Only what PoCL has made, since the folder may be the user's.
+std::vector<Entry> entries_in(const fs::path& folder) {
+    std::vector<Entry> entries;
+    for (const fs::path& child : children_of(folder)) {
+        const std::string name = child.filename();
+        if (name.starts_with("tempfile")) entries.push_back({child});
+        if (name.size() != 2 || !is_part_of_hash(name)) continue;
+        for (const fs::path& program : children_of(child)) {
+            if (is_part_of_hash(program.filename())) entries.push_back({program});
+        }
+    }
+    for (Entry& entry : entries) inspect(entry.path, entry);
+    return entries;
+}
+
+// PoCL loads libraries from there.
+bool suits(const fs::path& folder) {
+    struct statvfs disk{};
+    return statvfs(folder.c_str(), &disk) == 0 && (disk.f_flag & ST_NOEXEC) == 0 &&
+           disk.f_bavail * disk.f_frsize >= least_free_space;
+}
+
+// It is set while the drivers start, and never destroyed.
+std::string& folder_in_use() {
+    static auto& folder = *new std::string;
+    return folder;
+}
+
+fs::path temporary_folder() {
+    for (const std::string& parent :
+         {setting("TMPDIR").value_or("/tmp"), std::string("/tmp"), std::string("/dev/shm")}) {
+        std::string made = parent + "/frit-pocl-XXXXXX";
+        if (!suits(parent) || !mkdtemp(made.data())) continue;
+        std::atexit([] {
+            std::error_code ignored;
+            if (!in_forked_child()) fs::remove_all(folder_in_use(), ignored);
+        });
+        return made;
+    }
+    return {};
+}
+
+fs::path usable_folder() {
+    const fs::path own = pocl_cache_folder();
+    if (!DiskCache(own.parent_path()).prepare() || !DiskCache(own).prepare() || !is_private(own)) {
+        return temporary_folder();
+    }
+    tidy_pocl_cache(own, usual_capacity);
+    return suits(own) ? own : temporary_folder();
+}
+
+}  // namespace
+
+bool caches_builds(const Device& device) {
+    return device.platform().name().starts_with("Portable") && setting("POCL_KERNEL_CACHE") != "0";
+}
+
+void restore_pocl_cache() {
+    if (!folder_in_use().empty()) DiskCache(folder_in_use()).prepare();
+}
+
+fs::path pocl_cache_folder() {
+    if (const auto chosen = setting(variable)) return *chosen;
+    const std::string frits = DiskCache::default_folder();
+    std::error_code ignored;
+    return frits.empty() ? fs::path() : fs::absolute(frits, ignored) / "pocl";
+}
+
+std::uint64_t tidy_pocl_cache(const fs::path& folder, std::uint64_t capacity) {
+    std::vector<Entry> entries = entries_in(folder);
+    std::ranges::sort(entries, std::greater(), &Entry::used);
+    std::uint64_t kept = 0;
+    for (const Entry& entry : entries) {
+        const bool is_recent = entry.used > std::time(nullptr) - seconds_in_use;
+        const bool is_left_over = !is_recent && entry.path.parent_path() == folder;
+        const bool fits = is_recent || (kept + entry.bytes <= capacity && !is_left_over);
+        std::error_code failed;
+        if (entry.is_damaged || capacity == 0 || !fits) {
+            fs::remove_all(entry.path, failed);
+            if (!failed) continue;
+        }
+        kept += entry.bytes;
+    }
+    return kept;
+}
+
+// PoCL reads the variable when it first lists its devices. A child process must not inherit it.
+void with_own_pocl_cache(const std::function<void()>& start) {
+    const fs::path folder = setting(variable) ? fs::path() : usable_folder();
+    if (folder.empty()) return start();
+    folder_in_use() = folder;
+    setenv(variable, folder.c_str(), 1);
+    const std::unique_ptr<const char, int (*)(const char*)> unsets(variable, unsetenv);
+    start();
+}
+
+}  // namespace frit::cl

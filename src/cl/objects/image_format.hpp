@@ -1,0 +1,21 @@
+#pragma once
+
+#include "cl/driver/api.hpp"
+#include "frit/cl/sizes.hpp"
+
+namespace frit::cl {
+
+// These throw for values that OpenCL does not have.
+std::size_t channel_count(const cl_image_format& format);
+/// Of one channel, or of all where they are packed together.
+std::size_t channel_size(const cl_image_format& format);
+std::size_t pixel_size(const cl_image_format& format);
+
+inline bool is_image(cl_mem_object_type type) {
+    return type != CL_MEM_OBJECT_BUFFER && type != CL_MEM_OBJECT_PIPE;
+}
+
+/// See `Image::shape`.
+Sizes shape_of(const cl_image_desc& image);
+
+}  // namespace frit::cl

@@ -1,0 +1,168 @@
+#include "codegen/product/tiles.hpp"
+
+#include <pthread.h>
+
+#include <algorithm>
+#include <string_view>
+
+namespace frit::kernels {
+namespace {
+
+using codegen::Cores;
+using codegen::Style;
+using codegen::Tile;
+
+struct Entry {
+    std::string_view device;  ///< part of its name
+    std::string_view vendor;  ///< part of its platform's name
+    Style style;
+    int size;          ///< of a sum
+    int vector_bytes;  ///< of a CPU
+    Tile tile;
+};
+
+// The more particular come first, and the first that fits hides the less particular.
+//
+// A CPU's tile is on its stack, and a work-item's part of it takes three quarters of the vector
+// registers. On a GPU, 64 sums a work-item need 128 to 170 registers, the more if the factors are
+// not aligned. Three groups of 128 work-items then share a compute unit, where one of 256 would be
+// alone.
+// clang-format off
+constexpr Entry entries[] = {
+    //                            size, vector; rows, columns, depth; a work-item's rows, columns; lanes
+    {"", "Portable", Style::cpu,  4, 64, {528, 512, 128, 12, 32, 16}},
+    {"", "Portable", Style::cpu,  8, 64, {348, 352, 128, 12, 16, 8}},
+    {"", "Portable", Style::cpu,  4, 32, {528, 512, 128, 6, 16, 8}},
+    {"", "Portable", Style::cpu,  8, 32, {348, 352, 128, 6, 8, 4}},
+    {"", "",         Style::cpu,  4, 64, {96, 128, 128, 12, 32, 16}},
+    {"", "",         Style::cpu,  8, 64, {96, 64, 128, 12, 16, 8}},
+    {"", "",         Style::cpu,  4, 32, {96, 128, 128, 6, 16, 8}},
+    {"", "",         Style::cpu,  8, 32, {96, 64, 128, 6, 8, 4}},
+    {"", "",         Style::cpu,  4, 16, {96, 128, 128, 6, 8, 4}},
+    {"", "",         Style::cpu,  8, 16, {96, 64, 128, 6, 4, 2}},
+
+    {"", "",         Style::gpu,  4, 0,  {64, 128, 16, 8, 8, 4}},
+    {"", "",         Style::gpu,  4, 0,  {128, 64, 16, 8, 8, 4}},
+    {"", "",         Style::gpu,  4, 0,  {64, 64, 16, 4, 4, 4}},
+    {"", "",         Style::gpu,  4, 0,  {32, 32, 16, 4, 4, 4}},
+    {"", "",         Style::gpu,  8, 0,  {64, 64, 8, 8, 4, 4}},
+    {"", "",         Style::gpu,  8, 0,  {32, 32, 8, 4, 4, 4}},
+};
+
+struct TensorEntry {
+    std::string_view devices;  ///< parts of their names, between spaces; none stands for all
+    DType dtype;
+    Tiling tiling;
+};
+
+// Only on the cards for data centres are doubles quicker on the cores. Over a short depth, splitting a
+// float is less accurate than rounding each sum; and in a small product it saves a microsecond, for a
+// build of most of a second. The speeds were measured on an H100.
+constexpr std::string_view hopper = "H100 H200 H800";
+constexpr TensorEntry tensor_entries[] = {
+    //                        rows, columns, depth; a warp's or a warpgroup's rows, columns; lanes; speed, overhead, least depth and terms
+    {"",     DType::float16, {{128, 128, 32, 64, 32, 4, Cores::warps}, 3.3, 128, 0}},
+    {hopper, DType::float64, {{128, 128, 16, 64, 32, 2, Cores::warps}, 2.3, 48, 0}},
+    {hopper, DType::float64, {{64, 64, 16, 32, 32, 2, Cores::warps}, 2.45, 32, 0}},
+    {hopper, DType::float16, {{128, 256, 64, 64, 128, 4, Cores::warpgroups}, 10, 384, 0}},
+    {hopper, DType::float16, {{128, 128, 64, 64, 128, 4, Cores::warpgroups}, 9.5, 256, 0}},
+    {hopper, DType::float32, {{128, 128, 32, 64, 128, 4, Cores::warpgroups}, 2.1, 96, 128, 1 << 27}},
+    {hopper, DType::float32, {{64, 256, 32, 64, 128, 4, Cores::warpgroups}, 1.95, 96, 128, 1 << 27}},
+};
+// clang-format on
+
+// For a device that has room for no other.
+constexpr Tile least_gpu_tile{4, 4, 4, 4, 4, 4};
+
+// A GPU's work-items each fetch the same number of fours from a factor's tile.
+constexpr bool shares_out(const Tile& tile) {
+    return std::min(tile.rows, tile.columns) * tile.depth % (4 * tile.items()) == 0;
+}
+static_assert(std::ranges::all_of(entries, [](const Entry& entry) {
+    return entry.style == Style::cpu || shares_out(entry.tile);
+}));
+static_assert(std::ranges::all_of(tensor_entries, [](const TensorEntry& entry) {
+    return shares_out(entry.tiling.tile);
+}));
+
+// Of a new thread, on which a CPU's driver runs kernels.
+std::int64_t stack_size() {
+    pthread_attr_t usual;
+    std::size_t size = 0;
+    if (pthread_attr_init(&usual) != 0) return 0;
+    pthread_attr_getstacksize(&usual, &size);
+    pthread_attr_destroy(&usual);
+    return static_cast<std::int64_t>(size);
+}
+
+bool fits(const Entry& entry, const codegen::Target& target, int size) {
+    if (entry.style != target.style || entry.size != size ||
+        target.device.find(entry.device) == std::string::npos ||
+        target.vendor.find(entry.vendor) == std::string::npos) {
+        return false;
+    }
+    const Tile& tile = entry.tile;
+    if (entry.style == Style::cpu) {
+        const int bytes = (tile.rows + tile.depth) * tile.columns * size;
+        return entry.vector_bytes == 4 * target.vector_width &&
+               (entry.vendor.empty() || bytes <= stack_size() * 3 / 4);
+    }
+    const int ring_bytes = 4 * tile.items() * 8;  // see `LIST`
+    const int local_bytes = 2 * tile.depth * (tile.rows + tile.columns + 8) * size + ring_bytes;
+    return tile.items() <= target.largest_group && local_bytes <= target.local_memory;
+}
+
+bool is_nvidia(const codegen::Target& target) {
+    return target.vendor.find("NVIDIA") != std::string::npos;
+}
+
+bool is_among(std::string_view device, std::string_view parts) {
+    const std::size_t space = parts.find(' ');
+    if (device.find(parts.substr(0, space)) != std::string_view::npos) return true;
+    return space != std::string_view::npos && is_among(device, parts.substr(space + 1));
+}
+
+bool is_wanted(const TensorEntry& entry, const codegen::Target& target, DType dtype) {
+    if (target.style != Style::gpu || entry.dtype != dtype) return false;
+    if (target.forced_cores) return entry.tiling.tile.cores == target.forced_cores;
+    return is_nvidia(target) && is_among(target.device, entry.devices);
+}
+
+}  // namespace
+
+std::vector<Tiling> tilings_for(const codegen::Target& target, DType dtype) {
+    std::vector<Tiling> tilings;
+    for (const TensorEntry& entry : tensor_entries) {
+        if (!is_wanted(entry, target, dtype)) continue;
+        Tiling tiling = entry.tiling;
+        tiling.tile.emulated = !is_nvidia(target);
+        if (target.forced_cores) tiling.least_terms = tiling.least_depth = 0;
+        const auto probed = target.tensor_cores_work.find({tiling.tile.cores, dtype});
+        if (tiling.tile.emulated || (probed != target.tensor_cores_work.end() && probed->second))
+            tilings.push_back(tiling);
+    }
+    if (target.forced_cores && !tilings.empty()) return tilings;
+    const Entry* first = nullptr;
+    for (const Entry& entry : entries) {
+        if (!fits(entry, target, graph::register_size(dtype))) continue;
+        if (!first) first = &entry;
+        if (entry.device == first->device && entry.vendor == first->vendor)
+            tilings.push_back({entry.tile});
+    }
+    if (!first) tilings.push_back({least_gpu_tile});
+    return tilings;
+}
+
+std::optional<codegen::Probe> wanted_probe(const codegen::Target& target, DType dtype,
+                                           std::int64_t terms) {
+    for (const TensorEntry& entry : tensor_entries) {
+        const codegen::Probe probe{entry.tiling.tile.cores, dtype};
+        if (!target.tensor_cores_work.contains(probe) && is_wanted(entry, target, dtype) &&
+            is_nvidia(target) && (target.forced_cores || terms >= entry.tiling.least_terms)) {
+            return probe;
+        }
+    }
+    return std::nullopt;
+}
+
+}  // namespace frit::kernels

@@ -1,0 +1,160 @@
+// Each warpgroup holds 64 by 128 of the tile. The next step is placed while the cores multiply this one.
+//
+// A float is split into a high and a low TF32. Of the four products, that of the low parts is left
+// out. Splitting fails for infinities, and loses bits of the tiniest numbers; a tile that this can
+// have spoiled is made again from plain floats.
+
+#define WARPGROUPS_ACROSS (TILE_COLUMNS / 128)
+#define ITEMS (TILE_ROWS / 64 * WARPGROUPS_ACROSS * 128)
+#define SPLIT (FACTOR_BITS == 32)
+#define TRANSPOSED(SIDE) (!SPLIT && !SIDE##_ALONG_DEPTH)
+#define STACK(SIDE) (SPLIT && !SIDE##_ALONG_DEPTH ? 4 : 1)
+#define LOCAL_AT(SIDE, across, k) ELEMENT_AT(TRANSPOSED(SIDE), across, k)
+// A stage is the left factor and the right one, and then their low parts.
+#define LEFT_SPACE (TILE_ROWS * LINE)
+#define LOW_PARTS ((TILE_ROWS + TILE_COLUMNS) * LINE)
+#define STAGE (LOW_PARTS * (1 + SPLIT))
+#define SUMS_LINE (TILE_COLUMNS + 8)
+#define SPACE (SPLIT ? 2 * STAGE : 3 * STAGE)  // halves need more room for the staged sums
+#define ROW_OF(line) (line)
+
+#if EMULATED
+#define ON_CORES(...)
+#define MULTIPLY MULTIPLY_PLAINLY
+#else
+#define ON_CORES(...) __VA_ARGS__
+#define MULTIPLY MULTIPLY_ON_CORES
+#endif
+#define MULTIPLY_STEP(sums, adds, left, right)                                                    \
+    UNROLLED for (int slice = 0; slice < 4; ++slice) {                                            \
+        MULTIPLY(sums, (adds) || slice > 0, left, TRANSPOSED(LEFT), right, TRANSPOSED(RIGHT), slice); \
+    }
+
+#if SPLIT
+#define FOUR float4
+#define READ(SIDE, at) SIDE##_LOAD(at)
+#define AS_IT_IS(at) (*(at))
+// Twice the bits of a size order as it does. Less one, zero is the largest.
+#define RANK_OF(x) (2 * as_uint(x) - 1)
+#define NOTE_SIZE(SIDE, x) \
+    SIDE##_least = min(SIDE##_least, RANK_OF(x)), SIDE##_most = fmax(SIDE##_most, fabs(x))
+#define HIGH(Type, Bits, x) as_##Type((as_##Bits(x) + 0x1000u) & 0xffffe000u)
+#define STACKED(SIDE, n, e) SIDE##_runs[((n) + (e)) % RUNS(SIDE)].s0
+#define PLACE(SIDE, stage)                                                                       \
+    FOR_RUNS(SIDE) {                                                                             \
+        local float *const to = RUN_AT(SIDE, stage, n);                                          \
+        FOUR x = SIDE##_runs[n];                                                                 \
+        if (STACK(SIDE) > 1) x.s123 = (float3)(STACKED(SIDE, n, 1), STACKED(SIDE, n, 2), STACKED(SIDE, n, 3)); \
+        const FOUR high = HIGH(float4, uint4, x), low = x - high;                                \
+        NOTE_SIZE(SIDE, x.s0);                                                                   \
+        if (SIDE##_RUN > 1) NOTE_SIZE(SIDE, x.s1), NOTE_SIZE(SIDE, x.s2), NOTE_SIZE(SIDE, x.s3); \
+        if (SIDE##_RUN * STACK(SIDE) == 1) {                                                     \
+            to[0] = high.s0, to[LOW_PARTS] = low.s0;                                             \
+        } else if (n % STACK(SIDE) == 0) {                                                       \
+            *(local FOUR *)to = high, *(local FOUR *)(to + LOW_PARTS) = low;                     \
+        }                                                                                        \
+    }
+// Sizes between these need no care, so that most work-items have nothing to tell the others.
+#define USUAL_LEAST RANK_OF(0x1p-30f)
+#define USUAL_MOST 0x1p30f
+#define SHARE_SIZES(SIDE, number)                                              \
+    if (SIDE##_least < USUAL_LEAST) atomic_min(&least[number], SIDE##_least);  \
+    if (SIDE##_most > USUAL_MOST) atomic_max(&most[number], as_uint(SIDE##_most));
+#else
+#define FOUR uint2
+#define READ READ_HALVES
+#define PLACE PLACE_RUNS
+#endif
+
+kernel void NAME(PARAMETERS) {
+    local ELEMENT space[SPACE] __attribute__((aligned(1024)));
+    FIND_TILE;
+    const uint member = me % 128;
+    const uint top = me / 128 / WARPGROUPS_ACROSS * 64, side = me / 128 % WARPGROUPS_ACROSS * 128;
+    float sums[64] = {0};
+#if SPLIT
+    local uint least[2], most[2], spoiled;
+    if (me < 2) least[me] = USUAL_LEAST, most[me] = as_uint(USUAL_MOST);
+    if (me == 0) spoiled = 0;
+    uint LEFT_least = USUAL_LEAST, RIGHT_least = USUAL_LEAST;
+    float LEFT_most = 0, RIGHT_most = 0, block[64] = {0};
+#endif
+    START_FETCHING
+    PLACE(LEFT, space)
+    PLACE(RIGHT, space + LEFT_SPACE)
+    ON_CORES(PUBLISH_ON_CORES;)
+    FETCH(begin + TILE_DEPTH)
+    barrier(CLK_LOCAL_MEM_FENCE);
+
+    int stage = 0;
+    INDEX k0 = begin;
+    do {
+        local const ELEMENT *const left = space + stage + top * LINE;
+        local const ELEMENT *const right = space + stage + LEFT_SPACE + side * LINE;
+#if SPLIT
+        // The cores truncate as they add. So each step starts from zero, small terms first.
+        ON_CORES(START_ON_CORES(block);)
+        MULTIPLY_STEP(block, false, left + LOW_PARTS, right)
+        MULTIPLY_STEP(block, true, left, right + LOW_PARTS)
+        MULTIPLY_STEP(block, true, left, right)
+#else
+        ON_CORES(START_ON_CORES(sums);)
+        MULTIPLY_STEP(sums, true, left, right)
+#endif
+        ON_CORES(COMMIT_ON_CORES;)
+        stage = STAGE - stage;
+        k0 += TILE_DEPTH;
+        PLACE(LEFT, space + stage)
+        PLACE(RIGHT, space + stage + LEFT_SPACE)
+        ON_CORES(PUBLISH_ON_CORES;)
+        FETCH_QUICKLY(k0 + TILE_DEPTH)
+#if SPLIT
+        ON_CORES(AWAIT_ON_CORES(block);)
+        UNROLLED for (int n = 0; n < 64; ++n) sums[n] += block[n];
+#else
+        ON_CORES(AWAIT_ON_CORES(sums);)
+#endif
+        barrier(CLK_LOCAL_MEM_FENCE);
+    } while (k0 < end);
+
+#if SPLIT
+    SHARE_SIZES(LEFT, 0)
+    SHARE_SIZES(RIGHT, 1)
+    barrier(CLK_LOCAL_MEM_FENCE);
+    // A subnormal low part is off by up to 2^-136, and a subnormal product by 2^-149.
+    // Products that overflow as floats may cancel inside the cores.
+    const float left_most = as_float(most[0]), right_most = as_float(most[1]);
+    bool doubtful = !(left_most * right_most < 0x1p120f);
+    if (as_float(least[0] / 2) * as_float(least[1] / 2) < 0x1p-100f) {
+        const float least_trusted = (end - begin) * 0x1p-110f * fmax(left_most, right_most);
+        UNROLLED for (int n = 0; n < 64; ++n) doubtful |= fabs(sums[n]) < least_trusted;
+    }
+    if (doubtful) atomic_or(&spoiled, 1);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (spoiled) {
+        UNROLLED for (int n = 0; n < 64; ++n) sums[n] = 0;
+        LIST(begin)
+    }
+    for (k0 = spoiled ? begin : end; k0 < end; k0 += TILE_DEPTH) {
+        barrier(CLK_LOCAL_MEM_FENCE);
+        FETCH(k0)
+        PLACE_RUNS(LEFT, space)
+        PLACE_RUNS(RIGHT, space + LEFT_SPACE)
+        barrier(CLK_LOCAL_MEM_FENCE);
+        ADD_PRODUCTS(sums, AS_IT_IS, space + top * LINE, 0, space + LEFT_SPACE + side * LINE, 0, 0, LINE)
+    }
+#endif
+
+    local float *const staged = (local float *)space;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    UNROLLED for (int n = 0; n < 64; n += 2) {
+        *(local float2 *)(staged + (top + SUM_ROW(member, n)) * SUMS_LINE + side +
+                          SUM_COLUMN(member, n)) = (float2)(sums[n], sums[n + 1]);
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    LEAVE_OUT_PADDING(64)
+#pragma unroll 1
+    for (int turn = 0; turn < 64; turn += BATCH) {
+        EPILOGUE;
+    }
+}

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "cuda/tokens.hpp"
+
+namespace frit::cupy {
+
+/// Whether the condition of an `#if` holds. Its macros and `defined` have been replaced.
+bool holds(const std::string& label, int line, std::span<const Token> condition);
+
+}  // namespace frit::cupy

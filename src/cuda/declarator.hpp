@@ -1,0 +1,26 @@
+#pragma once
+
+#include <vector>
+
+#include "cuda/tokens.hpp"
+
+namespace frit::cupy {
+
+/// One name of a declaration, with its stars and brackets.
+struct Declarator {
+    /// From the first token after the type, or from a type that it skips.
+    static Declarator at(const Tokens& tokens, int first);
+    /// Those of the declaration that starts there.
+    static std::vector<Declarator> all_at(const Tokens& tokens, int first);
+
+    int levels() const { return stars + brackets; }
+
+    int first = 0;  ///< after the type
+    int name = 0;
+    int end = 0;  ///< where an initialiser would start
+    int stars = 0;
+    int brackets = 0;
+    bool is_reference = false;
+};
+
+}  // namespace frit::cupy

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+
+#include "cuda/tokens.hpp"
+
+namespace frit::cupy {
+
+/// What the pieces of one program have in common.
+struct Names {
+    /// Notes what a piece defines. Only one `at_file_scope` has functions and constants.
+    void note(const Tokens& source, bool at_file_scope);
+    /// In OpenCL C, for anything but a call.
+    std::string spelling(const std::string& word) const;
+
+    std::set<std::string> types;  ///< that a cast such as `T(0)` may use
+    /// The user's functions, with how many parameters their overloads have.
+    std::map<std::string, std::set<std::size_t>> defined;
+    std::set<std::string> own;     ///< the user's types and constants
+    std::set<std::string> called;  ///< CUDA's functions
+};
+
+/// Rewrites what needs no knowledge of declarations, and refuses what has no translation.
+/// `x.size()` and `x.shape()` become `frit_size_of_x` and `frit_shape_of_x`.
+Tokens respell(const Tokens& source, Names& names);
+
+}  // namespace frit::cupy

@@ -1,0 +1,253 @@
+#include "cuda/tokens.hpp"
+
+#include <algorithm>
+#include <cctype>
+
+#include "cl/building/source_text.hpp"
+#include "frit/cl/error.hpp"
+#include "support/text.hpp"
+
+namespace frit::cupy {
+namespace {
+
+using TokenKind = Token::Kind;
+
+constexpr std::size_t longest_word = 1024;
+constexpr std::int64_t searches_per_token = 64;
+
+constexpr std::pair<std::string_view, std::string_view> operator_words[] = {
+    {"and", "&&"},   {"or", "||"},     {"not", "!"},     {"xor", "^"},
+    {"bitand", "&"}, {"bitor", "|"},   {"compl", "~"},   {"not_eq", "!="},
+    {"or_eq", "|="}, {"and_eq", "&="}, {"xor_eq", "^="},
+};
+
+bool is_digit(char c) { return c >= '0' && c <= '9'; }
+bool is_letter(char c) {
+    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_' || is_digit(c);
+}
+
+std::size_t line_size(std::string_view rest) {
+    std::size_t end = rest.find('\n');
+    while (end != std::string_view::npos && rest[end - 1] == '\\') end = rest.find('\n', end + 1);
+    return std::min(end, rest.size());
+}
+
+// Of the blank or the comment that `rest` starts with.
+std::size_t gap_size(std::string_view rest) {
+    if (rest.starts_with("\\\n")) return 2;
+    if (rest.starts_with("//")) return line_size(rest);
+    if (rest.starts_with("/*")) return std::min(rest.find("*/", 2), rest.size() - 2) + 2;
+    return !rest.empty() && std::isspace(static_cast<unsigned char>(rest[0])) != 0 ? 1 : 0;
+}
+
+std::size_t number_size(std::string_view rest) {
+    const auto continues = [&](std::size_t at) {
+        const bool is_sign = rest[at] == '+' || rest[at] == '-';
+        return is_letter(rest[at]) || rest[at] == '.' ||
+               (is_sign && is_among(rest.substr(at - 1, 1), "e E p P"));
+    };
+    std::size_t size = 1;
+    while (size < rest.size() && continues(size)) ++size;
+    return size;
+}
+
+std::size_t literal_size(std::string_view rest) {
+    std::size_t size = 1;
+    while (size < rest.size() && rest[size] != rest[0] && rest[size] != '\n') {
+        size += rest[size] == '\\' ? 2 : 1;
+    }
+    return size < rest.size() && rest[size] == rest[0] ? size + 1 : std::min(size, rest.size());
+}
+
+std::pair<TokenKind, std::size_t> first_token(std::string_view rest) {
+    if (rest.empty()) return {TokenKind::end, 0};
+    if (is_digit(rest[0]) || (rest[0] == '.' && rest.size() > 1 && is_digit(rest[1]))) {
+        return {TokenKind::number, number_size(rest)};
+    }
+    if (is_letter(rest[0])) {
+        return {TokenKind::word, std::ranges::find_if_not(rest, is_letter) - rest.begin()};
+    }
+    if (rest[0] == '"' || rest[0] == '\'') return {TokenKind::literal, literal_size(rest)};
+    if (rest.size() > 2 && is_among(rest.substr(0, 3), "<<< <<= >>= ..."))
+        return {TokenKind::symbol, 3};
+    const bool is_pair = rest.size() > 1 && is_among(rest.substr(0, 2),
+                                                     ":: -> ## && || ++ -- == != <= >= += -= *= "
+                                                     "/= %= &= |= ^= << >>");
+    return {TokenKind::symbol, is_pair ? 2 : 1};
+}
+
+void spell_as_symbol(Token& token) {
+    for (const auto& [word, symbol] : operator_words) {
+        if (token != word) continue;
+        token.kind = TokenKind::symbol;
+        token.text = symbol;
+    }
+}
+
+}  // namespace
+
+bool is_among(std::string_view word, std::string_view words) {
+    if (word.empty() || word.find(' ') != std::string_view::npos) return false;
+    for (std::size_t at = 0; (at = words.find(word, at)) != std::string_view::npos; ++at) {
+        const std::size_t end = at + word.size();
+        if ((at == 0 || words[at - 1] == ' ') && (end == words.size() || words[end] == ' ')) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool Token::is_among(std::string_view words) const { return cupy::is_among(text, words); }
+
+bool is_identifier(std::string_view name) {
+    return !name.empty() && name.size() <= longest_word && !is_digit(name[0]) &&
+           std::ranges::all_of(name, is_letter);
+}
+
+void fail(const std::string& label, int line, std::string_view message) {
+    throw cl::Error(CL_BUILD_PROGRAM_FAILURE, "clBuildProgram",
+                    text("{}, line {}: {}", label, line, message));
+}
+
+void refuse(const std::string& label, int line, std::string_view construct) {
+    fail(label, line, text("{} is beyond the CUDA C that Frit translates to OpenCL C", construct));
+}
+
+std::vector<Token> lex(const std::string& label, std::string_view source) {
+    if (source.size() > largest_source) {
+        refuse(label, 1, text("a source of more than {}", bytes_text(largest_source)));
+    }
+    const std::string clean = cl::clean_source(source);
+    std::string_view rest = clean;
+    int line = 1;
+    int directive = 0;
+    const auto take = [&](std::size_t size) {
+        const std::string_view taken = rest.substr(0, size);
+        line += static_cast<int>(std::ranges::count(taken, '\n'));
+        rest.remove_prefix(size);
+        return taken;
+    };
+    std::vector<Token> all;
+    int depth = 0;
+    bool is_message = false;
+    do {
+        bool starts_line = all.empty();
+        Token& token = all.emplace_back();
+        while (const std::size_t size = gap_size(rest)) {
+            starts_line = starts_line || rest[0] == '\n';
+            token.before += take(size);
+        }
+        if (starts_line) directive = rest.starts_with('#') ? line : 0;
+        const auto [kind, size] = first_token(rest);
+        if (kind == TokenKind::word && size > longest_word) {
+            refuse(label, line, text("a name of more than {} letters", longest_word));
+        }
+        token.kind = kind;
+        token.line = line;
+        token.directive = kind == TokenKind::end ? 0 : directive;
+        token.text = take(size);
+        is_message = directive != 0 && !starts_line &&
+                     (is_message || (token == "error" && (&token)[-1] == "#"));
+        if (!is_message) spell_as_symbol(token);
+        // Only to refuse at once. `Tokens` knows better, since branches of `#if` may open twice.
+        depth = token.is_among("( [ {") ? depth + 1 : 0;
+        if (depth > deepest_nesting) refuse(label, line, "a nesting of more than 256 brackets");
+    } while (all.back().kind != TokenKind::end);
+    return all;
+}
+
+Tokens::Tokens(std::string label, std::vector<Token> all)
+    : label_(std::move(label)), all_(std::move(all)), partners_(all_.size(), -1) {
+    std::vector<int> open;
+    const auto lone = [&](int at) {
+        fail(label_, all_[at].line, text("`{}` has no partner", all_[at].text));
+    };
+    for (int at = 0; at < size(); ++at) {
+        if (all_[at].kind != TokenKind::symbol) continue;
+        if (all_[at].is_among("( [ {")) open.push_back(at);
+        if (std::ssize(open) > deepest_nesting) refuse(at, "a nesting of more than 256 brackets");
+        if (!all_[at].is_among(") ] }")) continue;
+        if (open.empty() || !is_among(all_[open.back()].text + all_[at].text, "() [] {}")) lone(at);
+        partners_[open.back()] = at;
+        partners_[at] = open.back();
+        open.pop_back();
+    }
+    if (!open.empty()) lone(open.back());
+}
+
+int Tokens::closing(int open) const {
+    return open >= 0 && open < size() && partners_[open] > open ? partners_[open] : size() - 1;
+}
+
+int Tokens::find(int first, std::string_view symbols) const {
+    for (int at = std::max(first, 0); at < size() - 1; at = std::max(at, partners_[at]) + 1) {
+        if (++searched_ > searches_per_token * size()) refuse(first, "a statement of this form");
+        if (all_[at].is_among(symbols) || (partners_[at] >= 0 && partners_[at] < at)) return at;
+    }
+    return size() - 1;
+}
+
+std::vector<int> Tokens::items(int open) const {
+    std::vector<int> starts;
+    for (int at = open, end = closing(open); at + 1 < end; at = find(at + 1, ",")) {
+        starts.push_back(at + 1);
+    }
+    return starts;
+}
+
+bool Tokens::has(int first, int end, std::string_view words) const {
+    for (int at = first; at < end; ++at) {
+        if ((*this)[at].is_among(words)) return true;
+    }
+    return false;
+}
+
+std::vector<Token> Tokens::range(int first, int end) const {
+    end = std::min(end, size() - 1);
+    return {all_.begin() + std::min(first, end), all_.begin() + end};
+}
+
+Tokens Tokens::part(int first, int end) const {
+    std::vector<Token> some = range(first, end);
+    some.push_back({.line = (*this)[end - 1].line});
+    return {label_, std::move(some)};
+}
+
+std::string Tokens::render() const {
+    std::string whole;
+    for (const Token& token : all_) {
+        whole += token.before;
+        if (token.unroll >= 0) {
+            whole += text("\n#pragma unroll {}\n#line {}\n",
+                          token.unroll > 0 ? std::to_string(token.unroll) : "", token.line);
+        }
+        whole += token.text;
+    }
+    return whole;
+}
+
+void Tokens::refuse(int at, std::string_view construct) const {
+    cupy::refuse(label_, (*this)[at].line, construct);
+}
+
+// After a `)`, that must end a cast to a pointer.
+bool is_unary(const Tokens& tokens, int at) {
+    const Token& before = tokens[at - 1];
+    if (before == ")") return tokens[at - 2] == "*";
+    return at == 0 || before == "return" || (before.kind == TokenKind::symbol && before != "]");
+}
+
+bool may_change(const Tokens& tokens, int first, int last) {
+    while (tokens[first - 1] == "(" && tokens[last + 1] == ")" &&
+           !tokens[first - 2].is_among("if while switch")) {
+        --first;
+        ++last;
+    }
+    // Any `)` could end a cast.
+    const bool is_address =
+        tokens[first - 1] == "&" && (is_unary(tokens, first - 1) || tokens[first - 2] == ")");
+    return is_address || tokens[first - 1].is_among("++ --") ||
+           tokens[last + 1].is_among("= += -= *= /= %= &= |= ^= <<= >>= ++ --");
+}
+
+}  // namespace frit::cupy

@@ -1,0 +1,70 @@
+#include "engine/limits.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "engine/engine.hpp"
+
+namespace frit::engine {
+namespace {
+
+// Pending values may retain as much memory as the live arrays have, within these bounds.
+constexpr std::int64_t retained_bytes_always_allowed = 128 << 20;
+constexpr std::int64_t retained_share = 8;  // one part in this many of the memory limit
+
+}  // namespace
+
+void PendingLimits::before_recording(graph::Kind kind, graph::Op op, DType dtype) {
+    const std::uint64_t operation =
+        op.row() << 16 | static_cast<std::uint64_t>(kind) << 8 | static_cast<std::uint64_t>(dtype);
+    if (!schedule_.must_flush(engine_.graph().pending_count(), operation)) return;
+    partial_flush();
+    schedule_.after_flush(engine_.graph().pending_count());
+}
+
+void PendingLimits::limit_retained_bytes() {
+    const graph::Graph& graph = engine_.graph();
+    const runtime::Pool& pool = engine_.runtime().pool();
+    retained_after_flush_ = std::min(retained_after_flush_, graph.retained_bytes());
+    const auto live = static_cast<std::int64_t>(pool.bytes_lent()) - graph.retained_bytes();
+    const std::int64_t allowance =
+        std::min(std::max(live, retained_bytes_always_allowed),
+                 static_cast<std::int64_t>(pool.budget().limit()) / retained_share);
+    if (graph.retained_bytes() - retained_after_flush_ <= allowance) return;
+    partial_flush();
+    retained_after_flush_ = graph.retained_bytes();
+}
+
+void PendingLimits::flush_with(std::span<const graph::Handle> values) {
+    partial_flush(values);
+    schedule_.after_flush(engine_.graph().pending_count());
+    has_flushed_in_iteration_ = true;
+}
+
+void PendingLimits::end_iteration() {
+    if (!has_flushed_in_iteration_) flush_with({});
+    has_flushed_in_iteration_ = false;
+}
+
+// Nobody has asked for what is pending, so a value that cannot fit must not fail other work.
+void PendingLimits::partial_flush(std::span<const graph::Handle> roots) {
+    std::vector<graph::Handle> fitting;
+    try {
+        return engine_.evaluate(plan::Goal::partial_flush, roots);
+    } catch (const MemoryError&) {
+        fitting.assign(roots.begin(), roots.end());
+        const std::uint64_t left_out = engine_.graph().new_walk();
+        const auto is_left_out = [&](const graph::Edge& in) { return in.value->visit == left_out; };
+        for (graph::Value* value : engine_.graph().pending()) {
+            if (std::cmp_greater(value->bytes(), engine_.runtime().pool().most_available()) ||
+                std::ranges::any_of(value->inputs(), is_left_out)) {
+                value->visit = left_out;
+            } else if (value->named()) {
+                fitting.emplace_back(*value);
+            }
+        }
+    }
+    engine_.evaluate(plan::Goal::results, fitting);
+}
+
+}  // namespace frit::engine

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <span>
+
+#include "engine/flush_schedule.hpp"
+#include "graph/value.hpp"
+
+namespace frit::engine {
+
+class Engine;
+
+/// Bounds the number of pending operations, and the memory that they retain. When either is too
+/// large, a partial flush stores every live value but the short recipes.
+class PendingLimits {
+public:
+    explicit PendingLimits(Engine& engine) : engine_(engine) {}
+
+    /// Call it before an operation looks at its operands, since it may evaluate them.
+    void before_recording(graph::Kind kind, graph::Op op, DType dtype);
+    /// Call it before more memory comes into the graph.
+    void limit_retained_bytes();
+
+    /// A partial flush that also stores `values`. A loop that calls it in each iteration carries no
+    /// pending work over, and so has one plan.
+    void flush_with(std::span<const graph::Handle> values);
+    /// Makes a partial flush, unless `flush_with` has been called in this iteration of a loop.
+    void end_iteration();
+
+private:
+    void partial_flush(std::span<const graph::Handle> roots = {});
+
+    Engine& engine_;
+    FlushSchedule schedule_;
+    bool has_flushed_in_iteration_ = true;
+    std::int64_t retained_after_flush_ = 0;
+};
+
+}  // namespace frit::engine

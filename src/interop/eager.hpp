@@ -1,0 +1,88 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "array/ndarray.hpp"
+#include "engine/engine.hpp"
+#include "frit/cl/svm.hpp"
+
+namespace frit::array {
+
+/// Elements in memory that a user holds. It needs no memory if it has no elements.
+struct Region {
+    /// Without memory or gaps, the axes lying as those of `array` do.
+    static Region like(const NDArray& array);
+    static Layout in_bytes(Layout layout, std::int64_t itemsize);
+    /// Without gaps, the axes lying in `order`.
+    static Layout dense(const Dims& shape, const Dims& order, std::int64_t itemsize);
+
+    std::int64_t bytes() const { return layout.size() * itemsize; }
+    /// Whether it has no gaps, and its axes lie in `order`.
+    bool lies_in(const Dims& order) const;
+    /// The layout that counts elements. Throws if they do not lie at multiples of their size.
+    Layout in_elements() const;
+    /// Throws if it reaches outside memory of that size.
+    void check_within(std::size_t size) const;
+
+    cl::Buffer buffer;
+    cl::Svm shared;  ///< in place of `buffer`
+    Layout layout;   ///< it counts bytes
+    std::int64_t itemsize = 1;
+    std::optional<DType> dtype;  ///< none for vectors and structs
+};
+
+/// One operation on regions, which is enqueued at once: they are read as arrays of the engine of a
+/// user's queue, and what is made of those is computed into regions. Each call takes the engine
+/// lock.
+class EagerOperation {
+public:
+    explicit EagerOperation(std::shared_ptr<Engine> engine) : engine_(std::move(engine)) {}
+    ~EagerOperation();
+    EagerOperation(const EagerOperation&) = delete;
+    EagerOperation& operator=(const EagerOperation&) = delete;
+
+    Engine& engine() const { return *engine_; }
+
+    void wait_for(const cl::Event& event) const;
+    /// The elements of vectors and structs are unsigned integers along one more axis.
+    NDArray read(const Region& source);
+    /// An array that is to be written by `scatter` alone, which works in place. Call it first.
+    NDArray lend_for_scatter(const Region& target);
+    /// For a kernel of the caller's; empty if the region has no memory.
+    cl::Buffer use(const Region& region, bool writes);
+
+    /// New memory, which is used again when its buffer is freed. Whoever uses it on another queue
+    /// must wait for the step's event.
+    cl::Buffer allocate(std::int64_t bytes) const;
+    /// Computes `result` into such memory, its axes in the order in which they lie.
+    Region take(NDArray result) const;
+    /// As `assign`. `is_elementwise` promises that each element comes from the same place in the
+    /// regions that were read.
+    void write(const Region& target, NDArray source, bool is_elementwise = false);
+
+    /// It ends after all the work of the step.
+    cl::Event finish();
+
+private:
+    struct Loan {
+        bool overlaps(const Loan& other) const;
+
+        cl::Buffer buffer;
+        cl::Owner shared;
+        graph::Handle value;  ///< while it has this name, no plan writes to it
+        const void* memory = nullptr;
+        Layout place;  ///< in bytes of `memory`
+        std::int64_t itemsize = 0;
+        bool is_scattered_to = false;
+    };
+
+    Loan& borrow(const Region& region, bool writes);
+    NDArray stored_copy(const NDArray& array) const;
+    cl::Buffer lease(runtime::Block block, std::int64_t bytes) const;
+
+    std::shared_ptr<Engine> engine_;
+    std::vector<Loan> loans_;
+};
+
+}  // namespace frit::array

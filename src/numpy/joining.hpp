@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "numpy/indexing.hpp"
+
+// New arrays that are made of the elements of others.
+namespace frit::array {
+
+/// In their common dtype, unless one is given.
+NDArray concatenate(std::span<const NDArray> arrays, std::int64_t axis,
+                    std::optional<DType> dtype = std::nullopt);
+
+NDArray tile(const NDArray& array, Dims counts);
+NDArray repeat(const NDArray& array, std::int64_t count, int axis);
+/// It waits for the total of the counts.
+NDArray repeat(const NDArray& array, const NDArray& counts, int axis);
+NDArray roll(const NDArray& array, std::int64_t shift, int axis);
+
+/// By NumPy's mode "edge", "wrap", "reflect" or "symmetric".
+NDArray pad_from_itself(const NDArray& array, int axis, std::int64_t before, std::int64_t after,
+                        std::string_view mode);
+
+/// A read-only view.
+NDArray diagonal(const NDArray& array, std::int64_t offset, std::int64_t first,
+                 std::int64_t second);
+
+}  // namespace frit::array

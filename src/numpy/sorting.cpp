@@ -1,0 +1,156 @@
+#include "numpy/sorting.hpp"
+
+#include "array/algebra.hpp"
+#include "array/bounds.hpp"
+#include "array/complex.hpp"
+#include "array/promotion.hpp"
+#include "array/storage.hpp"
+#include "array/tape.hpp"
+#include "array/writes.hpp"
+#include "engine/recovery.hpp"
+#include "kernels/sort.hpp"
+#include "numpy/folds.hpp"
+#include "numpy/indexing.hpp"
+#include "numpy/joining.hpp"
+#include "numpy/places.hpp"
+#include "support/lock.hpp"
+
+namespace frit::array {
+namespace {
+
+// Without `with_order` the order is the values again.
+Sorted sort_real(const NDArray& array, int axis, bool with_order) {
+    const EngineLock lock;
+    if (tape_for(array)) {
+        const NDArray order = sort_real(array.detached(), axis, true).order;
+        const Dims lying = memory_order(array.layout());
+        return {copy_as(take_along(array, order, axis), array.dtype(), &lying), order};
+    }
+    Engine& engine = array.engine();
+    if (array.size() == 0) return {c_copy(array), from_block(engine, DType::int64, array.shape())};
+    const int last = array.rank() - 1;
+    const NDArray rows = move_axis(array, axis, last);
+    const std::int64_t length = rows.shape().back();
+    const graph::Handle source = stored(rows);
+    kernels::Sorted sorted;
+    with_memory(engine, "sort", [&] {
+        sorted = kernels::sort(engine.library(), array.dtype(), source->block(),
+                               rows.size() / length, length, with_order);
+    });
+    const auto shaped = [&](DType dtype, runtime::Block& block) {
+        return move_axis(from_block(engine, dtype, rows.shape(), std::move(block)), last, axis);
+    };
+    const Dims lying = memory_order(array.layout());
+    const NDArray values = copy_as(shaped(array.dtype(), sorted.values), array.dtype(), &lying);
+    state_range(values, known_range({engine, source, Layout::dense({rows.size()})}));
+    if (!with_order) return {values, values};
+    const Dims order = c_order(array.rank());
+    const NDArray places = shaped(kernels::counter_for(length), sorted.order);
+    state_range(places, graph::Range::between(0, length - 1));
+    return {values, copy_as(places, DType::int64, &order)};
+}
+
+NDArray differ(const NDArray& a, const NDArray& b, bool equal_nan) {
+    const NDArray unequal = apply("not_equal", {a, b});
+    return equal_nan ? unequal & !(is_nan(a) & is_nan(b)) : unequal;
+}
+
+}  // namespace
+
+NDArray lexsort(std::span<const NDArray> keys, int axis) {
+    NDArray order = sort_with_order(keys[0], axis).order;
+    for (const NDArray& key : keys.subspan(1)) {
+        if (key.shape() != order.shape()) {
+            throw ValueError(text("lexsort: keys of the shapes {} and {}", to_text(order.shape()),
+                                  to_text(key.shape())));
+        }
+        order = take_along(order, sort_with_order(take_along(key, order, axis), axis).order, axis);
+    }
+    return order;
+}
+
+Sorted sort_with_order(const NDArray& array, int axis) {
+    if (!graph::is_complex(array.dtype())) return sort_real(array, axis, true);
+    const NDArray real = real_of(array);
+    const NDArray imaginary = imaginary_of(array);
+    const NDArray nans = as_dtype(is_nan(real), DType::uint8) * 2 + is_nan(imaginary);
+    const NDArray order = lexsort(std::array{imaginary, real, nans}, axis);
+    const NDArray values = take_along(array, order, axis);
+    return {follows_numpys_order(array) ? lying_in(memory_order(array.layout()), values) : values,
+            order};
+}
+
+NDArray sort(const NDArray& array, int axis) {
+    return graph::is_complex(array.dtype()) ? sort_with_order(array, axis).values
+                                            : sort_real(array, axis, false).values;
+}
+
+NDArray search_sorted(const NDArray& sorted, const NDArray& needles, bool right) {
+    if (sorted.rank() != 1) {
+        throw ValueError(text("searchsorted: the sorted array has the shape {}, and is no vector",
+                              to_text(sorted.shape())));
+    }
+    const EngineLock lock;
+    Engine& engine = sorted.engine();
+    require_same_device(engine, needles);
+    if (sorted.size() == 0 || needles.size() == 0) {
+        return full(engine, needles.shape(), 0, DType::int64).as_result();
+    }
+    const DType dtype = promote(sorted.dtype(), needles.dtype());
+    const graph::Handle haystack = stored(as_dtype(sorted, dtype));
+    const graph::Handle sought = stored(as_dtype(needles, dtype));
+    runtime::Block found;
+    with_memory(engine, "searchsorted", [&] {
+        found = kernels::search(engine.library(), dtype, haystack->block(), sorted.size(),
+                                sought->block(), needles.size(), right);
+    });
+    NDArray places = from_block(engine, DType::int64, needles.shape(), std::move(found));
+    state_range(places, graph::Range::between(0, sorted.size()));
+    return std::move(places).as_result();
+}
+
+Unique::Unique(const NDArray& array, bool equal_nan, bool with_order)
+    : shape_(array.shape()),
+      sorted_(with_order || graph::is_complex(array.dtype()) ? sort_with_order(flatten(array), 0)
+                                                             : sort_real(flatten(array), 0, false)),
+      is_first_(full(array.engine(), {array.size()}, true, DType::bool_)) {
+    assign(slice_along(is_first_, 0, {1}),
+           differ(slice_along(sorted_.values, 0, {1}), slice_along(sorted_.values, 0, {0, -1}),
+                  equal_nan));
+}
+
+NDArray Unique::values() const { return compact(sorted_.values, is_first_); }
+
+NDArray Unique::first_indices() const { return compact(sorted_.order, is_first_); }
+
+NDArray Unique::inverse() const {
+    NDArray result = full(is_first_.engine(), shape_, 0, DType::int64);
+    scatter(result, sorted_.order, accumulate("add", is_first_, 0, DType::int64) - 1, std::nullopt,
+            true);
+    return result;
+}
+
+NDArray Unique::counts() const {
+    const NDArray end = full(is_first_.engine(), {1}, is_first_.size(), DType::int64);
+    const NDArray starts = concatenate(std::array{flat_nonzero(is_first_), end}, 0);
+    return slice_along(starts, 0, {1}) - slice_along(starts, 0, {0, -1});
+}
+
+NDArray is_in(const NDArray& elements, const NDArray& among) {
+    constexpr std::int64_t few = 16;
+    const DType dtype = promote(elements.dtype(), among.dtype());
+    const NDArray flat = flatten(among);
+    if (among.size() <= few || graph::is_complex(dtype)) {
+        return c_copy(any(equal(expand_dims(elements, {-1}), flat), {Dims{-1}}));
+    }
+    if (graph::is_floating(dtype) && graph::is_integer(elements.dtype()) &&
+        graph::is_integer(among.dtype())) {
+        // No dtype holds both, and a float64 would round them.
+        const NDArray cast = as_dtype(flat, elements.dtype());
+        return is_in(elements, compact(cast, equal(cast, flat)));
+    }
+    const NDArray sorted = sort(flat, 0);
+    return c_copy(equal(gather(sorted, search_sorted(sorted, elements, false)), elements));
+}
+
+}  // namespace frit::array

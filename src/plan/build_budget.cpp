@@ -1,0 +1,113 @@
+#include "plan/build_budget.hpp"
+
+#include <algorithm>
+#include <unordered_set>
+
+namespace frit::plan {
+namespace {
+
+// Prices and savings are in builds of a short kernel.
+constexpr double cost_of_ops_in_a_build = 64;
+constexpr double launches_in_a_build = 10'000;
+constexpr double cpu_bytes_in_a_build = 2e9;
+constexpr double gpu_bytes_in_a_build = 6e10;
+constexpr double uses_of_a_shared_kernel = 4;
+constexpr double credit_for_medium_work = 4;
+constexpr double credit_for_large_work = 12;
+
+constexpr std::int64_t large_domain = 1 << 19;
+constexpr std::int64_t most_extra_bytes = 256 << 20;
+// After this many, a structure must come back once more. So builds grow only with the root of the
+// turns of a loop that has many structures.
+constexpr int builds_for_each_sighting = 16;
+
+double price_of(const SharedKernel& kernel) {
+    int cost = 0;
+    for (const codegen::Instruction& each : kernel.form.instructions)
+        cost += each.action == codegen::Action::apply ? each.op->cost : 0;
+    return 1 + cost / cost_of_ops_in_a_build;
+}
+
+std::vector<SharedKernel*> lacking_in(const Plan& plan) {
+    std::vector<SharedKernel*> kernels;
+    std::unordered_set<SharedKernel*> seen;
+    for (const Plan::Launch& launch : plan.launches) {
+        if (!launch.kernel->built && seen.insert(launch.kernel.get()).second)
+            kernels.push_back(launch.kernel.get());
+    }
+    return kernels;
+}
+
+double price_of(const std::vector<SharedKernel*>& kernels) {
+    double price = 0;
+    for (const SharedKernel* kernel : kernels) price += price_of(*kernel);
+    return price;
+}
+
+double time_of(const Plan& plan, const codegen::Target& target) {
+    double bytes = 0;
+    for (const Plan::Launch& launch : plan.launches)
+        bytes += static_cast<double>(launch.bytes_read) + static_cast<double>(launch.bytes_written);
+    const bool is_cpu = target.style == codegen::Style::cpu;
+    return bytes / (is_cpu ? cpu_bytes_in_a_build : gpu_bytes_in_a_build) +
+           static_cast<double>(plan.launches.size()) / launches_in_a_build;
+}
+
+double memory_of(const Plan& plan) {
+    double bytes = 0;
+    for (const Plan::Slot& slot : plan.slots) bytes += static_cast<double>(slot.bytes);
+    return bytes;
+}
+
+bool has_large_work(const Plan& plan) {
+    return std::ranges::any_of(plan.launches, [](const Plan::Launch& launch) {
+        return launch.domain.product() >= large_domain;
+    });
+}
+
+}  // namespace
+
+bool BuildBudget::allows(const Plan& fused, const std::function<const Plan&()>& unfused,
+                         const codegen::Target& target) {
+    note_reuse(fused);
+    const int sightings = 2 + built_for_recurring_ / builds_for_each_sighting;
+    const auto recurs = [&](const SharedKernel* kernel) {
+        return kernel->built || kernel->times_wanted >= sightings;
+    };
+    for (const Plan::Launch& launch : fused.launches)
+        launch.kernel->times_wanted += launch.kernel->built ? 0 : 1;
+    std::vector<SharedKernel*> unseen = lacking_in(fused);
+    const auto recurring = static_cast<int>(std::erase_if(unseen, recurs));
+    const double stake = price_of(unseen);
+
+    // A stretch of a loop has a few odd kernels at its ends.
+    const auto regular = std::ranges::count_if(
+        fused.launches, [&](const Plan::Launch& launch) { return recurs(launch.kernel.get()); });
+    if (stake <= static_cast<double>(regular) / 2) {
+        built_for_recurring_ += recurring;
+        return true;
+    }
+    if (debt_ + stake > (has_large_work(fused) ? credit_for_large_work : credit_for_medium_work)) {
+        const Plan& other = unfused();
+        const double saving = time_of(other, target) - time_of(fused, target);
+        if (memory_of(other) > memory_of(fused) + most_extra_bytes ||
+            stake <= saving + price_of(lacking_in(other)) / uses_of_a_shared_kernel) {
+            return true;
+        }
+        debt_ = std::max(debt_ - std::max(saving, 0.0), 0.0);
+        return false;
+    }
+    debt_ += stake;
+    for (SharedKernel* kernel : unseen) kernel->is_on_credit = true;
+    return true;
+}
+
+void BuildBudget::note_reuse(const Plan& fused) {
+    if (debt_ == 0) return;
+    for (const Plan::Launch& launch : fused.launches) {
+        if (std::exchange(launch.kernel->is_on_credit, false))
+            debt_ = std::max(debt_ - price_of(*launch.kernel), 0.0);
+    }
+}
+
+}  // namespace frit::plan

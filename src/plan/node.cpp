@@ -1,0 +1,78 @@
+#include "plan/node.hpp"
+
+#include <algorithm>
+#include <unordered_set>
+
+namespace frit::plan {
+namespace {
+
+constexpr std::int64_t expansion_factor = 8;
+
+}  // namespace
+
+Nodes nodes_of(const Structure& structure) {
+    const auto dims = [&](int at, int rank) {
+        return Dims(std::span(structure.dims).subspan(at, rank));
+    };
+    Nodes nodes;
+    nodes.reserve(structure.nodes.size());
+    auto input = structure.inputs.begin();
+    for (const Structure::Node& described : structure.nodes) {
+        Node node{
+            .kind = described.kind,
+            .op = described.op,
+            .dtype = described.dtype,
+            .shape = dims(described.shape, described.rank),
+            .axes = described.axes,
+            .history = described.history,
+            .named = described.named,
+            .is_temporary = described.is_temporary != 0,
+            .used_outside = described.used_outside != 0,
+            .origin = static_cast<int>(nodes.size()),
+            .is_materialised = described.kind == Kind::reduce || described.kind == Kind::update};
+        if (described.root) {
+            node.needed = node.keep = true;
+            node.materialise("asked for");
+        }
+        for (int i = 0; i < described.input_count; ++i, ++input) {
+            const Layout layout{dims(input->layout, input->rank),
+                                dims(input->layout + input->rank, input->rank), input->offset};
+            const bool anywhere = i == 0 && node.kind == Kind::map && node.op == "gather";
+            node.inputs.push_back({input->source, layout, input->symbol,
+                                   input->avoids_write != 0 && !anywhere, anywhere});
+            Node& source = nodes[input->source];
+            if (source.kind == Kind::map && input->symbol != no_symbol) {
+                source.materialise("written to");
+            }
+            if (source.kind == Kind::map && anywhere) source.materialise("indexed by an array");
+            if (source.kind == Kind::map && node.is_product())
+                source.materialise("a factor of a matrix product");
+        }
+        nodes.push_back(std::move(node));
+    }
+    return nodes;
+}
+
+Expression expression_of(const Nodes& nodes, int node) {
+    Expression expression;
+    std::int64_t largest_source = 1;
+    std::unordered_set<int> seen;
+    for (std::vector<int> open{node}; !open.empty();) {
+        const Node& next = nodes[open.back()];
+        open.pop_back();
+        ++expression.operations;
+        expression.cost += next.op->cost;
+        expression.random = expression.random || next.op == "random_bits";
+        for (const Read& input : next.inputs) {
+            const Node& source = nodes[input.node];
+            if (source.kind == Kind::constant || source.kind == Kind::iota) continue;
+            if (!seen.insert(input.node).second) continue;
+            (source.is_inlined() ? open : expression.sources).push_back(input.node);
+            if (!source.is_inlined()) largest_source = std::max(largest_source, source.size());
+        }
+    }
+    expression.expands = nodes[node].size() / expansion_factor > largest_source;
+    return expression;
+}
+
+}  // namespace frit::plan

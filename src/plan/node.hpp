@@ -1,0 +1,95 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "graph/contraction.hpp"
+#include "plan/structure.hpp"
+
+namespace frit::plan {
+
+using graph::Axes;
+using graph::Dims;
+using graph::Kind;
+using graph::Layout;
+
+/// Elements of a node: `layout`, moved by a symbol's offset if there is one.
+struct Read {
+    int node = -1;
+    Layout layout;
+    int symbol = no_symbol;
+    bool avoids_write = false;
+    /// It is the source of a gather, which may read any element.
+    bool anywhere = false;
+
+    bool same_elements(const Read& other) const {
+        return node == other.node && symbol == other.symbol && layout == other.layout &&
+               anywhere == other.anywhere;
+    }
+};
+
+/// A value while it is being planned. The stages fill in its fields from the top down.
+struct Node {
+    Kind kind = Kind::map;
+    graph::Op op = {};
+    DType dtype = DType::float64;
+    Dims shape;
+    Axes axes = 0;
+    std::vector<Read> inputs;
+    graph::History history = graph::History::fresh;
+    bool named = false;
+    bool is_temporary = false;
+    bool used_outside = false;
+    int origin = -1;  ///< its number in the structure; -1 if the planner made it
+
+    bool needed = false;
+    /// Computed once, by a task of its own, and not again by each of its users.
+    bool is_materialised = false;
+    /// Stored for good.
+    bool keep = false;
+    /// Something can still ask for it after the plan has run.
+    bool survives = false;
+    /// Of an update: the old value must stay, so a copy is written to.
+    bool copies_base = false;
+    /// Why it is stored, if it is.
+    std::string_view why;
+
+    /// Of a reduction that leaves each row in this many parts, for another to finish.
+    std::int64_t parts = 1;
+    int part_axis = 0;  ///< of its shape
+
+    bool pending() const { return graph::is_pending(kind); }
+    bool is_inlined() const { return kind == Kind::map && !is_materialised; }
+    bool is_product() const { return kind == Kind::reduce && op.is_product(); }
+    graph::Contraction product() const {
+        return {domain(), axes, inputs[0].layout.strides, inputs[1].layout.strides};
+    }
+    std::int64_t size() const { return shape.product(); }
+    std::int64_t bytes() const { return size() * graph::size_of(dtype); }
+    /// The indices that computing it runs over.
+    const Dims& domain() const { return kind == Kind::map ? shape : inputs[0].layout.shape; }
+
+    void materialise(std::string_view reason) {
+        is_materialised = true;
+        if (why.empty()) why = reason;
+    }
+};
+
+/// Inputs come before their users.
+using Nodes = std::vector<Node>;
+
+Nodes nodes_of(const Structure& structure);
+
+/// What computing a map takes, as far back as values that are anchors or in memory.
+struct Expression {
+    int operations = 0;
+    int cost = 0;
+    bool random = false;
+    std::vector<int> sources;  ///< those values
+    /// It is much larger than any of them, so storing it would take memory that nothing else needs.
+    bool expands = false;
+};
+
+Expression expression_of(const Nodes& nodes, int node);
+
+}  // namespace frit::plan

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "cl/driver/disk_cache.hpp"
+#include "runtime/generated_kernel.hpp"
+
+namespace frit::cl {
+
+/// The source of one kernel. Kernels that share a program share equal helpers.
+struct KernelSource {
+    std::string name;
+    std::vector<std::string> helpers;
+    std::string definition;
+    bool is_frits_own = true;  ///< so `declare_builtins` knows all that it calls
+};
+
+/// The source of one program that holds all these kernels.
+std::string program_source(const std::vector<const KernelSource*>& kernels);
+
+/// Turns sources into kernels: from the disk cache where it can, and the rest as one program,
+/// since a build costs much the same however little it holds. Safe to use from many threads.
+class KernelBuilder {
+public:
+    struct Result {
+        std::vector<GeneratedKernel> kernels;  ///< in the order of the sources
+        std::size_t compiled = 0;              ///< how many were not on disk
+    };
+
+    KernelBuilder(Context context, Device device, std::string options, DiskCache disk);
+
+    Result build(const std::vector<KernelSource>& sources) const;
+
+private:
+    struct Missing {
+        std::vector<const KernelSource*> kernels;
+        std::vector<std::string> keys;
+    };
+
+    RawProgram built(RawProgram program, std::string_view more_options = "") const;
+    RawProgram from_source(const std::string& source) const;
+    RawProgram from_binary(const std::string& binary) const;
+    RawProgram from_entry(const std::string& entry) const;
+    RawProgram build_for_binary(const std::string& source) const;
+    /// It sets `entry` to what the disk cache is to keep.
+    RawProgram build_for_pocl(const Missing& missing, std::string& entry) const;
+    RawProgram build_and_store(const Missing& missing) const;
+
+    Context context_;
+    Device device_;
+    std::string options_;
+    DiskCache disk_;
+    std::string identity_;  ///< all but the source that a binary depends on
+};
+
+}  // namespace frit::cl
