@@ -78,7 +78,7 @@ if(FRIT_SANITIZE)
   target_link_options(frit INTERFACE -fsanitize=${FRIT_SANITIZE})
 endif()
 
-# Version 1.2 is one header. src/kernels/guest.hpp stands in for the OpenCL calls that it makes.
+# Version 1.2 is one header. src/kernels/vkfft_adapter.hpp stands in for the OpenCL calls that it makes.
 find_path(FRIT_VKFFT_HEADERS vkFFT.h)
 if(FRIT_FFT AND FRIT_VKFFT_HEADERS)
   file(STRINGS ${FRIT_VKFFT_HEADERS}/vkFFT.h vkfft_version REGEX "return 102[0-9][0-9];")

@@ -2,6 +2,7 @@
 
 #include "array/algebra.hpp"
 #include "array/elementwise.hpp"
+#include "array/function.hpp"
 #include "array/shapes.hpp"
 #include "array/views.hpp"
 #include "autograd/backward.hpp"
@@ -41,29 +42,27 @@ nb::tuple attach(const std::string& name, nb::handle inputs, nb::handle outputs,
                  const nb::object& backward) {
     const DeviceCall call(Residence::device);
     const std::vector<NDArray> given = to_arrays(inputs);
-    std::vector<autograd::Link> links;
+    array::Function call_on_tape(name, std::vector<array::Input>(given.begin(), given.end()));
     std::vector<Dims> shapes;
-    for (const NDArray& input : given) {
-        links.push_back(autograd::link_to(input));
-        shapes.push_back(input.shape());
-    }
+    shapes.reserve(given.size());
+    for (const NDArray& input : given) shapes.push_back(input.shape());
     std::vector<NDArray> results;
     for (const NDArray& output : to_arrays(outputs)) {
         NDArray copy = array::copy_as(output.detached(), output.dtype());
         results.push_back(output.is_scalar() ? std::move(copy).as_result() : copy);
     }
     const auto rule = [name, shapes, count = std::ssize(results), function = backward.ptr(),
-                       owner = owner_of(backward)](autograd::Flow& flow) {
+                       owner = owner_of(backward)](array::GradientFlow& flow) {
         nb::list gradients;
         for (int i = 0; i < count; ++i) {
-            const NDArray* gradient = flow.gradient_of(i);
+            const NDArray* gradient = count == 1 ? &flow.gradient() : flow.gradient_of(i);
             gradients.append(gradient ? wrap(array::copy_as(*gradient, gradient->dtype()))
                                       : nb::none());
         }
         const nb::object returned = nb::handle(function)(gradients);
         for (int i = 0; i < std::ssize(shapes); ++i) {
             if (!flow.wants(i) || nb::object(returned[i]).is_none()) continue;
-            const NDArray gradient = autograd::keep(to_array(returned[i]));
+            const NDArray gradient = array::saved(to_array(returned[i]));
             if (!array::broadcasts_to(shapes[i], gradient.shape())) {
                 throw ValueError(
                     text("{}.backward: a gradient of shape {} for an input of shape {}", name,
@@ -72,13 +71,12 @@ nb::tuple attach(const std::string& name, nb::handle inputs, nb::handle outputs,
             flow.give(i, gradient);
         }
     };
-    autograd::attach(results, name, std::move(links), rule);
-    return wrap_all(results);
+    return wrap_all(call_on_tape.returns(std::move(results), {rule}));
 }
 
 nb::object call_with_hook(nb::handle function, const nb::object& hook, nb::handle subject) {
     release_dropped();
-    const autograd::HookScope scope(
+    const array::HookScope scope(
         {subject.ptr(), [call = nb::handle(hook), owner = owner_of(hook)] { call(); }});
     return function();
 }
@@ -189,8 +187,9 @@ void bind_autograd(nb::module_& module) {
         if (arrays.empty()) return;
         Storage& storage = *own_array(result).storage;
         storage.residence = std::max(storage.residence, Residence::device);
-        autograd::refuse(name, std::vector<array::Input>(arrays.begin(), arrays.end()),
-                         *array_in(result));
+        const NDArray& refused = *array_in(result);
+        array::Function(name, std::vector<array::Input>(arrays.begin(), arrays.end()))
+            .refuses(refused);
     });
     module.def(
         "is_parameter",

@@ -11,6 +11,7 @@
 #include "array/writes.hpp"
 #include "autograd/leaves.hpp"
 #include "engine/registry.hpp"
+#include "numpy/joining.hpp"
 
 namespace frit::python {
 namespace {
@@ -59,7 +60,7 @@ const NDArray* array_in(nb::handle object) {
 }
 
 bool is_recorded(const NDArray& array) {
-    return array::tape_for(array) && autograd::requires_grad(array);
+    return array::is_taped(array) && autograd::requires_grad(array);
 }
 
 std::optional<DType> to_dtype(nb::handle object) {

@@ -28,6 +28,6 @@ NB_MODULE(_core, module) {
     bind_autograd(module);
     bind_nn(module.def_submodule("nn", "What is behind frit.nn and frit.optim."));
     bind_cupy(module);
-    module.attr("has_fft") = frit::kernels::Fourier::available();
+    module.attr("has_fft") = frit::kernels::has_fourier_transforms();
     module.def("bind_cl", bind_cl);
 }

@@ -4,6 +4,7 @@
 #include "functions.hpp"
 #include "numpy/fourier.hpp"
 #include "numpy/joining.hpp"
+#include "numpy/reductions.hpp"
 
 namespace frit::python {
 namespace {

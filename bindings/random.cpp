@@ -20,7 +20,7 @@ void bind_random(nb::module_& module) {
         .def("normal", bind_floats(&RandomStream::normal))
         .def("sample",
              [](RandomStream& self, int distribution, nb::handle first, nb::handle second) {
-                 return wrap(self.sample(static_cast<kernels::Distribution>(distribution),
+                 return wrap(self.sample(static_cast<array::Distribution>(distribution),
                                          to_array(first, DType::float64),
                                          to_array(second, DType::float64)));
              })

@@ -2,6 +2,7 @@
 
 #include "array/algebra.hpp"
 #include "functions.hpp"
+#include "numpy/reductions.hpp"
 #include "numpy/statistics.hpp"
 
 namespace frit::python {

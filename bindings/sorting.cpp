@@ -4,7 +4,7 @@
 #include "array/writes.hpp"
 #include "functions.hpp"
 #include "indexing.hpp"
-#include "numpy/places.hpp"
+#include "primitives/primitives.hpp"
 
 namespace frit::python {
 namespace {

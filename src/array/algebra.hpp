@@ -5,7 +5,6 @@
 #include "array/shapes.hpp"
 #include "array/views.hpp"
 #include "frit/error.hpp"
-#include "numpy/reductions.hpp"
 #include "support/text.hpp"
 
 // NumPy's notation, for functions that are composed of others.

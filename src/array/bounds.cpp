@@ -6,6 +6,7 @@
 
 #include "array/algebra.hpp"
 #include "array/host.hpp"
+#include "array/reduce.hpp"
 #include "array/storage.hpp"
 #include "array/tape.hpp"
 #include "cl/objects/deferred_release.hpp"
@@ -34,14 +35,14 @@ bool is_all_of_its_value(const NDArray& array) {
 
 template <class T>
 Range measured_as(const NDArray& array, bool with_inner) {
-    const NDArray least = min(array, {});
-    const NDArray most = max(array, {});
+    const NDArray least = reduce_all("minimum", array);
+    const NDArray most = reduce_all("maximum", array);
     const NDArray slot = count_to(array, with_inner ? 4 : 2);
     NDArray packed = where(equal(slot, 0), least, most);
     if (with_inner) {
         const NDArray is_end = equal(array, least) | equal(array, most);
-        packed = where(equal(slot, 2), min(where(is_end, most, array), {}), packed);
-        packed = where(equal(slot, 3), max(where(is_end, least, array), {}), packed);
+        packed = where(equal(slot, 2), reduce_all("minimum", where(is_end, most, array)), packed);
+        packed = where(equal(slot, 3), reduce_all("maximum", where(is_end, least, array)), packed);
     }
     std::array<T, 4> read{};
     to_host(as_dtype(packed, dtype_of<T>()), read.data());
@@ -90,7 +91,7 @@ NDArray first_place_outside(const NDArray& flat, const Bounds& bounds) {
     NDArray outside = (flat < static_cast<std::int64_t>(bounds.allowed.least)) |
                       (flat > static_cast<std::int64_t>(bounds.allowed.most));
     if (bounds.ignored) outside = outside & !equal(flat, *bounds.ignored);
-    return min(where(outside, count_to(flat, flat.size()), flat.size()), {});
+    return reduce_all("minimum", where(outside, count_to(flat, flat.size()), flat.size()));
 }
 
 }  // namespace
@@ -150,8 +151,9 @@ void check_late(const NDArray& integers, const Bounds& bounds,
     raise_late_errors(engine);
     if (integers.size() == 0 || passes(known_range(integers), bounds)) return;
     const NDArray flat = flatten(as_dtype(integers, DType::int64));
-    graph::Handle answer = stored(sum(
-        where(equal(count_to(flat, flat.size()), first_place_outside(flat, bounds)), flat, 0), {}));
+    graph::Handle answer = stored(reduce_all(
+        "add",
+        where(equal(count_to(flat, flat.size()), first_place_outside(flat, bounds)), flat, 0)));
     const auto bad = std::make_shared<std::int64_t>(0);
     runtime::Runtime& runtime = engine.runtime();
     cl::Event arrival = cl::copy(runtime.queue(), cl::HostMemory(bad.get(), sizeof *bad, bad),

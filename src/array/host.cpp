@@ -4,9 +4,9 @@
 #include <vector>
 
 #include "array/elementwise.hpp"
+#include "array/function.hpp"
 #include "array/shapes.hpp"
 #include "array/storage.hpp"
-#include "array/tape.hpp"
 #include "engine/registry.hpp"
 #include "support/lock.hpp"
 
@@ -32,9 +32,9 @@ graph::Operand behind_copy(graph::Operand operand) {
         operand.layout.size() != 1)
         return operand;
     const graph::Operand& source = value.inputs()[0];
-    const bool readable =
-        source.value->kind() == Kind::stored || source.value->kind() == Kind::update;
-    return readable && source.value->dtype() == value.dtype() ? source : operand;
+    return source.value->recipe().lies_in_memory() && source.value->dtype() == value.dtype()
+               ? source
+               : operand;
 }
 
 }  // namespace
@@ -65,17 +65,18 @@ void to_host(const NDArray& array, void* target) {
 
 NDArray to_engine(const NDArray& array, Engine& engine) {
     if (&array.engine() == &engine) return array;
-    if (Tape* tape = tape_for(array)) {
-        const NoGrad paused;
-        NDArray result = to_engine(array, engine);
-        tape->moved(array, result);
-        return result;
-    }
-    const Dims order = memory_order(array.layout());
-    std::vector<std::byte> bytes(array.size() * graph::size_of(array.dtype()));
-    to_host(array.view(permute(array.layout(), order)), bytes.data());
-    NDArray moved = from_host(engine, bytes.data(), array.dtype(), array.shape(), order);
-    return array.is_scalar() ? std::move(moved).as_result() : moved;
+    const auto move = [&] {
+        const Dims order = memory_order(array.layout());
+        std::vector<std::byte> bytes(array.size() * graph::size_of(array.dtype()));
+        to_host(array.view(permute(array.layout(), order)), bytes.data());
+        NDArray moved = from_host(engine, bytes.data(), array.dtype(), array.shape(), order);
+        return array.is_scalar() ? std::move(moved).as_result() : moved;
+    };
+    const auto back = [&source = array.engine()](GradientFlow& flow) {
+        flow.give(0, to_engine(flow.gradient(), source));
+    };
+    return taped("to_device", std::array{Input(array)}, move,
+                 [&](const NDArray&, const Function&) { return Gradient{back, Saves::nothing}; });
 }
 
 void compute(std::span<const NDArray> arrays) {

@@ -35,7 +35,7 @@ NDArray NDArray::view(Layout layout) const {
     if (scalar_) {
         // A scalar never changes, so what looks like a view of it is a copy.
         const EngineLock lock;
-        std::shared_ptr<Origin> shared = result.origin();
+        std::shared_ptr<TapeEntry> shared = result.origin();
         result.cell_ = std::make_shared<Cell>(engine(), value());
         result.set_origin(std::move(shared));
         result.scalar_ = false;

@@ -17,7 +17,7 @@ using graph::Dims;
 using graph::Layout;
 using graph::Op;
 
-struct Origin;
+struct TapeEntry;
 
 /// A strided view of a cell, which points to its current value. A write moves the cell to a new
 /// value: every view sees that, and whatever was computed from the old value does not.
@@ -70,11 +70,11 @@ public:
     graph::Operand operand() const { return {value().get(), layout_}; }
     void move_cell_to(graph::Handle value) const { cell_->storage->value = std::move(value); }
 
-    /// Null unless the elements need gradients, or once did.
-    const std::shared_ptr<Origin>& origin() const { return cell_->origin; }
+    /// The cell's entry on the tape. It is null unless the elements need gradients, or once did.
+    const std::shared_ptr<TapeEntry>& origin() const { return cell_->origin; }
     /// Whether it is a view that was taken, with recording off, of elements that need gradients.
     bool hides_origin() const { return cell_->hides_origin; }
-    void set_origin(std::shared_ptr<Origin> origin) const { cell_->origin = std::move(origin); }
+    void set_origin(std::shared_ptr<TapeEntry> origin) const { cell_->origin = std::move(origin); }
 
 private:
     struct Cell;
@@ -99,7 +99,7 @@ private:
         std::int64_t bytes;
         Cell* storage = this;           ///< whose value counts
         std::shared_ptr<Cell> aliased;  ///< that one, if it is another
-        std::shared_ptr<Origin> origin;
+        std::shared_ptr<TapeEntry> origin;
         void* holder = nullptr;
         bool hides_origin = false;
         bool inherits_order = false;

@@ -3,12 +3,10 @@
 #include <array>
 
 #include "array/complex.hpp"
+#include "array/derivatives.hpp"
 #include "array/shapes.hpp"
 #include "array/storage.hpp"
-#include "array/tape.hpp"
-#include "codegen/product/tiles.hpp"
 #include "engine/engine.hpp"
-#include "kernels/tensor_cores.hpp"
 #include "support/lock.hpp"
 
 namespace frit::array {
@@ -19,10 +17,6 @@ using graph::Kind;
 using graph::Operand;
 
 constexpr std::size_t most_operands = 3;
-
-NDArray without_elements(Engine& engine, DType dtype, const Dims& shape) {
-    return {engine, engine.graph().add_stored(dtype, shape, {}), Layout::dense(shape)};
-}
 
 Handle add_copy(graph::Graph& graph, Operand source) {
     graph::Recipe recipe{Kind::map, "copy", source.value->dtype(), source.layout.shape};
@@ -59,17 +53,8 @@ void write_reinterpreted(const NDArray& target, const NDArray& source) {
     record_write(target, written);
 }
 
-}  // namespace
-
-NDArray record_map(Engine& engine, Op op, DType result, std::span<const Input> inputs,
-                   DType number_dtype, const Dims& shape, const Dims* order) {
-    const EngineLock lock;
-    if (Tape* tape = tape_for(inputs)) {
-        const NoGrad paused;
-        NDArray mapped = record_map(engine, op, result, inputs, number_dtype, shape, order);
-        tape->mapped(op, inputs, mapped);
-        return mapped;
-    }
+NDArray add_map(Engine& engine, Op op, DType result, std::span<const Input> inputs,
+                DType number_dtype, const Dims& shape, const Dims* order) {
     check_shape(shape, result);
     engine.require(result);
     engine.limits().before_recording(Kind::map, op, result);
@@ -81,7 +66,7 @@ NDArray record_map(Engine& engine, Op op, DType result, std::span<const Input> i
         for (Input& input : plain) {
             if (input.array()) input = taken.emplace_back(readable(*input.array()));
         }
-        return record_map(engine, op, result, plain, number_dtype, shape, order);
+        return add_map(engine, op, result, plain, number_dtype, shape, order);
     }
     graph::Graph& graph = engine.graph();
     std::array<Handle, most_operands> constants;
@@ -103,7 +88,7 @@ NDArray record_map(Engine& engine, Op op, DType result, std::span<const Input> i
         }
         layouts[i] = &operands[i].layout;
     }
-    if (shape.product() == 0) return without_elements(engine, result, shape);
+    if (shape.product() == 0) return from_block(engine, result, shape);
 
     // A value is in C order, so its axes are the array's in the order in which they lie.
     const Dims lying = order ? *order : memory_order(std::span(layouts).first(inputs.size()));
@@ -117,17 +102,24 @@ NDArray record_map(Engine& engine, Op op, DType result, std::span<const Input> i
     return {engine, std::move(value), dense_in_order(shape, lying)};
 }
 
+}  // namespace
+
+NDArray record_map(Engine& engine, Op op, DType result, std::span<const Input> inputs,
+                   DType number_dtype, const Dims& shape, const Dims* order) {
+    const EngineLock lock;
+    return taped(
+        op->name, inputs,
+        [&] { return add_map(engine, op, result, inputs, number_dtype, shape, order); },
+        [&](const NDArray& mapped, const Function& function) {
+            return gradient_of_map(op, inputs, mapped, function);
+        });
+}
+
 NDArray record_reduction(Op op, const NDArray& array, Axes axes) {
     const EngineLock lock;
-    if (Tape* tape = tape_for(array)) {
-        const NoGrad paused;
-        NDArray result = record_reduction(op, array, axes);
-        tape->reduced(op, array, axes, result);
-        return result;
-    }
     Engine& engine = array.engine();
     const Layout kept = select(array.layout(), ~axes);
-    if (kept.size() == 0) return without_elements(engine, array.dtype(), kept.shape);
+    if (kept.size() == 0) return from_block(engine, array.dtype(), kept.shape);
     engine.limits().before_recording(Kind::reduce, op, array.dtype());
     if (array.is_reinterpreted()) return record_reduction(op, readable(array), axes);
 
@@ -150,44 +142,11 @@ NDArray record_reduction(Op op, const NDArray& array, Axes axes) {
     return {engine, std::move(value), dense_in_order(kept.shape, kept_order)};
 }
 
-NDArray record_product(Op op, const NDArray& first, const NDArray& second, Axes axes, DType dtype) {
-    const EngineLock lock;
-    Engine& engine = first.engine();
-    require_same_device(engine, second);
-    engine.require(dtype);
-    const Dims shape = select(first.shape(), ~axes);
-    check_shape(shape, dtype);
-    const DType multiplied = codegen::multiplied_as(first.dtype(), second.dtype(), dtype);
-    while (const auto probe = kernels::wanted_probe(engine.target(), multiplied, first.size())) {
-        engine.evaluator().note_probe(
-            *probe, kernels::tensor_cores_work(engine.library(), engine.runtime(), *probe));
-    }
-    engine.limits().before_recording(Kind::reduce, op, dtype);
-
-    // The result's axes, then the summed ones as they lie.
-    Dims order = select(c_order(first.rank()), ~axes);
-    for (const std::int64_t axis : memory_order(std::array{&first.layout(), &second.layout()})) {
-        if (graph::contains(axes, static_cast<int>(axis))) order.push_back(axis);
-    }
-    std::array operands{Operand{first.value().get(), permute(first.layout(), order)},
-                        Operand{second.value().get(), permute(second.layout(), order)}};
-    const Axes summed = graph::all_axes(first.rank()) & ~graph::all_axes(shape.size());
-    return {engine, engine.graph().add({Kind::reduce, op, dtype, shape, summed}, operands),
-            Layout::dense(shape)};
-}
-
 void record_write(const NDArray& target, const NDArray& source, bool in_place) {
     const EngineLock lock;
-    // The second half of `a[i] += 1` writes a view to itself.
-    const bool to_itself = target.cell() == source.cell() && target.layout() == source.layout();
-    Tape* tape = tape_for({target, source});
-    if (tape && !(to_itself && target.origin() == source.origin())) {
-        const NoGrad paused;
-        tape->before_write(target);
-        record_write(target, source);
-        return tape->written(target, source);
-    }
-    if (target.size() == 0 || to_itself) return;
+    if (target.size() == 0 ||
+        (target.cell() == source.cell() && target.layout() == source.layout()))
+        return;
     require_same_device(target.engine(), source);
     target.engine().limits().before_recording(Kind::update, {}, target.dtype());
     if (target.is_reinterpreted() || source.is_reinterpreted())

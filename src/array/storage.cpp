@@ -70,6 +70,11 @@ std::optional<NDArray> complex_behind(const NDArray& array) {
     return array.view_as(whole, std::move(layout));
 }
 
+NDArray whole_cell(const NDArray& array) {
+    return array.view(
+        Layout::dense({divide_up(array.storage_bytes(), graph::size_of(array.dtype()))}));
+}
+
 void retype(const NDArray& array) {
     if (array.is_reinterpreted()) make_exclusive(array);
 }
@@ -82,15 +87,19 @@ NDArray readable(const NDArray& array) {
     return {array.engine(), array.value(), array.layout()};
 }
 
-Handle stored(const NDArray& array) {
+NDArray contiguous(const NDArray& array, bool from_start) {
     NDArray source = readable(array);
     const graph::Value& value = *source.value();
-    const bool starts = source.layout().is_contiguous() && source.layout().offset == 0;
+    const bool starts =
+        source.layout().is_contiguous() && (!from_start || source.layout().offset == 0);
     const bool whole_recipe =
         value.pending() && (value.kind() != Kind::map || value.size() == source.size());
-    if (!starts || (value.kind() != Kind::stored && !whole_recipe))
-        source = record_private_copy(source);
-    Handle result = source.value();
+    if (starts && (value.kind() == Kind::stored || whole_recipe)) return source;
+    return record_private_copy(source);
+}
+
+Handle stored(const NDArray& array) {
+    Handle result = contiguous(array).value();
     array.engine().runtime().throttle();
     array.engine().compute({&result, 1});
     return result;

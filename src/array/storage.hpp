@@ -15,8 +15,16 @@ std::optional<NDArray> complex_behind(const NDArray& array);
 /// Gives the cell a value with the same bytes and the view's dtype.
 void retype(const NDArray& array);
 
+/// A vector of all the cell's elements in the view's dtype. If the cell was made for a smaller
+/// dtype, its last element may be incomplete.
+NDArray whole_cell(const NDArray& array);
+
 /// Leaves the cell's value stored.
 void store_cell(const NDArray& array);
+
+/// An array whose value, once it is stored, has these elements side by side in C order. With
+/// `from_start` they are its first elements.
+NDArray contiguous(const NDArray& array, bool from_start = true);
 
 /// A stored value that starts with these elements in C order.
 graph::Handle stored(const NDArray& array);

@@ -1,48 +1,95 @@
 #pragma once
 
-#include <initializer_list>
+#include <algorithm>
+#include <functional>
+#include <memory>
 #include <optional>
-#include <span>
-#include <string_view>
+#include <string>
+#include <vector>
 
 #include "array/ndarray.hpp"
 
-// The hook through which `src/autograd/` hears of operations on arrays that need gradients.
+// The tape is a graph with one entry for each cell that needs gradients. An entry's gradient covers
+// its cell's elements, so a view needs no entry: it is the layout of a link between two entries.
+// Operations get onto the tape through `Function`, and `autograd::backward` walks it.
 namespace frit::array {
 
-/// Each call follows its operation, and comes with recording off. Results are in new cells.
-class Tape {
+/// What a gradient rule sees.
+class GradientFlow {
 public:
-    virtual void mapped(Op op, std::span<const Input> inputs, const NDArray& result) = 0;
-    virtual void reduced(Op op, const NDArray& array, Axes axes, const NDArray& result) = 0;
-    virtual void contracted(const NDArray& first, const NDArray& second, Axes axes,
-                            const NDArray& result) = 0;
-    virtual void accumulated(const NDArray& array, int axis, const NDArray& result) = 0;
-    /// The parts may lack that axis.
-    virtual void joined(std::span<const NDArray> parts, int axis, const NDArray& result) = 0;
-    virtual void gathered(const NDArray& array, const NDArray& places, const NDArray& result) = 0;
-    virtual void moved(const NDArray& array, const NDArray& result) = 0;
-    /// For an operation that has no gradient. It may have written to `result`, which stays a leaf
-    /// if it is one.
-    virtual void refused(std::string_view name, std::span<const Input> inputs,
-                         const NDArray& result) = 0;
-
-    /// This one comes first, and throws if `target` is a leaf.
-    virtual void before_write(const NDArray& target) = 0;
-    virtual void written(const NDArray& target, const NDArray& source) = 0;
-    virtual void scattered(const NDArray& target, const NDArray& places, const NDArray& values,
-                           std::optional<Op> op, bool are_distinct) = 0;
+    /// The gradient of the result, in its shape and dtype.
+    virtual const NDArray& gradient() const = 0;
+    /// The same for an operation with several results; null if nothing depends on that one.
+    virtual const NDArray* gradient_of(int output) const = 0;
+    virtual bool wants(int input) const = 0;
+    /// `gradient` has a shape to which the input broadcasts, or an extent of 1 where the input
+    /// repeats itself.
+    virtual void give(int input, const NDArray& gradient) = 0;
 
 protected:
-    ~Tape() = default;
+    ~GradientFlow() = default;
 };
 
-/// What a tape knows of where a cell's elements came from.
-struct Origin {
-    explicit Origin(Tape& keeper) : tape(keeper) {}
+/// Turns the gradient of a result into those of the inputs.
+using Rule = std::function<void(GradientFlow&)>;
 
-    Tape& tape;
-    bool active = true;  ///< a frozen leaf is not
+/// A rule that has saved arrays is dropped by the first `backward`, and cannot run again.
+enum class Saves : std::uint8_t { arrays, nothing };
+
+/// Runs at the end of each `backward` that has gone through an entry which holds it.
+struct Hook {
+    const void* subject;  ///< of the hooks for one subject, only one runs
+    std::function<void()> run;
+};
+
+/// While it lives, the entries that its thread records hold that hook.
+class HookScope {
+public:
+    explicit HookScope(Hook hook);
+    ~HookScope();
+    HookScope(const HookScope&) = delete;
+    HookScope& operator=(const HookScope&) = delete;
+
+private:
+    std::shared_ptr<const Hook> outer_;
+};
+
+/// An input of an entry. Without an entry of its own, it needs no gradient.
+struct Link {
+    std::shared_ptr<TapeEntry> entry;
+    Layout layout;
+};
+
+struct TapeEntry {
+    enum class Kind : std::uint8_t {
+        leaf,
+        operation,
+        output,   ///< one of the results of its only input, whose rule takes them together
+        refused,  ///< its operation has no gradient
+        freed,    ///< an earlier `backward` has dropped its rule
+    };
+
+    /// For the elements that `result` spans in its cell.
+    TapeEntry(Kind what, std::string_view operation, const NDArray& result);
+    ~TapeEntry();
+    TapeEntry(const TapeEntry&) = delete;
+    TapeEntry& operator=(const TapeEntry&) = delete;
+
+    Kind kind;
+    Saves saves = Saves::arrays;
+    bool active = true;  ///< false for a frozen leaf
+    std::string name;
+    std::uint64_t sequence;  ///< an entry comes after its inputs
+    Engine& engine;
+    DType dtype;
+    Layout layout;  ///< of the result
+    std::int64_t first = 0;
+    std::int64_t size = 0;
+    std::vector<Link> inputs;
+    Rule rule;
+    int output = 0;
+    std::optional<NDArray> gradient;  ///< of a leaf
+    std::shared_ptr<const Hook> after_backward;
 };
 
 /// Whether this thread records.
@@ -61,28 +108,17 @@ private:
     bool was_on_;
 };
 
-/// Null unless an operation on these is to be recorded.
-inline Tape* tape_for(const NDArray& array) {
-    const Origin* origin = array.origin().get();
-    return origin && origin->active && is_recording() ? &origin->tape : nullptr;
+/// Whether an operation on this operand goes onto the tape.
+inline bool is_taped(const Input& input) {
+    const TapeEntry* entry = input.array() ? input.array()->origin().get() : nullptr;
+    return entry && entry->active && is_recording();
 }
 
-inline Tape* tape_for(std::span<const Input> inputs) {
-    for (const Input& input : inputs) {
-        if (Tape* tape = input.array() ? tape_for(*input.array()) : nullptr) return tape;
-    }
-    return nullptr;
+inline bool is_any_taped(std::span<const Input> inputs) {
+    return std::ranges::any_of(inputs, is_taped);
 }
 
-inline Tape* tape_for(std::initializer_list<Input> inputs) {
-    return tape_for(std::span(inputs.begin(), inputs.end()));
-}
-
-inline Tape* tape_for(std::span<const NDArray> arrays) {
-    for (const NDArray& array : arrays) {
-        if (Tape* tape = tape_for(array)) return tape;
-    }
-    return nullptr;
-}
+/// The present elements of `array`, for a rule to hold. No later write changes them.
+NDArray saved(const NDArray& array);
 
 }  // namespace frit::array

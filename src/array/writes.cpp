@@ -1,17 +1,44 @@
 #include "array/writes.hpp"
 
-#include "array/creation.hpp"
-#include "array/elementwise.hpp"
-#include "array/promotion.hpp"
+#include "array/algebra.hpp"
+#include "array/function.hpp"
 #include "array/record.hpp"
 #include "array/shapes.hpp"
-#include "array/tape.hpp"
 #include "array/views.hpp"
 #include "frit/error.hpp"
 #include "support/lock.hpp"
 #include "support/text.hpp"
 
 namespace frit::array {
+
+namespace {
+
+Gradient gradient_of_write(const Layout& view, bool replaces_all, const Layout& old) {
+    if (replaces_all)
+        return {[](GradientFlow& flow) { flow.give(0, flow.gradient()); }, Saves::nothing};
+    const auto rule = [view, old](GradientFlow& flow) {
+        const NDArray all = c_copy(flow.gradient());
+        if (flow.wants(0)) flow.give(0, c_copy(all.view(view)));
+        if (!flow.wants(1)) return;
+        assign(all.view(view), 0);
+        flow.give(1, all.view(old));
+    };
+    return {rule, Saves::nothing};
+}
+
+void write_to(const NDArray& target, const NDArray& source) {
+    // The second half of `a[i] += 1` writes a view to itself.
+    if (target.cell() == source.cell() && target.layout() == source.layout() &&
+        target.origin() == source.origin()) {
+        return;
+    }
+    const bool replaces_all = target.size() == storage_size(target);
+    taped_write(
+        target, source, replaces_all, [&] { record_write(target, source); },
+        [&](const Layout& old) { return gradient_of_write(target.layout(), replaces_all, old); });
+}
+
+}  // namespace
 
 NDArray fitted(const NDArray& target, const Input& source) {
     const NDArray cast = source.array()
@@ -31,31 +58,7 @@ NDArray fitted(const NDArray& target, const Input& source) {
 void assign(const NDArray& target, const Input& source) {
     target.require_writeable();
     const EngineLock lock;
-    record_write(target, fitted(target, source));
-}
-
-NDArray stack(std::span<const NDArray> arrays, std::optional<DType> dtype) {
-    if (Tape* tape = tape_for(arrays)) {
-        const NoGrad paused;
-        NDArray result = stack(arrays, dtype);
-        tape->joined(arrays, 0, result);
-        return result;
-    }
-    DType common = arrays[0].dtype();
-    for (const NDArray& array : arrays) {
-        common = promote(common, array.dtype());
-        if (array.shape() == arrays[0].shape()) continue;
-        throw ValueError(text("cannot make one array of parts with the shapes {} and {}",
-                              to_text(arrays[0].shape()), to_text(array.shape())));
-    }
-    Dims shape{std::ssize(arrays)};
-    for (const std::int64_t extent : arrays[0].shape()) shape.push_back(extent);
-    NDArray result = full(arrays[0].engine(), shape, 0, dtype.value_or(common));
-    for (std::int64_t i = 0; i < std::ssize(arrays); ++i) {
-        const Index place = i;
-        assign(view_at(result, {&place, 1}), arrays[i]);
-    }
-    return result;
+    write_to(target, fitted(target, source));
 }
 
 }  // namespace frit::array

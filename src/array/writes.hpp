@@ -13,7 +13,4 @@ NDArray fitted(const NDArray& target, const Input& source);
 /// `target[...] = source`: broadcast, cast, and as if the source were read whole before the write.
 void assign(const NDArray& target, const Input& source);
 
-/// Arrays of one shape, joined along a new first axis in their common dtype or in `dtype`.
-NDArray stack(std::span<const NDArray> arrays, std::optional<DType> dtype);
-
 }  // namespace frit::array

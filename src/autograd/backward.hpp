@@ -1,8 +1,10 @@
 #pragma once
 
-#include "autograd/step.hpp"
+#include "array/function.hpp"
 
 namespace frit::autograd {
+
+using array::NDArray;
 
 /// Adds the gradients of `result` to those of the leaves that it depends on, lazily. `gradient` is
 /// that of the result itself, and is 1 for a single element. Unless `retain`, the tape lets go of

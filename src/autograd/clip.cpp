@@ -3,8 +3,8 @@
 #include <cmath>
 
 #include "array/algebra.hpp"
+#include "array/function.hpp"
 #include "array/promotion.hpp"
-#include "autograd/step.hpp"
 
 namespace frit::autograd {
 namespace {
@@ -24,7 +24,7 @@ NDArray limited(const NDArray& x, const std::optional<Input>& bound, bool is_low
 }
 
 NDArray kept_bound(const NDArray& x, const std::optional<Input>& bound, double otherwise) {
-    if (bound && bound->array()) return keep(*bound->array());
+    if (bound && bound->array()) return saved(*bound->array());
     return full(x.engine(), {}, bound ? bound->number() : Number(otherwise), x.dtype());
 }
 
@@ -36,11 +36,12 @@ NDArray clip(const NDArray& array, std::optional<Input> least, std::optional<Inp
     const Input high = most ? *most : *least;
     const NDArray x = as_dtype(array, promote(std::array<Input, 3>{array, low, high}));
     const auto clipped = [&] { return limited(limited(x, least, true), most, false); };
-    if (!graph::is_floating(x.dtype()) || !tape_for({x, low, high})) return clipped();
+    if (!graph::is_floating(x.dtype()) || !is_any_taped(std::array<Input, 3>{x, low, high}))
+        return clipped();
 
     Function function("clip", {x, least.value_or(0), most.value_or(0)});
-    return function.returns(clipped(), [x = keep(x), low = kept_bound(x, least, -HUGE_VAL),
-                                        high = kept_bound(x, most, HUGE_VAL)](Flow& flow) {
+    return function.returns(clipped(), [x = saved(x), low = kept_bound(x, least, -HUGE_VAL),
+                                        high = kept_bound(x, most, HUGE_VAL)](GradientFlow& flow) {
         const NDArray& g = flow.gradient();
         if (flow.wants(0)) flow.give(0, where((x >= low) & (x <= high), g, 0));
         if (flow.wants(1)) flow.give(1, where((x < low) & (low < high), g, 0));

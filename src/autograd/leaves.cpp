@@ -6,15 +6,17 @@
 namespace frit::autograd {
 namespace {
 
+using array::TapeEntry;
+
 // Null also for another view of a leaf.
-Step* own_leaf(const NDArray& array) {
-    Step* step = step_of(array);
-    const bool same = step && step->dtype == array.dtype() && step->layout == array.layout();
-    return same && step->kind == Step::Kind::leaf ? step : nullptr;
+TapeEntry* own_leaf(const NDArray& array) {
+    TapeEntry* entry = array.origin().get();
+    const bool same = entry && entry->dtype == array.dtype() && entry->layout == array.layout();
+    return same && entry->kind == TapeEntry::Kind::leaf ? entry : nullptr;
 }
 
-Step& as_leaf(NDArray& array, const char* attribute) {
-    if (Step* leaf = own_leaf(array)) return *leaf;
+TapeEntry& as_leaf(NDArray& array, const char* attribute) {
+    if (TapeEntry* leaf = own_leaf(array)) return *leaf;
     if (requires_grad(array)) {
         throw Error(text("{} can be set only on a leaf; take one with detach()", attribute));
     }
@@ -31,7 +33,7 @@ Step& as_leaf(NDArray& array, const char* attribute) {
         throw ValueError(text("{}: the elements of this view overlap; take a copy()", attribute));
     }
     array = array.detached();
-    const auto leaf = std::make_shared<Step>(Step::Kind::leaf, "leaf", array);
+    const auto leaf = std::make_shared<TapeEntry>(TapeEntry::Kind::leaf, "leaf", array);
     leaf->active = false;
     array.set_origin(leaf);
     return *leaf;
@@ -56,14 +58,14 @@ void set_requires_grad(NDArray& array, bool wanted) {
 
 std::optional<NDArray> grad(const NDArray& array) {
     const EngineLock lock;
-    const Step* leaf = own_leaf(array);
+    const TapeEntry* leaf = own_leaf(array);
     return leaf ? leaf->gradient : std::nullopt;
 }
 
 void set_grad(NDArray& array, const std::optional<NDArray>& gradient) {
     const EngineLock lock;
     if (!gradient) {
-        if (Step* leaf = own_leaf(array)) leaf->gradient.reset();
+        if (TapeEntry* leaf = own_leaf(array)) leaf->gradient.reset();
         return;
     }
     array::require_same_device(array.engine(), *gradient);

@@ -1,9 +1,11 @@
 #pragma once
 
-#include "autograd/step.hpp"
+#include "array/function.hpp"
 
 // PyTorch's attributes of the same names.
 namespace frit::autograd {
+
+using array::NDArray;
 
 bool requires_grad(const NDArray& array);
 bool is_leaf(const NDArray& array);

@@ -36,6 +36,9 @@ constexpr int64_t row_class = group_size * per_item;  // elements from one size 
 constexpr int64_t longest_unsplit_row = 1 << 15;
 constexpr int64_t least_per_column_part = 128;
 constexpr int64_t least_for_vectors = 1 << 16;
+constexpr int64_t most_for_single_steps = 1
+                                          << 19;  // elements; about what a large GPU holds at once
+constexpr int64_t most_single_steps = 4;
 // For rows longer than one class: work-groups, and the bytes that their work-items can spare.
 struct Holder {
     int group_size;
@@ -208,10 +211,24 @@ int vector_width(const Launch& launch, const Work& work) {
     return multiples % width == 0 ? width : 0;
 }
 
+// Work that cannot fill a GPU gains more from further work-items than from batches of loads. Its
+// kernels are then a quarter of the size, and build in about half the time.
+bool takes_single_steps(const Launch& launch) {
+    const int64_t elements = launch.extents.product();
+    if (elements <= small_size) return true;  // see `find_axes`
+    const Kernel& kernel = launch.kernel;
+    const int64_t lanes =
+        kernel.schedule == Schedule::rows
+            ? kernel.group_size
+            : kernel.group_size / std::min(power_of_two_above(launch.rows), gpu::warp);
+    return elements <= gpu::most_for_single_steps && launch.span <= gpu::most_single_steps * lanes;
+}
+
 // As many steps at a time as keep the loads in flight within a work-item's registers.
-int batch_for(const Kernel& kernel, const Work& work) {
+int batch_for(const Launch& launch) {
+    if (takes_single_steps(launch)) return 1;
+    const Kernel& kernel = launch.kernel;
     const int most = static_cast<int>(gpu::per_item) / kernel.width;
-    if (work.domain.product() <= small_size) return most;  // see `find_axes`
     int bytes = 0;
     for (const Instruction& instruction : kernel.instructions) {
         if (instruction.action == Action::load &&
@@ -227,6 +244,10 @@ void hold_row(Launch& launch, const Target& target) {
     Kernel& kernel = launch.kernel;
     const int64_t bytes = plan_passes(kernel, true).held_bytes;
     if (bytes == 0 || launch.extents.product() <= small_size) return;
+    if (kernel.batch == 1 && launch.span <= kernel.group_size) {
+        if (kernel.width * bytes <= gpu::holders.back().bytes) kernel.held_steps = 1;
+        return;
+    }
     const int64_t room = round_up(launch.span * kernel.width, gpu::row_class);
     const auto steps_each = [&](int64_t elements) {
         return static_cast<int>(elements / kernel.group_size / kernel.width);
@@ -254,7 +275,8 @@ void hold_row(Launch& launch, const Target& target) {
 int64_t team_size(const Launch& launch, const Target& target) {
     const Kernel& kernel = launch.kernel;
     if (kernel.sure_steps > 0) return kernel.group_size;
-    const int64_t per_item = std::max<int64_t>(kernel.held_steps, gpu::per_item / kernel.width);
+    const int64_t per_item =
+        kernel.batch == 1 ? 1 : std::max<int64_t>(kernel.held_steps, gpu::per_item / kernel.width);
     const int64_t useful =
         std::min<int64_t>(power_of_two_above(divide_up(launch.span, per_item)), kernel.group_size);
     if (kernel.schedule == Schedule::columns) {
@@ -286,7 +308,7 @@ void schedule_for_gpu(Launch& launch, const Work& work, const Target& target) {
         launch.span = divide_up(items, launch.parts);
         // Whole cache lines to a part.
         if (launch.parts > 1) launch.span = round_up(launch.span, gpu::warp);
-        kernel.batch = batch_for(kernel, work);
+        kernel.batch = batch_for(launch);
         kernel.shuffles = target.has_shuffles && kernel.schedule == Schedule::rows;
         hold_row(launch, target);
         const int64_t team = team_size(launch, target);

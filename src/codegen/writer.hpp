@@ -77,7 +77,7 @@ private:
     std::string heading(const std::string& name) const;
     std::string entry(const std::string& name) const;
 
-    // In product_frame.cpp.
+    // In product/frame.cpp.
     cl::KernelSource finish_within(std::string_view written);
     std::string describe_product();
     void describe_factor(int side, std::string& macros);

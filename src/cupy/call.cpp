@@ -5,9 +5,9 @@
 
 #include "array/creation.hpp"
 #include "array/elementwise.hpp"
+#include "array/function.hpp"
 #include "array/record.hpp"
 #include "array/shapes.hpp"
-#include "array/tape.hpp"
 #include "support/text.hpp"
 
 namespace frit::cupy {
@@ -273,8 +273,7 @@ std::vector<cl::Argument> Call::kernel_arguments(bool with_shapes, bool with_fla
 }
 
 std::vector<NDArray> Call::finish() const {
-    array::Tape* tape = array::tape_for(arguments_);
-    const NoGrad paused;
+    const array::Function function(parameters_.kernel(), arguments_);
     access_.finish();
     std::vector<NDArray> made;
     for (std::size_t i = parameters_.input_count(); i < operands_.size(); ++i) {
@@ -282,7 +281,7 @@ std::vector<NDArray> Call::finish() const {
         const NDArray& output =
             operand.is_made ? made.emplace_back(array::as_dtype(*operand.view, operand.dtype))
                             : *arguments_[i].array();
-        if (tape) tape->refused(parameters_.kernel(), arguments_, output);
+        function.refuses(output);
     }
     access_.check_assertions(parameters_.kernel());
     return made;

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "array/function.hpp"
 #include "array/record.hpp"
-#include "array/tape.hpp"
 #include "array/views.hpp"
 #include "cl/building/program_core.hpp"
 #include "cl/commands/argument_check.hpp"
@@ -59,7 +59,7 @@ public:
     void take(std::span<const RawModule::Argument> given, std::size_t shared_bytes);
     /// Keep the lock from here to the launch.
     std::span<const cl::Argument> arguments();
-    void finish(array::Tape* tape, std::span<const array::Input> arrays) const;
+    void finish(const array::Function& function) const;
 
 private:
     struct Pointer {
@@ -171,10 +171,10 @@ std::span<const cl::Argument> Binding::arguments() {
     return arguments_;
 }
 
-void Binding::finish(array::Tape* tape, std::span<const array::Input> arrays) const {
+void Binding::finish(const array::Function& function) const {
     access_.finish();
     for (const Pointer& pointer : pointers_) {
-        if (tape && pointer.writes) tape->refused(signature_.name, arrays, *pointer.array);
+        if (pointer.writes) function.refuses(*pointer.array);
     }
     access_.check_assertions(signature_.name);
 }
@@ -230,13 +230,12 @@ void RawModule::launch(const std::string& name, const Launch& how,
     }
     array::Engine& engine = engine_of(arrays);
     const cl::Kernel& kernel = kernel_for(engine, name);
-    array::Tape* tape = array::tape_for(arrays);
-    const array::NoGrad paused;
+    const array::Function function(name, arrays);
     Binding binding(engine, kernel.core().function->signature, is_cuda_);
     binding.take(arguments, how.shared_bytes);
     engine.runtime().launch(kernel, range_of(how), binding.arguments());
     engine.runtime().submit();
-    binding.finish(tape, arrays);
+    binding.finish(function);
 }
 
 }  // namespace frit::cupy

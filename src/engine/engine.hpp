@@ -8,7 +8,6 @@
 #include "engine/limits.hpp"
 #include "engine/transfers.hpp"
 #include "graph/graph.hpp"
-#include "kernels/fourier.hpp"
 #include "kernels/library.hpp"
 #include "plan/evaluator.hpp"
 
@@ -33,7 +32,6 @@ public:
     graph::Graph& graph() { return graph_; }
     plan::Evaluator& evaluator() { return evaluator_; }
     kernels::Library& library() { return library_; }
-    kernels::Fourier& fourier() { return fourier_; }
     PendingLimits& limits() { return limits_; }
     Transfers& transfers() { return transfers_; }
     /// The oldest comes first.
@@ -55,7 +53,6 @@ private:
     graph::Graph graph_;
     plan::Evaluator evaluator_;
     kernels::Library library_;
-    kernels::Fourier fourier_{runtime_};
     PendingLimits limits_{*this};
     Transfers transfers_{*this};
     std::deque<LateCheck> late_checks_;

@@ -119,6 +119,7 @@ void Graph::drop_recipe(Value& value) {
         if (--source.use_count_ == 0 && !source.named()) unused_.push_back(&source);
     }
     value.inputs_ = std::vector<Edge>();
+    value.recipe_.primitive = {};
 }
 
 void Graph::free_unused() {

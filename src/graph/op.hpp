@@ -32,7 +32,7 @@ public:
     constexpr const OpInfo* operator->() const { return &op_table[row_]; }
     constexpr bool operator==(const Op&) const = default;
 
-    /// Whether a reduction by it has two inputs, and is a matrix product.
+    /// Whether it is the sum of a matrix product.
     constexpr bool is_product() const {
         return op_table[row_].name == "dot" || op_table[row_].name == "padded_dot";
     }

@@ -125,7 +125,7 @@ inline constexpr auto op_table = [] {
         {"imag", 1, common, 0, {""}, false},
         // The element of all of $a that is at the place $b, clamped to at most $c.
         {"gather", 3, common, 8, {""}, false},
-        // Only as a reduction, which has both inputs: the sum of their products, as a matrix product.
+        // Only in the kernel of a matrix product: the sum of the products of both inputs.
         {"dot", 2, common, 1, {""}, false},
         // In these two -0 in $b is padding, which gives 0 even if $a is infinite or NaN.
         {"padded_dot", 2, common, 1, {""}, false},

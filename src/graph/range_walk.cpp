@@ -150,6 +150,7 @@ Range RangeWalk::of_input(const Value& value, int index, const Layout* view) {
 Range RangeWalk::of_recipe(const Value& value, const Layout* view) {
     if (value.kind() == Kind::map) return of_map(value, view);
     if (value.kind() == Kind::reduce) return of_reduction(value);
+    if (value.kind() != Kind::update) return Range::of(value.dtype());
     const Range written = of_input(value, 1);
     return written | of(*value.inputs()[0].value, view);
 }

@@ -8,6 +8,7 @@
 
 #include "graph/layout.hpp"
 #include "graph/op.hpp"
+#include "graph/primitive.hpp"
 #include "graph/range.hpp"
 #include "runtime/pool.hpp"
 
@@ -17,17 +18,20 @@ class Graph;
 class Value;
 
 enum class Kind : std::uint8_t {
-    stored,    ///< in a buffer
-    constant,  ///< one element, which kernels get as an argument
-    iota,      ///< int64 elements that equal their places; never stored
-    map,       ///< an elementwise operation on inputs of its own shape
-    reduce,    ///< an operation folded over some axes of its input; "dot" has two
-    update,    ///< its first input's value, with the viewed part replaced by its second input
-    lost,      ///< overwritten by a plan that then failed
+    stored,     ///< in a buffer
+    constant,   ///< one element, which kernels get as an argument
+    iota,       ///< int64 elements that equal their places; never stored
+    map,        ///< an elementwise operation on inputs of its own shape
+    reduce,     ///< an operation folded over some axes of its input
+    update,     ///< its first input's value, with the viewed part replaced by its second input
+    primitive,  ///< the first result of a `Primitive`
+    sibling,    ///< a further result of the primitive that is its input
+    lost,       ///< overwritten by a plan that then failed
 };
 
 constexpr bool is_pending(Kind kind) {
-    return kind == Kind::map || kind == Kind::reduce || kind == Kind::update;
+    return kind == Kind::map || kind == Kind::reduce || kind == Kind::update ||
+           kind == Kind::primitive || kind == Kind::sibling;
 }
 
 /// For whatever needs the elements of a lost value.
@@ -62,8 +66,18 @@ struct Recipe {
     Op op = {};
     DType dtype = DType::float64;
     Dims shape = {};
-    Axes axes = 0;           ///< that a reduction folds
+    Axes axes = 0;           ///< that a reduction or a product folds
     std::uint64_t bits = 0;  ///< of a constant, as a register holds it
+    Primitive primitive = {};
+    std::uint8_t result = 0;  ///< which of its primitive's results a sibling is
+
+    /// Whether it is computed in the buffer of its first input.
+    bool overwrites_input() const { return kind == Kind::update || primitive.is_in_place(); }
+    /// Whether its users can only load it, whatever the planner decides.
+    bool lies_in_memory() const {
+        return kind == Kind::stored || kind == Kind::update || kind == Kind::sibling ||
+               primitive.is_standalone();
+    }
 };
 
 /// A C-ordered run of elements that never change. It lives while it has a handle or a user.

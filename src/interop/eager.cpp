@@ -173,7 +173,7 @@ NDArray EagerOperation::read(const Region& source) {
         same == loans_.end() ? value_over(*engine_, loan.buffer, *source.dtype) : same->value;
     NDArray array(*engine_, loan.value, source.in_elements());
     const bool will_change = std::ranges::any_of(
-        loans_, [&](const Loan& other) { return other.is_scattered_to && other.overlaps(loan); });
+        loans_, [&](const Loan& other) { return other.scattered_to && other.overlaps(loan); });
     if (will_change) return stored_copy(array);
     return array;
 }
@@ -185,8 +185,8 @@ NDArray EagerOperation::lend_for_scatter(const Region& target) {
     if (target.bytes() == 0) return from_block(*engine_, *target.dtype, target.layout.shape);
     refuse_broadcast(target);
     Loan& loan = borrow(target, true);
-    loan.is_scattered_to = true;
-    return {*engine_, value_over(*engine_, loan.buffer, *target.dtype), target.in_elements()};
+    return loan.scattered_to.emplace(*engine_, value_over(*engine_, loan.buffer, *target.dtype),
+                                     target.in_elements());
 }
 
 NDArray EagerOperation::stored_copy(const NDArray& array) const {
@@ -258,6 +258,9 @@ void EagerOperation::write(const Region& target, NDArray source, bool is_element
 
 cl::Event EagerOperation::finish() {
     const EngineLock lock;
+    for (const Loan& loan : loans_) {
+        if (loan.scattered_to) store_cell(*loan.scattered_to);
+    }
     runtime::Runtime& runtime = engine_->runtime();
     cl::WaitList latest = runtime.outstanding();
     cl::Event done = latest.empty() ? runtime.queue().marker() : std::move(latest[0]);

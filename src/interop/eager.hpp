@@ -61,7 +61,7 @@ public:
     /// regions that were read.
     void write(const Region& target, NDArray source, bool is_elementwise = false);
 
-    /// It ends after all the work of the step.
+    /// Enqueues the scatters. The event ends after all the work of the operation.
     cl::Event finish();
 
 private:
@@ -74,7 +74,7 @@ private:
         const void* memory = nullptr;
         Layout place;  ///< in bytes of `memory`
         std::int64_t itemsize = 0;
-        bool is_scattered_to = false;
+        std::optional<NDArray> scattered_to = {};  ///< which `finish` computes
     };
 
     Loan& borrow(const Region& region, bool writes);

@@ -4,10 +4,10 @@
 
 #include "array/algebra.hpp"
 #include "array/complex.hpp"
+#include "array/function.hpp"
 #include "array/host.hpp"
 #include "array/record.hpp"
 #include "array/storage.hpp"
-#include "array/tape.hpp"
 #include "cl/objects/lender.hpp"
 #include "engine/engine.hpp"
 #include "support/lock.hpp"
@@ -165,8 +165,7 @@ cl::Event ArrayLender::lend(std::span<Loan> loans, const cl::detail::QueueCore& 
         if (lender.prepare_) lender.prepare_();
         arrays.emplace_back(lender.array_);
     }
-    Tape* tape = tape_for(arrays);
-    const NoGrad paused;
+    const Function function("a command of frit.cl", arrays);
     Loans all;
     std::vector<std::pair<Loan*, std::size_t>> shares;
     for (std::size_t i = 0; i < loans.size(); ++i) {
@@ -179,8 +178,8 @@ cl::Event ArrayLender::lend(std::span<Loan> loans, const cl::detail::QueueCore& 
     cl::Event done = enqueue(runtime.outstanding());
     runtime.follow(done);
     all.write_back();
-    for (std::size_t i = 0; tape && i < loans.size(); ++i) {
-        if (loans[i].writes) tape->refused("a command of frit.cl", arrays, *arrays[i].array());
+    for (std::size_t i = 0; i < loans.size(); ++i) {
+        if (loans[i].writes) function.refuses(*arrays[i].array());
     }
     return done;
 }

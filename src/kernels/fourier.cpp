@@ -8,7 +8,7 @@
 #include <clocale>
 
 #include "graph/dtype.hpp"
-#include "kernels/guest.hpp"
+#include "kernels/vkfft_adapter.hpp"
 #include "support/text.hpp"
 
 namespace frit::kernels {
@@ -36,34 +36,35 @@ private:
 }  // namespace frit::kernels
 
 #define setlocale frit::kernels::PlainLocale::ignore
-// VkFFT is written against the OpenCL loader, and runs as a guest of the runtime instead.
-#define clBuildProgram frit::kernels::Guest::succeed
-#define clCreateBuffer frit::kernels::Guest::create_buffer
-#define clCreateCommandQueue frit::kernels::Guest::create_queue
-#define clCreateKernel frit::kernels::Guest::create_kernel
+// VkFFT is written against the OpenCL loader, and these macros give it the runtime instead.
+#define clBuildProgram frit::kernels::VkfftAdapter::succeed
+#define clCreateBuffer frit::kernels::VkfftAdapter::create_buffer
+#define clCreateCommandQueue frit::kernels::VkfftAdapter::create_queue
+#define clCreateKernel frit::kernels::VkfftAdapter::create_kernel
 #define clCreateProgramWithBinary(...) nullptr
-#define clCreateProgramWithSource frit::kernels::Guest::create_program
-#define clEnqueueNDRangeKernel frit::kernels::Guest::launch
-#define clEnqueueWriteBuffer frit::kernels::Guest::write_buffer
-#define clFinish frit::kernels::Guest::succeed
-#define clGetDeviceInfo frit::kernels::Guest::device_info
+#define clCreateProgramWithSource frit::kernels::VkfftAdapter::create_program
+#define clEnqueueNDRangeKernel frit::kernels::VkfftAdapter::launch
+#define clEnqueueWriteBuffer frit::kernels::VkfftAdapter::write_buffer
+#define clFinish frit::kernels::VkfftAdapter::succeed
+#define clGetDeviceInfo frit::kernels::VkfftAdapter::device_info
 #define clGetProgramBuildInfo(...) CL_INVALID_OPERATION
 #define clGetProgramInfo(...) CL_INVALID_OPERATION
-#define clReleaseCommandQueue frit::kernels::Guest::succeed
-#define clReleaseKernel frit::kernels::Guest::succeed
-#define clReleaseMemObject frit::kernels::Guest::release_buffer
-#define clReleaseProgram frit::kernels::Guest::succeed
-#define clSetKernelArg frit::kernels::Guest::set_argument
+#define clReleaseCommandQueue frit::kernels::VkfftAdapter::succeed
+#define clReleaseKernel frit::kernels::VkfftAdapter::succeed
+#define clReleaseMemObject frit::kernels::VkfftAdapter::release_buffer
+#define clReleaseProgram frit::kernels::VkfftAdapter::succeed
+#define clSetKernelArg frit::kernels::VkfftAdapter::set_argument
 #define VKFFT_BACKEND 3
 #include <vkFFT.h>
 
 namespace frit::kernels {
 
-class Fourier::Plan {
+namespace {
+
+class Transform final : public ExternalKernel {
 public:
-    Plan(runtime::Runtime& runtime, DType dtype, std::int64_t length, std::int64_t count)
-        : runtime_(runtime),
-          guest_(runtime),
+    Transform(runtime::Runtime& runtime, DType dtype, std::int64_t length, std::int64_t count)
+        : adapter_(runtime),
           device_(runtime.device().get()),
           context_(runtime.context().get()),
           bytes_(length * count * graph::size_of(dtype)),
@@ -79,30 +80,31 @@ public:
         configuration.context = &context_;
         configuration.bufferSize = &bytes_;
         call([&] { return initializeVkFFT(&application_, configuration); });
-        // Its scratch memory is as large as the data, so it comes from the pool for each use.
-        if (cl_mem* scratch = own_scratch()) guest_.run([&] { Guest::release_buffer(*scratch); });
+        // Its scratch memory is as large as the data, so the plan lends it some for each use.
+        if (cl_mem* scratch = own_scratch())
+            adapter_.run([&] { VkfftAdapter::release_buffer(*scratch); });
     }
 
-    ~Plan() {
-        guest_.run([&] { deleteVkFFT(&application_); });
+    ~Transform() override {
+        adapter_.run([&] { deleteVkFFT(&application_); });
     }
 
-    Plan(const Plan&) = delete;
-    Plan& operator=(const Plan&) = delete;
+    Transform(const Transform&) = delete;
+    Transform& operator=(const Transform&) = delete;
 
-    void run(const runtime::Block& memory) {
-        runtime::Block block;
-        if (cl_mem* scratch = own_scratch()) {
-            block = runtime_.pool().allocate(application_.configuration.tempBufferSize[0]);
-            *scratch = block.buffer().get();
-        }
-        data_ = memory.buffer().get();
+    std::int64_t scratch_bytes() const override {
+        if (!own_scratch()) return 0;
+        return static_cast<std::int64_t>(application_.configuration.tempBufferSize[0]);
+    }
+
+    void run(std::span<const cl::Buffer* const> buffers, const cl::Buffer& scratch) override {
+        if (cl_mem* own = own_scratch()) *own = scratch.get();
+        data_ = buffers[0]->get();
         VkFFTLaunchParams parameters{};
         parameters.commandQueue = &queue_;
         parameters.buffer = &data_;
         constexpr int forward = -1;
         call([&] { return VkFFTAppend(&application_, forward, &parameters); });
-        runtime_.submit();
     }
 
 private:
@@ -114,14 +116,13 @@ private:
     void call(const std::function<VkFFTResult()>& function) {
         const PlainLocale plain;
         VkFFTResult result = VKFFT_SUCCESS;
-        guest_.run([&] { result = function(); });
+        adapter_.run([&] { result = function(); });
         if (result == VKFFT_SUCCESS) return;
         throw DeviceError(
             text("fft: VkFFT gave the error {} for {}", static_cast<int>(result), description_));
     }
 
-    runtime::Runtime& runtime_;
-    Guest guest_;
+    VkfftAdapter adapter_;
     // VkFFT keeps pointers to these.
     cl_device_id device_;
     cl_context context_;
@@ -132,18 +133,15 @@ private:
     VkFFTApplication application_{};
 };
 
-bool Fourier::available() { return true; }
+}  // namespace
 
-void Fourier::transform(DType dtype, std::int64_t length, std::int64_t count,
-                        const std::function<const runtime::Block&()>& memory) {
-    std::string key = text("{} {} {}", graph::name_of(dtype), length, count);
-    std::shared_ptr<Plan> plan = plans_.find(key);
-    if (!plan) {
-        plan = std::make_shared<Plan>(runtime_, dtype, length, count);
-        if (!plans_.find(key))
-            plans_.insert(std::move(key), plan);  // another thread may have been quicker
-    }
-    plan->run(memory());
+bool has_fourier_transforms() { return true; }
+
+External fourier_transform(DType dtype, std::int64_t length, std::int64_t count) {
+    return {"VkFFT", text("fft {} {} {}", graph::name_of(dtype), length, count),
+            [=](runtime::Runtime& runtime) {
+                return std::make_shared<Transform>(runtime, dtype, length, count);
+            }};
 }
 
 }  // namespace frit::kernels
@@ -152,10 +150,9 @@ void Fourier::transform(DType dtype, std::int64_t length, std::int64_t count,
 
 namespace frit::kernels {
 
-bool Fourier::available() { return false; }
+bool has_fourier_transforms() { return false; }
 
-void Fourier::transform(DType, std::int64_t, std::int64_t,
-                        const std::function<const runtime::Block&()>&) {
+External fourier_transform(DType, std::int64_t, std::int64_t) {
     throw DeviceError("fft: this build of Frit has no VkFFT");
 }
 

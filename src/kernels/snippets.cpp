@@ -6,7 +6,7 @@
 
 #include "cl/building/program_core.hpp"
 #include "cl/building/source_text.hpp"
-#include "kernels/scan.hpp"
+#include "kernels/fold.hpp"
 #include "support/arithmetic.hpp"
 #include "support/text.hpp"
 
@@ -116,7 +116,7 @@ public:
                 function("frit_T frit_combine", "frit_T frit_a, frit_T frit_b", folding.combine) +
                 function("frit_T frit_fetch", "long frit_line, long frit_i", folding.fetch) +
                 function("void frit_deliver", delivered, folding.deliver);
-        text_ += without_users_macros(snippet, library.preamble().append(fold_source())) +
+        text_ += without_users_macros(snippet, library.preamble().append(fold_source)) +
                  library.preamble();
         text_ += text(
             "#define T frit_T\n#define ITEMS {}\n#define LANES {}\n#define ENTER\n"
@@ -132,7 +132,7 @@ public:
              std::string_view result) {
         kernels_.push_back(text("{}_{}", name_, suffix));
         text_ += text("#define {} {}\n#define FETCH(i) {}\n#define {}\n{}", kernel, kernels_.back(),
-                      fetch, result, fold_source());
+                      fetch, result, fold_source);
         text_ += text("#undef {}\n#undef FETCH\n#undef TOTAL\n#undef EMIT\n", kernel);
     }
 

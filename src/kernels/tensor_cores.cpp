@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "codegen/product/product.hpp"
 #include "support/text.hpp"
 
 namespace frit::kernels {
@@ -9,14 +10,8 @@ namespace {
 
 using codegen::Cores;
 
-constexpr std::string_view warp_cores =
-#include "codegen/product/warp_cores.cl.inc"
-    ;
 constexpr std::string_view warp_probe =
 #include "kernels/warp_probe.cl.inc"
-    ;
-constexpr std::string_view warpgroup_cores =
-#include "codegen/product/warpgroup_cores.cl.inc"
     ;
 constexpr std::string_view warpgroup_probe =
 #include "kernels/warpgroup_probe.cl.inc"
@@ -24,19 +19,16 @@ constexpr std::string_view warpgroup_probe =
 
 }  // namespace
 
-std::string_view cores_source(Cores cores) {
-    return cores == Cores::warps ? warp_cores : warpgroup_cores;
-}
-
-bool tensor_cores_work(Library& library, runtime::Runtime& runtime, const codegen::Probe& probe) {
+bool tensor_cores_work(Library& library, const codegen::Probe& probe) {
+    runtime::Runtime& runtime = library.runtime();
     const auto [cores, dtype] = probe;
     const std::string preamble =
         text("typedef {} T;\n#define FACTOR_BITS {}\n{}", graph::info(dtype).register_type,
-             8 * graph::size_of(dtype), cores_source(cores));
+             8 * graph::size_of(dtype), codegen::cores_source(cores));
     cl::GeneratedKernel kernel;
     try {
         const std::string_view source = cores == Cores::warps ? warp_probe : warpgroup_probe;
-        kernel = library.load(source, preamble, {"probe_tensor_cores"}).at(0);
+        kernel = library.load(source, preamble, "probe_tensor_cores");
     } catch (const cl::Error&) {
         return false;  // an older card, or an older driver
     }

@@ -39,7 +39,7 @@ const cl::GeneratedKernel& load_update(Library& library, std::string_view rule, 
              "{2}\n#define RULE {3}\n#define EACH(F){4}\n",
              graph::info(dtype).register_type, lanes_of(library, dtype), span_of(library, dtype),
              rule, each.substr(0, each.find(text(" F({})", most_updated(library))))),
-        {"update"})[0];
+        "update");
 }
 
 void update(Library& library, const UpdateRule& rule, DType dtype,
@@ -69,7 +69,7 @@ void update(Library& library, const UpdateRule& rule, DType dtype,
         units += divide_up(count, span);
         bytes += count * size * (1 + 2 * std::ssize(one.written));
     }
-    library.launch_units(kernel, units, span, bytes, {});
+    library.launch_units(kernel, units, span, bytes);
 }
 
 }  // namespace frit::kernels

@@ -5,15 +5,13 @@
 
 #include "array/algebra.hpp"
 #include "array/bounds.hpp"
-#include "autograd/step.hpp"
+#include "array/function.hpp"
+#include "numpy/reductions.hpp"
 
 namespace frit::nn {
 namespace {
 
 using namespace array;  // NOLINT(google-build-using-namespace): for its operators
-using autograd::Flow;
-using autograd::Function;
-using autograd::keep;
 
 NDArray exp(const NDArray& x) { return apply("exp", {x}); }
 
@@ -41,7 +39,7 @@ NDArray relu(const NDArray& x) {
     Function function("relu", {x});
     const NDArray y = apply("maximum", {x, 0});
     return function.returns(
-        y, [y = keep(y)](Flow& flow) { flow.give(0, where(y <= 0, 0, flow.gradient())); });
+        y, [y = saved(y)](GradientFlow& flow) { flow.give(0, where(y <= 0, 0, flow.gradient())); });
 }
 
 NDArray leaky_relu(const NDArray& x, double slope) { return where(x > 0, x, x * slope); }
@@ -62,7 +60,7 @@ NDArray sigmoid(const NDArray& x) {
     const NDArray y = 1 / (1 + exp(-x));
     state_probabilities(y);
     return function.returns(
-        y, [y = keep(y)](Flow& flow) { flow.give(0, flow.gradient() * (1 - y) * y); });
+        y, [y = saved(y)](GradientFlow& flow) { flow.give(0, flow.gradient() * (1 - y) * y); });
 }
 
 NDArray log_sigmoid(const NDArray& x) { return -apply("logaddexp", {-x, 0}); }
@@ -78,7 +76,7 @@ NDArray gelu(const NDArray& x, bool by_tanh) {
     }
     Function function("gelu", {x});
     const auto below = [](const NDArray& z) { return 0.5 * (1 + apply("erf", {z * (1 / sqrt2)})); };
-    return function.returns(x * below(x), [x = keep(x), below](Flow& flow) {
+    return function.returns(x * below(x), [x = saved(x), below](GradientFlow& flow) {
         const NDArray density = exp(-0.5 * x * x) * (inv_sqrtpi / sqrt2);
         flow.give(0, flow.gradient() * (below(x) + x * density));
     });
@@ -98,7 +96,7 @@ NDArray softmax(const NDArray& x, std::int64_t axis, bool allows_empty) {
     NDArray y = powers / sum(powers, rows);
     if (allows_empty) y = where(equal(largest, -HUGE_VAL), 0, y);
     state_probabilities(y);
-    return function.returns(y, [y = keep(y), rows](Flow& flow) {
+    return function.returns(y, [y = saved(y), rows](GradientFlow& flow) {
         const NDArray& g = flow.gradient();
         flow.give(0, y * (g - sum(g * y, rows)));
     });
@@ -110,7 +108,7 @@ NDArray log_softmax(const NDArray& x, std::int64_t axis) {
     const Over rows = rows_of(x, axis);
     const NDArray shifted = x - row_maxima(x, rows);
     const NDArray y = shifted - apply("log", {sum(exp(shifted), rows)});
-    return function.returns(y, [y = keep(y), rows](Flow& flow) {
+    return function.returns(y, [y = saved(y), rows](GradientFlow& flow) {
         const NDArray& g = flow.gradient();
         flow.give(0, g - exp(y) * sum(g, rows));
     });

@@ -1,15 +1,13 @@
 #include "nn/convolution.hpp"
 
 #include "array/algebra.hpp"
+#include "array/function.hpp"
 #include "array/promotion.hpp"
-#include "autograd/step.hpp"
 #include "numpy/products.hpp"
 
 namespace frit::nn {
 namespace {
 
-using autograd::Flow;
-using autograd::keep;
 using graph::all_axes;
 using graph::axis_bit;
 using graph::Layout;
@@ -98,13 +96,13 @@ NDArray input_gradient(const NDArray& gradient, const NDArray& weights, const Di
 NDArray convolve(const NDArray& input, const NDArray& weights, const Sliding& sliding,
                  int64_t groups) {
     const Windows windows = windows_for(input.shape(), weights.shape(), sliding, groups);
-    autograd::Function function("convolution", {input, weights});
+    array::Function function("convolution", {input, weights});
     const int rank = windows.spatial_rank();
     const NDArray patches = windows.of(input, 0);
     const NDArray sums = array::contract(
         images_over_domain(patches, output_channel_axis, groups, rank),
         weights_over_domain(weights, groups), axis_bit(input_channel_axis) | tap_axes(rank));
-    const auto rule = [=, shape = input.shape(), weights = keep(weights)](Flow& flow) {
+    const auto rule = [=, shape = input.shape(), weights = saved(weights)](GradientFlow& flow) {
         const NDArray& g = flow.gradient();
         if (flow.wants(0)) flow.give(0, input_gradient(g, weights, shape, sliding, groups));
         if (flow.wants(1)) flow.give(1, weight_gradient(g, patches, weights.shape(), groups));
@@ -137,8 +135,8 @@ NDArray convolve_transposed(const NDArray& input, const NDArray& weights, const 
                         (weights.shape()[2 + axis] - 1) * sliding.dilation[axis] + extra[axis] + 1);
         if (shape.back() < 1) throw refuse();
     }
-    autograd::Function function("conv_transpose", {input, weights});
-    const auto rule = [=, x = keep(input), weights = keep(weights)](Flow& flow) {
+    array::Function function("conv_transpose", {input, weights});
+    const auto rule = [=, x = saved(input), weights = saved(weights)](GradientFlow& flow) {
         // The extra positions may fit further windows, which have no input.
         const auto with_input = [&](NDArray by_window) {
             for (int axis = 2; axis < x.rank(); ++axis)

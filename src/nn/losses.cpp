@@ -4,15 +4,14 @@
 
 #include "array/algebra.hpp"
 #include "array/bounds.hpp"
-#include "autograd/step.hpp"
+#include "array/function.hpp"
 #include "nn/activations.hpp"
+#include "numpy/reductions.hpp"
 
 namespace frit::nn {
 namespace {
 
 using namespace array;  // NOLINT(google-build-using-namespace): for its operators
-using autograd::Flow;
-using autograd::keep;
 using std::int64_t;
 
 NDArray reduced(const NDArray& losses, Reduction reduction) {
@@ -122,8 +121,8 @@ NDArray binary_cross_entropy(const NDArray& input, const NDArray& target,
         return apply("maximum", {apply("log1p", {-p}), -100});
     };
     const auto losses = [&] {
-        autograd::Function function(name, {input, truth});
-        const auto rule = [=, p = keep(input), truth = keep(truth)](Flow& flow) {
+        array::Function function(name, {input, truth});
+        const auto rule = [=, p = saved(input), truth = saved(truth)](GradientFlow& flow) {
             const NDArray& g = flow.gradient();
             flow.give(0, g * (p - truth) / apply("maximum", {p * (1 - p), 1e-12}));
             if (flow.wants(1)) flow.give(1, g * (log_of_rest(p) - log_of(p)));

@@ -1,16 +1,15 @@
 #include "nn/normalisation.hpp"
 
 #include "array/algebra.hpp"
+#include "array/function.hpp"
 #include "array/writes.hpp"
-#include "autograd/step.hpp"
 #include "nn/activations.hpp"
+#include "numpy/reductions.hpp"
 
 namespace frit::nn {
 namespace {
 
 using namespace array;  // NOLINT(google-build-using-namespace): for its operators
-using autograd::Flow;
-using autograd::keep;
 
 struct Standardised {
     NDArray values;
@@ -29,13 +28,13 @@ Standardised standardise(const char* name, const NDArray& x, const Dims& axes, d
         wide.values = as_dtype(wide.values, DType::float16);
         return wide;
     }
-    autograd::Function function(name, {x});
+    array::Function function(name, {x});
     const Over over{axes, true};
     const NDArray centre = mean(x, over);
     const NDArray deviations = x - centre;
     const NDArray spread = mean(deviations * deviations, over);
     const NDArray scale = inverse_deviation(spread, epsilon);
-    const auto rule = [x = keep(x), centre, scale, over](Flow& flow) {
+    const auto rule = [x = saved(x), centre, scale, over](GradientFlow& flow) {
         const NDArray& g = flow.gradient();
         const NDArray y = (x - centre) * scale;
         flow.give(0, (g - mean(g, over) - y * mean(g * y, over)) * scale);

@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "array/algebra.hpp"
+#include "array/function.hpp"
 #include "array/storage.hpp"
-#include "array/tape.hpp"
 #include "array/writes.hpp"
 #include "engine/recovery.hpp"
 #include "engine/registry.hpp"

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "array/algebra.hpp"
-#include "autograd/step.hpp"
+#include "array/function.hpp"
 #include "nn/activations.hpp"
 #include "numpy/folds.hpp"
 #include "numpy/indexing.hpp"
@@ -14,8 +14,6 @@ namespace frit::nn {
 namespace {
 
 using namespace array;  // NOLINT(google-build-using-namespace): for its operators
-using autograd::Flow;
-using autograd::keep;
 using std::int64_t;
 
 Windows windows_for(const Dims& shape, const NDArray& data, const Dims& kernel,
@@ -109,10 +107,10 @@ NDArray average_pool_gradient(const NDArray& gradient, const Dims& input_shape, 
 
 NDArray max_pool(const NDArray& input, const Dims& kernel, const Sliding& sliding) {
     const Windows windows = windows_for(input.shape(), input, kernel, sliding);
-    autograd::Function function("max_pool", {input});
+    array::Function function("max_pool", {input});
     const NDArray elements = windows.of(input, -HUGE_VAL);
     const NDArray maxima = fold_taps("maximum", elements, kernel.size());
-    return function.returns(maxima, [=, maxima = keep(maxima)](Flow& flow) {
+    return function.returns(maxima, [=, maxima = saved(maxima)](GradientFlow& flow) {
         flow.give(0, to_first_maxima(flow.gradient(), windows, elements, maxima));
     });
 }
@@ -125,14 +123,14 @@ NDArray average_pool(const NDArray& input, const Dims& kernel, const Sliding& sl
             DType::float16);
     }
     const Windows windows = windows_for(input.shape(), input, kernel, sliding);
-    autograd::Function function("average_pool", {input});
-    const auto rule = [=, shape = input.shape()](Flow& flow) {
+    array::Function function("average_pool", {input});
+    const auto rule = [=, shape = input.shape()](GradientFlow& flow) {
         flow.give(0,
                   average_pool_gradient(flow.gradient(), shape, kernel, sliding, counts_padding));
     };
     return function.returns(fold_taps("add", windows.of(input, 0), kernel.size()) /
                                 counts(input, input.shape(), kernel, sliding, counts_padding),
-                            rule, autograd::Holds::nothing);
+                            rule, array::Saves::nothing);
 }
 
 // Along an axis whose windows differ in length, each is first gathered to the length of the

@@ -9,6 +9,7 @@
 #include "nn/layers.hpp"
 #include "nn/losses.hpp"
 #include "nn/optimisers.hpp"
+#include "numpy/reductions.hpp"
 #include "support/hash.hpp"
 
 namespace frit::experimental {

@@ -4,9 +4,10 @@
 #include <numeric>
 
 #include "array/algebra.hpp"
+#include "array/function.hpp"
 #include "array/writes.hpp"
-#include "autograd/step.hpp"
 #include "numpy/indexing.hpp"
+#include "numpy/reductions.hpp"
 #include "support/arithmetic.hpp"
 
 namespace frit::nn {
@@ -126,7 +127,7 @@ Dims Windows::output_shape(int64_t channels) const {
 NDArray Windows::of(const NDArray& image, const array::Number& outside) const {
     Dims ends;
     for (int axis = 0; axis < spatial_rank(); ++axis) ends.push_back(after(axis));
-    const NDArray source = autograd::keep(padded(image, padding(), ends, outside));
+    const NDArray source = array::saved(padded(image, padding(), ends, outside));
     Layout layout = source.layout();
     for (int axis = 0; axis < spatial_rank(); ++axis) {
         layout.shape.push_back(kernel_[axis]);

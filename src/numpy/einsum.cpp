@@ -9,6 +9,7 @@
 #include "array/algebra.hpp"
 #include "array/promotion.hpp"
 #include "numpy/products.hpp"
+#include "numpy/reductions.hpp"
 
 namespace frit::array {
 namespace {

@@ -5,14 +5,10 @@
 #include "array/algebra.hpp"
 #include "array/complex.hpp"
 #include "array/promotion.hpp"
-#include "array/record.hpp"
-#include "array/storage.hpp"
 #include "array/tape.hpp"
 #include "array/writes.hpp"
-#include "engine/recovery.hpp"
-#include "kernels/scan.hpp"
 #include "numpy/joining.hpp"
-#include "support/lock.hpp"
+#include "primitives/primitives.hpp"
 
 namespace frit::array {
 namespace {
@@ -36,7 +32,7 @@ std::optional<Number> identity_of(Op op, DType dtype) {
 
 // The reduction that kernels have for this operation, if there is one.
 std::optional<Op> fused_form(Op op, DType dtype) {
-    if (graph::is_complex(dtype)) return std::nullopt;
+    if (graph::is_complex(dtype) && op != "add") return std::nullopt;
     if (is_any_of(op, {"add", "multiply", "maximum", "minimum"})) return op;
     if (dtype == DType::bool_ && is_any_of(op, {"logical_or", "bitwise_or"})) return Op("maximum");
     if (dtype == DType::bool_ && is_any_of(op, {"logical_and", "bitwise_and"}))
@@ -61,14 +57,8 @@ NDArray fold_in_pairs(Op op, NDArray array, int axis) {
 // The array has the dtype of the result, and no reduced axis is empty.
 NDArray fold_axes(Op op, const NDArray& array, Axes axes) {
     const DType dtype = array.dtype();
-    if (const std::optional<Op> fused = fused_form(op, dtype)) {
-        const DType wide = dtype == DType::float16 ? DType::float32 : dtype;
-        return as_dtype(record_reduction(*fused, as_dtype(array, wide), axes), dtype);
-    }
-    if (op == "add") {
-        return complex_of(fold_axes(op, real_of(array), axes),
-                          fold_axes(op, imaginary_of(array), axes), dtype);
-    }
+    if (const std::optional<Op> fused = fused_form(op, dtype))
+        return reduce_over(*fused, array, axes);
     if (!regroups(op) && std::popcount(axes) > 1) {
         throw ValueError(
             text("reduction operation '{}' is not reorderable, so at most one axis may "
@@ -85,24 +75,10 @@ NDArray fold_axes(Op op, const NDArray& array, Axes axes) {
     return copy_as(op == "hypot" || op == "gcd" ? absolute(result) : result, dtype);
 }
 
-NDArray scan_real(Op op, const NDArray& array, int axis) {
-    const EngineLock lock;
-    Engine& engine = array.engine();
-    // Along the axes as they lie, which is also NumPy's order for the result.
-    const Dims lying = memory_order(array.layout());
-    const NDArray rows = array.view(permute(array.layout(), lying));
-    const auto place =
-        static_cast<int>(std::find(lying.begin(), lying.end(), axis) - lying.begin());
-    const kernels::Lines lines{select(rows.shape(), graph::all_axes(place)).product(),
-                               array.shape()[axis],
-                               select(rows.shape(), ~graph::all_axes(place + 1)).product()};
-    const graph::Handle source = stored(rows);
-    runtime::Block scanned;
-    with_memory(engine, text("{}.accumulate", op->name), [&] {
-        scanned = kernels::scan(engine.library(), op, array.dtype(), source->block(), lines);
-    });
-    const NDArray result = from_block(engine, array.dtype(), rows.shape(), std::move(scanned));
-    return {engine, result.value(), dense_in_order(array.shape(), lying)};
+// It depends on no element, but `backward` must still reach the array.
+NDArray reduction_of_nothing(const NDArray& array, Axes axes, const NDArray& neutral) {
+    NDArray result = c_copy(broadcast_to(neutral, select(array.shape(), ~axes)));
+    return is_taped(array) ? where(true, result, reduce_over("add", array, axes)) : result;
 }
 
 void require_closed(Op op, DType dtype) {
@@ -154,12 +130,7 @@ NDArray reduce(Op op, const NDArray& array, const Fold& how) {
         shape[axis] = 1;
         result = concatenate(std::array{broadcast_to(neutral(), shape), result}, axis);
     }
-    result = empty ? c_copy(broadcast_to(neutral(), select(array.shape(), ~axes)))
-                   : fold_axes(op, result, axes);
-    if (Tape* tape = empty && !result.origin() ? tape_for(array) : nullptr) {
-        const NoGrad paused;
-        tape->reduced("add", array, axes, result);
-    }
+    result = empty ? reduction_of_nothing(result, axes, neutral()) : fold_axes(op, result, axes);
     if (how.initial && !starts_the_axis && (identity || !empty))
         result = apply(op, {as_dtype(*how.initial, dtype), result});
     if (how.keepdims) result = with_unit_axes(result, axes, array.rank());
@@ -167,22 +138,18 @@ NDArray reduce(Op op, const NDArray& array, const Fold& how) {
 }
 
 NDArray accumulate(Op op, const NDArray& array, int axis, std::optional<DType> dtype) {
-    Tape* tape = tape_for(array);
-    if (tape && op == "add") {
-        const NoGrad paused;
-        NDArray sums = accumulate(op, array, axis, dtype);
-        tape->accumulated(array, axis, sums);
-        return sums;
-    }
     const DType result = dtype.value_or(fold_dtype(op, array.dtype()));
     require_closed(op, result);
     NDArray so_far = copy_as(array, result);
     if (array.size() == 0) return so_far;
     if (op == "power") refuse_negative_exponents(slice_along(so_far, axis, {1}), result);
-    if (!tape && !graph::is_complex(result)) return scan_real(op, so_far, axis);
-    if (!tape && (op == "add" || op == "subtract")) {
-        return complex_of(scan_real(op, real_of(so_far), axis),
-                          scan_real(op, imaginary_of(so_far), axis), result);
+    // Only the scan of a sum has a gradient, so the others are then composed of steps that have
+    // one.
+    const bool can_scan = op == "add" || !is_taped(so_far);
+    if (can_scan && !graph::is_complex(result)) return scan(op, so_far, axis);
+    if (can_scan && (op == "add" || op == "subtract")) {
+        return complex_of(scan(op, real_of(so_far), axis), scan(op, imaginary_of(so_far), axis),
+                          result);
     }
     const bool doubles = regroups(op);
     const std::int64_t length = array.shape()[axis];

@@ -4,13 +4,10 @@
 
 #include "array/algebra.hpp"
 #include "array/complex.hpp"
+#include "array/function.hpp"
 #include "array/promotion.hpp"
-#include "array/record.hpp"
-#include "array/storage.hpp"
-#include "array/tape.hpp"
 #include "array/writes.hpp"
-#include "engine/recovery.hpp"
-#include "support/lock.hpp"
+#include "primitives/primitives.hpp"
 
 namespace frit::array {
 namespace {
@@ -43,31 +40,8 @@ NDArray whole_spectrum(const NDArray& given, int64_t length) {
     return whole;
 }
 
-NDArray forward(const NDArray& lines) {
-    const int64_t length = lines.shape().back();
-    if (lines.size() == 0 || length == 1) return lines;
-    const EngineLock lock;
-    Engine& engine = lines.engine();
-    NDArray result = record_private_copy(lines);
-    engine.runtime().throttle();
-    with_memory(engine, "fft", [&] {
-        engine.fourier().transform(
-            result.dtype(), length, result.size() / length,
-            [&]() -> const runtime::Block& { return exclusive_memory(result); });
-    });
-    return result;
-}
-
-}  // namespace
-
 // The inverse is the forward transform between two conjugations, which fuse with the copies.
-NDArray fourier_transform(const NDArray& array, const Transform& how) {
-    if (Tape* tape = tape_for(array)) {
-        const NoGrad paused;
-        NDArray result = fourier_transform(array, how);
-        tape->refused("fft", std::array{Input(array)}, result);
-        return result;
-    }
+NDArray transformed(const NDArray& array, const Transform& how) {
     const int last = array.rank() - 1;
     const int64_t given = array.shape()[how.axis];
     const int64_t length = how.length.value_or(how.real && how.inverse ? 2 * (given - 1) : given);
@@ -81,7 +55,7 @@ NDArray fourier_transform(const NDArray& array, const Transform& how) {
                                                          : DType::complex128;
     NDArray lines = as_dtype(move_axis(array, how.axis, last), dtype);
     lines = how.real && how.inverse ? whole_spectrum(lines, length) : with_length(lines, length);
-    lines = how.inverse ? conjugate(forward(conjugate(lines))) : forward(lines);
+    lines = how.inverse ? conjugate(fourier_rows(conjugate(lines))) : fourier_rows(lines);
     if (how.real)
         lines = how.inverse ? real_of(lines) : slice_along(lines, last, {0, length / 2 + 1});
     if (how.normalisation != 0)
@@ -90,6 +64,13 @@ NDArray fourier_transform(const NDArray& array, const Transform& how) {
     const bool stays_half = how.real && how.inverse && array.dtype() == DType::float16;
     return copy_as(move_axis(lines, last, how.axis), stays_half ? DType::float16 : lines.dtype(),
                    &order);
+}
+
+}  // namespace
+
+NDArray fourier_transform(const NDArray& array, const Transform& how) {
+    Function function("fft", {array});
+    return function.returns(transformed(array, how), Gradient());
 }
 
 }  // namespace frit::array

@@ -8,7 +8,8 @@
 #include "array/promotion.hpp"
 #include "array/storage.hpp"
 #include "array/writes.hpp"
-#include "numpy/places.hpp"
+#include "numpy/reductions.hpp"
+#include "primitives/primitives.hpp"
 #include "support/lock.hpp"
 
 namespace frit::array {

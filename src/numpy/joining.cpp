@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "array/algebra.hpp"
+#include "array/function.hpp"
 #include "array/promotion.hpp"
-#include "array/tape.hpp"
 #include "array/writes.hpp"
 #include "numpy/folds.hpp"
 #include "numpy/sorting.hpp"
@@ -35,16 +35,8 @@ Dims order_of_joined(std::span<const NDArray> arrays) {
     return std::ranges::all_of(layouts, agrees) ? first : c_order(first.size());
 }
 
-}  // namespace
-
-NDArray concatenate(std::span<const NDArray> arrays, std::int64_t axis,
-                    std::optional<DType> dtype) {
-    if (Tape* tape = tape_for(arrays)) {
-        const NoGrad paused;
-        NDArray result = concatenate(arrays, axis, dtype);
-        tape->joined(arrays, normal_axis(axis, result.rank()), result);
-        return result;
-    }
+NDArray concatenated(std::span<const NDArray> arrays, std::int64_t axis,
+                     std::optional<DType> dtype) {
     if (arrays.empty()) throw ValueError("need at least one array to concatenate");
     if (arrays[0].rank() == 0) throw ValueError("zero-dimensional arrays cannot be concatenated");
     const int joined = normal_axis(axis, arrays[0].rank());
@@ -75,6 +67,60 @@ NDArray concatenate(std::span<const NDArray> arrays, std::int64_t axis,
         start = end;
     }
     return result;
+}
+
+NDArray stacked(std::span<const NDArray> arrays, std::optional<DType> dtype) {
+    DType common = arrays[0].dtype();
+    for (const NDArray& array : arrays) {
+        common = promote(common, array.dtype());
+        if (array.shape() == arrays[0].shape()) continue;
+        throw ValueError(text("cannot make one array of parts with the shapes {} and {}",
+                              to_text(arrays[0].shape()), to_text(array.shape())));
+    }
+    Dims shape{std::ssize(arrays)};
+    for (const std::int64_t extent : arrays[0].shape()) shape.push_back(extent);
+    NDArray result = full(arrays[0].engine(), shape, 0, dtype.value_or(common));
+    for (std::int64_t i = 0; i < std::ssize(arrays); ++i) {
+        const Index place = i;
+        assign(view_at(result, {&place, 1}), arrays[i]);
+    }
+    return result;
+}
+
+// The parts lack `axis` if they were stacked.
+Gradient gradient_of_join(std::span<const NDArray> parts, int axis, bool are_stacked) {
+    std::vector<std::int64_t> ends{0};
+    for (const NDArray& part : parts)
+        ends.push_back(ends.back() + (are_stacked ? 1 : part.shape()[axis]));
+    const auto rule = [axis, are_stacked, ends](GradientFlow& flow) {
+        for (int i = 0; i + 1 < std::ssize(ends); ++i) {
+            flow.give(i, are_stacked ? element_along(flow.gradient(), axis, i)
+                                     : slice_along(flow.gradient(), axis, {ends[i], ends[i + 1]}));
+        }
+    };
+    return {rule, Saves::nothing};
+}
+
+}  // namespace
+
+// These two are one entry on the tape. As a chain of writes, their gradients would take time in the
+// square of the number of parts.
+
+NDArray concatenate(std::span<const NDArray> arrays, std::int64_t axis,
+                    std::optional<DType> dtype) {
+    return taped(
+        "concatenate", std::vector<Input>(arrays.begin(), arrays.end()),
+        [&] { return concatenated(arrays, axis, dtype); },
+        [&](const NDArray& result, const Function&) {
+            return gradient_of_join(arrays, normal_axis(axis, result.rank()), false);
+        });
+}
+
+NDArray stack(std::span<const NDArray> arrays, std::optional<DType> dtype) {
+    return taped(
+        "stack", std::vector<Input>(arrays.begin(), arrays.end()),
+        [&] { return stacked(arrays, dtype); },
+        [&](const NDArray&, const Function&) { return gradient_of_join(arrays, 0, true); });
 }
 
 NDArray tile(const NDArray& array, Dims counts) {

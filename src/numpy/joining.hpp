@@ -13,6 +13,9 @@ namespace frit::array {
 NDArray concatenate(std::span<const NDArray> arrays, std::int64_t axis,
                     std::optional<DType> dtype = std::nullopt);
 
+/// Arrays of one shape, joined along a new first axis in their common dtype or in `dtype`.
+NDArray stack(std::span<const NDArray> arrays, std::optional<DType> dtype);
+
 NDArray tile(const NDArray& array, Dims counts);
 NDArray repeat(const NDArray& array, std::int64_t count, int axis);
 /// It waits for the total of the counts.

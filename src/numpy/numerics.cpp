@@ -7,6 +7,7 @@
 #include "array/promotion.hpp"
 #include "array/writes.hpp"
 #include "numpy/indexing.hpp"
+#include "numpy/reductions.hpp"
 #include "numpy/sorting.hpp"
 
 namespace frit::array {

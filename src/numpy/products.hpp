@@ -1,21 +1,9 @@
 #pragma once
 
-#include "array/ndarray.hpp"
+#include "primitives/primitives.hpp"
 
 // Sums of products. Results are new arrays in C order, in the operands' common dtype.
 namespace frit::array {
-
-enum class Padding : std::uint8_t {
-    none,
-    /// Each -0 of the second factor is left out of the sums, which differs from a zero beside an
-    /// infinity or a NaN. It is for real floats, and has no gradient.
-    negative_zeros,
-};
-
-/// `(first * second).sum(axes)`, of arrays of one rank that broadcast. Nothing is unfolded, so a
-/// factor may be a view of windows.
-NDArray contract(const NDArray& first, const NDArray& second, Axes axes,
-                 Padding padding = Padding::none);
 
 NDArray matmul(const NDArray& first, const NDArray& second);
 /// Their `matmul`, with its batch axes lying as theirs do. That is NumPy's order, where layers want

@@ -6,9 +6,6 @@
 #include "array/bounds.hpp"
 #include "array/elementwise.hpp"
 #include "array/record.hpp"
-#include "array/storage.hpp"
-#include "array/tape.hpp"
-#include "engine/recovery.hpp"
 #include "frit/error.hpp"
 #include "numpy/sorting.hpp"
 #include "support/hash.hpp"
@@ -71,27 +68,11 @@ NDArray RandomStream::integers(Engine& engine, const Dims& shape, const Number& 
     return std::move(drawn).as_result();
 }
 
-NDArray RandomStream::sample(kernels::Distribution distribution, const NDArray& first,
+NDArray RandomStream::sample(Distribution distribution, const NDArray& first,
                              const NDArray& second) {
     const EngineLock lock;
-    if (Tape* tape = tape_for({first, second}); tape && first.size() > 0) {
-        const NoGrad paused;
-        NDArray result = sample(distribution, first, second);
-        tape->refused("random sampling by rejection", std::array<Input, 2>{first, second}, result);
-        return result;
-    }
-    Engine& engine = first.engine();
     if (first.size() == 0) return first;
-    const graph::Handle one = stored(first);
-    const graph::Handle other =
-        distribution == kernels::Distribution::binomial ? stored(second) : one;
-    const std::uint64_t key = scramble(key_ + drawn_++);
-    runtime::Block drawn;
-    with_memory(engine, "random", [&] {
-        drawn = kernels::sample(engine.library(), distribution, key, one->block(), other->block(),
-                                first.size());
-    });
-    return from_block(engine, DType::float64, first.shape(), std::move(drawn));
+    return array::sample(distribution, scramble(key_ + drawn_++), first, second);
 }
 
 NDArray RandomStream::permutation(Engine& engine, std::int64_t count) {

@@ -2,8 +2,7 @@
 
 #include <cstdint>
 
-#include "array/ndarray.hpp"
-#include "kernels/sample.hpp"
+#include "primitives/primitives.hpp"
 
 namespace frit::array {
 
@@ -22,7 +21,7 @@ public:
                      DType dtype);
 
     /// For parameters that are valid, of float64 and of the result's shape.
-    NDArray sample(kernels::Distribution distribution, const NDArray& first, const NDArray& second);
+    NDArray sample(Distribution distribution, const NDArray& first, const NDArray& second);
     /// The numbers below `count`, in an order that is random.
     NDArray permutation(Engine& engine, std::int64_t count);
 

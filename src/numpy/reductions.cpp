@@ -78,16 +78,6 @@ Axes axes_of(const NDArray& array, const Over& over) {
     return normal_axes(*over.axes, array.rank());
 }
 
-NDArray with_unit_axes(const NDArray& reduced, Axes axes, int rank) {
-    Layout layout{Dims::filled(rank, 1), Dims::filled(rank, 0), reduced.layout().offset};
-    for (int axis = 0, kept = 0; axis < rank; ++axis) {
-        if (graph::contains(axes, axis)) continue;
-        layout.shape[axis] = reduced.shape()[kept];
-        layout.strides[axis] = reduced.layout().strides[kept++];
-    }
-    return reduced.view(std::move(layout));
-}
-
 DType average_dtype(const NDArray& array, const Over& over) {
     return over.dtype.value_or(graph::is_inexact(array.dtype()) ? array.dtype() : DType::float64);
 }
@@ -110,7 +100,7 @@ NDArray squared_size(const NDArray& array) {
 }
 
 NDArray root_of_squares(const NDArray& sums) {
-    return apply("sqrt", {tape_for(sums) ? where(equal(sums, 0), 0, sums) : sums});
+    return apply("sqrt", {is_taped(sums) ? where(equal(sums, 0), 0, sums) : sums});
 }
 
 NDArray mean(const NDArray& array, const Over& over) {

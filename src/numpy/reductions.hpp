@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "array/ndarray.hpp"
+#include "array/reduce.hpp"
 
 namespace frit::array {
 
@@ -14,8 +14,6 @@ struct Over {
 };
 
 Axes axes_of(const NDArray& array, const Over& over);
-/// The result of a reduction over `axes`, as `keepdims` gives it.
-NDArray with_unit_axes(const NDArray& reduced, Axes axes, int rank);
 DType average_dtype(const NDArray& array, const Over& over);
 /// The square of the absolute value.
 NDArray squared_size(const NDArray& array);

@@ -1,53 +1,25 @@
 #include "numpy/sorting.hpp"
 
 #include "array/algebra.hpp"
-#include "array/bounds.hpp"
 #include "array/complex.hpp"
 #include "array/promotion.hpp"
-#include "array/storage.hpp"
-#include "array/tape.hpp"
 #include "array/writes.hpp"
-#include "engine/recovery.hpp"
-#include "kernels/sort.hpp"
 #include "numpy/folds.hpp"
 #include "numpy/indexing.hpp"
 #include "numpy/joining.hpp"
-#include "numpy/places.hpp"
-#include "support/lock.hpp"
 
 namespace frit::array {
 namespace {
 
-// Without `with_order` the order is the values again.
+// Without `with_order` the order is the values again, and the sort does not keep track of it.
 Sorted sort_real(const NDArray& array, int axis, bool with_order) {
-    const EngineLock lock;
-    if (tape_for(array)) {
-        const NDArray order = sort_real(array.detached(), axis, true).order;
-        const Dims lying = memory_order(array.layout());
-        return {copy_as(take_along(array, order, axis), array.dtype(), &lying), order};
-    }
-    Engine& engine = array.engine();
-    if (array.size() == 0) return {c_copy(array), from_block(engine, DType::int64, array.shape())};
     const int last = array.rank() - 1;
-    const NDArray rows = move_axis(array, axis, last);
-    const std::int64_t length = rows.shape().back();
-    const graph::Handle source = stored(rows);
-    kernels::Sorted sorted;
-    with_memory(engine, "sort", [&] {
-        sorted = kernels::sort(engine.library(), array.dtype(), source->block(),
-                               rows.size() / length, length, with_order);
-    });
-    const auto shaped = [&](DType dtype, runtime::Block& block) {
-        return move_axis(from_block(engine, dtype, rows.shape(), std::move(block)), last, axis);
-    };
+    const Sorted sorted = sort_rows(move_axis(array, axis, last));
     const Dims lying = memory_order(array.layout());
-    const NDArray values = copy_as(shaped(array.dtype(), sorted.values), array.dtype(), &lying);
-    state_range(values, known_range({engine, source, Layout::dense({rows.size()})}));
+    const NDArray values = copy_as(move_axis(sorted.values, last, axis), array.dtype(), &lying);
     if (!with_order) return {values, values};
     const Dims order = c_order(array.rank());
-    const NDArray places = shaped(kernels::counter_for(length), sorted.order);
-    state_range(places, graph::Range::between(0, length - 1));
-    return {values, copy_as(places, DType::int64, &order)};
+    return {values, copy_as(move_axis(sorted.order, last, axis), DType::int64, &order)};
 }
 
 NDArray differ(const NDArray& a, const NDArray& b, bool equal_nan) {
@@ -90,23 +62,8 @@ NDArray search_sorted(const NDArray& sorted, const NDArray& needles, bool right)
         throw ValueError(text("searchsorted: the sorted array has the shape {}, and is no vector",
                               to_text(sorted.shape())));
     }
-    const EngineLock lock;
-    Engine& engine = sorted.engine();
-    require_same_device(engine, needles);
-    if (sorted.size() == 0 || needles.size() == 0) {
-        return full(engine, needles.shape(), 0, DType::int64).as_result();
-    }
     const DType dtype = promote(sorted.dtype(), needles.dtype());
-    const graph::Handle haystack = stored(as_dtype(sorted, dtype));
-    const graph::Handle sought = stored(as_dtype(needles, dtype));
-    runtime::Block found;
-    with_memory(engine, "searchsorted", [&] {
-        found = kernels::search(engine.library(), dtype, haystack->block(), sorted.size(),
-                                sought->block(), needles.size(), right);
-    });
-    NDArray places = from_block(engine, DType::int64, needles.shape(), std::move(found));
-    state_range(places, graph::Range::between(0, sorted.size()));
-    return std::move(places).as_result();
+    return search(as_dtype(sorted, dtype), as_dtype(needles, dtype), right).as_result();
 }
 
 Unique::Unique(const NDArray& array, bool equal_nan, bool with_order)

@@ -2,16 +2,11 @@
 
 #include <span>
 
-#include "array/ndarray.hpp"
+#include "primitives/primitives.hpp"
 
 namespace frit::array {
 
-struct Sorted {
-    NDArray values;
-    NDArray order;  ///< int64 indices along the axis
-};
-
-/// Stable, with NaN last.
+/// Stable, with NaN last. The order is int64.
 NDArray sort(const NDArray& array, int axis);
 Sorted sort_with_order(const NDArray& array, int axis);
 /// The order by the last key, then by those before it.

@@ -9,8 +9,9 @@
 #include "array/promotion.hpp"
 #include "engine/engine.hpp"
 #include "numpy/indexing.hpp"
-#include "numpy/places.hpp"
+#include "numpy/reductions.hpp"
 #include "numpy/sorting.hpp"
+#include "primitives/primitives.hpp"
 
 namespace frit::array {
 namespace {

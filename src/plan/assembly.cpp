@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "codegen/product/schedule_product.hpp"
+#include "codegen/product/product.hpp"
 #include "support/arithmetic.hpp"
 
 namespace frit::plan {
@@ -45,7 +45,8 @@ public:
         const Node& first = nodes_[group_.outputs[0]];
         if (first.is_product()) work_.product = first.product();
         work_.general = general && !first.is_product();
-        codegen::Launch scheduled = kernels::schedule(work_, target);
+        codegen::Launch scheduled = work_.product ? codegen::schedule_product(work_, target)
+                                                  : codegen::schedule(work_, target);
         for (const codegen::Parameter& parameter : codegen::parameters(scheduled.kernel)) {
             launch_.arguments.push_back(bind(parameter, scheduled));
         }
@@ -54,9 +55,9 @@ public:
                 std::min(elements, nodes_[node].size()) * graph::size_of(nodes_[node].dtype);
         }
         launch_.domain = group_.domain;
-        launch_.global_size = scheduled.global_size;
-        launch_.kernel = std::make_shared<SharedKernel>();
-        launch_.kernel->form = std::move(scheduled.kernel);
+        launch_.global_size = {scheduled.global_size};
+        launch_.local_size = {static_cast<std::size_t>(scheduled.kernel.group_size)};
+        launch_.kernel = std::make_shared<SharedKernel>(std::move(scheduled.kernel));
         return std::move(launch_);
     }
 
@@ -144,10 +145,9 @@ private:
         }
         launch_.bytes_written +=
             distinct_elements(destination.layout) * node.parts * graph::size_of(node.dtype);
-        std::string_view why = node.why;
-        if (why.empty()) why = node.kind == Kind::update ? "written to" : "a later kernel reads it";
-        launch_.outputs.push_back(
-            {node.dtype, node.kind == Kind::update ? node.domain() : node.shape, why});
+        launch_.outputs.push_back({node.dtype,
+                                   node.kind == Kind::update ? node.domain() : node.shape,
+                                   node.reason_stored()});
     }
 
     // A kernel sees a complex buffer as twice as many real numbers.

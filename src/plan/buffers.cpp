@@ -15,9 +15,9 @@ public:
         buffers_.slot_of.assign(nodes.size(), in_registers);
         for (int i = 0; i < std::ssize(nodes); ++i) {
             if (nodes[i].kind == Kind::stored) {
-                buffers_.slot_of[i] = new_slot(nodes[i], nodes[i].origin);
+                buffers_.slot_of[i] = new_slot(nodes[i].bytes(), nodes[i].origin);
             }
-            if (nodes[i].kind == Kind::update) passes_on_[nodes[i].inputs[0].node] = true;
+            if (nodes[i].overwrites_input()) passes_on_[nodes[i].inputs[0].node] = true;
         }
         for (int i = 0; i < std::ssize(groups); ++i) {
             for (const Read& read : groups[i].reads) last_read_[read.node] = i;
@@ -31,17 +31,33 @@ private:
     void assign(const Group& group, int launch) {
         for (const int output : group.outputs) {
             const Node& node = nodes_[output];
-            const bool in_memory = node.keep || node.kind == Kind::update || passes_on_[output] ||
+            const bool in_memory = node.keep || node.overwrites_input() || passes_on_[output] ||
                                    last_read_[output] != never;
             if (!in_memory) continue;
-            const int slot = buffers_.slot_of[output] = slot_for(output, group, launch);
-            if (buffers_.slots[slot].first_writer < 0) buffers_.slots[slot].first_writer = launch;
+            buffers_.slot_of[output] = slot_for(output, group, launch);
+            note_writer(buffers_.slot_of[output], launch);
         }
+        assign_scratch(group, launch);
         for (const Read& read : group.reads) {
             if (!dies(read.node, launch)) continue;
             const int slot = buffers_.slot_of[read.node];
             free_.emplace(buffers_.slots[slot].bytes, slot);
             passes_on_[read.node] = true;
+        }
+    }
+
+    void note_writer(int slot, int launch) {
+        if (buffers_.slots[slot].first_writer < 0) buffers_.slots[slot].first_writer = launch;
+    }
+
+    void assign_scratch(const Group& group, int launch) {
+        std::vector<int>& slots = buffers_.scratch.emplace_back();
+        if (!group.launches) return;
+        for (const std::int64_t bytes : group.launches->scratch_bytes())
+            slots.push_back(free_slot(bytes, 2 * bytes));
+        for (const int slot : slots) {
+            note_writer(slot, launch);
+            free_.emplace(buffers_.slots[slot].bytes, slot);
         }
     }
 
@@ -55,7 +71,7 @@ private:
         // What outlives the plan must not sit in a buffer much larger than it is.
         const bool may_last = node.survives || node.keep || passes_on_[output];
         const std::int64_t most_bytes = node.bytes() + node.bytes() / (may_last ? 16 : 1);
-        if (node.kind == Kind::update) return buffers_.slot_of[node.inputs[0].node];
+        if (node.overwrites_input()) return buffers_.slot_of[node.inputs[0].node];
         if (node.kind == Kind::map && node.shape == group.domain) {
             for (const Read& read : group.reads) {
                 if (!dies(read.node, launch) || !is_replaced_by(node, read, group)) continue;
@@ -64,7 +80,11 @@ private:
                 return buffers_.slot_of[read.node];
             }
         }
-        auto found = free_.lower_bound(node.bytes());
+        return free_slot(node.bytes(), most_bytes);
+    }
+
+    int free_slot(std::int64_t bytes, std::int64_t most_bytes) {
+        auto found = free_.lower_bound(bytes);
         if (found != free_.end() && found->first <= most_bytes) {
             return free_.extract(found).mapped();
         }
@@ -72,10 +92,10 @@ private:
         while (found != free_.begin()) {
             Plan::Slot& smaller = buffers_.slots[(--found)->second];
             if (smaller.leaf >= 0) continue;
-            smaller.bytes = node.bytes();
+            smaller.bytes = bytes;
             return free_.extract(found).mapped();
         }
-        return new_slot(node, -1);
+        return new_slot(std::max<std::int64_t>(bytes, 1), -1);
     }
 
     // Each point reads just the bytes that it then writes.
@@ -87,8 +107,8 @@ private:
                              [&](const Read& other) { return other.node == read.node; }) == 1;
     }
 
-    int new_slot(const Node& node, int leaf) {
-        buffers_.slots.push_back({.leaf = leaf, .bytes = node.bytes()});
+    int new_slot(std::int64_t bytes, int leaf) {
+        buffers_.slots.push_back({.leaf = leaf, .bytes = bytes});
         return static_cast<int>(buffers_.slots.size()) - 1;
     }
 

@@ -11,7 +11,8 @@ inline constexpr int in_registers = -1;
 
 struct Buffers {
     std::vector<Plan::Slot> slots;
-    std::vector<int> slot_of;  ///< by node, or `in_registers`
+    std::vector<int> slot_of;               ///< by node, or `in_registers`
+    std::vector<std::vector<int>> scratch;  ///< by group: the slots that only its primitive uses
 };
 
 /// Gives a slot to each value that must be in memory. A value that dies leaves its slot to a later

@@ -23,7 +23,7 @@ constexpr int builds_for_each_sighting = 16;
 
 double price_of(const SharedKernel& kernel) {
     int cost = 0;
-    for (const codegen::Instruction& each : kernel.form.instructions)
+    for (const codegen::Instruction& each : kernel.form().instructions)
         cost += each.action == codegen::Action::apply ? each.op->cost : 0;
     return 1 + cost / cost_of_ops_in_a_build;
 }
@@ -31,7 +31,7 @@ double price_of(const SharedKernel& kernel) {
 std::vector<SharedKernel*> lacking_in(const Plan& plan) {
     std::vector<SharedKernel*> kernels;
     std::unordered_set<SharedKernel*> seen;
-    for (const Plan::Launch& launch : plan.launches) {
+    for (const Plan::Launch& launch : plan.generated()) {
         if (!launch.kernel->built && seen.insert(launch.kernel.get()).second)
             kernels.push_back(launch.kernel.get());
     }
@@ -60,7 +60,7 @@ double memory_of(const Plan& plan) {
 }
 
 bool has_large_work(const Plan& plan) {
-    return std::ranges::any_of(plan.launches, [](const Plan::Launch& launch) {
+    return std::ranges::any_of(plan.generated(), [](const Plan::Launch& launch) {
         return launch.domain.product() >= large_domain;
     });
 }
@@ -74,7 +74,7 @@ bool BuildBudget::allows(const Plan& fused, const std::function<const Plan&()>& 
     const auto recurs = [&](const SharedKernel* kernel) {
         return kernel->built || kernel->times_wanted >= sightings;
     };
-    for (const Plan::Launch& launch : fused.launches)
+    for (const Plan::Launch& launch : fused.generated())
         launch.kernel->times_wanted += launch.kernel->built ? 0 : 1;
     std::vector<SharedKernel*> unseen = lacking_in(fused);
     const auto recurring = static_cast<int>(std::erase_if(unseen, recurs));
@@ -82,7 +82,7 @@ bool BuildBudget::allows(const Plan& fused, const std::function<const Plan&()>& 
 
     // A stretch of a loop has a few odd kernels at its ends.
     const auto regular = std::ranges::count_if(
-        fused.launches, [&](const Plan::Launch& launch) { return recurs(launch.kernel.get()); });
+        fused.generated(), [&](const Plan::Launch& launch) { return recurs(launch.kernel.get()); });
     if (stake <= static_cast<double>(regular) / 2) {
         built_for_recurring_ += recurring;
         return true;
@@ -104,7 +104,7 @@ bool BuildBudget::allows(const Plan& fused, const std::function<const Plan&()>& 
 
 void BuildBudget::note_reuse(const Plan& fused) {
     if (debt_ == 0) return;
-    for (const Plan::Launch& launch : fused.launches) {
+    for (const Plan::Launch& launch : fused.generated()) {
         if (std::exchange(launch.kernel->is_on_credit, false))
             debt_ = std::max(debt_ - price_of(*launch.kernel), 0.0);
     }

@@ -4,7 +4,6 @@
 #include <unordered_set>
 
 #include "cl/objects/observer.hpp"
-#include "codegen/product/schedule_product.hpp"
 #include "plan/executor.hpp"
 #include "plan/explain.hpp"
 #include "plan/planner.hpp"
@@ -16,31 +15,28 @@ namespace {
 constexpr std::size_t most_cached_nodes = std::size_t{1} << 16;  // over all plans
 constexpr std::size_t weight_of_empty_plan = 8;
 constexpr std::size_t most_cached_kernels = 2048;
+constexpr std::size_t most_cached_externals = 32;  // each may hold tables in the device's memory
 
-bool is_built(const Plan& plan) {
-    return std::all_of(plan.launches.begin(), plan.launches.end(),
-                       [](const Plan::Launch& launch) { return bool(launch.kernel->built); });
-}
+bool is_built(const Plan::Launch& launch) { return !launch.kernel || launch.kernel->built; }
 
 bool is_small(const Plan& plan) {
-    return std::all_of(plan.launches.begin(), plan.launches.end(), [](const Plan::Launch& launch) {
+    return std::ranges::all_of(plan.generated(), [](const Plan::Launch& launch) {
         return launch.domain.product() <= codegen::small_size;
     });
 }
 
 bool is_one_flat_map(const Plan& plan) {
     if (plan.launches.size() != 1) return false;
-    const codegen::Kernel& form = plan.launches[0].kernel->form;
+    const codegen::Kernel& form = plan.launches[0].kernel->form();
     return form.schedule == codegen::Schedule::map && form.rank() == 1;
 }
 
-// True if every kernel that the plan lacks was wanted by an earlier evaluation too.
+// Returns whether every kernel that the plan lacks was wanted by an earlier evaluation too.
 bool note_wanted(const Plan& plan) {
-    const bool repeats =
-        std::all_of(plan.launches.begin(), plan.launches.end(), [](const Plan::Launch& launch) {
-            return launch.kernel->built || launch.kernel->times_wanted > 0;
-        });
-    for (const Plan::Launch& launch : plan.launches) launch.kernel->times_wanted = 1;
+    const bool repeats = std::ranges::all_of(plan.generated(), [](const Plan::Launch& launch) {
+        return launch.kernel->built || launch.kernel->times_wanted > 0;
+    });
+    for (const Plan::Launch& launch : plan.generated()) launch.kernel->times_wanted = 1;
     return repeats;
 }
 
@@ -52,7 +48,8 @@ Evaluator::Evaluator(graph::Graph& graph, runtime::Runtime& runtime, BuildPolicy
       policy_(policy),
       target_(codegen::Target::of(runtime.device())),
       plans_(most_cached_nodes),
-      kernels_(most_cached_kernels) {}
+      kernels_(most_cached_kernels),
+      externals_(most_cached_externals) {}
 
 void Evaluator::configure(const codegen::Target& target, Fusion fusion) {
     target_ = target;
@@ -69,22 +66,25 @@ void Evaluator::evaluate(Goal goal, std::span<const graph::Handle> roots) {
     if (forecast_.apply(snapshot_, reads_number)) take_snapshot(goal, roots);
     while (!snapshot_.empty()) {
         const std::shared_ptr<Plan> plan = choose_plan();
-        if (!is_built(*plan)) {
+        Externals externals = find_externals(*plan);
+        if (!std::ranges::all_of(plan->launches, is_built) ||
+            std::ranges::count(externals, nullptr) > 0) {
             // Other threads run during a build, and may change the graph.
             const std::string key = snapshot_.key();
             build(*plan);
+            make_externals(*plan, externals);
             take_snapshot(goal, roots);
             if (snapshot_.key() != key) continue;
         }
         const cl::Activity activity("launch");
-        return execute(*plan, snapshot_, graph_, runtime_);
+        return execute(*plan, externals, snapshot_, graph_, runtime_);
     }
 }
 
 std::string Evaluator::explain(std::span<const graph::Handle> roots, bool with_source) {
     take_snapshot(Goal::results, roots);
     return plan::explain(make_plan(snapshot_.structure(), target_, fusion_ != Fusion::never),
-                         with_source);
+                         target_, with_source);
 }
 
 std::string Evaluator::name_operations(Goal goal, std::span<const graph::Handle> roots) {
@@ -108,7 +108,7 @@ std::shared_ptr<Plan> Evaluator::choose_plan() {
     if (fusion_ == Fusion::never) return plan_in(plans->general, false);
     const std::shared_ptr<Plan>& fused = plan_in(plans->fused, true);
     if (fusion_ == Fusion::always) return fused;
-    if (is_built(*fused)) {
+    if (std::ranges::all_of(fused->generated(), is_built)) {
         budget_.note_reuse(*fused);
         return fused;
     }
@@ -132,7 +132,8 @@ const std::shared_ptr<Plan>& Evaluator::plan_in(std::shared_ptr<Plan>& place, bo
     ++tally().plans;
     place = std::make_shared<Plan>(make_plan(snapshot_.structure(), target_, fuse));
     for (Plan::Launch& launch : place->launches) {
-        std::string key = launch.kernel->form.key();
+        if (!launch.kernel) continue;
+        std::string key = launch.kernel->key(target_);
         if (auto known = kernels_.find(key)) {
             launch.kernel = std::move(known);
         } else {
@@ -147,12 +148,34 @@ void Evaluator::build(const Plan& plan) {
     std::vector<cl::KernelSource> sources;
     std::unordered_set<SharedKernel*> seen;
     for (const Plan::Launch& launch : plan.launches) {
-        if (launch.kernel->built || !seen.insert(launch.kernel.get()).second) continue;
+        if (is_built(launch) || !seen.insert(launch.kernel.get()).second) continue;
         missing.push_back(launch.kernel.get());
-        sources.push_back(kernels::generate(launch.kernel->form));
+        sources.push_back(launch.kernel->source(target_));
     }
+    if (sources.empty()) return;
     std::vector<cl::GeneratedKernel> built = runtime_.build(sources);
     for (std::size_t i = 0; i < missing.size(); ++i) missing[i]->built = std::move(built[i]);
+}
+
+Externals Evaluator::find_externals(const Plan& plan) {
+    Externals found;
+    for (const Plan::Launch& launch : plan.launches) {
+        if (launch.external) found.push_back(externals_.find(launch.external->key));
+    }
+    return found;
+}
+
+void Evaluator::make_externals(const Plan& plan, Externals& externals) {
+    auto next = externals.begin();
+    for (const Plan::Launch& launch : plan.launches) {
+        if (!launch.external) continue;
+        const std::string& key = launch.external->key;
+        std::shared_ptr<kernels::ExternalKernel>& kernel = *next++;
+        if (!kernel) kernel = externals_.find(key);
+        if (kernel) continue;
+        kernel = launch.external->make(runtime_);
+        if (!externals_.find(key)) externals_.insert(key, kernel);  // another thread may be quicker
+    }
 }
 
 }  // namespace frit::plan

@@ -6,6 +6,7 @@
 
 #include "codegen/target.hpp"
 #include "plan/build_budget.hpp"
+#include "plan/executor.hpp"
 #include "plan/forecast.hpp"
 #include "plan/plan.hpp"
 #include "plan/snapshot.hpp"
@@ -60,6 +61,9 @@ private:
     std::shared_ptr<Plan> choose_plan();
     const std::shared_ptr<Plan>& plan_in(std::shared_ptr<Plan>& place, bool fuse);
     void build(const Plan& plan);
+    /// Null for each that is not in the cache.
+    Externals find_externals(const Plan& plan);
+    void make_externals(const Plan& plan, Externals& externals);
 
     graph::Graph& graph_;
     runtime::Runtime& runtime_;
@@ -71,6 +75,7 @@ private:
     BuildBudget budget_;
     LruCache<Plans> plans_;
     LruCache<SharedKernel> kernels_;
+    LruCache<kernels::ExternalKernel> externals_;
 };
 
 }  // namespace frit::plan

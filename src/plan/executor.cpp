@@ -1,5 +1,6 @@
 #include "plan/executor.hpp"
 
+#include <algorithm>
 #include <bit>
 
 #include "cl/objects/observer.hpp"
@@ -20,6 +21,8 @@ void launch(const Plan::Launch& launch, const std::vector<const cl::Buffer*>& bu
     for (const Plan::Argument& argument : launch.arguments) {
         if (argument.kind == slot) {
             kernel.set_argument(position, *buffers[argument.index]);
+        } else if (argument.kind == null_buffer) {
+            kernel.set_argument(position, cl::Buffer());
         } else if (argument.kind == constant) {
             kernel.set_number(position, snapshot.value(argument.index).recipe().bits,
                               argument.size);
@@ -32,15 +35,30 @@ void launch(const Plan::Launch& launch, const std::vector<const cl::Buffer*>& bu
         }
         ++position;
     }
-    runtime.launch(kernel, {launch.global_size},
-                   {static_cast<std::size_t>(launch.kernel->form.group_size)},
+    runtime.launch(kernel, launch.global_size, launch.local_size,
                    launch.bytes_read + launch.bytes_written);
+}
+
+void call(kernels::ExternalKernel& kernel, const Plan::Launch& launch,
+          const std::vector<const cl::Buffer*>& buffers, const runtime::Block& scratch) {
+    std::vector<const cl::Buffer*> given;
+    given.reserve(launch.arguments.size());
+    for (const Plan::Argument& argument : launch.arguments)
+        given.push_back(buffers[argument.index]);
+    kernel.run(given, scratch.buffer());
+}
+
+// They run one after another, and so can share it.
+runtime::Block scratch_for(const Externals& externals, runtime::Runtime& runtime) {
+    std::int64_t bytes = 0;
+    for (const auto& kernel : externals) bytes = std::max(bytes, kernel->scratch_bytes());
+    return bytes > 0 ? runtime.pool().allocate(bytes) : runtime::Block();
 }
 
 }  // namespace
 
-void execute(const Plan& plan, const Snapshot& snapshot, graph::Graph& graph,
-             runtime::Runtime& runtime) {
+void execute(const Plan& plan, const Externals& externals, const Snapshot& snapshot,
+             graph::Graph& graph, runtime::Runtime& runtime) {
     std::vector<runtime::Block> blocks(plan.slots.size());
     std::vector<const cl::Buffer*> buffers(plan.slots.size());
     for (std::size_t i = 0; i < plan.slots.size(); ++i) {
@@ -49,6 +67,8 @@ void execute(const Plan& plan, const Snapshot& snapshot, graph::Graph& graph,
         buffers[i] = &(slot.leaf < 0 ? blocks[i] : snapshot.value(slot.leaf).block()).buffer();
     }
 
+    const runtime::Block scratch = scratch_for(externals, runtime);
+    auto external = externals.begin();
     int launched = 0;
     // After a failure this marks the overwritten values as lost, so that none is read as if right.
     const auto take_overwritten = [&] {
@@ -60,18 +80,25 @@ void execute(const Plan& plan, const Snapshot& snapshot, graph::Graph& graph,
     };
     try {
         for (const Plan::Launch& each : plan.launches) {
-            launch(each, buffers, snapshot, runtime);
+            if (each.external) {
+                call(**external++, each, buffers, scratch);
+            } else {
+                launch(each, buffers, snapshot, runtime);
+            }
             if (++launched % launches_per_submission == 0) runtime.submit();
         }
     } catch (...) {
-        if (cl::observer()) ++launched;  // timing a launch can fail after it is enqueued
+        // Timing a launch can fail after it is enqueued, and an external one can fail halfway.
+        if (cl::observer() ||
+            (launched < std::ssize(plan.launches) && plan.launches[launched].external))
+            ++launched;
         take_overwritten();
         throw;
     }
     take_overwritten();
 
-    for (const Plan::Recipe& recipe : plan.recipes) {
-        snapshot.value(recipe.node).history = recipe.history;
+    for (const Plan::Unstored& each : plan.unstored) {
+        snapshot.value(each.node).history = each.history;
     }
     // Storing a value can free earlier ones, but no later one.
     for (const Plan::Result& result : plan.results) {

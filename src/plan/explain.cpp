@@ -1,18 +1,25 @@
 #include "plan/explain.hpp"
 
 #include "codegen/passes.hpp"
-#include "codegen/product/schedule_product.hpp"
 #include "support/text.hpp"
 
 namespace frit::plan {
 namespace {
 
-std::string describe(const Plan::Launch& launch, const std::string& name, std::size_t number) {
-    const std::size_t passes = codegen::plan_passes(launch.kernel->form, false).passes.size();
-    std::string lines =
-        text("{}. {} over {}{}: reads {}, writes {}\n", number, name, graph::to_text(launch.domain),
-             passes > 1 ? text(", {} passes over each row", passes) : "",
-             bytes_text(launch.bytes_read), bytes_text(launch.bytes_written));
+std::string describe_work(const Plan::Launch& launch, const std::string& kernel) {
+    const std::string domain = graph::to_text(launch.domain);
+    if (!launch.is_generated()) {
+        return text("{} of {} by {}: moves {}", launch.primitive, domain, kernel,
+                    bytes_text(launch.bytes_read));
+    }
+    const std::size_t passes = codegen::plan_passes(launch.kernel->form(), false).passes.size();
+    return text("{} over {}{}: reads {}, writes {}", kernel, domain,
+                passes > 1 ? text(", {} passes over each row", passes) : "",
+                bytes_text(launch.bytes_read), bytes_text(launch.bytes_written));
+}
+
+std::string describe(const Plan::Launch& launch, const std::string& kernel, std::size_t number) {
+    std::string lines = text("{}. {}\n", number, describe_work(launch, kernel));
     for (const Plan::Output& output : launch.outputs) {
         lines += text("   stores {} {}: {}\n", graph::name_of(output.dtype),
                       graph::to_text(output.shape), output.why);
@@ -22,7 +29,6 @@ std::string describe(const Plan::Launch& launch, const std::string& name, std::s
 
 std::string name_of(const Structure::Node& node) {
     if (node.kind == graph::Kind::update) return "assignment";
-    if (node.op.is_product()) return "matmul";
     if (node.kind == graph::Kind::map) return std::string(node.op->name);
     return node.op == "add" ? "sum" : text("{}.reduce", node.op->name);
 }
@@ -32,29 +38,34 @@ std::string name_of(const Structure::Node& node) {
 std::string name_operations(const Structure& structure) {
     constexpr std::size_t most_named = 6;
     std::vector<std::string> names;
+    auto primitive = structure.primitives.begin();
     for (const Structure::Node& node : structure.nodes) {
-        if (!graph::is_pending(node.kind)) continue;
-        std::erase(names, name_of(node));
-        names.push_back(name_of(node));
+        if (!graph::is_pending(node.kind) || node.kind == graph::Kind::sibling) continue;
+        std::string name = node.kind == graph::Kind::primitive
+                               ? std::string(primitive++->type->name)
+                               : name_of(node);
+        std::erase(names, name);
+        names.push_back(std::move(name));
     }
     if (names.size() <= most_named) return names.empty() ? "compute" : join(names, ", ");
     names.erase(names.begin(), names.end() - most_named);
     return "..., " + join(names, ", ");
 }
 
-std::string explain(const Plan& plan, bool with_source) {
+std::string explain(const Plan& plan, const codegen::Target& target, bool with_source) {
     if (plan.launches.empty()) return "Nothing to compute.\n";
     std::vector<cl::KernelSource> sources;
     std::string launches;
     std::int64_t bytes = 0;
+    std::size_t count = 0;
     for (const Plan::Launch& launch : plan.launches) {
-        sources.push_back(kernels::generate(launch.kernel->form));
-        launches += describe(launch, sources.back().name, sources.size());
+        if (launch.kernel) sources.push_back(launch.kernel->source(target));
+        launches +=
+            describe(launch, launch.kernel ? sources.back().name : launch.external->name, ++count);
         bytes += launch.bytes_read + launch.bytes_written;
     }
-    std::string report =
-        text("{} {}, moving {}\n{}", sources.size(), sources.size() == 1 ? "kernel" : "kernels",
-             bytes_text(bytes), launches);
+    std::string report = text("{} {}, moving {}\n{}", count, count == 1 ? "kernel" : "kernels",
+                              bytes_text(bytes), launches);
     if (!with_source) return report;
     std::vector<const cl::KernelSource*> all;
     all.reserve(sources.size());

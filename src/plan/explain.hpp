@@ -8,7 +8,7 @@
 namespace frit::plan {
 
 /// For people: each launch, the bytes that it moves, and why it stores what it stores.
-std::string explain(const Plan& plan, bool with_source);
+std::string explain(const Plan& plan, const codegen::Target& target, bool with_source);
 
 /// The last few of its pending operations, as in "exp, sum".
 std::string name_operations(const Structure& structure);

@@ -26,7 +26,8 @@ public:
     void place(const Task& task, bool fuse) {
         const std::vector<int> before = predecessors(task);
         int chosen = -1;
-        for (const int candidate : fuse ? candidates(before) : std::vector<int>{}) {
+        const bool may_join = fuse && !nodes_[task.output].primitive.is_standalone();
+        for (const int candidate : may_join ? candidates(before) : std::vector<int>{}) {
             if (!can_follow(candidate, before) || !is_related(groups_[candidate].group, task)) {
                 continue;
             }
@@ -44,7 +45,7 @@ public:
         for (const int other : before) {
             if (other != chosen) groups_[other].has_successors = true;
         }
-        group_of_[task.output] = chosen;
+        for (const int output : groups_[chosen].group.outputs) group_of_[output] = chosen;
         for (const Read& read : task.reads) readers_[read.node].push_back(chosen);
     }
 
@@ -69,7 +70,7 @@ private:
         std::vector<int> groups;
         groups.reserve(task.reads.size());
         for (const Read& read : task.reads) groups.push_back(group_of_[read.node]);
-        if (nodes_[task.output].kind == Kind::update) {
+        if (nodes_[task.output].overwrites_input()) {
             const int base = nodes_[task.output].inputs[0].node;
             groups.push_back(group_of_[base]);
             groups.insert(groups.end(), readers_[base].begin(), readers_[base].end());
@@ -115,12 +116,18 @@ private:
 
     Group alone(const Task& task) const {
         const Node& node = nodes_[task.output];
-        return {node.domain(), node.axes,    node.parts, node.kind == Kind::reduce ? 1 : 0,
-                {task.output}, task.inlined, task.reads};
+        Group group{node.domain(), node.axes,    node.parts, node.reduces() ? 1 : 0,
+                    {task.output}, task.inlined, task.reads};
+        for (int sibling = task.output + 1; sibling < end_of_results(nodes_, task.output);
+             ++sibling)
+            group.outputs.push_back(sibling);
+        return group;
     }
 
     std::optional<Group> joined(const Group& group, const Task& task) const {
-        if (!shares_domain(group, nodes_[task.output])) return std::nullopt;
+        if (nodes_[group.outputs[0]].primitive.is_standalone() ||
+            !shares_domain(group, nodes_[task.output]))
+            return std::nullopt;
         const Node& node = nodes_[task.output];
         // A product starts its launch, and only work on its results can join it.
         if (node.is_product() ||

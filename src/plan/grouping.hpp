@@ -2,11 +2,13 @@
 
 #include <vector>
 
+#include "kernels/launches.hpp"
 #include "plan/task.hpp"
 
 namespace frit::plan {
 
-/// The tasks of one launch. Each runs over the whole domain, or over its rows.
+/// The tasks of one generated kernel, each of which runs over the whole domain or over its rows. A
+/// standalone primitive is a group by itself.
 struct Group {
     Dims domain;
     Axes reduced = 0;
@@ -16,10 +18,11 @@ struct Group {
     std::vector<int> inlined;
     /// From memory and arguments; what the group computes itself stays in registers.
     std::vector<Read> reads;
+    std::shared_ptr<const kernels::Launches> launches = {};  ///< of a standalone primitive
 
     /// `layout`, which is over the domain or over its rows, as one over the domain.
     Layout widen(const Layout& layout) const;
-    /// Where one of its anchors goes, over the domain.
+    /// Where one of its outputs goes, over the domain.
     Read destination(const Nodes& nodes, int output) const;
 };
 

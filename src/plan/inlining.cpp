@@ -19,7 +19,7 @@ public:
     Inliner(Nodes& nodes, const codegen::Target& target)
         : nodes_(nodes), target_(target), uses_(nodes.size()), inputs_(nodes.size()) {
         for (int i = static_cast<int>(nodes.size()) - 1; i >= 0; --i) {
-            if (!nodes[i].pending()) continue;
+            if (!nodes[i].pending() || nodes[i].kind == Kind::sibling) continue;
             if (!nodes[i].is_materialised) {
                 const std::string_view obstacle = try_to_inline(i);
                 if (!obstacle.empty()) nodes[i].materialise(obstacle);
@@ -28,7 +28,7 @@ public:
         }
     }
 
-    // Makes an anchor of each update's source that overlaps its target. False if there was none.
+    // Materialises each update's source that overlaps its target. Returns whether there was any.
     bool separate_overlaps() {
         bool found = false;
         for (const Task& task : tasks_) {
@@ -61,7 +61,7 @@ private:
     void start_task(int output) {
         const Node& node = nodes_[output];
         tasks_.push_back({.output = output});
-        const auto inputs = std::span(node.inputs).subspan(node.kind == Kind::update ? 1 : 0);
+        const auto inputs = std::span(node.inputs).subspan(node.overwrites_input() ? 1 : 0);
         for (const Read& input : inputs) {
             add_read(tasks_.back().reads, input);
             note_use(input, static_cast<int>(tasks_.size()) - 1);

@@ -6,7 +6,7 @@
 
 namespace frit::plan {
 
-/// Makes an anchor of each map that its users should not compute for themselves, and returns the
+/// Materialises each map that its users should not compute for themselves, and returns the
 /// tasks in order. Afterwards an inlined node's inputs are over the domain of the tasks it is in.
 std::vector<Task> form_tasks(Nodes& nodes, const codegen::Target& target);
 

@@ -1,6 +1,6 @@
 #include "plan/lowering.hpp"
 
-#include "codegen/product/schedule_product.hpp"
+#include "codegen/product/product.hpp"
 #include "codegen/schedule.hpp"
 
 namespace frit::plan {
@@ -15,8 +15,8 @@ public:
     explicit Lowering(const codegen::Target& target) : target_(target) {}
 
     int add(Node node) {
-        if (node.kind == Kind::update && node.copies_base) copy_base(node);
-        if (node.kind == Kind::reduce) {
+        if (node.copies_base) copy_base(node);
+        if (node.reduces()) {
             if (!node.is_product()) reduce_rows_first(node);
             split(node);
         }
@@ -28,7 +28,7 @@ public:
 private:
     int append(Node node) {
         int rows = -1;
-        if (node.kind == Kind::reduce && !node.is_product() && node.parts == 1 && node.size() > 1 &&
+        if (node.kind == Kind::reduce && node.parts == 1 && node.size() > 1 &&
             codegen::schedule_of(node.domain(), node.axes) == Schedule::rows) {
             rows = static_cast<int>(lowered_.size());
         } else if (node.kind == Kind::map) {
@@ -52,16 +52,19 @@ private:
 
     // Makes `reduction` the second of two steps. The first folds `axes`, and has this `shape`.
     void take_two_steps(Node& reduction, Axes axes, const Dims& shape, std::int64_t parts) {
-        Node first{.kind = Kind::reduce,
+        Node first{.kind = reduction.kind,
                    .op = reduction.op,
                    .dtype = reduction.dtype,
                    .shape = shape,
                    .axes = axes,
+                   .primitive = reduction.primitive,
                    .inputs = reduction.inputs,
                    .is_materialised = true,
                    .why = "partial results",
                    .parts = parts};
         if (reduction.is_product()) reduction.op = "add";
+        reduction.kind = Kind::reduce;
+        reduction.primitive = {};
         reduction.inputs = {{append(std::move(first)), Layout::dense(shape)}};
     }
 
@@ -79,7 +82,7 @@ private:
 
     std::int64_t product_parts(const Node& node) const {
         const auto factor = [&](int input) { return lowered_[node.inputs[input].node].dtype; };
-        return kernels::product_parts(
+        return codegen::product_parts(
             node.product(), codegen::multiplied_as(factor(0), factor(1), node.dtype), target_);
     }
 

@@ -8,6 +8,14 @@ namespace {
 
 constexpr std::int64_t expansion_factor = 8;
 
+// Why a map that `user` reads cannot be computed inside it; empty if it can be.
+std::string_view reason_to_materialise(const Node& user, const Read& input) {
+    if (input.symbol != no_symbol) return "written to";
+    if (user.is_product()) return "a factor of a matrix product";
+    if (!input.anywhere) return {};
+    return user.kind == Kind::map ? "indexed by an array" : "an input of a primitive";
+}
+
 }  // namespace
 
 Nodes nodes_of(const Structure& structure) {
@@ -17,6 +25,7 @@ Nodes nodes_of(const Structure& structure) {
     Nodes nodes;
     nodes.reserve(structure.nodes.size());
     auto input = structure.inputs.begin();
+    auto primitive = structure.primitives.begin();
     for (const Structure::Node& described : structure.nodes) {
         Node node{
             .kind = described.kind,
@@ -24,12 +33,14 @@ Nodes nodes_of(const Structure& structure) {
             .dtype = described.dtype,
             .shape = dims(described.shape, described.rank),
             .axes = described.axes,
+            .primitive = described.kind == Kind::primitive ? *primitive++ : graph::Primitive(),
+            .result = described.result,
             .history = described.history,
             .named = described.named,
-            .is_temporary = described.is_temporary != 0,
+            .is_temporary = described.is_temporary,
             .used_outside = described.used_outside != 0,
             .origin = static_cast<int>(nodes.size()),
-            .is_materialised = described.kind == Kind::reduce || described.kind == Kind::update};
+            .is_materialised = graph::is_pending(described.kind) && described.kind != Kind::map};
         if (described.root) {
             node.needed = node.keep = true;
             node.materialise("asked for");
@@ -37,20 +48,23 @@ Nodes nodes_of(const Structure& structure) {
         for (int i = 0; i < described.input_count; ++i, ++input) {
             const Layout layout{dims(input->layout, input->rank),
                                 dims(input->layout + input->rank, input->rank), input->offset};
-            const bool anywhere = i == 0 && node.kind == Kind::map && node.op == "gather";
+            const bool anywhere = node.primitive.is_standalone() ||
+                                  (i == 0 && node.kind == Kind::map && node.op == "gather");
             node.inputs.push_back({input->source, layout, input->symbol,
                                    input->avoids_write != 0 && !anywhere, anywhere});
+            const std::string_view why = reason_to_materialise(node, node.inputs.back());
             Node& source = nodes[input->source];
-            if (source.kind == Kind::map && input->symbol != no_symbol) {
-                source.materialise("written to");
-            }
-            if (source.kind == Kind::map && anywhere) source.materialise("indexed by an array");
-            if (source.kind == Kind::map && node.is_product())
-                source.materialise("a factor of a matrix product");
+            if (source.kind == Kind::map && !why.empty()) source.materialise(why);
         }
         nodes.push_back(std::move(node));
     }
     return nodes;
+}
+
+int end_of_results(const Nodes& nodes, int primitive) {
+    int end = primitive + 1;
+    while (end < std::ssize(nodes) && nodes[end].kind == Kind::sibling) ++end;
+    return end;
 }
 
 Expression expression_of(const Nodes& nodes, int node) {

@@ -19,7 +19,7 @@ struct Read {
     Layout layout;
     int symbol = no_symbol;
     bool avoids_write = false;
-    /// It is the source of a gather, which may read any element.
+    /// It is the source of a gather or the input of a primitive, which may read any element.
     bool anywhere = false;
 
     bool same_elements(const Read& other) const {
@@ -35,6 +35,8 @@ struct Node {
     DType dtype = DType::float64;
     Dims shape;
     Axes axes = 0;
+    graph::Primitive primitive;
+    int result = 0;  ///< which of its primitive's results it is
     std::vector<Read> inputs;
     graph::History history = graph::History::fresh;
     bool named = false;
@@ -49,7 +51,7 @@ struct Node {
     bool keep = false;
     /// Something can still ask for it after the plan has run.
     bool survives = false;
-    /// Of an update: the old value must stay, so a copy is written to.
+    /// Of a node that overwrites its input: the old value must stay, so a copy is written to.
     bool copies_base = false;
     /// Why it is stored, if it is.
     std::string_view why;
@@ -60,14 +62,23 @@ struct Node {
 
     bool pending() const { return graph::is_pending(kind); }
     bool is_inlined() const { return kind == Kind::map && !is_materialised; }
-    bool is_product() const { return kind == Kind::reduce && op.is_product(); }
+    bool is_product() const { return primitive.is_product(); }
+    bool reduces() const { return kind == Kind::reduce || is_product(); }
+    bool overwrites_input() const { return kind == Kind::update || primitive.is_in_place(); }
     graph::Contraction product() const {
         return {domain(), axes, inputs[0].layout.strides, inputs[1].layout.strides};
     }
     std::int64_t size() const { return shape.product(); }
     std::int64_t bytes() const { return size() * graph::size_of(dtype); }
     /// The indices that computing it runs over.
-    const Dims& domain() const { return kind == Kind::map ? shape : inputs[0].layout.shape; }
+    const Dims& domain() const {
+        return reduces() || kind == Kind::update ? inputs[0].layout.shape : shape;
+    }
+
+    std::string_view reason_stored() const {
+        if (!why.empty()) return why;
+        return overwrites_input() ? "written to" : "a later kernel reads it";
+    }
 
     void materialise(std::string_view reason) {
         is_materialised = true;
@@ -75,12 +86,15 @@ struct Node {
     }
 };
 
-/// Inputs come before their users.
+/// Inputs come before their users, and a primitive's siblings follow it directly.
 using Nodes = std::vector<Node>;
 
 Nodes nodes_of(const Structure& structure);
 
-/// What computing a map takes, as far back as values that are anchors or in memory.
+/// The node after the last sibling of a primitive.
+int end_of_results(const Nodes& nodes, int primitive);
+
+/// What computing a map takes, as far back as the materialised values.
 struct Expression {
     int operations = 0;
     int cost = 0;

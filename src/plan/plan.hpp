@@ -2,22 +2,14 @@
 
 #include <cstdint>
 #include <memory>
+#include <ranges>
 #include <string_view>
 #include <vector>
 
-#include "codegen/kernel.hpp"
+#include "plan/shared_kernel.hpp"
 #include "plan/structure.hpp"
-#include "runtime/generated_kernel.hpp"
 
 namespace frit::plan {
-
-/// A generated kernel, which every plan that needs it shares.
-struct SharedKernel {
-    codegen::Kernel form;
-    cl::GeneratedKernel built;  ///< empty until a plan that has it is run
-    int times_wanted = 0;       ///< before it was built
-    bool is_on_credit = false;  ///< it was built at first sight, and has not been wanted again
-};
 
 /// Launches that compute part of a structure. Nodes and symbols are those of the structure, so the
 /// plan serves every snapshot with the same key.
@@ -30,7 +22,7 @@ struct Plan {
     };
 
     struct Argument {
-        enum class Kind : std::uint8_t { slot, constant, number };
+        enum class Kind : std::uint8_t { slot, null_buffer, constant, number };
         Kind kind;
         std::uint8_t size = 0;
         int index = no_symbol;  ///< the slot, the node, or a symbol whose offset is added
@@ -45,11 +37,16 @@ struct Plan {
     };
 
     struct Launch {
+        bool is_generated() const { return primitive.empty(); }
+
         std::shared_ptr<SharedKernel> kernel;
+        std::shared_ptr<const kernels::External> external;  ///< in place of `kernel`
+        std::string_view primitive;  ///< the name of the standalone primitive that it is for
         std::vector<Argument> arguments;
-        std::size_t global_size = 1;
+        cl::Sizes global_size;
+        cl::Sizes local_size;
         graph::Dims domain;
-        std::int64_t bytes_read = 0;
+        std::int64_t bytes_read = 0;  ///< of a standalone primitive, with those that it writes
         std::int64_t bytes_written = 0;
         std::vector<Output> outputs;
     };
@@ -60,7 +57,7 @@ struct Plan {
     };
 
     /// A value that is computed, but stays a recipe.
-    struct Recipe {
+    struct Unstored {
         int node;
         graph::History history;
     };
@@ -68,7 +65,10 @@ struct Plan {
     std::vector<Slot> slots;
     std::vector<Launch> launches;
     std::vector<Result> results;  ///< in the order of their nodes
-    std::vector<Recipe> recipes;
+    std::vector<Unstored> unstored;
+
+    /// The launches that depend on what is fused.
+    auto generated() const { return launches | std::views::filter(&Launch::is_generated); }
 };
 
 }  // namespace frit::plan

@@ -5,6 +5,7 @@
 #include "plan/assembly.hpp"
 #include "plan/inlining.hpp"
 #include "plan/lowering.hpp"
+#include "plan/primitives.hpp"
 #include "plan/storage.hpp"
 
 namespace frit::plan {
@@ -25,7 +26,7 @@ void list_survivors(const Nodes& nodes, const Buffers& buffers, Plan& plan) {
                        std::any_of(node.inputs.begin(), node.inputs.end(),
                                    [&](const Read& input) { return has_older[input.node]; });
         if (node.history != History::fresh) continue;
-        plan.recipes.push_back(
+        plan.unstored.push_back(
             {node.origin, has_older[i] ? History::computed_on_older : History::computed});
     }
 }
@@ -39,16 +40,27 @@ Plan make_plan(const Structure& structure, const codegen::Target& target, bool f
     for (Node& node : nodes) {
         if (!fuse && node.kind == Kind::map) node.materialise("not fused");
     }
-    const std::vector<Group> groups = form_groups(nodes, form_tasks(nodes, target), target, fuse);
+    std::vector<Group> groups = form_groups(nodes, form_tasks(nodes, target), target, fuse);
+    list_launches(nodes, groups, target);
     Buffers buffers = assign_buffers(nodes, groups);
 
     Plan plan;
-    for (const Group& group : groups) {
-        const bool is_general = !fuse && group.domain.product() <= codegen::small_size;
-        plan.launches.push_back(assemble(structure, nodes, group, buffers, target, is_general));
+    std::vector<int> first_launches;
+    for (int place = 0; const Group& group : groups) {
+        first_launches.push_back(static_cast<int>(plan.launches.size()));
+        if (group.launches) {
+            assemble_primitive(nodes, group, place, buffers, plan);
+        } else {
+            const bool is_general = !fuse && group.domain.product() <= codegen::small_size;
+            plan.launches.push_back(assemble(structure, nodes, group, buffers, target, is_general));
+        }
+        ++place;
     }
     list_survivors(nodes, buffers, plan);
     plan.slots = std::move(buffers.slots);
+    for (Plan::Slot& slot : plan.slots) {
+        if (slot.first_writer >= 0) slot.first_writer = first_launches[slot.first_writer];
+    }
     return plan;
 }
 

@@ -31,6 +31,7 @@ void Snapshot::take(graph::Graph& graph, Goal goal, std::span<const graph::Handl
     structure_.goal = goal;
     structure_.nodes.clear();
     structure_.inputs.clear();
+    structure_.primitives.clear();
     structure_.dims.clear();
     structure_.residues.clear();
     symbols_.clear();
@@ -53,12 +54,12 @@ void Snapshot::collect(std::span<const graph::Handle> roots) {
             include(*edge.value);
             // A write that waits for this value's place makes it worth storing its readers now.
             const Edge& last_use = *edge.value->first_use();
-            if (last_use.user->kind() == Kind::update &&
+            if (last_use.user->recipe().overwrites_input() &&
                 &last_use == last_use.user->inputs().data()) {
                 include(*last_use.user);
             }
         }
-        if (value.kind() == Kind::update) include_readers(value);
+        if (value.recipe().overwrites_input()) include_readers(value);
     }
     std::sort(pending_.begin(), pending_.end(),
               [](const Value* a, const Value* b) { return a->sequence() < b->sequence(); });
@@ -69,6 +70,10 @@ void Snapshot::include(Value& value) {
     value.visit = walk_;
     value.slot = -1;
     pending_.push_back(&value);
+    if (value.kind() != Kind::primitive) return;
+    for (const Edge* use = value.first_use(); use; use = use->next_use) {
+        if (use->user->kind() == Kind::sibling) include(*use->user);
+    }
 }
 
 // Those that read the old value before the update, as far as the first that could be stored.
@@ -105,7 +110,7 @@ void Snapshot::number_values() {
             number(*edge.value);
             ++notes_[edge.value->slot].uses;
         }
-        if (value->kind() == Kind::update) {
+        if (value->recipe().overwrites_input()) {
             notes_[value->inputs()[0].value->slot].last_write = value->inputs().data();
         }
         number(*value);
@@ -115,7 +120,7 @@ void Snapshot::number_values() {
 void Snapshot::describe(Value& value) {
     const graph::Recipe& recipe = value.recipe();
     const graph::Axes axes = graph::long_axes(recipe.shape);
-    const bool reduces = recipe.kind == Kind::reduce;
+    const bool reduces = recipe.kind == Kind::reduce || recipe.primitive.is_product();
     const bool pending = value.pending();
     structure_.nodes.push_back({
         .axes = reduces
@@ -130,17 +135,20 @@ void Snapshot::describe(Value& value) {
         .history = pending ? value.history : graph::History::fresh,
         .root = false,
         .named = value.named(),
+        .result = pending ? recipe.result : std::uint8_t{0},
         .is_temporary = value.is_temporary,
         .used_outside = value.use_count() > notes_[value.slot].uses,
     });
+    if (recipe.kind == Kind::primitive) structure_.primitives.push_back(recipe.primitive);
     add_dims(recipe.shape, axes);
 }
 
 void Snapshot::describe(const Edge& edge, int alignment) {
-    const Kind kind = edge.value->kind();
     Notes& source = notes_[edge.value->slot];
-    const bool in_memory = kind == Kind::stored || kind == Kind::update || source.last_write;
-    const graph::Axes axes = graph::long_axes(edge.layout.shape);
+    const bool in_memory = edge.value->recipe().lies_in_memory() || source.last_write;
+    const graph::Axes axes = edge.user->recipe().primitive.is_standalone()
+                                 ? graph::all_axes(edge.layout.rank())
+                                 : graph::long_axes(edge.layout.shape);
     structure_.inputs.push_back({
         .offset = in_memory ? 0 : edge.layout.offset,
         .symbol = in_memory ? symbol_for(source, edge.layout.offset, alignment) : no_symbol,

@@ -15,9 +15,10 @@ constexpr int cheap_cost = 16;
 constexpr int short_recipe = 32;
 constexpr int short_expanding_recipe = 128;
 
-class Storage {
+class StorageDecider {
 public:
-    explicit Storage(Nodes& nodes) : nodes_(nodes), users_(nodes.size()), claimed_(nodes.size()) {
+    explicit StorageDecider(Nodes& nodes)
+        : nodes_(nodes), users_(nodes.size()), claimed_(nodes.size()) {
         for (int i = 0; i < std::ssize(nodes); ++i) {
             for (const Read& input : nodes[i].inputs) users_[input.node].push_back(i);
         }
@@ -26,12 +27,13 @@ public:
     void choose_roots(Goal goal) {
         for (int i = 0; i < std::ssize(nodes_); ++i) {
             Node& node = nodes_[i];
-            if (node.kind == Kind::reduce || node.kind == Kind::update) {
+            if (node.pending() && node.kind != Kind::map && node.kind != Kind::sibling) {
                 node.needed = goal != Goal::reclaim || holds_memory(expression_of(nodes_, i));
             }
             if (node.kind != Kind::map || !node.named) continue;
             Expression expression = expression_of(nodes_, i);
-            // A cut can come in the middle of an expression, where temporaries look like names.
+            // A partial flush can come in the middle of an expression, where temporaries look like
+            // names.
             expression.random = expression.random && goal == Goal::flush;
             std::string_view why = reason_to_store(i, expression);
             if (why.empty() && !is_cheap(i, expression, goal)) why = "live and not cheap";
@@ -44,7 +46,10 @@ public:
         for (int i = static_cast<int>(nodes_.size()) - 1; i >= 0; --i) {
             if (!nodes_[i].needed) continue;
             for (const Read& input : nodes_[i].inputs) nodes_[input.node].needed = true;
-            if (nodes_[i].kind == Kind::update) decide_write(i);
+            if (nodes_[i].overwrites_input()) decide_write(i);
+            if (nodes_[i].kind != Kind::primitive) continue;
+            // All of its results come from the same launches.
+            for (int end = end_of_results(nodes_, i); --end > i;) nodes_[end].needed = true;
         }
     }
 
@@ -74,7 +79,7 @@ public:
             Node& node = nodes_[i];
             node.survives = node.survives || node.named || node.used_outside;
             if (node.survives && node.needed && node.is_materialised) {
-                keep(node, node.kind == Kind::update ? "written to" : "live and costly");
+                keep(node, node.overwrites_input() ? "written to" : "live and costly");
             }
             if (!node.survives || node.keep) continue;
             for (const Read& input : node.inputs) nodes_[input.node].survives = true;
@@ -140,7 +145,7 @@ private:
         return expression.cost < cheap_cost &&
                std::none_of(
                    expression.sources.begin(), expression.sources.end(),
-                   [&](int source) { return nodes_[source].kind == Kind::reduce; });
+                   [&](int source) { return nodes_[source].reduces(); });
     }
 
     // In place after storing the old value's readers, or on a copy: whichever moves fewer bytes.
@@ -192,11 +197,11 @@ private:
 }  // namespace
 
 void decide_storage(Nodes& nodes, Goal goal) {
-    Storage storage(nodes);
-    if (goal != Goal::results) storage.choose_roots(goal);
-    storage.find_needed();
-    storage.keep_live_values();
-    storage.find_survivors();
+    StorageDecider decider(nodes);
+    if (goal != Goal::results) decider.choose_roots(goal);
+    decider.find_needed();
+    decider.keep_live_values();
+    decider.find_survivors();
 }
 
 }  // namespace frit::plan

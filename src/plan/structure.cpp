@@ -19,6 +19,7 @@ void Structure::write_key(std::string& key) const {
     key.assign(1, static_cast<char>(goal));
     append(key, nodes);
     append(key, inputs);
+    append(key, primitives);
     append(key, dims);
     append(key, residues);
 }

@@ -19,7 +19,8 @@ inline constexpr int no_symbol = -1;
 
 /// A part of the graph as plain data, without its scalars, buffers and most offsets. The planner
 /// sees nothing else, and its bytes are the plan's key: so a cached plan is right by construction.
-/// Inputs come before their users. Axes of extent 1 are left out.
+/// Inputs come before their users. Axes of extent 1 are left out, but for the inputs of a
+/// standalone primitive.
 struct Structure {
     struct Node {
         graph::Axes axes;
@@ -32,7 +33,8 @@ struct Structure {
         graph::History history;
         bool root;
         bool named;
-        std::uint16_t is_temporary;
+        std::uint8_t result;
+        bool is_temporary;
         std::uint16_t used_outside;  ///< by a value that is not in the structure
     };
 
@@ -50,6 +52,7 @@ struct Structure {
     Goal goal = Goal::results;
     std::vector<Node> nodes;
     std::vector<Input> inputs;
+    std::vector<graph::Primitive> primitives;  ///< one for each node of that kind
     std::vector<std::int64_t> dims;
     std::vector<std::uint8_t> residues;  ///< by symbol: its offset modulo the alignment
 

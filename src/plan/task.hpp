@@ -7,11 +7,12 @@
 
 namespace frit::plan {
 
-/// The computing of one anchor, with all that is inlined into it.
+/// The work for one materialised value, with all the maps that are inlined into it.
 struct Task {
     int output = -1;
     std::vector<int> inlined;
-    /// Of anchors and leaves, each once, over the anchor's domain. An update's target is not one.
+    /// The materialised values and leaves that it reads, each once, over the output's domain. A
+    /// value that the output overwrites is not among them.
     std::vector<Read> reads;
 };
 

@@ -1,10 +1,11 @@
 #include "runtime/kernel_builder.hpp"
 
 #include <algorithm>
-#include <array>
 #include <atomic>
+#include <future>
 #include <iterator>
 #include <map>
+#include <numeric>
 #include <set>
 #include <sstream>
 #include <utility>
@@ -41,11 +42,13 @@ std::string program_source(const std::vector<const KernelSource*>& kernels) {
     return join(parts, "\n");
 }
 
-KernelBuilder::KernelBuilder(Context context, Device device, std::string options, DiskCache disk)
+KernelBuilder::KernelBuilder(Context context, Device device, std::string options, DiskCache disk,
+                             std::size_t threads)
     : context_(std::move(context)),
       device_(std::move(device)),
       options_(std::move(options)),
       disk_(std::move(disk)),
+      threads_(std::max<std::size_t>(threads, 1)),
       identity_(compiler_identity(device_) + options_ + "\n") {}
 
 RawProgram KernelBuilder::built(RawProgram program, std::string_view more_options) const {
@@ -121,6 +124,49 @@ RawProgram KernelBuilder::build_and_store(const Missing& missing) const {
     return program;
 }
 
+// The longest sources come first, each into the next program in turn.
+std::vector<KernelBuilder::Missing> KernelBuilder::share_out(const Missing& missing) const {
+    std::vector<std::size_t> order(missing.kernels.size());
+    std::iota(order.begin(), order.end(), 0);
+    if (threads_ > 1) {
+        std::ranges::stable_sort(order, std::greater(), [&](std::size_t i) {
+            return missing.kernels[i]->definition.size();
+        });
+    }
+    std::vector<Missing> programs;
+    std::map<std::string, std::size_t> places;
+    std::size_t turn = 0;
+    for (const std::size_t i : order) {
+        const KernelSource& kernel = *missing.kernels[i];
+        // A program for Hopper is compiled twice, so the other kernels stay out of it.
+        const bool is_for_hopper =
+            !caches_builds(device_) && has_hopper_comments(kernel.definition);
+        const std::string company = kernel.needs_own_program
+                                        ? join(kernel.helpers, "")
+                                        : text("{} {}", turn++ % threads_, is_for_hopper);
+        const auto [place, is_new] = places.try_emplace(company, programs.size());
+        if (is_new) programs.emplace_back();
+        programs[place->second].kernels.push_back(&kernel);
+        programs[place->second].keys.push_back(missing.keys[i]);
+    }
+    return programs;
+}
+
+std::vector<RawProgram> KernelBuilder::build_all(const std::vector<Missing>& programs) const {
+    std::vector<RawProgram> results(programs.size());
+    std::atomic<std::size_t> next = 0;
+    const auto work = [&] {
+        for (std::size_t i = 0; (i = next++) < programs.size();)
+            results[i] = build_and_store(programs[i]);
+    };
+    std::vector<std::future<void>> helpers;  // each waits for its thread when it is destroyed
+    while (helpers.size() + 1 < std::min(threads_, programs.size()))
+        helpers.push_back(std::async(std::launch::async, work));
+    work();
+    for (std::future<void>& helper : helpers) helper.get();
+    return results;
+}
+
 KernelBuilder::Result KernelBuilder::build(const std::vector<KernelSource>& sources) const {
     Result result{.kernels = std::vector<GeneratedKernel>(sources.size())};
     std::map<std::string, RawProgram> loaded;
@@ -135,24 +181,22 @@ KernelBuilder::Result KernelBuilder::build(const std::vector<KernelSource>& sour
         }
     };
 
-    // A program for Hopper is compiled twice, so the other kernels stay out of it.
-    std::array<Missing, 2> programs;
+    Missing missing;
     for (std::size_t i = 0; i < sources.size(); ++i) {
-        const std::string source = program_source({&sources[i]});
-        std::string key = digest(identity_ + source);
+        std::string key = digest(identity_ + program_source({&sources[i]}));
         result.kernels[i] = load(key, sources[i].name);
         if (result.kernels[i]) continue;
-        Missing& missing = programs[!caches_builds(device_) && has_hopper_comments(source)];
         missing.kernels.push_back(&sources[i]);
         missing.keys.push_back(std::move(key));
     }
-    for (const Missing& missing : programs) {
-        if (missing.kernels.empty()) continue;
-        const RawProgram program = build_and_store(missing);
-        for (const KernelSource* kernel : missing.kernels)
-            result.kernels[kernel - sources.data()] = GeneratedKernel(program, kernel->name);
-        result.compiled += missing.kernels.size();
+    const std::vector<Missing> programs = share_out(missing);
+    const std::vector<RawProgram> built = build_all(programs);
+    for (std::size_t i = 0; i < programs.size(); ++i) {
+        for (const KernelSource* kernel : programs[i].kernels)
+            result.kernels[kernel - sources.data()] = GeneratedKernel(built[i], kernel->name);
     }
+    result.compiled = missing.kernels.size();
+    result.programs = programs.size();
     return result;
 }
 

@@ -15,21 +15,25 @@ struct KernelSource {
     std::vector<std::string> helpers;
     std::string definition;
     bool is_frits_own = true;  ///< so `declare_builtins` knows all that it calls
+    /// Its names may clash with others', so it shares a program only with the same helpers.
+    bool needs_own_program = false;
 };
 
 /// The source of one program that holds all these kernels.
 std::string program_source(const std::vector<const KernelSource*>& kernels);
 
-/// Turns sources into kernels: from the disk cache where it can, and the rest as one program,
-/// since a build costs much the same however little it holds. Safe to use from many threads.
+/// Turns sources into kernels, from the disk cache where it can. A build has a high fixed cost, so
+/// the rest go into no more programs than there are threads to build them. Many threads may use it.
 class KernelBuilder {
 public:
     struct Result {
         std::vector<GeneratedKernel> kernels;  ///< in the order of the sources
         std::size_t compiled = 0;              ///< how many were not on disk
+        std::size_t programs = 0;              ///< that those were built in
     };
 
-    KernelBuilder(Context context, Device device, std::string options, DiskCache disk);
+    KernelBuilder(Context context, Device device, std::string options, DiskCache disk,
+                  std::size_t threads = 1);
 
     Result build(const std::vector<KernelSource>& sources) const;
 
@@ -39,6 +43,8 @@ private:
         std::vector<std::string> keys;
     };
 
+    std::vector<Missing> share_out(const Missing& missing) const;
+    std::vector<RawProgram> build_all(const std::vector<Missing>& programs) const;
     RawProgram built(RawProgram program, std::string_view more_options = "") const;
     RawProgram from_source(const std::string& source) const;
     RawProgram from_binary(const std::string& binary) const;
@@ -52,6 +58,7 @@ private:
     Device device_;
     std::string options_;
     DiskCache disk_;
+    std::size_t threads_;
     std::string identity_;  ///< all but the source that a binary depends on
 };
 

@@ -1,6 +1,7 @@
 #include "runtime/runtime.hpp"
 
 #include <algorithm>
+#include <thread>
 #include <utility>
 
 #include "cl/building/raw_program.hpp"
@@ -28,6 +29,10 @@ std::string exact_options(const cl::Device& device) {
     return text("-w {}{}", cl::rounding_option(device), optimises ? "" : " -cl-opt-disable");
 }
 
+std::size_t build_threads(const cl::Device& device) {
+    return device.platform().name().starts_with("NVIDIA") ? std::thread::hardware_concurrency() : 1;
+}
+
 }  // namespace
 
 Runtime::Runtime(cl::Queue queue, bool has_users_queue)
@@ -38,7 +43,7 @@ Runtime::Runtime(cl::Queue queue, bool has_users_queue)
       pool_(queue_, cl::Budget::of(device()), [this] { join_outside(); }),
       staging_(queue_),
       builder_(queue_.context(), device(), exact_options(device()),
-               cl::DiskCache(cl::DiskCache::default_folder())) {}
+               cl::DiskCache(cl::DiskCache::default_folder()), build_threads(device())) {}
 
 std::vector<cl::GeneratedKernel> Runtime::build(const std::vector<cl::KernelSource>& sources) {
     if (!has_users_queue_) return compile(sources);
@@ -66,7 +71,7 @@ std::vector<cl::GeneratedKernel> Runtime::compile(const std::vector<cl::KernelSo
     const auto built = std::make_shared<cl::KernelBuilder::Result>();
     interruptibly([built, builder = builder_, sources] { *built = builder.build(sources); });
     counters().kernels_compiled += built->compiled;
-    counters().programs_built += built->compiled > 0 ? 1 : 0;
+    counters().programs_built += built->programs;
     return std::move(built->kernels);
 }
 

@@ -83,10 +83,14 @@ kernel void NAME(PARAMETERS) {
     } while (k0 < end);
 
     local T *const staged = (local T *)space;
-    UNROLLED for (int i = 0; i < ITEM_ROWS; ++i) {
+    // This loop stays rolled, so that the epilogue is compiled once. The sums move up a row in each
+    // turn, since an index that varies would take them out of the registers.
+#pragma unroll 1
+    for (int i = 0; i < ITEM_ROWS; ++i) {
         barrier(CLK_LOCAL_MEM_FENCE);
         UNROLLED for (int j = 0; j < ITEM_COLUMNS / 4; ++j) {
-            space[my_row * (TILE_COLUMNS / 4) + j * ITEMS_ACROSS + my_column] = sums[i][j];
+            space[my_row * (TILE_COLUMNS / 4) + j * ITEMS_ACROSS + my_column] = sums[0][j];
+            UNROLLED for (int later = 1; later < ITEM_ROWS; ++later) sums[later - 1][j] = sums[later][j];
         }
         barrier(CLK_LOCAL_MEM_FENCE);
         LEAVE_OUT_PADDING(ITEM_COLUMNS)

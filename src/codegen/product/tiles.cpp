@@ -5,12 +5,8 @@
 #include <algorithm>
 #include <string_view>
 
-namespace frit::kernels {
+namespace frit::codegen {
 namespace {
-
-using codegen::Cores;
-using codegen::Style;
-using codegen::Tile;
 
 struct Entry {
     std::string_view device;  ///< part of its name
@@ -95,7 +91,7 @@ std::int64_t stack_size() {
     return static_cast<std::int64_t>(size);
 }
 
-bool fits(const Entry& entry, const codegen::Target& target, int size) {
+bool fits(const Entry& entry, const Target& target, int size) {
     if (entry.style != target.style || entry.size != size ||
         target.device.find(entry.device) == std::string::npos ||
         target.vendor.find(entry.vendor) == std::string::npos) {
@@ -112,9 +108,7 @@ bool fits(const Entry& entry, const codegen::Target& target, int size) {
     return tile.items() <= target.largest_group && local_bytes <= target.local_memory;
 }
 
-bool is_nvidia(const codegen::Target& target) {
-    return target.vendor.find("NVIDIA") != std::string::npos;
-}
+bool is_nvidia(const Target& target) { return target.vendor.find("NVIDIA") != std::string::npos; }
 
 bool is_among(std::string_view device, std::string_view parts) {
     const std::size_t space = parts.find(' ');
@@ -122,7 +116,7 @@ bool is_among(std::string_view device, std::string_view parts) {
     return space != std::string_view::npos && is_among(device, parts.substr(space + 1));
 }
 
-bool is_wanted(const TensorEntry& entry, const codegen::Target& target, DType dtype) {
+bool is_wanted(const TensorEntry& entry, const Target& target, DType dtype) {
     if (target.style != Style::gpu || entry.dtype != dtype) return false;
     if (target.forced_cores) return entry.tiling.tile.cores == target.forced_cores;
     return is_nvidia(target) && is_among(target.device, entry.devices);
@@ -130,7 +124,7 @@ bool is_wanted(const TensorEntry& entry, const codegen::Target& target, DType dt
 
 }  // namespace
 
-std::vector<Tiling> tilings_for(const codegen::Target& target, DType dtype) {
+std::vector<Tiling> tilings_for(const Target& target, DType dtype) {
     std::vector<Tiling> tilings;
     for (const TensorEntry& entry : tensor_entries) {
         if (!is_wanted(entry, target, dtype)) continue;
@@ -153,10 +147,9 @@ std::vector<Tiling> tilings_for(const codegen::Target& target, DType dtype) {
     return tilings;
 }
 
-std::optional<codegen::Probe> wanted_probe(const codegen::Target& target, DType dtype,
-                                           std::int64_t terms) {
+std::optional<Probe> wanted_probe(const Target& target, DType dtype, std::int64_t terms) {
     for (const TensorEntry& entry : tensor_entries) {
-        const codegen::Probe probe{entry.tiling.tile.cores, dtype};
+        const Probe probe{entry.tiling.tile.cores, dtype};
         if (!target.tensor_cores_work.contains(probe) && is_wanted(entry, target, dtype) &&
             is_nvidia(target) && (target.forced_cores || terms >= entry.tiling.least_terms)) {
             return probe;
@@ -165,4 +158,4 @@ std::optional<codegen::Probe> wanted_probe(const codegen::Target& target, DType 
     return std::nullopt;
 }
 
-}  // namespace frit::kernels
+}  // namespace frit::codegen

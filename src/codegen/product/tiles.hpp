@@ -6,10 +6,10 @@
 #include "codegen/kernel.hpp"
 
 // The tuning numbers of matrix products. `dtype` is what the factors are multiplied as.
-namespace frit::kernels {
+namespace frit::codegen {
 
 struct Tiling {
-    codegen::Tile tile;
+    Tile tile;
     double speed = 1;  ///< of its multiplications, beside those of the plain kernel
     int overhead = 0;  ///< a depth that takes as long as starting and finishing a tile
     int least_depth = 0;
@@ -18,10 +18,9 @@ struct Tiling {
 
 /// Those for the device, or else for its driver's vendor, or else for any; and those for tensor
 /// cores that have passed their probe. There is at least one, and the device can run them all.
-std::vector<Tiling> tilings_for(const codegen::Target& target, DType dtype);
+std::vector<Tiling> tilings_for(const Target& target, DType dtype);
 
 /// Tensor cores that a product of that many terms would use if a probe found that they work.
-std::optional<codegen::Probe> wanted_probe(const codegen::Target& target, DType dtype,
-                                           std::int64_t terms);
+std::optional<Probe> wanted_probe(const Target& target, DType dtype, std::int64_t terms);
 
-}  // namespace frit::kernels
+}  // namespace frit::codegen

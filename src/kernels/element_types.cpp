@@ -1,0 +1,32 @@
+#include "kernels/element_types.hpp"
+
+#include "codegen/arithmetic.hpp"
+
+namespace frit::kernels {
+
+std::string element_types(DType dtype) {
+    const graph::DTypeInfo& info = graph::info(dtype);
+    const bool half = dtype == DType::float16;
+    return text(
+        "typedef {} T;\n#define M {}\n#define LOAD(from, at) {}\n#define STORE(to, at, x) {}\n",
+        info.register_type, info.memory_type, half ? "vload_half(at, from)" : "from[at]",
+        half ? "vstore_half(x, at, to)" : "(to[at] = x)");
+}
+
+std::string element_types(DType dtype, graph::Op op) {
+    codegen::Source source;
+    codegen::Arithmetic arithmetic(source, 1);
+    const std::string combined = arithmetic.apply(op, dtype, {"a", "b"});
+    return text(
+        "{}{}\nT combine(T a, T b) {{ return {}; }}\n#define IDENTITY {}\n", element_types(dtype),
+        join(source.helpers(), "\n"), combined,
+        op == "add" && graph::is_floating(dtype) ? "(T)(-0.0f)" : arithmetic.identity(op, dtype));
+}
+
+std::string plain_bytes(int size) {
+    if (size == 16) return "typedef ulong2 M;\n";
+    const DType dtype = graph::smallest_of(graph::Category::unsigned_integer, size);
+    return text("typedef {} M;\n", graph::info(dtype).memory_type);
+}
+
+}  // namespace frit::kernels

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <string>
+
+#include "codegen/target.hpp"
+#include "frit/cl/kernel.hpp"
+
+namespace frit::kernels {
+
+/// How written kernels divide their work on one device.
+class Geometry {
+public:
+    explicit Geometry(const codegen::Target& target) : target_(target) {}
+
+    bool is_cpu() const { return target_.style == codegen::Style::cpu; }
+    int compute_units() const { return target_.compute_units; }
+    int argument_words() const { return target_.argument_words; }
+    int local_memory() const { return target_.local_memory; }
+    /// Of the kernels whose work-items cooperate; `GROUP` in their source.
+    int group_size() const { return std::min(target_.largest_group, 256); }
+
+    /// The macros that tell a written kernel about the device.
+    std::string definitions() const;
+    /// What the text of every written kernel starts with: common.cl and those macros.
+    std::string preamble() const;
+
+    /// How many units of about `cost` steps one work-item takes, in a `FOR_EACH_UNIT` kernel.
+    std::int64_t share_of(std::int64_t units, std::int64_t cost) const;
+    cl::Range range_of_units(std::int64_t units, std::int64_t share) const;
+    cl::Range range_of_groups(std::int64_t groups) const;
+
+private:
+    const codegen::Target& target_;
+};
+
+}  // namespace frit::kernels

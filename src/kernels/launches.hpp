@@ -1,0 +1,116 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "graph/primitive.hpp"
+#include "kernels/geometry.hpp"
+#include "runtime/runtime.hpp"
+
+namespace frit::kernels {
+
+/// A kernel that is written by hand.
+struct WrittenKernel {
+    /// The text that holds it. It must be a literal, since its address stands for it in caches.
+    std::string_view source;
+    std::string preamble;
+    const char* name = nullptr;
+
+    /// Equal keys mean equal kernels.
+    std::string key(const Geometry& geometry) const;
+    cl::KernelSource source_for(const Geometry& geometry) const;
+};
+
+/// Work that another library launches, such as a Fourier transform.
+class ExternalKernel {
+public:
+    virtual ~ExternalKernel() = default;
+    virtual std::int64_t scratch_bytes() const = 0;
+    /// It must keep the engine lock.
+    virtual void run(std::span<const cl::Buffer* const> buffers, const cl::Buffer& scratch) = 0;
+};
+
+struct External {
+    const char* name;
+    std::string key;  ///< equal keys mean equal work
+    /// It may build and upload, and so release the engine lock.
+    std::function<std::shared_ptr<ExternalKernel>(runtime::Runtime&)> make;
+};
+
+/// An argument of a launch. An input that was recorded as a number is a scalar of its dtype.
+struct Argument {
+    enum class Role : std::uint8_t { number, null_buffer, input, offset, result, scratch };
+
+    /// A `long`.
+    Argument(std::int64_t value) : number(value) {}  // NOLINT(google-explicit-constructor)
+    Argument(Role what, std::int64_t which) : role(what), number(which) {}
+
+    Role role = Role::number;
+    std::int64_t number = 0;  ///< the value itself, or the index among those of its role
+};
+
+/// An input, a result or a scratch buffer.
+struct Operand : Argument, graph::Spec {
+    std::int64_t bytes() const;
+    /// For `Inputs::dense_from_offset`: the element at which the input starts, as a `long`.
+    Argument offset() const { return {Role::offset, number}; }
+};
+
+inline const Argument null_buffer(Argument::Role::null_buffer, 0);
+
+/// How much work a launch is.
+struct Amount {
+    std::int64_t count;  ///< of units, or of work-groups
+    std::int64_t steps =
+        1;  ///< in a unit, roughly; a CPU wakes another core only for enough of them
+    std::int64_t bytes = 0;  ///< that it reads and writes, for `explain` and profiles
+};
+
+/// The launches of one primitive. A launcher only lists them: the plan builds the kernels and
+/// allocates all buffers before its first launch, and is cached for the next call.
+class Launches : public Geometry {
+public:
+    struct Launch {
+        WrittenKernel kernel;
+        std::shared_ptr<const External> external;  ///< in place of `kernel`
+        std::vector<Argument> arguments;
+        cl::Range range;
+        std::int64_t bytes = 0;
+    };
+
+    Launches(const codegen::Target& target, std::vector<graph::Spec> inputs,
+             std::vector<graph::Spec> results, std::vector<bool> wanted);
+
+    Operand input(int index) const;
+    int input_count() const { return static_cast<int>(inputs_.size()); }
+    /// Whether anything needs that result. The launcher may leave out the work for one that is not.
+    bool wants(int result) const { return wanted_[result]; }
+    /// A result that is not wanted gets a scratch buffer.
+    Operand result(int index);
+    /// A buffer for this primitive alone, with no known contents.
+    Operand scratch(DType dtype, std::int64_t count);
+
+    /// For a kernel that is a `FOR_EACH_UNIT` loop. Its parameters are `UNITS`, then `arguments`.
+    void launch_units(const WrittenKernel& kernel, const Amount& units,
+                      std::initializer_list<Argument> arguments);
+    /// For a kernel whose work-items cooperate, in work-groups of `GROUP`.
+    void launch_groups(const WrittenKernel& kernel, const Amount& groups,
+                       std::initializer_list<Argument> arguments);
+    void call(External external, std::int64_t bytes, std::initializer_list<Argument> buffers);
+
+    const std::vector<Launch>& all() const { return launches_; }
+    const std::vector<std::int64_t>& scratch_bytes() const { return scratch_bytes_; }
+
+private:
+    std::vector<graph::Spec> inputs_;
+    std::vector<graph::Spec> results_;
+    std::vector<bool> wanted_;
+    std::vector<Argument> result_buffers_;
+    std::vector<std::int64_t> scratch_bytes_;
+    std::vector<Launch> launches_;
+};
+
+}  // namespace frit::kernels

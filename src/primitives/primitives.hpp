@@ -1,0 +1,64 @@
+#pragma once
+
+#include <optional>
+
+#include "array/ndarray.hpp"
+
+// Each primitive has one file in this folder, and its function here. They are lazy, and check
+// little: NumPy's rules for dtypes, axes and errors are the business of `src/numpy/`.
+namespace frit::array {
+
+/// The running fold of real numbers along an axis. Only that of "add" has a gradient.
+NDArray scan(Op op, const NDArray& array, int axis);
+
+struct Sorted {
+    NDArray values;
+    NDArray order;  ///< where along the axis each value came from
+};
+/// A stable sort of real numbers along the last axis, with NaN last. The order is int32 where that
+/// is enough, and costs nothing if it is dropped.
+Sorted sort_rows(const NDArray& rows);
+
+/// For each needle, how many of a sorted vector are below it, or with `right` not above it. Both
+/// have one real dtype.
+NDArray search(const NDArray& sorted, const NDArray& needles, bool right);
+
+/// The elements in C order where a mask of the same shape is true. It waits for their count.
+NDArray compact(const NDArray& array, const NDArray& mask);
+/// The same for the positions in C order of the elements that are not zero.
+NDArray flat_nonzero(const NDArray& array);
+
+/// A *place* counts the elements of an array's cell. These are those of a layout there, as int64.
+NDArray places_of(const NDArray& array, const Layout& layout);
+/// The elements at these places. A place outside the cell gives some element.
+NDArray gather(const NDArray& array, const NDArray& places);
+/// Writes `values`, which have the target's dtype and broadcast to `places`, in C order: the last
+/// of equal places stays, or with `op` each is folded in. Negative places are skipped. The
+/// caller may know that equal places are a multiple of `row` apart.
+void scatter(const NDArray& target, const NDArray& places, const NDArray& values,
+             std::optional<Op> op = std::nullopt, bool are_distinct = false, std::int64_t row = 1);
+
+/// The forward Fourier transform of complex numbers along the last axis.
+NDArray fourier_rows(const NDArray& rows);
+
+enum class Distribution : std::uint8_t {
+    log_gamma,  ///< of a shape: the logarithm of a gamma variate
+    binomial,   ///< of a count and a probability
+    poisson,    ///< of a mean
+};
+/// One variate for each element of the parameters, which are valid float64 of one shape.
+NDArray sample(Distribution distribution, std::uint64_t key, const NDArray& first,
+               const NDArray& second);
+
+enum class Padding : std::uint8_t {
+    none,
+    /// Each -0 of the second factor is left out of the sums, which differs from a zero beside an
+    /// infinity or a NaN. It is for real floats, and has no gradient.
+    negative_zeros,
+};
+/// `(first * second).sum(axes)` in C order, of arrays of one rank that broadcast. Nothing is
+/// unfolded, so a factor may be a view of windows.
+NDArray contract(const NDArray& first, const NDArray& second, Axes axes,
+                 Padding padding = Padding::none);
+
+}  // namespace frit::array

@@ -1,0 +1,145 @@
+#include "array/bounds.hpp"
+#include "primitives/ordering.hpp"
+#include "primitives/scan.hpp"
+#include "support/arithmetic.hpp"
+
+namespace frit::array {
+namespace {
+
+constexpr std::string_view sort_source =
+#include "primitives/sort.cl.inc"
+    ;
+
+constexpr std::int64_t longest_ranked_on_cpu = 96;
+constexpr std::int64_t longest_ranked_on_gpu = 1024;
+constexpr std::int64_t least_cpu_chunk = 1 << 16;
+constexpr int least_cooperating = 16;  // a team
+constexpr int digit_bits = 8;
+
+DType counter_for(std::int64_t length) { return length <= INT32_MAX ? DType::int32 : DType::int64; }
+
+class Sorter {
+public:
+    explicit Sorter(Launches& launches)
+        : launches_(launches),
+          in_(launches.input(0)),
+          length_(in_.shape.back()),
+          rows_(in_.size() / length_),
+          counter_(counter_for(length_)),
+          with_order_(launches.wants(1)),
+          types_(text("{}typedef {} I;\n#define WITH_ORDER {:d}\n", ordering_of(in_.dtype),
+                      graph::info(counter_).memory_type, with_order_)) {}
+
+    void by_rank() {
+        const Buffers out = results();
+        launches_.launch_units({sort_source, types_ + "#define RANK\n", "rank_sort"},
+                               {in_.size(), length_, moved()},
+                               {in_, out.values, out.order, length_});
+    }
+
+    // The passes take turns at two sets of buffers, so that the last one writes to the results.
+    void by_digits() {
+        const int size = graph::size_of(in_.dtype);
+        const bool serial = launches_.is_cpu() || launches_.group_size() < least_cooperating;
+        const int items = size == 8 ? 8 : 16;  // so that a chunk fits where the tallies were
+        const std::string preamble = serial ? types_ : text("{}#define ITEMS {}\n", types_, items);
+        const std::int64_t per_core =
+            divide_up(length_, divide_up(launches_.compute_units(), rows_));
+        const std::int64_t span = serial ? std::max(per_core, least_cpu_chunk)
+                                         : std::int64_t{items} * launches_.group_size();
+        const std::int64_t chunks = divide_up(length_, span);
+        const auto launch = [&](const char* name, std::int64_t bytes,
+                                std::initializer_list<kernels::Argument> arguments) {
+            const kernels::Amount amount{rows_ * chunks, std::min(span, length_), bytes};
+            if (serial)
+                return launches_.launch_units({sort_source, preamble, name}, amount, arguments);
+            launches_.launch_groups({sort_source, preamble, name}, amount, arguments);
+        };
+
+        const Lines table{rows_, chunks << digit_bits, 1};
+        const Operand counts = launches_.scratch(counter_, table.size());
+        const Operand ends = launches_.scratch(counter_, table.size());
+        const std::array turns{results(), size > 1 ? spare() : results()};
+        Buffers from{in_, kernels::null_buffer};
+        for (int pass = 0; pass < size; ++pass) {
+            const std::int64_t shift = std::int64_t{digit_bits} * pass;
+            const Buffers& to = turns[(size - 1 - pass) % 2];
+            launch("count_digits", in_.bytes(),
+                   {from.values, counts, length_, chunks, span, shift});
+            launch_scan(launches_, "add", counts, ends, table);
+            launch(
+                "move_by_digit", moved(),
+                {from.values, to.values, from.order, to.order, ends, length_, chunks, span, shift});
+            from = to;
+        }
+    }
+
+private:
+    struct Buffers {
+        kernels::Argument values;
+        kernels::Argument order;
+    };
+
+    Buffers results() {
+        Buffers both{launches_.result(0), kernels::null_buffer};
+        if (with_order_) both.order = launches_.result(1);
+        return both;
+    }
+
+    Buffers spare() {
+        Buffers both{launches_.scratch(in_.dtype, in_.size()), kernels::null_buffer};
+        if (with_order_) both.order = launches_.scratch(counter_, in_.size());
+        return both;
+    }
+
+    std::int64_t moved() const {
+        return 2 * (in_.bytes() + (with_order_ ? in_.size() * graph::size_of(counter_) : 0));
+    }
+
+    Launches& launches_;
+    Operand in_;
+    std::int64_t length_;
+    std::int64_t rows_;
+    DType counter_;
+    bool with_order_;
+    std::string types_;
+};
+
+struct Sort {
+    static constexpr Traits traits{"sort"};
+
+    static Specs results(std::span<const Spec> inputs) {
+        return {inputs[0], {counter_for(inputs[0].shape.back()), inputs[0].shape}};
+    }
+
+    static void launch(Launches& launches) {
+        const std::int64_t length = launches.input(0).shape.back();
+        Sorter sorter(launches);
+        if (length > (launches.is_cpu() ? longest_ranked_on_cpu : longest_ranked_on_gpu))
+            return sorter.by_digits();
+        sorter.by_rank();
+    }
+
+    // Each value's gradient goes back to where the value came from.
+    static Gradient gradient(std::span<const Input> /*inputs*/, const Results& results) {
+        return {[order = saved(results[1])](GradientFlow& flow) {
+            const NDArray& sorted = *flow.gradient_of(0);
+            const NDArray unsorted = full(sorted.engine(), sorted.shape(), 0, sorted.dtype());
+            Layout row_starts = unsorted.layout();
+            row_starts.shape.back() = 1;
+            scatter(unsorted, places_of(unsorted, row_starts) + order, sorted, std::nullopt, true);
+            flow.give(0, unsorted);
+        }};
+    }
+};
+
+}  // namespace
+
+Sorted sort_rows(const NDArray& rows) {
+    const Results results = record(Sort{}, {rows});
+    state_range(results[0], known_range(rows));
+    state_range(results[1], graph::Range::between(0, rows.shape().back() - 1));
+    return {results[0], results[1]};
+}
+
+}  // namespace frit::array
