@@ -16,10 +16,12 @@ KernelSource source_of(const std::string& name) {
 
 class KernelCache : public testing::Test {
 protected:
-    std::size_t compiled(const std::vector<KernelSource>& sources, const char* options = "") const {
+    std::size_t compiled(const std::vector<KernelSource>& sources, const char* options = "",
+                         std::size_t threads = 1) {
         const KernelBuilder builder(queue.context(), queue.device(), options,
-                                    DiskCache(folder.path()));
+                                    DiskCache(folder.path()), threads);
         const KernelBuilder::Result result = builder.build(sources);
+        programs = result.programs;
         for (const GeneratedKernel& kernel : result.kernels) {
             const Buffer out(queue.context(), CL_MEM_READ_WRITE, sizeof(int));
             int value = 0;
@@ -33,6 +35,7 @@ protected:
 
     tests::TemporaryFolder folder;
     Queue queue = tests::new_queue();
+    std::size_t programs = 0;  ///< of the last build
 };
 
 TEST_F(KernelCache, FindsEachKernelOfAProgramByItsOwnKey) {
@@ -40,6 +43,26 @@ TEST_F(KernelCache, FindsEachKernelOfAProgramByItsOwnKey) {
     EXPECT_EQ(compiled({source_of("b")}), 0U);
     EXPECT_EQ(compiled({source_of("c"), source_of("a")}), 1U);
     EXPECT_EQ(compiled({source_of("a")}, "-DOTHER_OPTIONS"), 1U);
+}
+
+TEST_F(KernelCache, SharesKernelsOutAmongItsThreads) {
+    EXPECT_EQ(compiled({source_of("a"), source_of("b"), source_of("c")}, "", 2), 3U);
+    EXPECT_EQ(programs, 2U);
+    EXPECT_EQ(compiled({source_of("c"), source_of("b"), source_of("a")}), 0U);
+}
+
+TEST_F(KernelCache, ReportsAFailureOnAnyThread) {
+    const KernelSource broken{"broken", {}, "kernel void broken() { nonsense; }"};
+    EXPECT_THROW(compiled({source_of("a"), broken}, "", 2), Error);
+}
+
+TEST_F(KernelCache, KeepsKernelsWhoseNamesMayClashApart) {
+    KernelSource first = source_of("a");
+    KernelSource second = source_of("a");
+    second.helpers = {"int seven() { return 3 + 4; }"};
+    first.needs_own_program = second.needs_own_program = true;
+    EXPECT_EQ(compiled({first, second}), 2U);
+    EXPECT_EQ(programs, 2U);
 }
 
 TEST_F(KernelCache, BuildsAgainWhatTheDriverRejects) {

@@ -2,7 +2,7 @@
 
 They use integers, whose results are exact in any order. For a long run:
 
-    python random_programs.py FIRST_SEED COUNT [SHAPE [FUSION]]
+    python random_programs.py FIRST_SEED COUNT [STYLE [FUSION]]
 """
 
 import copy
@@ -121,7 +121,7 @@ class Program:
         return f"({self.choose.choice(BINARY).format(f'np.asarray({inner})', other)})"
 
     def rearranged(self, source, shape):
-        """Through a gather, a written kernel, a product or complex numbers, to the same shape."""
+        """Through a gather, a primitive, a product or complex numbers, to the same shape."""
         axis = self.choose.randrange(len(shape))
         if shape[axis] < 300 and self.choose.random() < 0.3:
             square = f"np.broadcast_to({self.operand((shape[axis],) * 2)}, {(shape[axis],) * 2})"

@@ -37,7 +37,7 @@ def test_a_very_long_chain():
     assert x.tolist() == [200_000] * 2
 
 
-def test_a_cut_leaves_cheap_recipes_alone():
+def test_a_partial_flush_leaves_cheap_recipes_alone():
     x = np.array(numpy.ones(100_000))
     with counting() as used:
         recipes = [x * i for i in range(5000)]
@@ -114,7 +114,7 @@ def test_memory_that_recipes_hold_is_freed_before_any_is_refused():
     assert output_of(program, FRIT_MEMORY_LIMIT="64M") == "5000000.0 2.0"
 
 
-def test_a_cut_does_not_store_random_temporaries():
+def test_a_partial_flush_does_not_store_random_temporaries():
     with counting() as used:
         noise = np.random.rand(1_000_000)
         x = np.zeros(1)
