@@ -86,18 +86,7 @@ void spell_as_symbol(Token& token) {
 
 }  // namespace
 
-bool is_among(std::string_view word, std::string_view words) {
-    if (word.empty() || word.find(' ') != std::string_view::npos) return false;
-    for (std::size_t at = 0; (at = words.find(word, at)) != std::string_view::npos; ++at) {
-        const std::size_t end = at + word.size();
-        if ((at == 0 || words[at - 1] == ' ') && (end == words.size() || words[end] == ' ')) {
-            return true;
-        }
-    }
-    return false;
-}
-
-bool Token::is_among(std::string_view words) const { return cupy::is_among(text, words); }
+bool Token::is_among(std::string_view words) const { return frit::is_among(text, words); }
 
 bool is_identifier(std::string_view name) {
     return !name.empty() && name.size() <= longest_word && !is_digit(name[0]) &&

@@ -27,9 +27,6 @@ struct Token {
     bool is_final = false;  ///< whether it names a macro that it came from
 };
 
-/// Whether `word` is one of `words`, which are separated by blanks.
-bool is_among(std::string_view word, std::string_view words);
-
 bool is_identifier(std::string_view name);
 
 /// The last token is the end. `label` names the source in errors.

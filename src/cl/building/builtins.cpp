@@ -43,24 +43,19 @@ struct Family {
 };
 
 constexpr auto families = std::to_array<Family>({
-    {" acos acosh asin asinh atan atanh cbrt ceil cos cosh cospi erf exp exp2 expm1 fabs floor "
-     "lgamma "
-     "log log10 log1p log2 rint rsqrt sin sinh sqrt tan tanh trunc ",
+    {"acos acosh asin asinh atan atanh cbrt ceil cos cosh cospi erf exp exp2 expm1 fabs floor "
+     "lgamma log log10 log1p log2 rint rsqrt sin sinh sqrt tan tanh trunc",
      floats, "{1} {0}({1})"},
-    {" atan2 copysign fmax fmin fmod hypot nextafter pow ", floats, "{1} {0}({1}, {1})"},
-    {" fma ", floats, "{1} {0}({1}, {1}, {1})"},
-    {" isfinite isinf isnan signbit ", floats, "{2} {0}({1})"},
-    {" max min ", numbers, "{1} {0}({1}, {1})"},
-    {" clamp ", numbers, "{1} {0}({1}, {1}, {1})"},
-    {" abs ", integers, "{3} {0}({1})"},
-    {" popcount ", integers, "{1} {0}({1})"},
-    {" mul_hi ", integers, "{1} {0}({1}, {1})"},
-    {" all any ", integers.last(4), "int {0}({1})"},
+    {"atan2 copysign fmax fmin fmod hypot nextafter pow", floats, "{1} {0}({1}, {1})"},
+    {"fma", floats, "{1} {0}({1}, {1}, {1})"},
+    {"isfinite isinf isnan signbit", floats, "{2} {0}({1})"},
+    {"max min", numbers, "{1} {0}({1}, {1})"},
+    {"clamp", numbers, "{1} {0}({1}, {1}, {1})"},
+    {"abs", integers, "{3} {0}({1})"},
+    {"popcount", integers, "{1} {0}({1})"},
+    {"mul_hi", integers, "{1} {0}({1}, {1})"},
+    {"all any", integers.last(4), "int {0}({1})"},
 });
-
-bool is_among(std::string_view names, std::string_view name) {
-    return names.find(text(" {} ", name)) != std::string_view::npos;
-}
 
 std::set<std::string_view> called_in(std::string_view source) {
     const auto is_in_name = [](unsigned char letter) {
@@ -80,7 +75,7 @@ class Declarations {
 public:
     void add_for(std::string_view name) {
         for (const Family& family : families) {
-            if (is_among(family.names, name)) add_family(family, name);
+            if (is_among(name, family.names)) add_family(family, name);
         }
         // The digits of `vload4` or `vstore_half8_rte`.
         const std::string_view rest =
@@ -92,15 +87,15 @@ public:
         } else if (name.starts_with("vload") || name.starts_with("vstore")) {
             // A pointer without a space is generic where the compiler has that, and else private.
             for (const char* space : {"global", "local", ""}) add_access(name, width, space);
-        } else if (is_among(" get_global_id get_group_id get_local_id get_num_groups ", name)) {
+        } else if (is_among(name, "get_global_id get_group_id get_local_id get_num_groups")) {
             add("const", text("size_t {}(uint)", name));
         } else if (name == "upsample") {
             add("const", "uint upsample(ushort, ushort)");
             add("const", "ulong upsample(uint, uint)");
         } else if (name == "barrier") {
             add("convergent", "void barrier(cl_mem_fence_flags)");
-        } else if (is_among(" atomic_add atomic_inc atomic_max atomic_min atomic_or atomic_sub ",
-                            name)) {
+        } else if (is_among(name,
+                            "atomic_add atomic_inc atomic_max atomic_min atomic_or atomic_sub")) {
             add_atomic(name);
         }
     }

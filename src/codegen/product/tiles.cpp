@@ -116,16 +116,16 @@ bool is_nvidia(const codegen::Target& target) {
     return target.vendor.find("NVIDIA") != std::string::npos;
 }
 
-bool is_among(std::string_view device, std::string_view parts) {
+bool has_part_among(std::string_view device, std::string_view parts) {
     const std::size_t space = parts.find(' ');
     if (device.find(parts.substr(0, space)) != std::string_view::npos) return true;
-    return space != std::string_view::npos && is_among(device, parts.substr(space + 1));
+    return space != std::string_view::npos && has_part_among(device, parts.substr(space + 1));
 }
 
 bool is_wanted(const TensorEntry& entry, const codegen::Target& target, DType dtype) {
     if (target.style != Style::gpu || entry.dtype != dtype) return false;
     if (target.forced_cores) return entry.tiling.tile.cores == target.forced_cores;
-    return is_nvidia(target) && is_among(target.device, entry.devices);
+    return is_nvidia(target) && has_part_among(target.device, entry.devices);
 }
 
 }  // namespace
