@@ -26,16 +26,18 @@ if(FRIT_SANITIZE)
   add_compile_options(-fsanitize=${FRIT_SANITIZE} -fno-sanitize-recover=all)
 endif()
 
-# Only headers: drivers are loaded at run time, and src/support/text.cpp compiles what fmt needs.
+# Only headers are needed. Drivers are loaded at run time, and src/support compiles what Frit uses
+# of fmt and xxHash.
 find_path(FRIT_OPENCL_HEADERS CL/cl_icd.h)
 find_path(FRIT_FMT_HEADERS fmt/core.h)
-if(NOT FRIT_OPENCL_HEADERS OR NOT FRIT_FMT_HEADERS)
-  message(FATAL_ERROR "Building Frit needs the headers of OpenCL and of fmt. On Debian and Ubuntu:\n"
-    "  apt-get install opencl-c-headers libfmt-dev libvkfft-dev")
+find_path(FRIT_XXHASH_HEADERS xxhash.h)
+if(NOT FRIT_OPENCL_HEADERS OR NOT FRIT_FMT_HEADERS OR NOT FRIT_XXHASH_HEADERS)
+  message(FATAL_ERROR "Building Frit needs the headers of OpenCL, fmt and xxHash. On Debian and Ubuntu:\n"
+    "  apt-get install opencl-c-headers libfmt-dev libxxhash-dev libvkfft-dev")
 endif()
 find_package(Threads REQUIRED)
 
-# For the targets that may see inside the library.
+# Sets up a target that includes the private headers in src.
 function(frit_internal target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${FRIT_UNITY} UNITY_BUILD_MODE GROUP)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src)
@@ -45,7 +47,7 @@ function(frit_internal target)
     $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)  # GCC 12 sees overlaps in std::string that are not there
 endfunction()
 
-# The sources that match `pattern`, each with its folder as its unit.
+# Lists the sources that match `pattern`. In a unity build, those of one folder compile together.
 function(frit_sources variable pattern)
   file(GLOB_RECURSE paths CONFIGURE_DEPENDS ${pattern})
   foreach(path ${paths})
@@ -73,19 +75,20 @@ target_compile_features(frit PUBLIC cxx_std_20)
 target_include_directories(frit
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> PRIVATE ${PROJECT_BINARY_DIR}/embedded)
 target_include_directories(frit SYSTEM PUBLIC $<BUILD_INTERFACE:${FRIT_OPENCL_HEADERS}>)
+target_include_directories(frit SYSTEM PRIVATE ${FRIT_XXHASH_HEADERS})
 target_link_libraries(frit PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 if(FRIT_SANITIZE)
   target_link_options(frit INTERFACE -fsanitize=${FRIT_SANITIZE})
 endif()
 
-# Version 1.2 is one header. src/kernels/guest.hpp stands in for the OpenCL calls that it makes.
+# VkFFT 1.2 is one header. Frit redirects its OpenCL calls to its own queue, pool and kernel cache.
 find_path(FRIT_VKFFT_HEADERS vkFFT.h)
 if(FRIT_FFT AND FRIT_VKFFT_HEADERS)
   file(STRINGS ${FRIT_VKFFT_HEADERS}/vkFFT.h vkfft_version REGEX "return 102[0-9][0-9];")
 endif()
 if(vkfft_version)
   target_include_directories(frit SYSTEM PRIVATE ${FRIT_VKFFT_HEADERS})
-  # It only writes kernels' source, and takes minutes to optimise.
+  # VkFFT only generates kernel source, and would take minutes to optimise.
   set_source_files_properties(src/kernels/fourier.cpp PROPERTIES
     COMPILE_DEFINITIONS FRIT_HAS_VKFFT COMPILE_OPTIONS -O0 SKIP_UNITY_BUILD_INCLUSION ON)
 else()

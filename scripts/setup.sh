@@ -5,8 +5,8 @@
 #   setup.sh venv FOLDER          a virtual environment with Python 3.11 or newer
 set -euo pipefail
 
-PACKAGES=(g++ cmake ninja-build libfmt-dev libgtest-dev opencl-c-headers ocl-icd-libopencl1
-          pocl-opencl-icd libvkfft-dev)
+PACKAGES=(g++ cmake ninja-build libfmt-dev libxxhash-dev libgtest-dev opencl-c-headers
+          ocl-icd-libopencl1 pocl-opencl-icd libvkfft-dev)
 
 has_apt() { command -v apt-get >/dev/null && command -v dpkg-query >/dev/null; }
 
@@ -35,13 +35,14 @@ name_missing() {
     command -v ninja >/dev/null || missing+=("Ninja")
     has_header CL/cl_icd.h || missing+=("the OpenCL headers")
     has_header fmt/core.h || missing+=("fmt's headers")
+    has_header xxhash.h || missing+=("xxHash's header")
     has_header gtest/gtest.h || missing+=("GoogleTest")
     ((${#missing[@]})) || return 0
     {
         echo "Install these with your system's package manager, then run make again:"
         printf '  %s\n' "${missing[@]}" "an OpenCL driver, if you have none: your GPU vendor's, or PoCL"
-        echo "Fedora: gcc-c++ cmake ninja-build opencl-headers fmt-devel gtest-devel ocl-icd pocl"
-        echo "Arch:   gcc cmake ninja opencl-headers fmt gtest ocl-icd pocl"
+        echo "Fedora: gcc-c++ cmake ninja-build opencl-headers fmt-devel xxhash-devel gtest-devel ocl-icd pocl"
+        echo "Arch:   gcc cmake ninja opencl-headers fmt xxhash gtest ocl-icd pocl"
     } >&2
     exit 1
 }

@@ -1,16 +1,17 @@
 #include "support/hash.hpp"
 
+#define XXH_INLINE_ALL  // so that the wheel needs no shared library
+#include <xxhash.h>
+
 #include "support/text.hpp"
+
+static_assert(XXH_VERSION_NUMBER >= 800, "XXH3 is stable only from xxHash 0.8 on");
 
 namespace frit {
 
 std::string digest(std::string_view bytes) {
-    using Wide = __uint128_t;
-    constexpr Wide prime = (Wide{1} << 88) + 0x13b;
-    Wide state = (Wide{0x6c62272e07bb0142} << 64) + 0x62b821756295c58d;
-    for (const char byte : bytes) state = (state ^ static_cast<unsigned char>(byte)) * prime;
-    return text("{:016x}{:016x}", static_cast<std::uint64_t>(state >> 64),
-                static_cast<std::uint64_t>(state));
+    const XXH128_hash_t hash = XXH3_128bits(bytes.data(), bytes.size());
+    return text("{:016x}{:016x}", hash.high64, hash.low64);
 }
 
 }  // namespace frit

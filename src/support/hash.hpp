@@ -6,7 +6,8 @@
 
 namespace frit {
 
-/// 32 hexadecimal digits (FNV-1a, 128 bits) that are the same in every process and release.
+/// The XXH3-128 hash, as 32 hexadecimal digits that are the same in every process. It names and
+/// checks the entries of caches, and is not cryptographic.
 std::string digest(std::string_view bytes);
 
 /// The SplitMix64 finaliser: a bijection in which every input bit affects every output bit.

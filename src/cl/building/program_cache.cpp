@@ -14,7 +14,7 @@ using detail::Function;
 using detail::ProgramCore;
 
 // Part of the key, so a new layout of the entries takes a new name.
-constexpr std::string_view layout = "user program 2";
+constexpr std::string_view layout = "user program";
 
 // For a binary PoCL compiles every kernel, used or not, at about 90 ms each. From its own cache a
 // program takes 30 ms, and from a binary 2.
