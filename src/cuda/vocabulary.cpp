@@ -4,6 +4,7 @@
 #include <span>
 
 #include "cuda/tokens.hpp"
+#include "support/dtype_table.hpp"
 #include "support/text.hpp"
 
 namespace frit::cupy {
@@ -28,14 +29,8 @@ constexpr Row words[] = {
     {"auto", "__auto_type"},
     {"static_assert", "_Static_assert"},
     {"nullptr NULL", "0"},
-    {"int8_t", "char"},
-    {"int16_t", "short"},
-    {"int32_t", "int"},
-    {"int64_t ptrdiff_t ssize_t", "long"},
-    {"uint8_t", "uchar"},
-    {"uint16_t", "ushort"},
-    {"uint32_t", "uint"},
-    {"uint64_t size_t", "ulong"},
+    {"ptrdiff_t ssize_t", "long"},
+    {"size_t", "ulong"},
     {"longlong2", "long2"},
     {"ulonglong2", "ulong2"},
     {"CUDART_INF_F", "INFINITY"},
@@ -51,7 +46,7 @@ constexpr Row words[] = {
 
 constexpr std::string_view scalar_types =
     "bool char short int long unsigned float double uchar ushort uint ulong size_t ssize_t "
-    "ptrdiff_t int8_t int16_t int32_t int64_t uint8_t uint16_t uint32_t uint64_t";
+    "ptrdiff_t";
 // OpenCL's take the room of four.
 constexpr std::string_view triples = "char3 uchar3 short3 ushort3 int3 uint3 float3 double3";
 constexpr std::string_view opencl_keywords =
@@ -176,6 +171,13 @@ std::optional<std::string_view> look_up(std::span<const Row> rows, std::string_v
     return row == rows.end() ? std::nullopt : std::optional(row->meaning);
 }
 
+// The integer types of <stdint.h> have the names of NumPy's dtypes, followed by `_t`.
+std::optional<DType> stdint_type(std::string_view word) {
+    if (!word.ends_with("_t") || !(word.starts_with("int") || word.starts_with("uint")))
+        return std::nullopt;
+    return find_dtype(word.substr(0, word.size() - 2));
+}
+
 std::optional<std::string> real_macro(std::string_view name, std::string_view conversion) {
     std::string macro(look_up(of_reals, name).value_or(""));
     if (is_among(name, of_one_real)) macro = text("(a) {}($(a))", name);
@@ -218,10 +220,13 @@ std::optional<std::string> macro_of(std::string_view name) {
 std::string opencl_word(const std::string& word) {
     if (is_among(word, triples)) return "frit_" + word;
     if (is_among(word, opencl_keywords)) return word + "_frit";
+    if (const auto dtype = stdint_type(word)) return std::string(info(*dtype).memory_type);
     return std::string(look_up(words, word).value_or(word));
 }
 
-bool is_scalar_type(std::string_view word) { return is_among(word, scalar_types); }
+bool is_scalar_type(std::string_view word) {
+    return is_among(word, scalar_types) || stdint_type(word);
+}
 
 std::optional<std::string> untranslatable(std::string_view word) {
     const auto pattern = look_up(refusals, word);

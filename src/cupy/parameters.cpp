@@ -17,9 +17,7 @@ std::optional<DType> dtype_named(std::string_view name) {
     if (name == "bool_") return DType::bool_;
     if (name == "int") return DType::int64;
     if (name == "float" || name == "double") return DType::float64;
-    const auto* found = std::ranges::find(graph::dtypes, name, &graph::DTypeInfo::name);
-    if (found == graph::dtypes.end()) return std::nullopt;
-    return static_cast<DType>(found - graph::dtypes.begin());
+    return find_dtype(name);
 }
 
 Parameters::Parameters(std::string kernel, std::string_view inputs, std::string_view outputs)

@@ -32,13 +32,11 @@ bool is_given(const cl::Parameter& parameter) {
     return parameter.kind != ParameterKind::local && !is_offset(parameter) && !is_flag(parameter);
 }
 
-// A pointer to bytes takes any array, and integers of one size differ only in how they are read.
+// A pointer to bytes takes any array, and a complex array counts as its real parts.
 bool suits(DType dtype, const cl::Parameter& pointer) {
     if (!pointer.type || graph::size_of(pointer.type->element) == 1) return true;
     if (dtype == DType::float16 && pointer.may_hold_halves()) return true;
-    const DType part = graph::part_of(dtype);
-    return graph::is_floating(part) == graph::is_floating(pointer.type->element) &&
-           graph::size_of(part) == graph::size_of(pointer.type->element);
+    return cl::same_elements(graph::part_of(dtype), pointer.type->element);
 }
 
 cl::Range range_of(const RawModule::Launch& how) {

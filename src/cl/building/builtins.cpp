@@ -6,30 +6,16 @@
 #include <set>
 #include <span>
 
+#include "support/dtype_table.hpp"
 #include "support/text.hpp"
 
 namespace frit::cl {
 namespace {
 
-struct Element {
-    std::string_view name;
-    std::string_view as_signed;  ///< of the same size
-    std::string_view as_unsigned;
-};
-
-constexpr auto elements = std::to_array<Element>({
-    {"uchar", "char", "uchar"},
-    {"ushort", "short", "ushort"},
-    {"uint", "int", "uint"},
-    {"ulong", "long", "ulong"},
-    {"char", "char", "uchar"},
-    {"short", "short", "ushort"},
-    {"int", "int", "uint"},
-    {"long", "long", "ulong"},
-    {"float", "int", "uint"},
-    {"double", "long", "ulong"},
-});
-constexpr std::span<const Element> numbers(elements);
+constexpr std::array elements{DType::uint8,   DType::uint16, DType::uint32, DType::uint64,
+                              DType::int8,    DType::int16,  DType::int32,  DType::int64,
+                              DType::float32, DType::float64};
+constexpr std::span<const DType> numbers(elements);
 constexpr std::span integers = numbers.first(8);
 constexpr std::span floats = numbers.last(2);
 constexpr std::array<std::string_view, 6> widths{"", "2", "3", "4", "8", "16"};
@@ -38,7 +24,7 @@ constexpr std::array<std::string_view, 6> widths{"", "2", "3", "4", "8", "16"};
 /// one.
 struct Family {
     std::string_view names;
-    std::span<const Element> types;
+    std::span<const DType> types;
     std::string_view prototype;
 };
 
@@ -56,6 +42,11 @@ constexpr auto families = std::to_array<Family>({
     {"mul_hi", integers, "{1} {0}({1}, {1})"},
     {"all any", integers.last(4), "int {0}({1})"},
 });
+
+// As in "float4".
+std::string vector_of(DType element, std::string_view width) {
+    return text("{}{}", info(element).memory_type, width);
+}
 
 std::set<std::string_view> called_in(std::string_view source) {
     const auto is_in_name = [](unsigned char letter) {
@@ -82,8 +73,8 @@ public:
             name.substr(std::min(name.find_first_of("123468"), name.size()));
         const std::string_view width = rest.substr(0, rest.find('_'));
         if (name.starts_with("convert_")) {
-            for (const Element& from : numbers)
-                add("const", text("{} {}({}{})", name.substr(8), name, from.name, width));
+            for (const DType from : numbers)
+                add("const", text("{} {}({})", name.substr(8), name, vector_of(from, width)));
         } else if (name.starts_with("vload") || name.starts_with("vstore")) {
             // A pointer without a space is generic where the compiler has that, and else private.
             for (const char* space : {"global", "local", ""}) add_access(name, width, space);
@@ -108,12 +99,13 @@ private:
     }
 
     void add_family(const Family& family, std::string_view name) {
-        for (const Element& element : family.types) {
+        for (const DType element : family.types) {
+            const DType as_signed = smallest_of(Category::signed_integer, info(element).size);
+            const DType as_unsigned = smallest_of(Category::unsigned_integer, info(element).size);
             for (const std::string_view width : widths) {
-                const std::string type = text("{}{}", element.name, width);
-                const std::string tested =
-                    width.empty() ? "int" : text("{}{}", element.as_signed, width);
-                const std::string size = text("{}{}", element.as_unsigned, width);
+                const std::string type = vector_of(element, width);
+                const std::string tested = width.empty() ? "int" : vector_of(as_signed, width);
+                const std::string size = vector_of(as_unsigned, width);
                 add("const",
                     render(family.prototype, fmt::make_format_args(name, type, tested, size)));
             }
@@ -123,14 +115,13 @@ private:
     void add_access(std::string_view name, std::string_view width, std::string_view space) {
         const bool is_half = name.find("_half") != std::string_view::npos;
         const bool loads = name.starts_with("vload");
-        for (const Element& element : !is_half ? numbers : loads ? floats.first(1) : floats) {
-            const std::string_view stored = is_half ? "half" : element.name;
+        for (const DType element : !is_half ? numbers : loads ? floats.first(1) : floats) {
+            const std::string_view stored = is_half ? "half" : info(element).memory_type;
+            const std::string type = vector_of(element, width);
             if (loads) {
-                add("pure", text("{}{} {}(size_t, const {} {}*)", element.name, width, name, space,
-                                 stored));
+                add("pure", text("{} {}(size_t, const {} {}*)", type, name, space, stored));
             } else {
-                add("nothrow", text("void {}({}{}, size_t, {} {}*)", name, element.name, width,
-                                    space, stored));
+                add("nothrow", text("void {}({}, size_t, {} {}*)", name, type, space, stored));
             }
         }
     }

@@ -1,37 +1,11 @@
 #include "cl/building/signature.hpp"
 
-#include <algorithm>
-#include <array>
-
 #include "cl/driver/info.hpp"
+#include "support/dtype_table.hpp"
 #include "support/text.hpp"
 
 namespace frit::cl {
 namespace {
-
-struct Scalar {
-    DType dtype;
-    std::string_view name;
-    std::size_t size;
-};
-
-// In the order of `DType`.
-constexpr std::array<Scalar, 12> scalars{{
-    {DType::bool_, "bool", 1},
-    {DType::int8, "char", 1},
-    {DType::int16, "short", 2},
-    {DType::int32, "int", 4},
-    {DType::int64, "long", 8},
-    {DType::uint8, "uchar", 1},
-    {DType::uint16, "ushort", 2},
-    {DType::uint32, "uint", 4},
-    {DType::uint64, "ulong", 8},
-    {DType::float16, "half", 2},
-    {DType::float32, "float", 4},
-    {DType::float64, "double", 8},
-}};
-
-const Scalar& scalar_of(DType dtype) { return scalars[static_cast<std::size_t>(dtype)]; }
 
 Parameter::Kind kind_of(const Declaration& declared) {
     using enum Parameter::Kind;
@@ -64,26 +38,35 @@ Declaration declaration_of(cl_kernel kernel, cl_uint index) {
 
 }  // namespace
 
-std::size_t NumberType::size() const { return scalar_of(element).size * (lanes == 3 ? 4 : lanes); }
+std::size_t NumberType::size() const { return info(element).size * (lanes == 3 ? 4 : lanes); }
 
 std::string NumberType::name() const {
-    return std::string(scalar_of(element).name) + (lanes > 1 ? std::to_string(lanes) : "");
+    const std::string_view scalar = element == DType::bool_ ? "bool" : info(element).memory_type;
+    return std::string(scalar) + (lanes > 1 ? std::to_string(lanes) : "");
 }
 
 std::optional<NumberType> number_type(std::string_view name) {
     const std::string spelled =
         name.starts_with("unsigned ") ? text("u{}", name.substr(9)) : std::string(name);
-    for (const Scalar& scalar : scalars) {
-        if (!spelled.starts_with(scalar.name)) continue;
+    for (std::size_t row = 0; row < dtypes.size(); ++row) {
+        const auto element = static_cast<DType>(row);
+        if (info(element).category == Category::complex ||
+            !spelled.starts_with(NumberType{element}.name())) {
+            continue;
+        }
         for (const unsigned lanes : {1, 2, 3, 4, 8, 16}) {
-            const NumberType type{scalar.dtype, lanes};
+            const NumberType type{element, lanes};
             if (type.name() == spelled) return type;
         }
     }
     return std::nullopt;
 }
 
-bool is_real(DType dtype) { return dtype >= DType::float16; }
+bool is_real(DType dtype) { return info(dtype).category >= Category::floating; }
+
+bool same_elements(DType a, DType b) {
+    return is_real(a) == is_real(b) && info(a).size == info(b).size;
+}
 
 Parameter::Parameter(Declaration declared)
     : Declaration(std::move(declared)),

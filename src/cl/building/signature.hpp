@@ -22,7 +22,12 @@ struct NumberType {
 /// Nothing for a struct, a typedef or `void`.
 std::optional<NumberType> number_type(std::string_view name);
 
+/// Whether `dtype` is a floating-point type.
 bool is_real(DType dtype);
+
+/// Whether memory of one dtype may be passed where the other is declared. Integers of one size
+/// differ only in how they are read, and programs mix them freely.
+bool same_elements(DType a, DType b);
 
 /// What the driver says of a parameter, and what the source adds.
 struct Declaration {

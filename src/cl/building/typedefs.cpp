@@ -32,9 +32,9 @@ constexpr std::string_view probe_macros = R"(
 #endif
 )";
 
-constexpr std::array probed_elements{DType::int8,    DType::int16,   DType::int32,  DType::int64,
-                                     DType::uint8,   DType::uint16,  DType::uint32, DType::uint64,
-                                     DType::float16, DType::float32, DType::float64};
+// The probes tell apart the dtypes in this range, which leaves out bool and the complex ones.
+constexpr auto first_probed = static_cast<std::size_t>(DType::int8);
+constexpr auto last_probed = static_cast<std::size_t>(DType::float64);
 
 std::string lanes_if(const std::string& name, DType element) {
     const char* macro = element == DType::float64   ? "FRIT_DOUBLES"
@@ -75,9 +75,10 @@ std::string type_probes(const std::set<std::string>& names) {
     for (const std::string& name : names) {
         std::string number = "1";
         std::string lanes = "1";
-        for (std::size_t i = 0; i < probed_elements.size(); ++i) {
-            number += text(" + {} * !!{}", i, lanes_if(name, probed_elements[i]));
-            lanes += " + " + lanes_if(name, probed_elements[i]);
+        for (std::size_t i = first_probed; i <= last_probed; ++i) {
+            const std::string count = lanes_if(name, static_cast<DType>(i));
+            number += text(" + {} * !!{}", i, count);
+            lanes += " + " + count;
         }
         all += text(
             "__kernel __attribute__((reqd_work_group_size({}, {}, 1)))\n"
@@ -93,8 +94,8 @@ std::optional<NumberType> probed_type(cl_program program, const Device& device,
     const Info sizes = work_group_info(probe.get(), device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE);
     const std::size_t number = sizes.as<std::size_t>(0) - 1;
     const std::size_t lanes = sizes.as<std::size_t>(1) - 1;
-    if (number >= probed_elements.size() || lanes < 1 || lanes > 16) return std::nullopt;
-    return NumberType{probed_elements[number], static_cast<unsigned>(lanes)};
+    if (number > last_probed || lanes < 1 || lanes > 16) return std::nullopt;
+    return NumberType{static_cast<DType>(number), static_cast<unsigned>(lanes)};
 }
 
 }  // namespace frit::cl

@@ -17,11 +17,6 @@ using Form = Number::Form;
 using Kind = Parameter::Kind;
 using Value = Argument::Value;
 
-// Integers of one size differ only in how they are read, and programs mix them freely.
-bool same_elements(DType a, DType b) {
-    return is_real(a) == is_real(b) && NumberType{a}.size() == NumberType{b}.size();
-}
-
 Kind kind_of(const Memory& memory) {
     if (memory.type() == CL_MEM_OBJECT_BUFFER) return Kind::pointer;
     return is_image(memory.type()) ? Kind::image : Kind::pipe;

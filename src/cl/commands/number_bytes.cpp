@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "cl/building/signature.hpp"
+#include "support/dtype_table.hpp"
 
 namespace frit::cl {
 namespace {
@@ -40,8 +41,8 @@ std::optional<std::uint64_t> integer_bits(const detail::Number& number, DType ty
     __int128_t value = number.bits;
     if (number.negative) value = static_cast<std::int64_t>(number.bits);
     if (number.form != Form::integer) value = static_cast<__int128_t>(number.real);
-    const bool is_signed = type >= DType::int8 && type <= DType::int64;
-    const __int128_t end = __int128_t{1} << (NumberType{type}.size() * 8 - (is_signed ? 1 : 0));
+    const bool is_signed = info(type).category == Category::signed_integer;
+    const __int128_t end = __int128_t{1} << (info(type).size * 8 - (is_signed ? 1 : 0));
     if (value >= end || value < (is_signed ? -end : 0)) return std::nullopt;
     return static_cast<std::uint64_t>(value);
 }
@@ -51,7 +52,7 @@ std::optional<std::uint64_t> integer_bits(const detail::Number& number, DType ty
 std::optional<std::string> bytes_of(const detail::Number& number, DType type) {
     const auto bits = is_real(type) ? real_bits(number, type) : integer_bits(number, type);
     if (!bits) return std::nullopt;
-    return std::string(reinterpret_cast<const char*>(&*bits), NumberType{type}.size());
+    return std::string(reinterpret_cast<const char*>(&*bits), info(type).size);
 }
 
 }  // namespace frit::cl
