@@ -1,9 +1,8 @@
 #include "cuda/tokens.hpp"
 
 #include <algorithm>
-#include <cctype>
 
-#include "cl/building/source_text.hpp"
+#include "ctext/lines.hpp"
 #include "frit/cl/error.hpp"
 #include "support/text.hpp"
 
@@ -21,61 +20,6 @@ constexpr std::pair<std::string_view, std::string_view> operator_words[] = {
     {"or_eq", "|="}, {"and_eq", "&="}, {"xor_eq", "^="},
 };
 
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
-bool is_letter(char c) {
-    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_' || is_digit(c);
-}
-
-std::size_t line_size(std::string_view rest) {
-    std::size_t end = rest.find('\n');
-    while (end != std::string_view::npos && rest[end - 1] == '\\') end = rest.find('\n', end + 1);
-    return std::min(end, rest.size());
-}
-
-// Of the blank or the comment that `rest` starts with.
-std::size_t gap_size(std::string_view rest) {
-    if (rest.starts_with("\\\n")) return 2;
-    if (rest.starts_with("//")) return line_size(rest);
-    if (rest.starts_with("/*")) return std::min(rest.find("*/", 2), rest.size() - 2) + 2;
-    return !rest.empty() && std::isspace(static_cast<unsigned char>(rest[0])) != 0 ? 1 : 0;
-}
-
-std::size_t number_size(std::string_view rest) {
-    const auto continues = [&](std::size_t at) {
-        const bool is_sign = rest[at] == '+' || rest[at] == '-';
-        return is_letter(rest[at]) || rest[at] == '.' ||
-               (is_sign && is_among(rest.substr(at - 1, 1), "e E p P"));
-    };
-    std::size_t size = 1;
-    while (size < rest.size() && continues(size)) ++size;
-    return size;
-}
-
-std::size_t literal_size(std::string_view rest) {
-    std::size_t size = 1;
-    while (size < rest.size() && rest[size] != rest[0] && rest[size] != '\n') {
-        size += rest[size] == '\\' ? 2 : 1;
-    }
-    return size < rest.size() && rest[size] == rest[0] ? size + 1 : std::min(size, rest.size());
-}
-
-std::pair<TokenKind, std::size_t> first_token(std::string_view rest) {
-    if (rest.empty()) return {TokenKind::end, 0};
-    if (is_digit(rest[0]) || (rest[0] == '.' && rest.size() > 1 && is_digit(rest[1]))) {
-        return {TokenKind::number, number_size(rest)};
-    }
-    if (is_letter(rest[0])) {
-        return {TokenKind::word, std::ranges::find_if_not(rest, is_letter) - rest.begin()};
-    }
-    if (rest[0] == '"' || rest[0] == '\'') return {TokenKind::literal, literal_size(rest)};
-    if (rest.size() > 2 && is_among(rest.substr(0, 3), "<<< <<= >>= ..."))
-        return {TokenKind::symbol, 3};
-    const bool is_pair = rest.size() > 1 && is_among(rest.substr(0, 2),
-                                                     ":: -> ## && || ++ -- == != <= >= += -= *= "
-                                                     "/= %= &= |= ^= << >>");
-    return {TokenKind::symbol, is_pair ? 2 : 1};
-}
-
 void spell_as_symbol(Token& token) {
     for (const auto& [word, symbol] : operator_words) {
         if (token != word) continue;
@@ -89,8 +33,8 @@ void spell_as_symbol(Token& token) {
 bool Token::is_among(std::string_view words) const { return frit::is_among(text, words); }
 
 bool is_identifier(std::string_view name) {
-    return !name.empty() && name.size() <= longest_word && !is_digit(name[0]) &&
-           std::ranges::all_of(name, is_letter);
+    const ctext::Token first = ctext::Scanner(name).next();
+    return first.is_word() && first == name && name.size() <= longest_word;
 }
 
 void fail(const std::string& label, int line, std::string_view message) {
@@ -103,38 +47,22 @@ void refuse(const std::string& label, int line, std::string_view construct) {
 }
 
 std::vector<Token> lex(const std::string& label, std::string_view source) {
-    if (source.size() > largest_source) {
-        refuse(label, 1, text("a source of more than {}", bytes_text(largest_source)));
+    if (source.size() > ctext::most_source_bytes) {
+        refuse(label, 1, text("a source of more than {}", bytes_text(ctext::most_source_bytes)));
     }
-    const std::string clean = cl::clean_source(source);
-    std::string_view rest = clean;
-    int line = 1;
-    int directive = 0;
-    const auto take = [&](std::size_t size) {
-        const std::string_view taken = rest.substr(0, size);
-        line += static_cast<int>(std::ranges::count(taken, '\n'));
-        rest.remove_prefix(size);
-        return taken;
-    };
+    const std::string clean = ctext::clean_source(source);
+    ctext::Scanner scanner(clean);
     std::vector<Token> all;
     int depth = 0;
-    bool is_message = false;
+    bool is_message = false;  // the text of an `#error` stays as it is written
     do {
-        bool starts_line = all.empty();
-        Token& token = all.emplace_back();
-        while (const std::size_t size = gap_size(rest)) {
-            starts_line = starts_line || rest[0] == '\n';
-            token.before += take(size);
-        }
-        if (starts_line) directive = rest.starts_with('#') ? line : 0;
-        const auto [kind, size] = first_token(rest);
-        if (kind == TokenKind::word && size > longest_word) {
+        const auto [kind, spelling, before, line, directive] = scanner.next();
+        if (kind == TokenKind::word && spelling.size() > longest_word) {
             refuse(label, line, text("a name of more than {} letters", longest_word));
         }
-        token.kind = kind;
-        token.line = line;
-        token.directive = kind == TokenKind::end ? 0 : directive;
-        token.text = take(size);
+        const bool starts_line = all.empty() || all.back().directive != directive;
+        Token& token = all.emplace_back(
+            Token{kind, std::string(spelling), std::string(before), line, directive});
         is_message = directive != 0 && !starts_line &&
                      (is_message || (token == "error" && (&token)[-1] == "#"));
         if (!is_message) spell_as_symbol(token);

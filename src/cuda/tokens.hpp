@@ -5,13 +5,14 @@
 #include <string_view>
 #include <vector>
 
+#include "ctext/scanner.hpp"
+
 namespace frit::cupy {
 
 inline constexpr int deepest_nesting = 256;  ///< of brackets, and of macros
-inline constexpr std::size_t largest_source = 16 << 20;
 
 struct Token {
-    enum class Kind : std::uint8_t { end, word, number, literal, symbol };
+    using Kind = ctext::TokenKind;
 
     bool is_word() const { return kind == Kind::word; }
     bool operator==(std::string_view other) const { return text == other; }

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "cl/building/source_text.hpp"
 #include "cuda/barriers.hpp"
 #include "cuda/vocabulary.hpp"
 #include "cuda/warp_steps.hpp"
@@ -475,7 +474,7 @@ std::string Translator::finish() {
 }
 
 bool is_cuda(std::string_view source) {
-    return cl::without_comments(source).find("__global__") != std::string::npos;
+    return ctext::without_comments(source).find("__global__") != std::string::npos;
 }
 
 }  // namespace frit::cupy

@@ -5,15 +5,13 @@
 #include <set>
 
 #include "cl/building/program_core.hpp"
-#include "cl/building/source_text.hpp"
+#include "ctext/scanner.hpp"
 #include "kernels/scan.hpp"
 #include "support/arithmetic.hpp"
 #include "support/text.hpp"
 
 namespace frit::kernels {
 namespace {
-
-using cl::is_in_name;
 
 constexpr std::int64_t cpu_run = 1 << 14;
 constexpr std::int64_t short_run = 64;
@@ -50,28 +48,22 @@ std::int64_t items_of(const Library& library, const Folding& folding) {
     return fit < 1 ? 0 : std::min<std::int64_t>((fit - 1) | 1, tile_items);
 }
 
-std::set<std::string_view> words_in(std::string_view code) {
-    std::set<std::string_view> words;
-    for (auto at = code.begin(); at != code.end();) {
-        const auto end = std::find_if_not(at, code.end(), is_in_name);
-        words.emplace(at, end);
-        at = std::find_if(end, code.end(), is_in_name);
-    }
-    return words;
-}
-
-/// Undefines the user's macros that have a name which `own_code` uses.
+/// Undefines those macros of the user's preamble and options whose names `own_code` uses.
 std::string without_users_macros(const Snippet& snippet, std::string_view own_code) {
-    const std::set<std::string_view> used = words_in(own_code);
+    std::set<std::string_view> used;
+    for (const ctext::Token& token : ctext::tokenize(own_code)) used.insert(token.text);
     std::string all;
-    for (const auto& [code, mark] :
-         {std::pair<std::string_view, std::string_view>(snippet.preamble, "define"),
-          {snippet.options, "-D"}}) {
-        for (std::size_t at = 0; (at = code.find(mark, at)) != std::string::npos;) {
-            const std::string_view rest = trim(code.substr(at += mark.size()));
-            const std::string_view name(rest.begin(), std::ranges::find_if_not(rest, is_in_name));
-            if (!name.empty() && used.contains(name)) all += text("#undef {}\n", name);
-        }
+    const auto undefine = [&](std::string_view definition) {
+        const ctext::Token name = ctext::Scanner(definition).next();
+        if (name.is_word() && used.contains(name.text)) all += text("#undef {}\n", name.text);
+    };
+    for (const auto& [name, operands] : ctext::directives_of(snippet.preamble)) {
+        if (name == "define") undefine(operands);
+    }
+    const std::string_view options = snippet.options;
+    for (std::size_t at = 0; (at = options.find("-D", at)) != std::string::npos;) {
+        at += 2;
+        undefine(options.substr(at));
     }
     return all;
 }
@@ -152,7 +144,7 @@ constexpr std::string_view from_parts = "parts[line * n + (i)]";
 
 SnippetKernel::SnippetKernel(Snippet snippet) : snippet_(std::move(snippet)) {
     std::string& name = snippet_.name;
-    std::ranges::replace_if(name, std::not_fn(is_in_name), '_');
+    std::ranges::replace_if(name, std::not_fn(ctext::is_in_name), '_');
     if (name.empty() || std::isdigit(name[0])) name.insert(0, "kernel_");
 }
 

@@ -69,8 +69,11 @@ TEST_F(OwnKernels, ACopyHoldsTheOwnerOfItsHostMemory) {
     EXPECT_TRUE(alive.expired());
 }
 
-TEST(SourceText, KeepsUtf8AndMendsTheRest) {
-    EXPECT_EQ(clean_source("\xef\xbb\xbf\xc3\xb6 \xf6\r\n\r\xc3"), "ö ö\n\nÃ");
+TEST(SourceText, OnlyKernelsWithoutParametersGetOne) {
+    EXPECT_EQ(with_unused_parameters("kernel void a(void) {} int f() {} __kernel void b() {}"),
+              "kernel void a(int frit_unused) {} int f() {} __kernel void b(int frit_unused) {}\n");
+    EXPECT_EQ(with_unused_parameters("kernel void a(); kernel void b(int x) {}"), std::nullopt);
+    EXPECT_EQ(with_unused_parameters("void no_kernel() {} // kernel void a() {}"), std::nullopt);
 }
 
 TEST(SourceText, ALogGetsTheLinesThatItLacks) {

@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <random>
 
+#include "ctext/lines.hpp"
 #include "cuda/translator.hpp"
 #include "cupy/parameters.hpp"
 #include "frit/cl/error.hpp"
@@ -179,7 +180,7 @@ TEST(CudaFuzz, MutatedParametersHaveOnlyNamesOfC) {
 
 TEST(CudaFuzz, WhatIsTooDeepOrTooLargeIsRefused) {
     const std::pair<std::string, std::string> cases[] = {
-        {std::string(largest_source + 1, ' '), "more than 16.0 MiB"},
+        {std::string(ctext::most_source_bytes + 1, ' '), "more than 16.0 MiB"},
         {std::string(1 << 20, '('), "256 brackets"},
         {times(300, "f(") + times(300, ")"), "256 brackets"},
         {times(300, "#define A{0} A{1}\n") + "A0", "256 macros"},

@@ -8,6 +8,8 @@
 #include "cl/building/program_cache.hpp"
 #include "cl/building/typedefs.hpp"
 #include "cl/driver/disk_cache.hpp"
+#include "ctext/lines.hpp"
+#include "ctext/scanner.hpp"
 #include "support.hpp"
 #include "support/settings.hpp"
 #include "support/text.hpp"
@@ -52,9 +54,9 @@ TEST(Fuzz, SourceAndItsIncludes) {
           "__kernel void f(void) { /* kernel */ char c = '\\''; }\nkernel void g(int x) {}",
           "#define A \\\n \"//\"\n#line 7 \"x\"\n#include A"},
          [&](std::string_view source) {
-             const std::string clean = clean_source(source);
+             const std::string clean = ctext::clean_source(source);
              EXPECT_EQ(clean.find('\r'), std::string::npos);
-             EXPECT_LE(without_comments(source).size(), source.size() + 1);
+             EXPECT_LE(ctext::without_comments(source).size(), source.size() + 1);
              const auto changed = with_unused_parameters(source);
              if (changed) {
                  EXPECT_TRUE(tests::contains(*changed, "(int frit_unused)"));
@@ -63,12 +65,26 @@ TEST(Fuzz, SourceAndItsIncludes) {
          });
 }
 
+TEST(Fuzz, TokensAndTheirGapsAreTheWholeSource) {
+    fuzz({"#define A(x) \\\n x##1e+5f /* b\n */ // c\\\nd\nchar e = '\\''; p->q <<= \"//\";"},
+         [](std::string_view source) {
+             ctext::Scanner scanner(source);
+             std::string whole;
+             ctext::Token token;
+             do {
+                 token = scanner.next();
+                 whole.append(token.before).append(token.text);
+             } while (token.kind != ctext::TokenKind::end);
+             EXPECT_EQ(whole, source);
+         });
+}
+
 TEST(Fuzz, BuildLogs) {
     const std::string source = "one\n#line 7 \"own\"\n\ttwo\n#line\n";
     fuzz({"<kernel>:3:1: error: no\n\ttwo\n^", "error: own:7:2: no\n/a b/x.h:1:9: note", source},
          [&](std::string_view log) {
              const std::string shown = with_source_lines(log, {{"/a b/x.h", "three"}}, source);
-             EXPECT_GE(lines_of(shown).size(), lines_of(log).size());
+             EXPECT_GE(ctext::lines_of(shown).size(), ctext::lines_of(log).size());
              with_source_lines("<kernel>:2:1: error\none\nown:7:3: no", {}, log);
          });
 }
@@ -129,7 +145,8 @@ TEST(SourceLimits, TooMuchOrTooDeepIsRefused) {
     EXPECT_TRUE(tests::contains(message("#include <0.h>"), "more than 200 deep"));
     std::filesystem::resize_file(folder.path() / "0.h", std::uintmax_t{1} << 36);
     EXPECT_TRUE(tests::contains(message("#include <0.h>"), "more than 16.0 MiB"));
-    EXPECT_TRUE(tests::contains(message(std::string(most_source_bytes + 1, ' ')), "16.0 MiB"));
+    EXPECT_TRUE(
+        tests::contains(message(std::string(ctext::most_source_bytes + 1, ' ')), "16.0 MiB"));
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 #include <charconv>
 
 #include "cl/building/source_text.hpp"
+#include "ctext/lines.hpp"
 #include "support/text.hpp"
 
 namespace frit::cl {
@@ -48,7 +49,7 @@ struct Line {
 std::vector<Line> numbered(std::string_view content) {
     std::vector<Line> all;
     Line next{.number = 1};
-    for (const std::string_view line : lines_of(content)) {
+    for (const std::string_view line : ctext::lines_of(content)) {
         std::string_view rest = trim(line);
         if (!rest.starts_with("#line ")) {
             all.push_back({line, next.file, next.number++});
@@ -108,7 +109,7 @@ std::optional<std::string_view> source_line(const Position& place,
 std::string with_source_lines(std::string_view log, const std::vector<SourceFile>& headers,
                               std::string_view source) {
     std::string result;
-    const std::vector<std::string_view> messages = lines_of(log);
+    const std::vector<std::string_view> messages = ctext::lines_of(log);
     for (std::size_t i = 0; i < messages.size(); ++i) {
         const auto place = position_in(messages[i]);
         const std::string_view next = i + 1 < messages.size() ? messages[i + 1] : "";

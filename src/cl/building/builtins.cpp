@@ -2,10 +2,11 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <set>
 #include <span>
+#include <utility>
 
+#include "ctext/scanner.hpp"
 #include "support/dtype_table.hpp"
 #include "support/text.hpp"
 
@@ -49,15 +50,11 @@ std::string vector_of(DType element, std::string_view width) {
 }
 
 std::set<std::string_view> called_in(std::string_view source) {
-    const auto is_in_name = [](unsigned char letter) {
-        return std::isalnum(letter) || letter == '_';
-    };
     std::set<std::string_view> names;
-    for (std::size_t end = source.find('('); end != std::string_view::npos;
-         end = source.find('(', end + 1)) {
-        std::size_t start = end;
-        while (start > 0 && is_in_name(source[start - 1])) --start;
-        if (start < end) names.insert(source.substr(start, end - start));
+    ctext::Scanner scanner(source);
+    for (ctext::Token token = scanner.next(); token.kind != ctext::TokenKind::end;) {
+        const ctext::Token name = std::exchange(token, scanner.next());
+        if (name.is_word() && token == "(" && token.before.empty()) names.insert(name.text);
     }
     return names;
 }

@@ -4,7 +4,8 @@
 #include <span>
 #include <vector>
 
-#include "cl/building/source_text.hpp"
+#include "ctext/scanner.hpp"
+#include "support/text.hpp"
 
 namespace frit::cl {
 namespace {
@@ -12,12 +13,12 @@ namespace {
 /// The tokens of one function, with what precedes it at file scope.
 class FunctionText {
 public:
-    explicit FunctionText(std::span<const std::string_view> tokens)
+    explicit FunctionText(std::span<const ctext::Token> tokens)
         : tokens_(tokens), partners_(tokens.size(), size()) {
         std::vector<int> open;
         for (int at = 0; at < size(); ++at) {
-            if (is(at, {"(", "["})) open.push_back(at);
-            if (!is(at, {")", "]"}) || open.empty()) continue;
+            if (is(at, "( [")) open.push_back(at);
+            if (!is(at, ") ]") || open.empty()) continue;
             partners_[open.back()] = at;
             open.pop_back();
         }
@@ -28,7 +29,10 @@ public:
     /// The pointers to `const` that it declares; and of those, the ones that lose it.
     std::set<std::string_view> const_pointers(int end) const;
     std::set<std::string_view> losing_const() const;
-    int body() const { return static_cast<int>(std::ranges::find(tokens_, "{") - tokens_.begin()); }
+    int body() const {
+        return static_cast<int>(std::ranges::find(tokens_, "{", &ctext::Token::text) -
+                                tokens_.begin());
+    }
 
 private:
     /// The words before a star.
@@ -39,18 +43,16 @@ private:
     };
 
     int size() const { return static_cast<int>(tokens_.size()); }
-    std::string_view token(int at) const { return at >= 0 && at < size() ? tokens_[at] : ""; }
-    bool is(int at, std::initializer_list<std::string_view> any) const {
-        return std::ranges::find(any, token(at)) != any.end();
-    }
-    bool is_word(int at) const { return !token(at).empty() && is_in_name(token(at)[0]); }
-    int after(int at) const { return is(at, {"(", "["}) ? partners_[at] + 1 : at + 1; }
+    std::string_view token(int at) const { return at >= 0 && at < size() ? tokens_[at].text : ""; }
+    bool is(int at, std::string_view any) const { return is_among(token(at), any); }
+    bool is_word(int at) const { return at >= 0 && at < size() && tokens_[at].is_word(); }
+    int after(int at) const { return is(at, "( [") ? partners_[at] + 1 : at + 1; }
 
     Type type_before(int star) const;
     int name_after(int star) const;
     bool is_only_read(int open, int operand) const;
 
-    std::span<const std::string_view> tokens_;
+    std::span<const ctext::Token> tokens_;
     std::vector<int> partners_;
 };
 
@@ -58,7 +60,7 @@ std::string_view FunctionText::kernel_name() const {
     std::string_view name;
     bool is_kernel = false;
     for (int at = 0, end = body(); at < end; at = after(at)) {
-        is_kernel = is(at, {"kernel", "__kernel"}) || (is_kernel && token(at) != ";");
+        is_kernel = is(at, "kernel __kernel") || (is_kernel && token(at) != ";");
         if (token(at + 1) == "(" && token(at) != "__attribute__") name = token(at);
     }
     return is_kernel ? name : "";
@@ -68,7 +70,7 @@ auto FunctionText::type_before(int star) const -> Type {
     Type type{star};
     while (is_word(type.first - 1)) {
         --type.first;
-        type.is_global = type.is_global || is(type.first, {"global", "__global"});
+        type.is_global = type.is_global || is(type.first, "global __global");
         type.is_const = type.is_const || token(type.first) == "const";
     }
     return type;
@@ -76,14 +78,14 @@ auto FunctionText::type_before(int star) const -> Type {
 
 int FunctionText::name_after(int star) const {
     int at = star + 1;
-    while (is(at, {"const", "restrict", "__restrict", "__restrict__"})) ++at;
+    while (is(at, "const restrict __restrict __restrict__")) ++at;
     return at;
 }
 
 std::set<std::string_view> FunctionText::const_pointers(int end) const {
     std::set<std::string_view> names;
     for (int at = 0; at < end; ++at) {
-        if (!is(at, {"*", "["})) continue;
+        if (!is(at, "* [")) continue;
         const Type type = type_before(at);
         const int name = token(at) == "*" ? name_after(at) : at - 1;
         if (type.is_global && type.is_const && is_word(name)) names.insert(token(name));
@@ -101,10 +103,10 @@ bool FunctionText::is_only_read(int open, int operand) const {
     } else if (token(first) != "*") {
         return false;
     }
-    while (is(end, {"[", ".", ")"})) end = token(end) == "." ? end + 2 : after(end);
+    while (is(end, "[ . )")) end = token(end) == "." ? end + 2 : after(end);
     while (token(first - 1) == "(") --first;
-    const bool is_assigned = token(end).ends_with('=') && !is(end, {"==", "!=", "<=", ">="});
-    return !is_assigned && !is(end, {"++", "--"}) && !is(first - 1, {"++", "--", "&"});
+    const bool is_assigned = token(end).ends_with('=') && !is(end, "== != <= >=");
+    return !is_assigned && !is(end, "++ --") && !is(first - 1, "++ -- &");
 }
 
 std::set<std::string_view> FunctionText::losing_const() const {
@@ -118,7 +120,7 @@ std::set<std::string_view> FunctionText::losing_const() const {
         if (!type.is_global || type.is_const || (!is_cast && token(next + 1) != "=")) continue;
         const int operand = is_cast ? next + 1 : next + 2;
         int name = operand;
-        while (is(name, {"(", "&"})) ++name;
+        while (is(name, "( &")) ++name;
         if (!candidates.contains(token(name))) continue;
         if (!is_cast || !is_only_read(type.first - 1, operand)) names.insert(token(name));
     }
@@ -128,7 +130,7 @@ std::set<std::string_view> FunctionText::losing_const() const {
 }  // namespace
 
 ConstCasts::ConstCasts(std::string_view code) {
-    const std::vector<std::string_view> all = tokens_of(code);
+    const std::vector<ctext::Token> all = ctext::tokenize(code);
     int depth = 0;
     for (std::size_t at = 0, first = 0; at < all.size(); ++at) {
         if (all[at] == "{") ++depth;

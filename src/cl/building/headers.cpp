@@ -4,6 +4,8 @@
 #include <sstream>
 
 #include "cl/building/source_text.hpp"
+#include "ctext/lines.hpp"
+#include "ctext/scanner.hpp"
 #include "frit/cl/error.hpp"
 #include "support/text.hpp"
 
@@ -12,16 +14,14 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Empty for a name that a macro gives; nothing if the line includes no file.
-std::optional<std::string_view> included_name(std::string_view line) {
-    line = trim(line);
-    if (!line.starts_with('#')) return std::nullopt;
-    line = trim(line.substr(1));
-    if (line.starts_with("import") || line.starts_with("embed")) return "";
-    if (!line.starts_with("include")) return std::nullopt;
-    line = trim(line.substr(7));
-    if (!line.starts_with('"') && !line.starts_with('<')) return "";
-    return line.substr(1, line.find(line[0] == '<' ? '>' : '"', 1) - 1);
+// The name of the file that `directive` includes. It is empty if a macro gives the name, or if the
+// directive searches in a way that Frit does not follow.
+std::optional<std::string_view> included_name(const ctext::Directive& directive) {
+    if (is_among(directive.name, "import embed include_next")) return "";
+    if (directive.name != "include") return std::nullopt;
+    const std::string_view rest = directive.operands;
+    if (!rest.starts_with('"') && !rest.starts_with('<')) return "";
+    return rest.substr(1, rest.find(rest[0] == '<' ? '>' : '"', 1) - 1);
 }
 
 class Search {
@@ -53,20 +53,20 @@ private:
     }
 
     void count(std::uintmax_t bytes) {
-        if (bytes > most_source_bytes - bytes_) {
+        if (bytes > ctext::most_source_bytes - bytes_) {
             refuse(text("the source and its headers have more than {}",
-                        bytes_text(most_source_bytes)));
+                        bytes_text(ctext::most_source_bytes)));
         }
         bytes_ += bytes;
     }
 
     void scan(std::string_view source, const fs::path& own_folder) {
-        const std::string code = without_comments(source);
+        const std::string code = ctext::without_comments(source);
         for (const char* outside : {"__has_include", "__DATE__", "__TIME"}) {
             if (code.find(outside) != std::string::npos) found_.complete = false;
         }
-        for (const std::string_view line : lines_of(code)) {
-            const auto name = included_name(line);
+        for (const ctext::Directive& directive : ctext::directives_of(code)) {
+            const auto name = included_name(directive);
             if (!name) continue;
             bool exists = add(own_folder / *name);
             for (const fs::path& folder : folders_) exists |= add(folder / *name);
@@ -83,7 +83,7 @@ private:
         count(fs::file_size(path, ignored));
         std::ostringstream content;
         content << std::ifstream(path, std::ios::binary).rdbuf();
-        found_.files.push_back({path, clean_source(content.view())});
+        found_.files.push_back({path, ctext::clean_source(content.view())});
         return true;
     }
 

@@ -6,6 +6,7 @@
 #include "cl/building/program_core.hpp"
 #include "cl/building/source_text.hpp"
 #include "cl/driver/info.hpp"
+#include "ctext/lines.hpp"
 #include "support/background.hpp"
 #include "support/lock.hpp"
 #include "support/text.hpp"
@@ -29,7 +30,7 @@ std::shared_ptr<ProgramCore> from_text(const Context& context, std::string_view 
         return new_core(context, RawProgram(create("clCreateProgramWithIL", entry, context.get(),
                                                    start, source.size())));
     }
-    std::string clean = clean_source(source);
+    std::string clean = ctext::clean_source(source);
     RawProgram handle = program_from_source(context.get(), clean);
     return new_core(context, std::move(handle), std::move(clean));
 }
@@ -177,7 +178,7 @@ std::vector<std::string> Program::binaries() const {
 std::vector<std::string> Program::kernel_names() const {
     std::string listed = info(CL_PROGRAM_KERNEL_NAMES).text();
     std::replace(listed.begin(), listed.end(), ';', '\n');
-    const std::vector<std::string_view> names = lines_of(listed);
+    const std::vector<std::string_view> names = ctext::lines_of(listed);
     return {names.begin(), names.end()};
 }
 
@@ -186,7 +187,7 @@ std::string Program::log() const {
     std::vector<std::string> parts;
     for (const auto& [device, log] : detail::idle_core(*this)->built.logs) {
         std::string said;
-        for (const std::string_view line : lines_of(log)) {
+        for (const std::string_view line : ctext::lines_of(log)) {
             if (!is_chatter(trim(line))) said.append(line) += '\n';
         }
         if (!trim(said).empty())

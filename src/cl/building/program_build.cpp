@@ -5,6 +5,7 @@
 #include "cl/building/signature_gaps.hpp"
 #include "cl/driver/error.hpp"
 #include "cl/objects/observer.hpp"
+#include "ctext/lines.hpp"
 #include "support/background.hpp"
 #include "support/counters.hpp"
 #include "support/lock.hpp"
@@ -85,9 +86,9 @@ public:
         if (status == CL_SUCCESS) return;
         std::string report = given_.empty() ? "" : text("with the options {}, ", given_);
         for (const auto& [device, log] : built.logs) {
-            report += text(
-                "on {}:\n\n{}", Device(device).name(),
-                with_source_lines(clean_source(trim(log)), headers_.files, source_.value_or("")));
+            report += text("on {}:\n\n{}", Device(device).name(),
+                           with_source_lines(ctext::clean_source(trim(log)), headers_.files,
+                                             source_.value_or("")));
         }
         throw Error(status, routine, trim(report));
     }

@@ -2,6 +2,7 @@
 
 #include "cl/building/const_casts.hpp"
 #include "cl/building/typedefs.hpp"
+#include "ctext/scanner.hpp"
 
 namespace frit::cl {
 namespace {
@@ -34,8 +35,8 @@ TypesByName types_behind(const detail::ProgramCore& program, const Typedefs& typ
 void fill_signature_gaps(detail::ProgramCore& program, const Headers& headers,
                          std::span<const Device> devices, const std::string& options) {
     std::string code;
-    for (const SourceFile& file : headers.files) code += without_comments(file.content);
-    code += without_comments(*program.source);
+    for (const SourceFile& file : headers.files) code += ctext::without_comments(file.content);
+    code += ctext::without_comments(*program.source);
     const Typedefs typedefs(code, options);
     const ConstCasts casts(code);
     if (typedefs.empty() && casts.empty()) return;

@@ -7,20 +7,7 @@
 
 namespace frit::cl {
 
-/// UTF-8 with plain line ends and no byte-order mark. Bytes that are no UTF-8 count as Latin-1.
-std::string clean_source(std::string_view source);
-
-bool is_in_name(unsigned char c);
-
 bool is_spirv(std::string_view source);
-
-std::vector<std::string_view> lines_of(std::string_view source);
-
-/// As the preprocessor sees it: lines joined, and a blank for each comment.
-std::string without_comments(std::string_view source);
-
-/// The words, literals and operators of code without comments. A number may be several.
-std::vector<std::string_view> tokens_of(std::string_view code);
 
 inline constexpr std::string_view unused_parameter = "frit_unused";
 
@@ -39,7 +26,6 @@ struct Headers {
     bool complete = true;
 };
 
-inline constexpr std::size_t most_source_bytes = std::size_t{16} << 20;  ///< with the headers
 inline constexpr int most_include_depth = 200;
 
 /// Looks beside the including file, in the working folder and in `folders`. Throws past those

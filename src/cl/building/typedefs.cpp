@@ -5,6 +5,7 @@
 
 #include "cl/building/raw_program.hpp"
 #include "cl/building/source_text.hpp"
+#include "ctext/scanner.hpp"
 #include "support/text.hpp"
 
 namespace frit::cl {
@@ -47,14 +48,14 @@ std::string lanes_if(const std::string& name, DType element) {
 
 Typedefs::Typedefs(std::string_view code, std::string_view options) {
     if (code.find("typedef") == std::string_view::npos) return;
-    const std::vector<std::string_view> all = tokens_of(code);
     bool has_conditions = false;
     std::set<std::string_view> macros;
-    for (std::size_t at = 0; at + 2 < all.size(); ++at) {
-        if (all[at] != "#") continue;
-        has_conditions = has_conditions || all[at + 1].starts_with("if");
-        if (all[at + 1] == "define") macros.insert(all[at + 2]);
+    for (const auto& [name, operands] : ctext::directives_of(code)) {
+        has_conditions = has_conditions || name.starts_with("if");
+        if (name == "define") macros.insert(ctext::Scanner(operands).next().text);
     }
+    std::vector<std::string_view> all;
+    for (const ctext::Token& token : ctext::tokenize(code)) all.push_back(token.text);
     const auto may_be_macro = [&](std::string_view word) {
         return macros.contains(word) || options.find(word) != std::string_view::npos;
     };
