@@ -4,7 +4,7 @@
 
 #include "support/text.hpp"
 
-namespace frit::cupy {
+namespace frit::cuda {
 namespace {
 
 using TokenKind = Token::Kind;
@@ -110,4 +110,4 @@ Tokens Aliases::write_out(const Tokens& source, bool at_file_scope) {
     return {source.label(), std::move(all)};
 }
 
-}  // namespace frit::cupy
+}  // namespace frit::cuda

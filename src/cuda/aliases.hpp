@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "cuda/tokens.hpp"
+#include "cuda/language/tokens.hpp"
 
-namespace frit::cupy {
+namespace frit::cuda {
 
 /// Writes out the `typedef`s that hide what the translation has to know: those of pointers
 /// everywhere, and the others among the parameters of functions.
@@ -25,4 +25,4 @@ private:
     std::map<std::string, Type> pointers_;
 };
 
-}  // namespace frit::cupy
+}  // namespace frit::cuda

@@ -2,7 +2,7 @@
 
 #include "support/text.hpp"
 
-namespace frit::cupy {
+namespace frit::cuda {
 
 void Assertions::follow(const Calls& calls) { failing_ = calls.reaching("frit___assert_fail"); }
 
@@ -52,4 +52,4 @@ std::string return_of_zeros(const Tokens& function, int open) {
         type);
 }
 
-}  // namespace frit::cupy
+}  // namespace frit::cuda

@@ -3,13 +3,13 @@
 #include <set>
 #include <string>
 
+#include "cuda/language/statement.hpp"
 #include "cuda/shared_memory.hpp"
-#include "cuda/statement.hpp"
 
 // OpenCL C cannot abort a kernel. So a failed `assert` writes its line to a number in global
 // memory, which the host reads after the launch. A pointer to it is handed down to the functions
 // that need it.
-namespace frit::cupy {
+namespace frit::cuda {
 
 inline constexpr std::string_view failure_pointer = "frit_failed_line";
 
@@ -35,4 +35,4 @@ private:
 /// could not be used safely.
 std::string return_of_zeros(const Tokens& function, int open);
 
-}  // namespace frit::cupy
+}  // namespace frit::cuda

@@ -4,7 +4,7 @@
 
 #include "support/text.hpp"
 
-namespace frit::cupy {
+namespace frit::cuda {
 namespace {
 
 using StatementKind = Statement::Kind;
@@ -194,4 +194,4 @@ void refuse_hazards(const std::string& label, const Effects& effects, Causes cau
     }
 }
 
-}  // namespace frit::cupy
+}  // namespace frit::cuda

@@ -11,7 +11,7 @@
 // work-items must reach the same barriers, and on a CPU one that does not corrupts memory. So where
 // threads may part before a barrier they all go on, and those that would be elsewhere are idle:
 // they jump over everything but the barriers. A loop runs for as long as any thread is in it.
-namespace frit::cupy {
+namespace frit::cuda {
 
 inline constexpr std::string_view barrier_word = "frit___syncthreads";
 
@@ -58,4 +58,4 @@ private:
 /// Throws for the first that depends on one of `causes`.
 void refuse_hazards(const std::string& label, const Effects& effects, Causes causes);
 
-}  // namespace frit::cupy
+}  // namespace frit::cuda

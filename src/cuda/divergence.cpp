@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "cuda/vocabulary.hpp"
+#include "cuda/language/vocabulary.hpp"
 
-namespace frit::cupy {
+namespace frit::cuda {
 namespace {
 
 using StatementKind = Statement::Kind;
@@ -333,4 +333,4 @@ Divergence::Divergence(const Tokens& tokens, const Statement& body, const Meanin
     Graph(tokens, meanings, surroundings).fill(*this, body, parameters);
 }
 
-}  // namespace frit::cupy
+}  // namespace frit::cuda

@@ -8,7 +8,7 @@
 
 #include "cuda/scope.hpp"
 
-namespace frit::cupy {
+namespace frit::cuda {
 
 /// What can make a value, or whether a statement runs, differ among the threads of a block: a bit
 /// for the thread's index, and one for each parameter of the function.
@@ -75,4 +75,4 @@ private:
     Effects effects_;
 };
 
-}  // namespace frit::cupy
+}  // namespace frit::cuda

@@ -4,18 +4,17 @@
 #include <set>
 #include <utility>
 
-#include "cuda/vocabulary.hpp"
+#include "cuda/language/vocabulary.hpp"
+#include "cuda/pointees.hpp"
 #include "support/text.hpp"
 
-namespace frit::cupy {
+namespace frit::cuda {
 namespace {
 
 using StatementKind = Statement::Kind;
 
 constexpr std::string_view explicit_spaces = "__global __local __constant __private";
-// How far a guess looks.
-constexpr int most_tokens = 256;
-constexpr int most_assignments = 16;
+// The longest value of a constant that is substituted for its name, in characters.
 constexpr std::size_t longest_value = 1024;
 
 // OpenCL C wants all lanes of a vector in its braces.
@@ -35,30 +34,23 @@ void fill_lanes(Tokens& tokens, int open, int lanes) {
 class Scope::Walk {
 public:
     // Nothing of a function is known where its struct stands.
-    Walk(Scope& scope, Tokens& tokens, Owner owner, const std::string& memory)
+    Walk(Scope& scope, Tokens& tokens, const Statement& body, Owner owner,
+         const std::string& memory)
         : scope_(scope),
           tokens_(tokens),
           owner_(owner),
           memory_(memory),
           meanings_(tokens.size()),
+          pointees_(scope, tokens, body),
           depth_(owner == Owner::function ? 1 : 0) {}
 
     Meanings run(const Statement& body) &&;
 
 private:
-    struct Pointee {
-        Space space = Space::global;
-        bool is_const = true;  ///< for all that is known
-    };
-
-    std::optional<Pointee> pointee(int first) const;
-    Space target_of(const Declarator& pointer) const;
     bool is_declaration(int at) const;
     std::string spelled(int first, int end) const;
     std::optional<std::string> for_outermost(int first, int end) const;
 
-    std::pair<int, int> steps_from(int at) const;
-    bool has_address_taken(int at) const;
     Variable variable_of(const Declarator& each, bool is_const, bool is_auto) const;
     void drop_static(int first, int end, bool is_const);
     void fill_vector(int first, int end, int brace);
@@ -77,7 +69,7 @@ private:
     Owner owner_;
     const std::string& memory_;
     Meanings meanings_;
-    std::map<std::string, std::vector<int>> assignments_;
+    Pointees pointees_;
     int depth_;
     std::set<std::string> nested_types_;
     std::string hoisted_;
@@ -107,55 +99,7 @@ void Scope::forget_after(std::size_t count) {
 
 Meanings Scope::qualify(Tokens& tokens, const Statement& body, Owner owner,
                         const std::string& memory) {
-    return Walk(*this, tokens, owner, memory).run(body);
-}
-
-// How often the variable there is dereferenced, and the token after its subscripts.
-std::pair<int, int> Scope::Walk::steps_from(int at) const {
-    int steps = tokens_[at - 1] == "*" && is_unary(tokens_, at - 1) ? 1 : 0;
-    int after = at + 1;
-    for (; tokens_[after] == "[" && steps < most_tokens; ++steps)
-        after = tokens_.closing(after) + 1;
-    return {steps + (tokens_[after] == "->" ? 1 : 0), after};
-}
-
-bool Scope::Walk::has_address_taken(int at) const {
-    int before = at - 1;
-    while (tokens_[before] == "(") --before;
-    return tokens_[before] == "&" && is_unary(tokens_, before);
-}
-
-// Where the first pointer in an expression points.
-auto Scope::Walk::pointee(int first) const -> std::optional<Pointee> {
-    std::optional<Pointee> of_member;
-    int depth = 0;
-    for (int at = first, seen = 0; seen < most_tokens && at < tokens_.size(); ++at, ++seen) {
-        depth += static_cast<int>(tokens_[at].is_among("( {"));
-        if (tokens_[at].is_among(") ] }") && --depth < 0) break;
-        if (depth == 0 && tokens_[at].is_among(", ;")) break;
-        if (tokens_[at] == "[") at = tokens_.closing(at);
-        const Variable* variable = tokens_[at].is_word() ? scope_.find(tokens_[at].text) : nullptr;
-        if (!variable || tokens_[at - 1].is_among(". ->")) continue;
-        const auto [steps, after] = steps_from(at);
-        const Pointee place{steps > 0 ? variable->target : variable->home, variable->is_const};
-        if (has_address_taken(at)) return place;
-        if (steps < variable->levels) return Pointee{variable->target, variable->is_const};
-        if (tokens_[after].is_among(". ->") && !of_member) of_member = place;
-    }
-    return of_member;
-}
-
-Space Scope::Walk::target_of(const Declarator& pointer) const {
-    if (tokens_[pointer.end] == "=") {
-        if (const auto found = pointee(pointer.end + 1)) return found->space;
-    }
-    const auto all = assignments_.find(tokens_[pointer.name].text);
-    if (all == assignments_.end()) return Space::global;
-    auto at = std::ranges::upper_bound(all->second, pointer.name);
-    for (int tried = 0; at != all->second.end() && tried < most_assignments; ++at, ++tried) {
-        if (const auto found = pointee(*at + 2)) return found->space;
-    }
-    return Space::global;
+    return Walk(*this, tokens, body, owner, memory).run(body);
 }
 
 bool Scope::Walk::is_declaration(int at) const {
@@ -194,9 +138,9 @@ Variable Scope::Walk::variable_of(const Declarator& each, bool is_const, bool is
         tokens_.refuse(each.name, text("the reference `{}`", tokens_[each.name].text));
     }
     Variable variable{.levels = each.levels(), .is_const = is_const, .is_nested = depth_ > 0};
-    if (each.stars > 0) variable.target = target_of(each);
+    if (each.stars > 0) variable.target = pointees_.of_declared(each);
     if (is_auto) {
-        const std::optional<Pointee> found = pointee(each.end + 1);
+        const std::optional<Pointee> found = pointees_.of_expression(each.end + 1);
         variable.target = found.value_or(Pointee()).space;
         variable.levels = found ? 1 : 0;
         variable.is_const = true;
@@ -334,13 +278,13 @@ void Scope::Walk::parenthesis(int at) {
     if (tokens_[at - 1].is_word() && !tokens_[at - 2].is_among(". ->")) {
         std::vector<Space> spaces;
         for (const int argument : tokens_.items(at)) {
-            spaces.push_back(pointee(argument).value_or(Pointee()).space);
+            spaces.push_back(pointees_.of_expression(argument).value_or(Pointee()).space);
         }
         tokens_[at - 1].text = scope_.resolve_(tokens_[at - 1].text, spaces);
     }
     const Declarator cast = Declarator::at(tokens_, at + 1);
     if (cast.stars == 0 || cast.first <= at + 1 || tokens_[cast.name] != ")") return;
-    const Pointee found = pointee(cast.name + 1).value_or(Pointee());
+    const Pointee found = pointees_.of_expression(cast.name + 1).value_or(Pointee());
     if (!tokens_.has(at, cast.first, explicit_spaces)) {
         tokens_[at + 1].before += qualifier(found.space);
     }
@@ -388,11 +332,6 @@ void Scope::Walk::statement(const Statement& whole) {
 }
 
 Meanings Scope::Walk::run(const Statement& body) && {
-    for (int at = body.first; at < body.end; ++at) {
-        if (tokens_[at + 1] == "=" && !tokens_[at - 1].is_among("* . ->")) {
-            assignments_[tokens_[at].text].push_back(at);
-        }
-    }
     for (const Statement& each : body.inner) {
         statement(each);
         tokens_[each.first].before.insert(0, std::exchange(hoisted_, {}));
@@ -404,4 +343,4 @@ Meanings Scope::Walk::run(const Statement& body) && {
     return std::move(meanings_);
 }
 
-}  // namespace frit::cupy
+}  // namespace frit::cuda

@@ -8,12 +8,12 @@
 #include <string>
 #include <vector>
 
-#include "cuda/declarator.hpp"
-#include "cuda/statement.hpp"
+#include "cuda/language/declarator.hpp"
+#include "cuda/language/statement.hpp"
 
 // A pointer of CUDA C can point anywhere, and one of OpenCL C names its address space. That is
 // taken from what the pointer is first given. A wrong guess is always an error of the compiler.
-namespace frit::cupy {
+namespace frit::cuda {
 
 enum class Space : std::uint8_t { global, local, constant, private_ };
 
@@ -48,6 +48,8 @@ public:
         : resolve_(std::move(resolve)), outer_(outer) {}
 
     Variable& declare(const std::string& name, Variable variable);
+    /// The innermost variable of that name that is visible now, or null.
+    const Variable* find(const std::string& name) const;
     /// Gives the pointers in some statements their address spaces. The shared memory of a function
     /// moves to a struct, to which `memory` points.
     Meanings qualify(Tokens& tokens, const Statement& body, Owner owner,
@@ -62,7 +64,6 @@ public:
 private:
     class Walk;
 
-    const Variable* find(const std::string& name) const;
     void forget_after(std::size_t count);
 
     Resolve resolve_;
@@ -75,4 +76,4 @@ private:
     int drops_const_at_ = 0;
 };
 
-}  // namespace frit::cupy
+}  // namespace frit::cuda

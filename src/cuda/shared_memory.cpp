@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "cuda/declarator.hpp"
+#include "cuda/language/declarator.hpp"
 #include "support/text.hpp"
 
-namespace frit::cupy {
+namespace frit::cuda {
 namespace {
 
 constexpr const char* dynamic_pointer = "frit_shared";
@@ -121,4 +121,4 @@ std::string SharedMemory::struct_names() const {
     return all;
 }
 
-}  // namespace frit::cupy
+}  // namespace frit::cuda

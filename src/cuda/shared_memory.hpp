@@ -5,11 +5,11 @@
 #include <string>
 #include <vector>
 
-#include "cuda/tokens.hpp"
+#include "cuda/language/tokens.hpp"
 
 // OpenCL C has local memory only in kernels. So a kernel declares what the functions that it calls
 // declare, as a struct for each of them, and hands pointers down through further parameters.
-namespace frit::cupy {
+namespace frit::cuda {
 
 /// Who calls whom, by name.
 class Calls {
@@ -49,4 +49,4 @@ private:
     int owners_ = 0;
 };
 
-}  // namespace frit::cupy
+}  // namespace frit::cuda

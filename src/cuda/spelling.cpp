@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <utility>
 
-#include "cuda/vocabulary.hpp"
+#include "cuda/language/vocabulary.hpp"
 #include "support/text.hpp"
 
-namespace frit::cupy {
+namespace frit::cuda {
 namespace {
 
 using TokenKind = Token::Kind;
@@ -240,4 +240,4 @@ std::string Names::spelling(const std::string& word) const {
 
 Tokens respell(const Tokens& source, Names& names) { return Speller(source, names).run(); }
 
-}  // namespace frit::cupy
+}  // namespace frit::cuda

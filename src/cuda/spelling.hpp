@@ -4,9 +4,9 @@
 #include <set>
 #include <string>
 
-#include "cuda/tokens.hpp"
+#include "cuda/language/tokens.hpp"
 
-namespace frit::cupy {
+namespace frit::cuda {
 
 /// What the pieces of one program have in common.
 struct Names {
@@ -26,4 +26,4 @@ struct Names {
 /// `x.size()` and `x.shape()` become `frit_size_of_x` and `frit_shape_of_x`.
 Tokens respell(const Tokens& source, Names& names);
 
-}  // namespace frit::cupy
+}  // namespace frit::cuda

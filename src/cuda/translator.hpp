@@ -8,12 +8,12 @@
 #include "cuda/aliases.hpp"
 #include "cuda/assertions.hpp"
 #include "cuda/divergence.hpp"
-#include "cuda/preprocessor.hpp"
+#include "cuda/language/preprocessor.hpp"
 #include "cuda/scope.hpp"
 #include "cuda/shared_memory.hpp"
 #include "cuda/spelling.hpp"
 
-namespace frit::cupy {
+namespace frit::cuda {
 
 inline constexpr std::string_view offset_prefix = "frit_offset_";
 
@@ -125,4 +125,4 @@ private:
 /// Whether a source is CUDA C and not OpenCL C.
 bool is_cuda(std::string_view source);
 
-}  // namespace frit::cupy
+}  // namespace frit::cuda

@@ -3,7 +3,7 @@
 #include <map>
 #include <optional>
 
-namespace frit::cupy {
+namespace frit::cuda {
 namespace {
 
 class VolatileUses {
@@ -99,4 +99,4 @@ void refuse_warp_steps(const Tokens& tokens, const Statement& body, const Meanin
     VolatileUses(tokens, meanings, barriers).walk(body, false);
 }
 
-}  // namespace frit::cupy
+}  // namespace frit::cuda

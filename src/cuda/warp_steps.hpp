@@ -2,7 +2,7 @@
 
 #include "cuda/barriers.hpp"
 
-namespace frit::cupy {
+namespace frit::cuda {
 
 /// Older CUDA C lets the threads of a warp pass values through `volatile` shared memory with no
 /// barrier, since they ran in step. Here they do not. So this refuses a read of such memory that
@@ -10,4 +10,4 @@ namespace frit::cupy {
 void refuse_warp_steps(const Tokens& tokens, const Statement& body, const Meanings& meanings,
                        const Barriers& barriers);
 
-}  // namespace frit::cupy
+}  // namespace frit::cuda

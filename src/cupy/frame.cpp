@@ -26,13 +26,13 @@ Frame::Frame(const Common& common, const Call& call)
       translator_("preamble", common.preamble, common.options, type_names(call)) {
     for (const Call::Operand& operand : call.operands()) {
         const Parameter& parameter = *operand.parameter;
-        Variable variable{.target = Space::global, .is_const = !parameter.is_output};
+        cuda::Variable variable{.target = cuda::Space::global, .is_const = !parameter.is_output};
         if (operand.view && parameter.is_raw) {
             variable.levels = 1;
             variable.rank = operand.view->rank();
             variable.shape = "frit_shape_of_" + parameter.name;
         } else if (is_in_place(operand)) {
-            variable.home = Space::global;
+            variable.home = cuda::Space::global;
             variable.spelling = text("(*frit_place_of_{})", parameter.name);
         }
         translator_.declare(parameter.name, std::move(variable));
@@ -156,7 +156,8 @@ kernels::Snippet Frame::finish() {
         types += text("typedef {} {};\n", type_of(operand.dtype), operand.parameter->type);
     }
     std::vector<kernels::Snippet::Parameter> parameters = call_.kernel_parameters(needs_shapes_);
-    if (has_assertions()) parameters.push_back({"global int *", std::string(failure_pointer)});
+    if (has_assertions())
+        parameters.push_back({"global int *", std::string(cuda::failure_pointer)});
     return {.name = translator_.unused_name(common_.name),
             .preamble = types + translator_.finish(),
             .parameters = std::move(parameters),

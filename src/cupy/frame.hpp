@@ -52,7 +52,7 @@ private:
 
     const Common& common_;
     const Call& call_;
-    Translator translator_;
+    cuda::Translator translator_;
     std::vector<std::string> names_;
     bool needs_shapes_ = false;
 };

@@ -1,7 +1,7 @@
 #include "cupy/options.hpp"
 
 #include "cl/building/raw_program.hpp"
-#include "cuda/tokens.hpp"
+#include "cuda/language/tokens.hpp"
 #include "support/text.hpp"
 
 namespace frit::cupy {
@@ -29,7 +29,7 @@ std::string pragmas_for(const std::vector<std::string>& given) {
 std::string build_options(const std::vector<std::string>& given, const cl::Device& device,
                           bool is_translated) {
     if (has_option(given, "include") || has_option(given, "pre-include"))
-        refuse("options", 1, "a header that `--pre-include` names");
+        cuda::refuse("options", 1, "a header that `--pre-include` names");
     std::string all = cl::rounding_option(device);
     constexpr std::string_view long_define = "--define-macro=";
     bool is_value = false;

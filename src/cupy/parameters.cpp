@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "cuda/tokens.hpp"
+#include "cuda/language/tokens.hpp"
 #include "frit/error.hpp"
 #include "support/text.hpp"
 
@@ -22,7 +22,7 @@ std::optional<DType> dtype_named(std::string_view name) {
 
 Parameters::Parameters(std::string kernel, std::string_view inputs, std::string_view outputs)
     : kernel_(std::move(kernel)) {
-    if (!is_identifier(kernel_)) {
+    if (!cuda::is_identifier(kernel_)) {
         throw ValueError(text("'{}' cannot name a kernel; use a name of C", kernel_));
     }
     add(inputs, false);
@@ -31,7 +31,7 @@ Parameters::Parameters(std::string kernel, std::string_view inputs, std::string_
 }
 
 void Parameters::add(std::string_view list, bool are_outputs) {
-    std::vector<Token> words = lex("parameters", list);
+    std::vector<cuda::Token> words = cuda::lex("parameters", list);
     const std::size_t end = words.size() - 1;
     words.resize(end + 4);
     for (std::size_t at = 0; at < end; at += 3) {

@@ -8,8 +8,8 @@
 #include "cl/building/program_core.hpp"
 #include "cl/commands/argument_check.hpp"
 #include "cl/objects/lender.hpp"
+#include "cuda/language/vocabulary.hpp"
 #include "cuda/translator.hpp"
-#include "cuda/vocabulary.hpp"
 #include "cupy/options.hpp"
 #include "engine/registry.hpp"
 #include "interop/lending.hpp"
@@ -24,9 +24,11 @@ using ParameterKind = cl::Parameter::Kind;
 
 constexpr std::size_t least_shared_bytes = 16;
 
-bool is_offset(const cl::Parameter& parameter) { return parameter.name.starts_with(offset_prefix); }
+bool is_offset(const cl::Parameter& parameter) {
+    return parameter.name.starts_with(cuda::offset_prefix);
+}
 
-bool is_flag(const cl::Parameter& parameter) { return parameter.name == failure_pointer; }
+bool is_flag(const cl::Parameter& parameter) { return parameter.name == cuda::failure_pointer; }
 
 bool is_given(const cl::Parameter& parameter) {
     return parameter.kind != ParameterKind::local && !is_offset(parameter) && !is_flag(parameter);
@@ -180,14 +182,15 @@ void Binding::finish(array::Tape* tape, std::span<const array::Input> arrays) co
 }  // namespace
 
 RawModule::RawModule(std::string code, std::vector<std::string> options)
-    : code_(std::move(code)), is_cuda_(is_cuda(code_)), options_(std::move(options)) {}
+    : code_(std::move(code)), is_cuda_(cuda::is_cuda(code_)), options_(std::move(options)) {}
 
 RawModule::Built& RawModule::built_for(array::Engine& engine) {
     if (const auto known = built_.find(&engine); known != built_.end()) return known->second;
     const cl::Device& device = engine.runtime().device();
     const cl::Program program(
         engine.runtime().context(),
-        pragmas_for(options_) + (is_cuda_ ? Translator("code", code_, options_).finish() : code_));
+        pragmas_for(options_) +
+            (is_cuda_ ? cuda::Translator("code", code_, options_).finish() : code_));
     program.build({"-w " + build_options(options_, device, is_cuda_), {device}});
     return built_.try_emplace(&engine, Built{program}).first->second;
 }
@@ -197,7 +200,7 @@ const cl::Kernel& RawModule::kernel_for(array::Engine& engine, const std::string
     if (const auto known = built.kernels.find(name); known != built.kernels.end()) {
         return known->second;
     }
-    const std::string own = is_cuda_ ? free_name(name) : name;
+    const std::string own = is_cuda_ ? cuda::free_name(name) : name;
     const std::vector<std::string> all = built.program.kernel_names();
     if (std::ranges::count(all, own) == 0) {
         throw ValueError(text("the code has no kernel `{}`, only [{}]", name, join(all, ", ")));

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "array/shapes.hpp"
-#include "cuda/vocabulary.hpp"
+#include "cuda/language/vocabulary.hpp"
 #include "support/lock.hpp"
 #include "support/text.hpp"
 
@@ -37,10 +37,10 @@ bool ReductionKernel::has_identity() const { return !trim(texts_.identity).empty
 std::shared_ptr<ReductionKernel::Variant> ReductionKernel::write(const Call& call) const {
     Frame frame(common_, call);
     const std::string_view given = trim(texts_.type);
-    std::optional<DType> dtype = is_scalar_type(given) ? std::nullopt : dtype_named(given);
+    std::optional<DType> dtype = cuda::is_scalar_type(given) ? std::nullopt : dtype_named(given);
     if (given.empty()) dtype = call.operands()[parameters_.input_count()].dtype;
     const std::string type = dtype ? type_of(*dtype) : frame.statements("reduce_type", given);
-    const bool is_scalar = dtype || is_scalar_type(given.substr(0, given.find(' '))) ||
+    const bool is_scalar = dtype || cuda::is_scalar_type(given.substr(0, given.find(' '))) ||
                            std::ranges::count(parameters_.all(), given, &Parameter::type) > 0;
 
     kernels::Folding folding{"_type_reduce", is_scalar ? largest_scalar : largest_struct};

@@ -12,8 +12,11 @@
 #include "frit/cl/error.hpp"
 #include "support/text.hpp"
 
-namespace frit::cupy {
+namespace frit::cuda {
 namespace {
+
+using cupy::Parameter;
+using cupy::Parameters;
 
 // NOLINTBEGIN(bugprone-throwing-static-initialization): it would only fail the tests
 const std::vector<std::string> programs = {
@@ -209,4 +212,4 @@ TEST(CudaFuzz, LongSourcesAreTranslated) {
 }
 
 }  // namespace
-}  // namespace frit::cupy
+}  // namespace frit::cuda

@@ -3,9 +3,9 @@
 #include <cstdint>
 #include <vector>
 
-#include "cuda/tokens.hpp"
+#include "cuda/language/tokens.hpp"
 
-namespace frit::cupy {
+namespace frit::cuda {
 
 /// Where a statement and those in it stand among some tokens. A label counts as one.
 struct Statement {
@@ -21,4 +21,4 @@ struct Statement {
     std::vector<Statement> inner;
 };
 
-}  // namespace frit::cupy
+}  // namespace frit::cuda

@@ -1,10 +1,11 @@
 #pragma once
 
+#include <string>
 #include <vector>
 
-#include "cuda/tokens.hpp"
+#include "cuda/language/tokens.hpp"
 
-namespace frit::cupy {
+namespace frit::cuda {
 
 /// One name of a declaration, with its stars and brackets.
 struct Declarator {
@@ -14,6 +15,7 @@ struct Declarator {
     static std::vector<Declarator> all_at(const Tokens& tokens, int first);
 
     int levels() const { return stars + brackets; }
+    bool is_pointer() const { return levels() > 0; }
 
     int first = 0;  ///< after the type
     int name = 0;
@@ -23,4 +25,8 @@ struct Declarator {
     bool is_reference = false;
 };
 
-}  // namespace frit::cupy
+/// OpenCL C's name for the scalar type that is spelled from `first` to `end`; empty for any other
+/// type.
+std::string scalar_type(const Tokens& tokens, int first, int end);
+
+}  // namespace frit::cuda

@@ -1,11 +1,11 @@
-#include "cuda/condition.hpp"
+#include "cuda/language/condition.hpp"
 
 #include <charconv>
 
-#include "cuda/vocabulary.hpp"
+#include "cuda/language/vocabulary.hpp"
 #include "support/text.hpp"
 
-namespace frit::cupy {
+namespace frit::cuda {
 namespace {
 
 // From the loosest to the tightest.
@@ -146,4 +146,4 @@ bool holds(const std::string& label, int line, std::span<const Token> condition)
     return Evaluator(label, line, condition).run();
 }
 
-}  // namespace frit::cupy
+}  // namespace frit::cuda

@@ -1,11 +1,11 @@
-#include "cuda/macros.hpp"
+#include "cuda/language/macros.hpp"
 
 #include <optional>
 #include <utility>
 
 #include "support/text.hpp"
 
-namespace frit::cupy {
+namespace frit::cuda {
 namespace {
 
 using TokenKind = Token::Kind;
@@ -208,4 +208,4 @@ std::vector<Token> Macros::expand(std::span<const Token> tokens) {
     return expand([&] { return at < tokens.size() ? tokens[at++] : Token(); });
 }
 
-}  // namespace frit::cupy
+}  // namespace frit::cuda

@@ -1,20 +1,20 @@
-#include "cuda/vocabulary.hpp"
+#include "cuda/language/vocabulary.hpp"
 
 #include <algorithm>
 #include <span>
 
-#include "cuda/tokens.hpp"
+#include "cuda/language/tokens.hpp"
 #include "support/dtype_table.hpp"
 #include "support/text.hpp"
 
-namespace frit::cupy {
+namespace frit::cuda {
 namespace {
 
 constexpr std::string_view common =
-#include "cuda/cuda.cl.inc"
+#include "cuda/language/cuda.cl.inc"
     ;
 constexpr std::string_view atomics =
-#include "cuda/cuda_atomics.cl.inc"
+#include "cuda/language/cuda_atomics.cl.inc"
     ;
 
 struct Row {
@@ -313,4 +313,4 @@ std::string definitions(const std::set<std::string>& functions) {
     return all;
 }
 
-}  // namespace frit::cupy
+}  // namespace frit::cuda

@@ -1,6 +1,8 @@
-#include "cuda/declarator.hpp"
+#include "cuda/language/declarator.hpp"
 
-namespace frit::cupy {
+#include "cuda/language/vocabulary.hpp"
+
+namespace frit::cuda {
 namespace {
 
 constexpr int longest_type = 32;
@@ -39,4 +41,17 @@ std::vector<Declarator> Declarator::all_at(const Tokens& tokens, int first) {
     return all;
 }
 
-}  // namespace frit::cupy
+std::string scalar_type(const Tokens& tokens, int first, int end) {
+    std::string type;
+    bool is_unsigned = false;
+    for (int at = first; at < end; ++at) {
+        const Token& word = tokens[at];
+        if (word.text.empty() || word.is_among("const volatile signed")) continue;
+        if (!is_scalar_type(word.text)) return "";
+        is_unsigned = is_unsigned || word == "unsigned";
+        if (word != "unsigned" && (word != "int" || type.empty())) type = word.text;
+    }
+    return is_unsigned ? "u" + (type.empty() ? "int" : type) : type;
+}
+
+}  // namespace frit::cuda

@@ -6,7 +6,7 @@
 #include <string_view>
 
 // The names of CUDA C, and what OpenCL C has for them.
-namespace frit::cupy {
+namespace frit::cuda {
 
 /// For a keyword, a type or a constant. It may be empty. A word that only OpenCL C reserves gets
 /// another spelling, and any other stays as it is.
@@ -43,4 +43,4 @@ std::string overloads_of(const std::string& name, const std::set<std::string>& t
 /// What a source that calls these of CUDA's functions starts with.
 std::string definitions(const std::set<std::string>& functions);
 
-}  // namespace frit::cupy
+}  // namespace frit::cuda

@@ -3,11 +3,11 @@
 #include <span>
 #include <string>
 
-#include "cuda/tokens.hpp"
+#include "cuda/language/tokens.hpp"
 
-namespace frit::cupy {
+namespace frit::cuda {
 
 /// Whether the condition of an `#if` holds. Its macros and `defined` have been replaced.
 bool holds(const std::string& label, int line, std::span<const Token> condition);
 
-}  // namespace frit::cupy
+}  // namespace frit::cuda

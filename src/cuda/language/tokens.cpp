@@ -1,4 +1,4 @@
-#include "cuda/tokens.hpp"
+#include "cuda/language/tokens.hpp"
 
 #include <algorithm>
 
@@ -6,7 +6,7 @@
 #include "frit/cl/error.hpp"
 #include "support/text.hpp"
 
-namespace frit::cupy {
+namespace frit::cuda {
 namespace {
 
 using TokenKind = Token::Kind;
@@ -119,6 +119,12 @@ bool Tokens::has(int first, int end, std::string_view words) const {
     return false;
 }
 
+void Tokens::erase(int first, int end, std::string_view words) {
+    for (int at = first; at < end; ++at) {
+        if ((*this)[at].is_among(words)) (*this)[at].text.clear();
+    }
+}
+
 std::vector<Token> Tokens::range(int first, int end) const {
     end = std::min(end, size() - 1);
     return {all_.begin() + std::min(first, end), all_.begin() + end};
@@ -144,7 +150,7 @@ std::string Tokens::render() const {
 }
 
 void Tokens::refuse(int at, std::string_view construct) const {
-    cupy::refuse(label_, (*this)[at].line, construct);
+    cuda::refuse(label_, (*this)[at].line, construct);
 }
 
 // After a `)`, that must end a cast to a pointer.
@@ -167,4 +173,4 @@ bool may_change(const Tokens& tokens, int first, int last) {
            tokens[last + 1].is_among("= += -= *= /= %= &= |= ^= <<= >>= ++ --");
 }
 
-}  // namespace frit::cupy
+}  // namespace frit::cuda

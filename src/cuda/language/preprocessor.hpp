@@ -3,9 +3,9 @@
 #include <string>
 #include <vector>
 
-#include "cuda/macros.hpp"
+#include "cuda/language/macros.hpp"
 
-namespace frit::cupy {
+namespace frit::cuda {
 
 /// C's preprocessor, with the macros of CUDA's compiler. It runs before the translation, which has
 /// to see what macros hide and must not see dead branches.
@@ -21,4 +21,4 @@ private:
     Macros macros_;
 };
 
-}  // namespace frit::cupy
+}  // namespace frit::cuda

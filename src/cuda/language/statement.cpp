@@ -1,10 +1,10 @@
-#include "cuda/statement.hpp"
+#include "cuda/language/statement.hpp"
 
 #include <algorithm>
 
 #include "support/text.hpp"
 
-namespace frit::cupy {
+namespace frit::cuda {
 namespace {
 
 using StatementKind = Statement::Kind;
@@ -90,4 +90,4 @@ Statement Statement::all_from(const Tokens& tokens, int first) {
     return block_from(tokens, first, 0);
 }
 
-}  // namespace frit::cupy
+}  // namespace frit::cuda

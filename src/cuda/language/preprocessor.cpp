@@ -1,14 +1,14 @@
-#include "cuda/preprocessor.hpp"
+#include "cuda/language/preprocessor.hpp"
 
 #include <algorithm>
 #include <charconv>
 #include <utility>
 
-#include "cuda/condition.hpp"
-#include "cuda/vocabulary.hpp"
+#include "cuda/language/condition.hpp"
+#include "cuda/language/vocabulary.hpp"
 #include "support/text.hpp"
 
-namespace frit::cupy {
+namespace frit::cuda {
 namespace {
 
 using TokenKind = Token::Kind;
@@ -232,4 +232,4 @@ Tokens Preprocessor::run(const std::string& label, std::string_view source) {
     return {label, std::move(all)};
 }
 
-}  // namespace frit::cupy
+}  // namespace frit::cuda

@@ -7,7 +7,7 @@
 
 #include "ctext/scanner.hpp"
 
-namespace frit::cupy {
+namespace frit::cuda {
 
 inline constexpr int deepest_nesting = 256;  ///< of brackets, and of macros
 
@@ -59,6 +59,8 @@ public:
     std::vector<int> items(int open) const;
     bool has(int first, int end, std::string_view words) const;
 
+    /// Blanks out the tokens in that range that are among `words`. All tokens keep their places.
+    void erase(int first, int end, std::string_view words);
     /// Without the end.
     std::vector<Token> range(int first, int end) const;
     Tokens part(int first, int end) const;
@@ -80,4 +82,4 @@ bool is_unary(const Tokens& tokens, int at);
 /// Whether what stands from `first` to `last` is assigned to, stepped, or has its address taken.
 bool may_change(const Tokens& tokens, int first, int last);
 
-}  // namespace frit::cupy
+}  // namespace frit::cuda

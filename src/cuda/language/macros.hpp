@@ -8,9 +8,9 @@
 #include <string>
 #include <vector>
 
-#include "cuda/tokens.hpp"
+#include "cuda/language/tokens.hpp"
 
-namespace frit::cupy {
+namespace frit::cuda {
 
 /// The macros of one program.
 class Macros {
@@ -59,4 +59,4 @@ private:
     int depth_ = 0;
 };
 
-}  // namespace frit::cupy
+}  // namespace frit::cuda
