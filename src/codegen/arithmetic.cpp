@@ -3,6 +3,7 @@
 namespace frit::codegen {
 namespace {
 
+using cl::Quirk;
 using graph::Category;
 
 // In PoCL 3 to 7, one huge or infinite lane sends the whole vector through the argument reduction
@@ -27,8 +28,7 @@ std::string_view rounded_from_even(Op op) {
     return op == "rint" ? "even" : "";
 }
 
-// With AVX-512, PoCL 3.1's `pow` and `fmod` of eight doubles are wrong, and `fmod` may not end.
-bool goes_by_halves(std::string_view code, DType dtype, int width) {
+bool calls_wide_pow(std::string_view code, DType dtype, int width) {
     return dtype == DType::float64 && width > 4 &&
            (code.find("pow(") != std::string::npos || code.find("fmod(") != std::string::npos);
 }
@@ -65,17 +65,20 @@ std::string Arithmetic::expand(std::string_view pattern, DType dtype,
 
 std::string Arithmetic::apply(Op op, DType dtype, const std::vector<std::string>& operands) {
     std::string code(op.code(dtype));
-    if (width_ > 1 && (op == "sin" || op == "cos" || op == "tan")) {
+    const auto works_around = [&](Quirk quirk) { return width_ > 1 && quirks_.has(quirk); };
+    if (works_around(Quirk::mixes_small_and_huge_angles) &&
+        (op == "sin" || op == "cos" || op == "tan")) {
         code = substitute(periodic_by_size, {{'F', std::string(op->name)}, {'$', "$"}});
     }
-    if (width_ > 1 && graph::is_floating(dtype) && !rounded_from_even(op).empty()) {
+    if (works_around(Quirk::rounds_lane_by_lane) && graph::is_floating(dtype) &&
+        !rounded_from_even(op).empty()) {
         code =
             substitute(rounding_by_addition, {{'H', dtype == DType::float64 ? "0x1p52" : "0x1p23f"},
                                               {'R', std::string(rounded_from_even(op))},
                                               {'$', "$"}});
     }
-    if (goes_by_halves(code, dtype, width_)) {
-        Arithmetic half(source_, width_ / 2);
+    if (works_around(Quirk::wrong_pow_of_wide_doubles) && calls_wide_pow(code, dtype, width_)) {
+        Arithmetic half(source_, width_ / 2, quirks_);
         code = text("\nreturn ($T)({}, {});", half.apply(op, dtype, {"a.lo", "b.lo"}),
                     half.apply(op, dtype, {"a.hi", "b.hi"}));
     }

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "cl/driver/quirks.hpp"
 #include "codegen/source.hpp"
 #include "codegen/work.hpp"
 
@@ -11,7 +12,9 @@ namespace frit::codegen {
 /// Writes OpenCL C expressions on values of one vector width; 1 means scalars. Operands are names.
 class Arithmetic {
 public:
-    Arithmetic(Source& source, int width) : source_(source), width_(width) {}
+    /// The quirks matter only to vectors.
+    Arithmetic(Source& source, int width, cl::Quirks quirks = {})
+        : source_(source), width_(width), quirks_(quirks) {}
 
     int width() const { return width_; }
     /// "float8".
@@ -35,6 +38,7 @@ private:
 
     Source& source_;
     int width_;
+    cl::Quirks quirks_;
 };
 
 }  // namespace frit::codegen

@@ -26,7 +26,8 @@ bool Kernel::moves_in_row(const AccessForm& access) const {
 }
 
 std::string Kernel::key() const {
-    std::string key;
+    const std::uint64_t workarounds = quirks.bits();
+    std::string key(reinterpret_cast<const char*>(&workarounds), sizeof workarounds);
     append(key, style, schedule, outer_rank, inner_rank, width, spacing, batch, held_steps,
            sure_steps, group_size, wide_index, unrolled, shuffles, buffers.size(), accesses.size());
     for (const BufferUse& buffer : buffers) append(key, buffer.dtype, buffer.written);

@@ -86,6 +86,7 @@ struct Kernel {
     bool wide_index = true;
     bool unrolled = false;
     bool shuffles = false;
+    cl::Quirks quirks;
     std::vector<BufferUse> buffers;
     std::vector<AccessForm> accesses;
     std::vector<Instruction> instructions;

@@ -353,6 +353,7 @@ int argument_words(int rank, int accesses, int scalars) {
 Launch schedule(const Work& work, const Target& target) {
     Launch launch{.kernel = {.style = target.style,
                              .schedule = schedule_of(work.domain, work.reduced),
+                             .quirks = target.quirks,
                              .buffers = work.buffers,
                              .instructions = work.instructions},
                   .parts = work.parts};
@@ -369,6 +370,7 @@ Launch schedule(const Work& work, const Target& target) {
 Launch lay_out_product(const Work& work, const Target& target) {
     Launch launch{.kernel = {.style = target.style,
                              .schedule = Schedule::product,
+                             .quirks = target.quirks,
                              .buffers = work.buffers,
                              .instructions = work.instructions},
                   .strides = std::vector<Dims>(work.accesses.size()),

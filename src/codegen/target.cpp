@@ -1,8 +1,8 @@
 #include "codegen/target.hpp"
-#include "support/text.hpp"
-
 #include <algorithm>
 #include <bit>
+
+#include "support/text.hpp"
 
 namespace frit::codegen {
 namespace {
@@ -32,8 +32,8 @@ Target Target::of(const cl::Device& device) {
     if (const char* lack = lack_of(device)) {
         throw DeviceError(text("Frit's arrays cannot run on {}: {}", device.name(), lack));
     }
-    const bool is_cpu =
-        device.is(CL_DEVICE_TYPE_CPU) && !device.is(CL_DEVICE_TYPE_GPU);  // Oclgrind is both
+    const bool is_cpu = cl::is_host_processor(device);
+    const cl::Quirks quirks = cl::Quirks::of(device);
     const auto argument_bytes = device.info(CL_DEVICE_MAX_PARAMETER_SIZE).as<std::size_t>();
     return {
         .style = is_cpu ? Style::cpu : Style::gpu,
@@ -45,13 +45,14 @@ Target Target::of(const cl::Device& device) {
                      device.info(CL_DEVICE_MAX_WORK_ITEM_SIZES).as<std::size_t>(0)),
             1, 1024),
         .argument_words = static_cast<int>(std::min<std::size_t>(argument_bytes / 8, 256)),
-        .unrolls = !is_cpu,
+        .unrolls = !(is_cpu && quirks.has(cl::Quirk::unrolls_guards_slowly)),
         .has_float64 = device.info(CL_DEVICE_DOUBLE_FP_CONFIG).as<cl_device_fp_config>() != 0,
         .has_shuffles = codegen::has_shuffles(device),
         .local_memory = static_cast<int>(
             std::min<cl_ulong>(device.info(CL_DEVICE_LOCAL_MEM_SIZE).as<cl_ulong>(), 1 << 20)),
         .device = device.name(),
         .vendor = device.platform().name(),
+        .quirks = quirks,
     };
 }
 

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "cl/driver/quirks.hpp"
 #include "frit/cl/device.hpp"
 #include "frit/dtype.hpp"
 
@@ -44,6 +45,7 @@ struct Target {
     int local_memory = 16384;
     std::string device;  ///< its name
     std::string vendor;  ///< its platform's name
+    cl::Quirks quirks;
     /// For tests: products use these where they can, emulated on another vendor's device.
     std::optional<Cores> forced_cores;
     std::map<Probe, bool> tensor_cores_work;  ///< the answers so far

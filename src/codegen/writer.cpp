@@ -21,7 +21,7 @@ std::string_view reduction_name(Op op) {
 Writer::Writer(const Kernel& kernel, int value_width)
     : kernel_(kernel),
       passes_(plan_passes(kernel, kernel.held_steps > 0)),
-      arithmetic_(source_, value_width) {
+      arithmetic_(source_, value_width, kernel.quirks) {
     source_.require("#pragma OPENCL FP_CONTRACT OFF\n");
     if (std::any_of(kernel.instructions.begin(), kernel.instructions.end(),
                     [](const Instruction& each) { return each.dtype == DType::float64; })) {

@@ -109,14 +109,15 @@ Block Pool::adopt(const cl::HostMemory& memory) {
 // Many drivers find memory only at a buffer's first use, which must not be in the middle of a plan.
 // NVIDIA's can crash after a migration that a user event has held up, so that takes another queue.
 void Pool::place(cl_mem buffer) {
-    const bool aside = cl::a_user_event_has_existed() && !queue_.core().is_cpu;
+    const bool aside = cl::a_user_event_has_existed() &&
+                       queue_.core().quirks.has(cl::Quirk::crashes_after_held_migration);
     if (aside && !side_queue_) side_queue_ = cl::Queue(queue_.context(), queue_.core().device);
     cl::detail::QueueCore& queue = (aside ? side_queue_ : queue_).core();
     cl::Command command(queue, "clEnqueueMigrateMemObjects", {});
     command.forgo_event();
     command.enqueue(command.driver().clEnqueueMigrateMemObjects, 1, &buffer,
                     CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED);
-    if (aside) cl::check(command.driver().clFinish(queue.lane()), "clFinish");
+    if (aside) cl::check(command.driver().clFinish(queue.active()), "clFinish");
 }
 
 cl::Buffer Pool::create(std::uint64_t bytes) {

@@ -5,6 +5,7 @@
 
 #include "cl/building/raw_program.hpp"
 #include "cl/commands/launch.hpp"
+#include "cl/driver/quirks.hpp"
 #include "cl/objects/cores.hpp"
 #include "cl/objects/observer.hpp"
 #include "support/background.hpp"
@@ -23,8 +24,7 @@ constexpr std::size_t most_kernels_of_context = 2048;
 constexpr cl_int failed_command = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
 
 std::string exact_options(const cl::Device& device) {
-    // Oclgrind cannot run the rotations that its optimiser makes.
-    const bool optimises = device.platform().name() != "Oclgrind";
+    const bool optimises = !cl::Quirks::of(device).has(cl::Quirk::cannot_run_own_optimisations);
     return text("-w {}{}", cl::rounding_option(device), optimises ? "" : " -cl-opt-disable");
 }
 
@@ -34,7 +34,7 @@ Runtime::Runtime(cl::Queue queue, bool has_users_queue)
     : queue_(std::move(queue)),
       has_users_queue_(has_users_queue),
       is_in_order_(!(queue_.core().properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)),
-      is_host_(device().is(CL_DEVICE_TYPE_CPU) && !device().is(CL_DEVICE_TYPE_GPU)),
+      is_host_(cl::is_host_processor(device())),
       pool_(queue_, cl::Budget::of(device()), [this] { join_outside(); }),
       staging_(queue_),
       builder_(queue_.context(), device(), exact_options(device()),

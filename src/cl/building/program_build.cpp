@@ -4,6 +4,7 @@
 #include "cl/building/program_cache.hpp"
 #include "cl/building/signature_gaps.hpp"
 #include "cl/driver/error.hpp"
+#include "cl/driver/quirks.hpp"
 #include "cl/objects/observer.hpp"
 #include "ctext/lines.hpp"
 #include "support/background.hpp"
@@ -32,7 +33,11 @@ public:
             options_.add_include_folder(header_folder());
             headers_ = find_headers(*source_, options_.include_folders());
         }
-        stand_in_ = with_unused_parameters(*source_);
+        const auto needs_parameters = [](const Device& device) {
+            return Quirks::of(device).has(Quirk::fails_signatures_without_parameters);
+        };
+        if (std::ranges::any_of(all_devices, needs_parameters))
+            stand_in_ = with_unused_parameters(*source_);
         asks_for_signatures_ = !stand_in_;
     }
 
@@ -185,9 +190,9 @@ struct Build {
 };
 
 /// A call of `Program::compile` or `Program::link`, which may go on in the same way.
-struct Step {
-    Step(const BuildOptions& how, const std::vector<Device>& devices,
-         std::optional<std::string> source)
+struct CompileOrLink {
+    CompileOrLink(const BuildOptions& how, const std::vector<Device>& devices,
+                  std::optional<std::string> source)
         : job(how, devices, std::move(source)) {}
 
     void add_input(const RawProgram& input) { inputs.push_back(kept.emplace_back(input).get()); }
@@ -218,16 +223,14 @@ struct Step {
     cl_int status = CL_SUCCESS;
 };
 
-// Intel's CPU runtime reports success for a binary that has yet to be built, and crashes if it is
-// asked about its kernels. Only its empty log tells.
 bool is_built(const ProgramCore& program, const std::vector<Device>& devices) {
     return std::ranges::all_of(devices, [&](const Device& device) {
         const auto ask = [&](cl_program_build_info name) {
             return build_info(program.handle.get(), device, name);
         };
         if (ask(CL_PROGRAM_BUILD_STATUS).as<cl_build_status>() != CL_BUILD_SUCCESS) return false;
-        const bool is_intels = device.platform().name().starts_with("Intel");
-        return !is_intels || !ask(CL_PROGRAM_BUILD_LOG).text().empty();
+        return !Quirks::of(device).has(Quirk::reports_unbuilt_binary_as_built) ||
+               !ask(CL_PROGRAM_BUILD_LOG).text().empty();
     });
 }
 
@@ -263,18 +266,18 @@ Program Program::compile(const BuildOptions& how,
                          const std::vector<std::pair<std::string, Program>>& headers) const {
     const Activity activity("build");
     const EngineLock lock;
-    const auto step = std::make_shared<Step>(how, devices(), core().source);
+    const auto call = std::make_shared<CompileOrLink>(how, devices(), core().source);
     for (const auto& [name, header] : headers) {
         core().context->require(*header.core().context, "clCompileProgram", "header");
-        step->add_input(header.core().handle);
-        step->names.push_back(name);
-        step->job.headers().files.push_back({name, header.core().source.value_or("")});
+        call->add_input(header.core().handle);
+        call->names.push_back(name);
+        call->job.headers().files.push_back({name, header.core().source.value_or("")});
     }
     const std::shared_ptr<ProgramCore> old = detail::idle_core(*this);
     const auto next = unbuilt(*old, !old->exposed && !old->built.logs.empty());
     replace(next);
-    detail::run_compiler(*next, [step, next] { step->compile(*next); });
-    step->job.check(step->status, "clCompileProgram", next->built);
+    detail::run_compiler(*next, [call, next] { call->compile(*next); });
+    call->job.check(call->status, "clCompileProgram", next->built);
     return *this;
 }
 
@@ -283,13 +286,13 @@ Program Program::link(const Context& context, const std::vector<Program>& parts,
     const Activity activity("build");
     const EngineLock lock;
     const auto linked = std::make_shared<ProgramCore>(ProgramCore{context.share_core()});
-    const auto step = std::make_shared<Step>(how, context.devices(), std::nullopt);
+    const auto call = std::make_shared<CompileOrLink>(how, context.devices(), std::nullopt);
     for (const Program& part : parts) {
         linked->context->require(*part.core().context, "clLinkProgram", "program");
-        step->add_input(detail::idle_core(part)->handle);
+        call->add_input(detail::idle_core(part)->handle);
     }
-    interruptibly([step, linked] { step->link(*linked); });
-    step->job.check(step->status, "clLinkProgram", linked->built);
+    interruptibly([call, linked] { call->link(*linked); });
+    call->job.check(call->status, "clLinkProgram", linked->built);
     return Program(linked);
 }
 

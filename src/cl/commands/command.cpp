@@ -25,8 +25,8 @@ Command::Command(detail::QueueCore& queue, const char* routine, const WaitList& 
     // A change of lane would be missed by others who enqueue, and orders all before it.
     const bool may_move =
         !queue.exposed && !(queue.properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
-    queue.change_lane(needs_twin && may_move);
-    lane_ = queue.lane();
+    queue.use_twin(needs_twin && may_move);
+    target_ = queue.active();
     if (!observer() || work.name.empty()) return;
     if (needs_twin && !may_move) bridge_to_twin();
     observer_ = observer();
@@ -47,16 +47,16 @@ void Command::bridge_to_twin() {
     bridge_ = detail::Handle<cl_event>(done_);
     waits_ = {bridge_.get()};
     queue_.flush();
-    lane_ = queue_.timed_twin();
+    target_ = queue_.timed_twin();
 }
 
 Event Command::enqueued() {
     if (!wants_event_) return {};
     Event event(detail::Handle<cl_event>(done_), queue_.shared_from_this());
-    if (lane_ != queue_.lane()) {
-        check(driver().clFlush(lane_), "clFlush");
+    if (target_ != queue_.active()) {
+        check(driver().clFlush(target_), "clFlush");
         cl_event joined = nullptr;
-        check(driver().clEnqueueMarkerWithWaitList(queue_.lane(), 1, &done_, &joined), routine_);
+        check(driver().clEnqueueMarkerWithWaitList(queue_.active(), 1, &done_, &joined), routine_);
         bridge_ = detail::Handle<cl_event>(joined);
     }
     if (observer_) observer_->add_device_work(work_, queue_.device_name, enqueued_at_, event);

@@ -17,7 +17,7 @@ public:
     Command(detail::QueueCore& queue, const char* routine, const WaitList& after,
             const Work& work = {});
 
-    const cl_icd_dispatch& driver() const { return driver_of(lane_); }
+    const cl_icd_dispatch& driver() const { return driver_of(target_); }
 
     /// `entry` is a `clEnqueue...` function, and `arguments` are those between its queue and its
     /// wait list.
@@ -31,7 +31,7 @@ public:
     template <class Entry, class... Arguments>
     cl_int attempt(Entry entry, Arguments... arguments) {
         return with_relief(queue_.device, [&] {
-            return entry(lane_, arguments..., static_cast<cl_uint>(waits_.size()),
+            return entry(target_, arguments..., static_cast<cl_uint>(waits_.size()),
                          waits_.empty() ? nullptr : waits_.data(), wants_event_ ? &done_ : nullptr);
         });
     }
@@ -49,7 +49,7 @@ private:
     Work work_;
     std::shared_ptr<Observer> observer_;
     double enqueued_at_ = 0;
-    cl_command_queue lane_ = nullptr;
+    cl_command_queue target_ = nullptr;
     std::vector<cl_event> waits_;
     detail::Handle<cl_event> bridge_;
     cl_event done_ = nullptr;

@@ -99,9 +99,9 @@ void Launch::check_bound() const {
     check_local_memory(local_bytes);
 }
 
-// PoCL would abort. Only the driver knows what the kernel declares, and a GPU's refuses by itself.
 void Launch::check_local_memory(std::size_t local_bytes) const {
-    if (queue_->is_cpu && (local_bytes > 0 || !kernel_->function->has_run)) {
+    if (queue_->quirks.has(Quirk::aborts_on_excess_local_memory) &&
+        (local_bytes > 0 || !kernel_->function->has_run)) {
         const Info all =
             work_group_info(kernel_->handle.get(), queue_->device, CL_KERNEL_LOCAL_MEM_SIZE);
         local_bytes = std::max(local_bytes, all.as<std::size_t>());

@@ -71,7 +71,8 @@ QueueCore::QueueCore(Handle<cl_command_queue> made, std::shared_ptr<ContextCore>
       properties(queue_info(handle.get(), CL_QUEUE_PROPERTIES).as<cl_command_queue_properties>()),
       device_name(device.name()),
       local_memory(device.info(CL_DEVICE_LOCAL_MEM_SIZE).as<cl_ulong>()),
-      is_cpu(device.is(CL_DEVICE_TYPE_CPU)) {}
+      is_cpu(device.is(CL_DEVICE_TYPE_CPU)),
+      quirks(Quirks::of(device)) {}
 
 // Some drivers block in the release of a queue that has work, so that release is deferred.
 QueueCore::~QueueCore() {
@@ -80,15 +81,14 @@ QueueCore::~QueueCore() {
     if (properties & CL_QUEUE_ON_DEVICE) return;
     try {
         const Event end = mark_end();
-        Owner lanes = std::make_shared<std::tuple<Device, decltype(handle), decltype(twin)>>(
+        Owner handles = std::make_shared<std::tuple<Device, decltype(handle), decltype(twin)>>(
             device, handle, twin);
-        // A thread of Intel's CPU runtime holds a command for a moment after its end, even after
-        // `clFinish`. As the last holder of an out-of-order queue, it would wait for itself.
-        if (is_cpu && (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)) {
-            lanes = with_grace(std::move(lanes));
+        if (quirks.has(Quirk::deadlocks_on_queue_release) &&
+            (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)) {
+            handles = with_grace(std::move(handles));
         }
         if (has_ended(end.get())) return;
-        keep_until(end, std::make_shared<std::pair<Owner, Owner>>(context, std::move(lanes)));
+        keep_until(end, std::make_shared<std::pair<Owner, Owner>>(context, std::move(handles)));
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a lost device, or a forked child
     }
 }
@@ -98,7 +98,7 @@ cl_command_queue QueueCore::timed_twin() {
     return twin.get();
 }
 
-void QueueCore::change_lane(bool to_twin) {
+void QueueCore::use_twin(bool to_twin) {
     if (to_twin == on_twin) return;
     cl_command_queue next = to_twin ? timed_twin() : handle.get();
     const Event end = mark_end();
@@ -110,12 +110,12 @@ void QueueCore::change_lane(bool to_twin) {
 
 void QueueCore::flush() const {
     const EngineLock lock;
-    check(api(lane()).clFlush(lane()), "clFlush");
+    check(api(active()).clFlush(active()), "clFlush");
 }
 
 Event QueueCore::mark_end() const {
     cl_event raw = nullptr;
-    check(api(lane()).clEnqueueMarkerWithWaitList(lane(), 0, nullptr, &raw),
+    check(api(active()).clEnqueueMarkerWithWaitList(active(), 0, nullptr, &raw),
           "clEnqueueMarkerWithWaitList");
     Event end{Handle(raw), {}};
     flush();
@@ -142,7 +142,7 @@ Queue Queue::adopt(cl_command_queue raw, bool retain) {
 
 cl_command_queue Queue::get() const {
     const EngineLock lock;
-    core().change_lane(false);
+    core().use_twin(false);
     core().exposed = true;
     return Object::get();
 }

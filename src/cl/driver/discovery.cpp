@@ -7,6 +7,7 @@
 
 #include "cl/driver/api.hpp"
 #include "cl/driver/pocl_cache.hpp"
+#include "cl/driver/quirks.hpp"
 #include "frit/cl/device.hpp"
 #include "support/settings.hpp"
 #include "support/text.hpp"
@@ -80,7 +81,7 @@ std::vector<Platform> discover() {
     });
     // Containers often get NVIDIA's library without the vendor file that names it.
     const bool has_nvidia = std::any_of(found.begin(), found.end(), [](const Platform& platform) {
-        return platform.name().starts_with("NVIDIA");
+        return vendor_of(platform.name()) == Vendor::nvidia;
     });
     if (!has_nvidia) add_driver("libnvidia-opencl.so.1", found);
     return found;

@@ -15,6 +15,7 @@
 
 #include "cl/driver/api.hpp"
 #include "cl/driver/disk_cache.hpp"
+#include "cl/driver/quirks.hpp"
 #include "support/settings.hpp"
 
 namespace frit::cl {
@@ -147,7 +148,8 @@ fs::path usable_folder() {
 }  // namespace
 
 bool caches_builds(const Device& device) {
-    return device.platform().name().starts_with("Portable") && setting("POCL_KERNEL_CACHE") != "0";
+    return Quirks::of(device).has(Quirk::compiles_again_for_binary) &&
+           setting("POCL_KERNEL_CACHE") != "0";
 }
 
 void restore_pocl_cache() {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "cl/driver/api.hpp"
+#include "cl/driver/quirks.hpp"
 #include "cl/objects/budget.hpp"
 #include "frit/cl/commands.hpp"
 #include "support/lru_cache.hpp"
@@ -49,10 +50,10 @@ struct QueueCore : std::enable_shared_from_this<QueueCore> {
     QueueCore& operator=(const QueueCore&) = delete;
 
     /// The one of the two that holds the latest commands.
-    cl_command_queue lane() const { return on_twin ? twin.get() : handle.get(); }
+    cl_command_queue active() const { return on_twin ? twin.get() : handle.get(); }
     cl_command_queue timed_twin();
     /// From now on commands go to that lane, after all that the other has.
-    void change_lane(bool to_twin);
+    void use_twin(bool to_twin);
 
     void flush() const;
     /// Ends after every command so far, which it flushes.
@@ -66,6 +67,7 @@ struct QueueCore : std::enable_shared_from_this<QueueCore> {
     std::string device_name;
     std::size_t local_memory;
     bool is_cpu;
+    Quirks quirks;
     std::shared_ptr<const Mapping> page;  ///< of `copy_and_wait`
     WaitList user_events;  ///< among them are the unset user events that its commands wait for
     bool on_twin = false;

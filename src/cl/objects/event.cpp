@@ -133,8 +133,8 @@ void Event::wait() const {
     if (!complete()) {
         flush();
         // clWaitForEvents cannot be interrupted.
-        const bool sleeps =
-            queue_ ? queue_->is_cpu : !info(CL_EVENT_COMMAND_QUEUE).as<cl_command_queue>();
+        const bool sleeps = queue_ ? !queue_->quirks.has(Quirk::calls_back_late)
+                                   : !info(CL_EVENT_COMMAND_QUEUE).as<cl_command_queue>();
         const auto await = sleeps ? sleep_until_complete : poll_until_complete;
         blocking([&] { await(*this); });
     }
