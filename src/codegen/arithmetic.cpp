@@ -6,15 +6,14 @@ namespace {
 using cl::Quirk;
 using graph::Category;
 
-// In PoCL 3 to 7, one huge or infinite lane sends the whole vector through the argument reduction
-// for huge numbers, which is badly wrong for small ones. So the two kinds never share a call.
+// Calls the function once for the lanes of usual size, and again if any lanes are huge.
 constexpr std::string_view periodic_by_size = R"(
 const $$S is_usual = fabs($$a) < 0x1p23$$f;
 const $$T usual = $F(is_usual ? $$a : ($$T)0);
 if (all(is_usual)) return usual;
 return is_usual ? usual : $F(is_usual ? ($$T)0x1p23$$f : $$a);)";
 
-// PoCL rounds a vector lane by lane. Adding a huge number, which has no fraction, rounds them all.
+// Adding a huge number, which has no fraction, rounds all lanes at once, with ties to even.
 constexpr std::string_view rounding_by_addition = R"(
 const $$T size = fabs($$a);
 const $$T near = size < $H ? size + $H - $H : size;

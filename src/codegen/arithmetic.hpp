@@ -17,7 +17,7 @@ public:
         : source_(source), width_(width), quirks_(quirks) {}
 
     int width() const { return width_; }
-    /// "float8".
+    /// The vector type, as in "float8".
     std::string type(DType dtype) const;
     /// The signed integer type in which comparisons of `dtype` come out.
     std::string mask_type(DType dtype) const;
@@ -25,10 +25,10 @@ public:
     std::string expand(std::string_view pattern, DType dtype,
                        const std::vector<std::string>& operands = {}) const;
 
-    /// `dtype` is the one that the operation computes in.
+    /// Applies `op`, which computes in `dtype`.
     std::string apply(Op op, DType dtype, const std::vector<std::string>& operands);
     std::string convert(const std::string& operand, DType from, DType to);
-    /// What a reduction starts from.
+    /// The value that a reduction starts from.
     std::string identity(Op op, DType dtype) const;
 
 private:

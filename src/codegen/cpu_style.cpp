@@ -46,7 +46,7 @@ private:
     /// How many lanes of a step are real: all, or those up to `last`.
     enum class Lanes : std::uint8_t { all, some };
 
-    // For the `width` columns from `column` on, whose `sums` are given. They may be of several
+    // Finishes the `width` columns from `column` on, whose `sums` are given. They may span several
     // lines.
     void write_epilogue() {
         locate_row();
@@ -67,8 +67,9 @@ private:
         source_.close();
     }
 
-    // One core fetches several streams from memory faster than one. So the rows of a batch take
-    // the whole blocks that they all have in step, which keeps the order of each row's additions.
+    // One core fetches several streams from memory faster than one. So the rows of a batch advance
+    // together through the whole blocks that all of them have. Each row keeps its order of
+    // additions.
     void write_batches() {
         const Pass& pass = passes_.passes.front();
         source_.open("for (long lead = first; lead < beyond; lead += {})", kernel_.batch);
@@ -88,7 +89,8 @@ private:
         source_.close(2);
     }
 
-    // A batch is of whole rows, which so share what they all load, or of parts of the only row.
+    // A batch consists of whole rows, which then share their common loads, or of parts of the only
+    // row.
     void locate_in_batch() {
         source_.line("const long {} = lead + k, {} = 0;", axis_ > 0 ? "row" : "part",
                      axis_ > 0 ? "part" : "row");
@@ -216,7 +218,8 @@ private:
         });
     }
 
-    // Their coordinates take divisions, so they are found once for the whole tile.
+    // The coordinates of a block's lines take divisions, so they are computed once for the whole
+    // tile.
     void find_lines_of_block() {
         source_.line("const long lines = min(end - block, {}L);", steps_in_block);
         if (kernel_.inner_rank == 1) return;
@@ -229,7 +232,7 @@ private:
         source_.close();
     }
 
-    // One step of each line, folded in registers.
+    // Reduces one step of each line of the block, in registers.
     void reduce_block(const Pass& pass, const std::vector<int>& body, Lanes lanes) {
         for (const int i : pass.reductions) {
             source_.line("{} {}_block = {};", type(i), name(i), start(i, "[step]"));
@@ -245,7 +248,7 @@ private:
         for (const int i : pass.reductions) end_block(i, "[step]");
     }
 
-    // Of a block, for that element of the running results.
+    // The value that a block starts from, for that element of the running results.
     std::string start(int reduction, const char* element) const {
         return compensated(reduction) ? "0" : name(reduction) + "_so_far" + element;
     }
@@ -344,8 +347,7 @@ private:
         return lanes == Lanes::all ? std::to_string(width_ - 1) : "last";
     }
 
-    // PoCL's `vload` and `vstore` go by halves of halves, which can narrow a whole loop to 16
-    // bytes.
+    // Declares a packed struct for accessing a vector. See `Quirk::splits_vector_accesses`.
     std::string unaligned(int i) {
         std::string name = "unaligned_" + type(i);
         source_.require(
@@ -379,7 +381,7 @@ private:
                     last_lane(lanes));
     }
 
-    // See `load_halves`.
+    // See `Quirk::needs_aligned_halves`.
     std::string store_halves(int i) {
         return source_.function("void", "store_halves",
                                 type(i) + " value, long at, global half* to",

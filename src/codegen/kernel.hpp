@@ -13,14 +13,17 @@ enum class Schedule : std::uint8_t {
     map,      ///< no reduction: the whole domain is one row
     rows,     ///< the fastest axis is reduced
     columns,  ///< the fastest axis is kept
-    product,  ///< a written kernel makes the sums, and the generated code finishes each
+    /// A hand-written kernel computes the sums, and generated code finishes each one.
+    product,
 };
 
-/// Where the elements of one step are, in the GPU style. Neighbouring work-items always coalesce.
+/// Where the elements of one step lie, in the GPU style. The accesses of neighbouring work-items
+/// always coalesce.
 enum class Spacing : std::uint8_t {
-    vector,   ///< adjacent and aligned, so that they move as one
-    spread,   ///< evenly over a line
-    stacked,  ///< in neighbouring lines, which share in the cache what stencils and transposes read
+    vector,  ///< adjacent and aligned, so that they move as one
+    spread,  ///< evenly over a line
+    /// In neighbouring lines, so that stencils and transposes find their reads in the cache.
+    stacked,
 };
 
 /// What a kernel's source knows of a stride.
@@ -32,8 +35,8 @@ struct AccessForm {
     bool by_part = false;
 };
 
-/// The part of a matrix product that a work-group makes at a time, and a work-item's part of that;
-/// on tensor cores, a warp's or a warpgroup's.
+/// The part of a matrix product that a work-group computes at a time. The `item_` sizes are a
+/// work-item's share of it, or on tensor cores a warp's or a warpgroup's.
 struct Tile {
     int rows = 0;
     int columns = 0;
@@ -58,15 +61,16 @@ struct Factor {
 /// The outer axes of a product are those of the batch, then of the rows, then of the columns.
 struct ProductForm {
     int sum = -1;                       ///< its instruction
-    DType multiplied = DType::float32;  ///< that of the sums, or float16 if both factors are
+    DType multiplied = DType::float32;  ///< the sums' dtype, or float16 if both factors are
     int first_row_axis = 0;
     int first_column_axis = 0;
     std::array<Factor, 2> factors;  ///< left and right
     Tile tile;
 };
 
-/// All that a kernel's source depends on. It has no extent, stride, offset or scalar in it.
-/// Its axes are the outer ones, which number the rows, then the inner ones, which run along a row.
+/// Everything that a kernel's source depends on, which excludes the values of extents, strides,
+/// offsets and scalars. The outer axes come first and number the rows. The inner axes run along a
+/// row.
 struct Kernel {
     Style style = Style::gpu;
     Schedule schedule = Schedule::map;
@@ -75,12 +79,13 @@ struct Kernel {
     /// How many elements a work-item takes in one step.
     int width = 1;
     Spacing spacing = Spacing::spread;
-    /// GPU: how many steps' loads are issued together; in a product, how many results'.
-    /// CPU: how many rows, or parts, advance together.
+    /// In the GPU style, the number of steps whose loads are issued together, or of results in a
+    /// product. In the CPU style, the number of rows or parts that advance together.
     int batch = 1;
-    /// Values are held between passes over a row of at most this many steps per work-item.
+    /// If a work-item takes at most this many steps over a row, it holds values between passes.
     int held_steps = 0;
-    /// GPU: if any, the whole work-group is one team, and each member has at least these steps.
+    /// In the GPU style, a value above 0 means that the whole work-group is one team, and that each
+    /// member takes at least this many steps.
     int sure_steps = 0;
     int group_size = 1;
     bool wide_index = true;

@@ -16,8 +16,8 @@ enum class Style : std::uint8_t {
     cpu,  ///< one work-item per chunk; explicit vectors; no barriers
 };
 
-/// What multiplies matrices: each work-item alone, or NVIDIA's tensor cores. They are driven by
-/// warps with `mma.sync`, or by warpgroups of four warps with `wgmma`.
+/// What multiplies matrices: each work-item alone, or NVIDIA's tensor cores. Warps drive those with
+/// `mma.sync`, and warpgroups of four warps with `wgmma`.
 enum class Cores : std::uint8_t { plain, warps, warpgroups };
 
 constexpr int items_together(Cores cores) {
@@ -37,8 +37,7 @@ struct Target {
     int vector_width = 8;      ///< of every value in the CPU style
     int largest_group = 256;   ///< a power of two
     int argument_words = 128;  ///< how many 8-byte arguments a kernel may have
-    /// A GPU keeps arrays in registers only in unrolled loops. PoCL's compiler, which runs the GPU
-    /// shape in tests, takes time exponential in the guards that unrolling lines up.
+    /// Whether loops are unrolled, which a GPU needs to keep arrays in registers.
     bool unrolls = true;
     bool has_float64 = true;
     bool has_shuffles = false;  ///< NVIDIA's `shfl.sync`
@@ -46,11 +45,12 @@ struct Target {
     std::string device;  ///< its name
     std::string vendor;  ///< its platform's name
     cl::Quirks quirks;
-    /// For tests: products use these where they can, emulated on another vendor's device.
+    /// Tests set this to make products use these cores where possible. Other vendors' devices
+    /// emulate them.
     std::optional<Cores> forced_cores;
-    std::map<Probe, bool> tensor_cores_work;  ///< the answers so far
+    std::map<Probe, bool> tensor_cores_work;  ///< the results of the probes so far
 
-    /// In the style that suits the device.
+    /// Describes the device, with the style that suits it.
     static Target of(const cl::Device& device);
 };
 

@@ -5,8 +5,8 @@ namespace {
 
 constexpr int warp = 32;
 
-// The loop always runs once, because PoCL copies all the code after a barrier that may be skipped.
-// The result's load is volatile, or PoCL 7.1 gives it the value of the next reduction.
+// The `do` loop is for `Quirk::copies_code_after_skipped_barrier`, and the volatile load for
+// `Quirk::delays_local_loads`.
 constexpr std::string_view through_local_memory = R"(
 local $T* mine = (local $T*)scratch + get_local_id(0);
 *mine = a;

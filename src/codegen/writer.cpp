@@ -142,7 +142,7 @@ std::string Writer::load_one(int instruction) const {
     return text("{}[{}]", buffer(instruction), place(instruction));
 }
 
-// PoCL's `vload_half8` and `vstore_half8` take an address for aligned, and fault on any other.
+// See `Quirk::needs_aligned_halves`.
 std::string Writer::load_halves(int count, const std::string& address) {
     const std::string function = source_.function(
         text("float{}", count), text("load_halves{}", count), "global const half* from",
@@ -251,7 +251,7 @@ const $T rounded = *sum + block, taken = rounded - *sum;
 std::string Writer::total(int reduction, const std::string& element) {
     std::string so_far = text("{}_so_far{}", name(reduction), element);
     if (!compensated(reduction)) return so_far;
-    // Beside an infinite sum the error is NaN.
+    // If the sum is infinite, the error is NaN and must be left out.
     return arithmetic_.expand("$b == $b ? $a + $b : $a", at(reduction).dtype,
                               {so_far, text("{}_error{}", name(reduction), element)});
 }

@@ -13,8 +13,8 @@ namespace frit::codegen {
 /// In the source, axis 2 has the extent `n2` and the coordinate `i2`.
 class Writer {
 public:
-    /// Wraps what was written into a kernel that is named after its content. That of a product goes
-    /// into `written`, in place of the line "EPILOGUE;".
+    /// Wraps the generated code into a kernel that is named after its content. For a product, the
+    /// code replaces the line "EPILOGUE;" in `written`.
     cl::KernelSource finish(std::string_view written);
 
 protected:
@@ -25,12 +25,13 @@ protected:
     std::string type(int instruction) const { return arithmetic_.type(at(instruction).dtype); }
     const char* index_type() const { return kernel_.wide_index ? "long" : "int"; }
 
-    /// For an instruction with an access: its buffer, and where the current coordinates are in it.
+    /// The name of the buffer that an instruction accesses.
     std::string buffer(int instruction) const;
-    /// `along_step` replaces the coordinate on the step's axis.
+    /// The index of the current coordinates in that buffer. If `along_step` is given, it replaces
+    /// the coordinate on the step's axis.
     std::string place(int instruction, const std::string& along_step = {}) const;
     std::string load_one(int instruction) const;
-    /// CPU: that many float16 from any address, as floats.
+    /// Loads `count` float16 from any address as floats, in the CPU style.
     std::string load_halves(int count, const std::string& address);
     void store_one(int instruction, const std::string& value);
     Stride stride_form(int instruction, int axis) const;
@@ -45,7 +46,7 @@ protected:
     /// The value of an `apply` or a `gather`.
     std::string operation(int instruction);
 
-    /// A reduction's own operation on two names.
+    /// Applies a reduction's operation to two named values.
     std::string combine(int reduction, const std::string& a, const std::string& b);
     std::string identity(int reduction) const;
 
@@ -55,9 +56,9 @@ protected:
     void add_block(int reduction, const std::string& element = {});
     std::string total(int reduction, const std::string& element = {});
 
-    /// Of a product: declares the coordinates of `batch` and `row`.
+    /// Declares the coordinates of a product's `batch` and `row`.
     void locate_row();
-    /// The instructions that follow its sum.
+    /// The instructions that follow a product's sum.
     std::vector<int> epilogue() const;
 
     const Kernel& kernel_;
@@ -72,12 +73,12 @@ private:
     std::string unique_name(const std::string& content) const;
     std::string parameter_list(bool has_types) const;
     std::string kernel_heading(const std::string& name) const;
-    /// PoCL compiles a kernel's body three times over. So in the CPU style the heading is that of a
-    /// function of the work-item's number, `item`, and `entry` is a kernel that only calls it.
+    /// In the CPU style the heading is that of a function of the work-item's number, `item`, and
+    /// `entry` is a kernel that only calls it. See `Quirk::compiles_kernel_body_thrice`.
     std::string heading(const std::string& name) const;
     std::string entry(const std::string& name) const;
 
-    // In product_frame.cpp.
+    // These are defined in product/frame.cpp.
     cl::KernelSource finish_within(std::string_view written);
     std::string describe_product();
     void describe_factor(int side, std::string& macros);

@@ -18,7 +18,8 @@ void append(std::vector<Token>& all, const std::vector<std::string>& words, cons
     }
 }
 
-// The commas of `Pointer a, b = c, d[2];`, whose first name is there.
+// The places of the commas in a declaration such as `Pointer a, b = c, d[2];`, whose first name is
+// at `name`.
 std::vector<int> commas_after(const Tokens& source, int name) {
     std::vector<int> all;
     if (!source[name].is_word() || !source[name + 1].is_among("= , [")) return all;
@@ -29,7 +30,8 @@ std::vector<int> commas_after(const Tokens& source, int name) {
     return all;
 }
 
-// It is the pointer that those at the end of `all` qualify.
+// A `const` or `volatile` before the alias qualifies the pointer itself, so it moves behind the
+// type.
 void take_qualifiers(std::vector<Token>& all, std::vector<std::string>& type, Token& token) {
     for (; !all.empty() && all.back().is_among("const volatile"); all.pop_back()) {
         type.push_back(all.back().text);
@@ -42,7 +44,7 @@ bool starts_parameter(const Tokens& source, int at) {
            (source[at + 1].is_word() || source[at + 1].is_among("* &"));
 }
 
-// 0 unless a whole one starts there.
+// The place of the `;` of a typedef that starts at `at`, or else 0.
 int end_of_typedef(const Tokens& source, int at) {
     const int end = source[at] == "typedef" ? source.find(at, ";") : 0;
     return end > 0 && source[end] == ";" ? end : 0;
@@ -52,7 +54,7 @@ int end_of_typedef(const Tokens& source, int at) {
 
 void Aliases::add(const std::string& name, const std::string& type) { plain_[name] = {type}; }
 
-// Whether it is one of a pointer.
+// Records the typedef from `first` to `end`. Returns whether it names a pointer type.
 bool Aliases::define(const Tokens& source, int first, int end, bool at_file_scope) {
     Type type;
     for (int at = first + 1; at < end - 1; ++at) {

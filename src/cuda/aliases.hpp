@@ -8,12 +8,13 @@
 
 namespace frit::cuda {
 
-/// Writes out the `typedef`s that hide what the translation has to know: those of pointers
-/// everywhere, and the others among the parameters of functions.
+/// Expands the `typedef`s that hide what the translation must know. Those of pointers are expanded
+/// everywhere, and the others in the parameters of functions.
 class Aliases {
 public:
     void add(const std::string& name, const std::string& type);
-    /// Only a piece `at_file_scope` has functions.
+    /// Returns `source` with the aliases expanded. Only source `at_file_scope` can define
+    /// functions.
     Tokens write_out(const Tokens& source, bool at_file_scope);
 
 private:

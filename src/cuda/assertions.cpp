@@ -18,7 +18,8 @@ void Assertions::hand_down(Tokens& tokens, int first, int body) const {
         if (!are_among(tokens, at, at + 1)) continue;
         const int close = tokens.closing(at + 1);
         if (close == at + 3 && tokens[at + 2] == "void") tokens[at + 2].text.clear();
-        std::string& further = tokens[close].before;  // it may have pointers to shared memory
+        // Pointers to shared memory may have been added there already.
+        std::string& further = tokens[close].before;
         const bool is_first = (close == at + 2 || tokens[close - 1].text.empty()) &&
                               further.find("frit_") == std::string::npos;
         further += text("{}{}{}", is_first ? "" : ", ", at < body ? "__global int *" : "",
@@ -33,7 +34,8 @@ void Assertions::stop_after(Tokens& tokens, const Statement& body, const std::st
             !are_among(tokens, each.first, each.end)) {
             continue;
         }
-        // Only the gaps change, so that the statement is still read as it was.
+        // The new code goes into the gaps between tokens, so that later passes read the statement
+        // as it was.
         const bool is_alone = body.kind != Statement::Kind::block;
         if (is_alone) tokens[each.first].before += "do { ";
         tokens[each.end - 1].before +=

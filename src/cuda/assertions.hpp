@@ -17,12 +17,13 @@ class Assertions {
 public:
     void follow(const Calls& calls);
 
-    /// Whether a function or a kernel of that name can fail one.
+    /// Whether a function or kernel of that name can fail an assertion.
     bool reach(const std::string& name) const { return failing_.contains(name); }
-    /// Whether there is a call of such a function.
+    /// Whether the tokens from `first` to `end` call such a function.
     bool are_among(const Tokens& tokens, int first, int end) const;
 
-    /// Adds the pointer to such calls from `first` on, and before `body` to the parameters.
+    /// Adds the pointer to every such call from `first` on. Before `body`, it is added as a
+    /// parameter.
     void hand_down(Tokens& tokens, int first, int body) const;
     /// Makes a thread run the statement `leave` after such a call, once any assertion has failed.
     void stop_after(Tokens& tokens, const Statement& body, const std::string& leave) const;
@@ -31,8 +32,8 @@ private:
     std::set<std::string> failing_;
 };
 
-/// A statement that returns zeros from the function whose parameters open there; nothing if those
-/// could not be used safely.
+/// A statement that returns zeros from the function whose parameters start at `open`. It is empty
+/// if the result is a pointer, since the caller could not use a null one safely.
 std::string return_of_zeros(const Tokens& function, int open);
 
 }  // namespace frit::cuda

@@ -40,14 +40,15 @@ void Barriers::find_early_returns(const Statement& statement, bool in_waiting_lo
     for (const Statement& each : statement.inner) find_early_returns(each, in_waiting_loop, found);
 }
 
-// Those that a barrier may follow.
+// The `return` statements that a barrier may follow.
 std::vector<const Statement*> Barriers::early_returns(const Divergence& divergence) const {
     std::vector<const Statement*> found;
     find_early_returns(body_, any() && divergence.jumps_back(), found);
     return found;
 }
 
-// What idle threads cannot be taken through; else nothing.
+// Names a construct in `statement` that idle threads cannot be taken through; empty if there is
+// none.
 std::string Barriers::obstacle(const Statement& statement) const {
     const Token& word = tokens_[statement.first];
     const auto named = [&](std::string_view what) {
@@ -67,13 +68,14 @@ std::string Barriers::obstacle(const Statement& statement) const {
     return "";
 }
 
-// Inner statements come first, so that outer text ends up outside.
+// Call this for inner statements first, so that the outer text ends up outside.
 void Barriers::surround(int first, int end, const std::string& head, const std::string& tail) {
     tokens_[first].before.insert(0, " " + head + " ");
     tokens_[end - 1].text += " " + tail + " ";
 }
 
-// In statements without barriers, turns what would leave them into a jump to their end.
+// Within a run of statements without barriers, turns each `return`, `break` or `continue` that
+// leaves the run into a jump to its end.
 void Barriers::redirect(const Statement& statement, Exits exits, int label) {
     Token& word = tokens_[statement.first];
     const int until = word == "return"     ? for_good
@@ -107,7 +109,7 @@ void Barriers::mask_all(std::span<const Statement> statements, Exits exits) {
     }
 }
 
-// All threads go through both sides.
+// All threads go through both sides, and are idle on the side that they would not take.
 void Barriers::mask_branch(const Statement& branch, Exits exits) {
     const int number = ++numbers_;
     for (const Statement& side : branch.inner) {
@@ -167,7 +169,7 @@ void Barriers::keep_together(const Divergence& divergence) {
         tokens_.refuse(*parted,
                        text("`__syncthreads` under a condition on `threadIdx`, with {},", found));
     }
-    // Idle threads are no help against a jump from further up, since it passes their masks.
+    // A jump from further up would bypass the code that makes threads idle.
     const bool is_jumped_into = !rest.empty() && divergence.of(rest[0]) != 0;
     if (is_jumped_into) tokens_.refuse(parting, "a `goto` of some threads past `__syncthreads`");
     refuse_hazards(tokens_.label(), divergence.effects(), by_thread);

@@ -9,27 +9,29 @@
 
 // In CUDA a thread that has returned counts as waiting at each later `__syncthreads`. In OpenCL all
 // work-items must reach the same barriers, and on a CPU one that does not corrupts memory. So where
-// threads may part before a barrier they all go on, and those that would be elsewhere are idle:
-// they jump over everything but the barriers. A loop runs for as long as any thread is in it.
+// threads may diverge before a barrier, they all continue. Those that would be elsewhere are idle,
+// and jump over everything but the barriers. A loop runs for as long as any thread is in it.
 namespace frit::cuda {
 
 inline constexpr std::string_view barrier_word = "frit___syncthreads";
 
 class Barriers {
 public:
-    /// `waiting` are the functions that reach a barrier. Make it before calls are renamed.
+    /// `waiting` names the functions that reach a barrier. Construct this before calls are renamed.
     Barriers(Tokens& tokens, const Statement& body, const std::set<std::string>& waiting);
 
     bool any() const { return !waits_.empty(); }
     bool waits(const Statement& statement) const { return waits(statement.first, statement.end); }
 
-    /// Rewrites a kernel's body if its threads may part, or else refuses it.
+    /// Rewrites a kernel's body if its threads may diverge. Throws if that cannot be done.
     void keep_together(const Divergence& divergence);
-    /// For any other function, in which they must not part: adds the hazards of its own.
+    /// Threads must not diverge in a function that is not a kernel. This adds the places where they
+    /// might to its `effects`.
     void add_hazards(const Divergence& divergence, Effects& effects) const;
 
 private:
-    /// What a thread is idle until, after a `break` and after a `continue`; 0 for a plain one.
+    /// The numbers of the places where an idle thread resumes after a `break` and after a
+    /// `continue`. With 0 the statement stays as it is.
     struct Exits {
         int loop = 0;
         int turn = 0;
@@ -55,7 +57,7 @@ private:
     bool votes_ = false;
 };
 
-/// Throws for the first that depends on one of `causes`.
+/// Throws for the first hazard that depends on one of `causes`.
 void refuse_hazards(const std::string& label, const Effects& effects, Causes causes);
 
 }  // namespace frit::cuda

@@ -63,8 +63,9 @@ void Effects::add(const Effects& other) {
     for (const Hazard& hazard : other.hazards) add(hazard);
 }
 
-/// What varies with what: statements, parts of expressions, and variables. A pointer to a thread's
-/// own memory has edges both ways with what it is made from, so a write reaches all its aliases.
+/// A graph of which statements, subexpressions and variables depend on which. A pointer to a
+/// thread's private memory has edges both ways with what it is made from, so a write reaches all
+/// its aliases.
 class Divergence::Graph {
 public:
     Graph(const Tokens& tokens, const Meanings& meanings, const Surroundings& surroundings)
@@ -126,7 +127,7 @@ auto Divergence::Graph::node_of(const Variable* variable) -> Node {
     return known != variables_.end() ? known->second : variables_[variable] = add_node();
 }
 
-// Or may be through a pointer that is made here.
+// Whether the use at `at` changes the variable, or makes a pointer through which it may change.
 bool Divergence::Graph::is_changed(const Variable& variable, int at) const {
     const bool is_element = variable.levels > 0 && tokens_[at + 1].is_among("[ ->");
     if (!is_element && may_change(tokens_, at, at)) return true;
@@ -199,7 +200,8 @@ auto Divergence::Graph::add_expression(int first, int end, Context context) -> N
             calls_[at] = context.guard;
             const auto callee = surroundings_.functions.find(token.text);
             const bool is_known = callee != surroundings_.functions.end();
-            // CUDA's functions have the prefix, and only the atomic ones give each thread its own.
+            // CUDA's functions have this prefix. Of them, only the atomic ones give each thread a
+            // different result.
             if (token.text.starts_with("frit_") ? token.text.starts_with("frit_atomic") : !is_known)
                 add_edge(thread_, operand);
             if (!is_known) continue;
@@ -211,7 +213,7 @@ auto Divergence::Graph::add_expression(int first, int end, Context context) -> N
     return value;
 }
 
-// What commas separate has no effect on its neighbours, as in `int t = threadIdx.x, n = 4`.
+// Clauses that commas separate do not affect each other, as in `int t = threadIdx.x, n = 4`.
 auto Divergence::Graph::add_clauses(int first, int end, Node guard) -> Node {
     const Node all = add_node();
     for (int at = first, last = 0; at < end; at = last + 1) {
@@ -261,7 +263,8 @@ void Divergence::Graph::add(const Statement& statement, Node outer, Node loop, N
     for (const Statement& each : statement.inner) add(each, inside, loop, broken);
 }
 
-// A jump decides about all that lies between it and its label. Returns whether one may go back.
+// A `goto` decides whether the statements between it and its label run. Returns whether any `goto`
+// may jump backwards.
 bool Divergence::Graph::add_jumps(const Statement& body) {
     bool goes_back = false;
     for (const Statement* jump : jumps_) {

@@ -16,7 +16,7 @@ using Causes = std::uint64_t;
 
 inline constexpr Causes by_thread = 1;
 
-/// A place where threads must not part.
+/// A place where threads must not diverge.
 struct Hazard {
     Causes causes = 0;
     int line = 0;
@@ -29,41 +29,42 @@ struct Hazard {
 struct Effects {
     /// Keeps only the first hazard for each cause.
     void add(const Hazard& hazard);
-    /// Of a further overload.
+    /// Merges in the effects of a further overload.
     void add(const Effects& other);
     bool operator==(const Effects&) const = default;
 
     Causes result = 0;
     bool returns_pointer = false;
-    /// By the place of each parameter that points to a thread's own memory: of what is there
-    /// afterwards.
+    /// For each parameter that points to a thread's private memory, by its position: what that
+    /// memory depends on after the call.
     std::map<std::size_t, Causes> written;
     std::vector<Hazard> hazards;
 };
 
 /// What the analysis of one function knows of the rest of the program.
 struct Surroundings {
-    /// By the names that calls have once they are resolved.
+    /// The keys are the names that calls have once they are resolved.
     std::map<std::string, Effects> functions;
     /// The members of structs that are arrays, and so can become pointers.
     std::set<std::string> array_members;
 };
 
-/// Finds the causes in one function's body. In doubt a cause counts, but shared or global memory is
-/// taken to give all threads the same at the same address, as it does without a data race.
+/// Finds what may make threads diverge in one function's body. A doubtful cause counts. But shared
+/// or global memory is assumed to give all threads the same value at the same address, as it does
+/// without a data race.
 class Divergence {
 public:
-    /// A kernel's parameters are the same for all threads, so it names none.
+    /// Pass no `parameters` for a kernel, since its arguments are the same for all threads.
     Divergence(const Tokens& tokens, const Statement& body, const Meanings& meanings,
                const Surroundings& surroundings, const std::vector<const Variable*>& parameters);
 
-    /// Of whether a statement runs, and how often.
+    /// What decides whether a statement runs, and how often.
     Causes of(const Statement& statement) const { return statements_.at(&statement); }
-    /// The same for the call whose name is at that place.
+    /// What decides whether the call runs whose name is at `at`.
     Causes of_call(int at) const { return calls_.contains(at) ? calls_.at(at) : 0; }
     /// Whether a `goto` may make a loop.
     bool jumps_back() const { return jumps_back_; }
-    /// Its hazards are those of the functions that it calls.
+    /// The function's effects. They include only the hazards of the functions that it calls.
     const Effects& effects() const { return effects_; }
 
 private:

@@ -156,7 +156,7 @@ std::string Translator::function(Item& item, const Use& use) {
     assertions_.hand_down(tokens, item.open - 1, item.body());
     const Statement statements = Statement::all_from(tokens, item.body() + 1);
     const Barriers barriers(tokens, statements, waiting_);
-    // With barriers, a thread that stops could take the others apart from it.
+    // With barriers a thread cannot stop at a failed assertion, since the others would wait for it.
     if (const std::string leave = return_of_zeros(tokens, item.open);
         !leave.empty() && !has_barriers())
         assertions_.stop_after(tokens, statements, leave);
@@ -200,8 +200,8 @@ void Translator::want_callees(const Tokens& tokens, int first) {
     }
 }
 
-// Writing a function finds its callees. With barriers it is analysed in a second turn, once their
-// effects are known.
+// Writing a function reveals the functions that it calls. If there are barriers, it is analysed in
+// a second turn, once the effects of those functions are known.
 void Translator::write_wanted() {
     while (!wanted_.empty()) {
         const auto [use, has_had_turn] = wanted_.back();

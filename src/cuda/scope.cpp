@@ -33,7 +33,8 @@ void fill_lanes(Tokens& tokens, int open, int lanes) {
 /// One call of `qualify`.
 class Scope::Walk {
 public:
-    // Nothing of a function is known where its struct stands.
+    // A function's struct of shared memory stands at file scope, so even its outermost block counts
+    // as nested.
     Walk(Scope& scope, Tokens& tokens, const Statement& body, Owner owner,
          const std::string& memory)
         : scope_(scope),
@@ -110,14 +111,15 @@ bool Scope::Walk::is_declaration(int at) const {
            tokens_[first.end].is_among("= , ;");
 }
 
-// On one line.
+// The text of the tokens, on one line.
 std::string Scope::Walk::spelled(int first, int end) const {
     std::string all;
     for (int at = first; at < end; ++at) all += tokens_[at].text + " ";
     return all;
 }
 
-// The same, if it can mean the same in the outermost block.
+// The text of the tokens as it must be written in the function's outermost block; nothing if they
+// use a variable that only an inner block has.
 std::optional<std::string> Scope::Walk::for_outermost(int first, int end) const {
     std::string all;
     for (int at = first; at < end; ++at) {
@@ -156,7 +158,7 @@ void Scope::Walk::drop_static(int first, int end, bool is_const) {
     }
 }
 
-// The type lies from `first` to `end`.
+// Completes the initialiser at `brace`, if the type from `first` to `end` is a vector.
 void Scope::Walk::fill_vector(int first, int end, int brace) {
     for (int at = first; at < end; ++at) fill_lanes(tokens_, brace, lanes_of(tokens_[at].text));
 }
@@ -206,7 +208,7 @@ void Scope::Walk::declaration(int first, int end) {
     }
 }
 
-// Clears a declaration, and gives it as the outermost block can say it.
+// Erases a declaration, and returns its text for the outermost block.
 std::string Scope::Walk::take_out(int first, int end) {
     const std::optional<std::string> moved = for_outermost(first, end);
     for (int at = first; at < end; ++at) {
@@ -258,7 +260,8 @@ void Scope::Walk::shared_declaration(int first, int end) {
     }
 }
 
-// As in `int place[] = {row, column}; x[place]`.
+// Translates a subscript that is an array of indices, as in `int place[] = {row, column};
+// x[place]`.
 void Scope::Walk::subscript(int at) {
     const Variable& array = *meanings_[at];
     Token& index = tokens_[at + 2];
@@ -273,7 +276,7 @@ void Scope::Walk::subscript(int at) {
                       index.text, array.rank);
 }
 
-// Of a call or a cast.
+// Handles the parenthesis of a call or a cast.
 void Scope::Walk::parenthesis(int at) {
     if (tokens_[at - 1].is_word() && !tokens_[at - 2].is_among(". ->")) {
         std::vector<Space> spaces;
@@ -306,7 +309,8 @@ void Scope::Walk::expression(int first, int end) {
 
 void Scope::Walk::simple(int first, int end) {
     if (!is_declaration(first)) return expression(first, end);
-    if (tokens_[first - 1] == ":") tokens_[first - 1].text += ";";  // C has no label on it
+    // C allows no label on a declaration.
+    if (tokens_[first - 1] == ":") tokens_[first - 1].text += ";";
     if (tokens_.has(first, Declarator::at(tokens_, first).first, "__shared__")) {
         shared_declaration(first, end);
     } else {

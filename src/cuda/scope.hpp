@@ -11,13 +11,13 @@
 #include "cuda/language/declarator.hpp"
 #include "cuda/language/statement.hpp"
 
-// A pointer of CUDA C can point anywhere, and one of OpenCL C names its address space. That is
-// taken from what the pointer is first given. A wrong guess is always an error of the compiler.
+// A pointer of CUDA C can point anywhere, while one of OpenCL C names its address space. A scope
+// tracks the variables, and adds the spaces that `Pointees` infers.
 namespace frit::cuda {
 
 enum class Space : std::uint8_t { global, local, constant, private_ };
 
-/// With a blank behind it.
+/// The keyword of an address space, followed by a blank.
 const char* qualifier(Space space);
 
 struct Variable {
@@ -26,11 +26,13 @@ struct Variable {
     int levels = 0;                  ///< how many subscripts reach an element
     bool is_const = false;           ///< of the elements
     bool is_volatile = false;        ///< of the elements
-    bool is_nested = false;          ///< whether a block inside the function's declares it
-    int rank = 0;                    ///< of a raw array, which an array of indices may subscript
-    std::string shape;               ///< the array of its extents
-    std::string spelling;            ///< what stands for its name, unless that is empty
-    std::string value;               ///< of a nested constant, as the outermost block can say it
+    bool is_nested = false;          ///< whether an inner block declares it
+    /// The rank of a raw array, which an array of indices may subscript.
+    int rank = 0;
+    std::string shape;     ///< the array of its extents
+    std::string spelling;  ///< what stands for its name, unless that is empty
+    /// The value of a nested constant, as it is written in the outermost block.
+    std::string value;
 };
 
 /// For each token the variable that it names, or null.
@@ -39,7 +41,8 @@ using Meanings = std::vector<const Variable*>;
 /// The variables that a function sees.
 class Scope {
 public:
-    /// Hears of each call, and gives the function to call for arguments that point there.
+    /// Is called for each call, with the spaces that its arguments point to. Returns the name of
+    /// the function to call.
     using Resolve = std::function<std::string(const std::string&, const std::vector<Space>&)>;
 
     enum class Owner : std::uint8_t { kernel, function, snippet };
@@ -54,7 +57,7 @@ public:
     /// moves to a struct, to which `memory` points.
     Meanings qualify(Tokens& tokens, const Statement& body, Owner owner,
                      const std::string& memory = {});
-    /// The declarations for that struct.
+    /// The members of that struct.
     const std::string& members() const { return members_; }
     /// Whether there was an `extern __shared__` array. It points to `frit_shared`.
     bool has_dynamic_memory() const { return has_dynamic_memory_; }

@@ -7,16 +7,16 @@
 
 #include "cuda/language/tokens.hpp"
 
-// OpenCL C has local memory only in kernels. So a kernel declares what the functions that it calls
-// declare, as a struct for each of them, and hands pointers down through further parameters.
+// OpenCL C can declare local memory only in kernels. So a kernel declares a struct with the shared
+// variables of each function that it calls, and passes pointers to them as further arguments.
 namespace frit::cuda {
 
-/// Who calls whom, by name.
+/// The call graph, by the functions' names.
 class Calls {
 public:
     /// `open` is the parenthesis of the function's parameters.
     void add(const Tokens& function, int open);
-    /// The function, and all that lead to it.
+    /// That function, and all that call it directly or indirectly.
     std::set<std::string> reaching(const std::string& name) const;
 
 private:
@@ -27,18 +27,20 @@ private:
 class SharedMemory {
 public:
     void add_declaration(Tokens at_file_scope);
-    /// The function, with the declarations at file scope that it names at the start of its body.
+    /// Returns the function with the `__shared__` declarations of file scope that it uses, copied
+    /// to the start of its body.
     Tokens with_declarations(const Tokens& function, int open, bool is_kernel) const;
 
-    /// For a function that is no kernel. Gives the name of the pointer to its struct, or nothing.
+    /// Registers a function that is not a kernel. Returns the name of the pointer to its struct, or
+    /// "" if it needs none.
     std::string add_function(const Tokens& function, int open, const Calls& calls);
-    /// Adds the arguments to the calls in a function, and to one that is no kernel the parameters.
+    /// Adds the pointers to the calls in a function, and to its parameters unless it is a kernel.
     void hand_down(Tokens& function, int open, bool is_kernel) const;
 
     bool needs_dynamic_memory(const std::string& function) const;
-    /// For the start of a kernel.
+    /// The declarations of the structs, for the start of a kernel.
     std::string variables(const std::string& kernel) const;
-    /// For the start of the program.
+    /// The forward declarations of the structs' types, for the start of the program.
     std::string struct_names() const;
 
 private:

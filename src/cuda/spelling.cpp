@@ -20,7 +20,7 @@ std::string without_long_long(std::string number) {
     return at == std::string::npos ? number : number.erase(at, 1);
 }
 
-// A `long long` is a `long` here, and a `size_t` too.
+// Adapts a format of `printf` to OpenCL C, where `long long` and `size_t` have become `long`.
 std::string with_opencl_lengths(std::string format) {
     for (std::size_t at = 0; (at = format.find('%', at)) != std::string::npos; ++at) {
         at = format.find_first_not_of("0123456789.+- #*", at + 1);
@@ -103,7 +103,7 @@ void Speller::step() {
 
 void Speller::symbol() {
     if (here().is_among("# ## \\")) in_.refuse(at_, text("`{}` in this place", here().text));
-    // OpenCL C takes no floating-point number for this condition.
+    // OpenCL C takes no floating-point number as the condition of `?:`.
     if (here() == "?") return replace(1, TokenKind::symbol, " && 1 ?");
     if (here() == "::" || dropped_.contains(at_)) return skip(1);
     if (here() == "[" && here(-1) == "=") in_.refuse(at_, "a lambda");
@@ -189,7 +189,8 @@ bool Speller::cast() {
     return true;
 }
 
-// The user's atomic functions join CUDA's, and CUDA's others join the user's overloads.
+// The user's atomic functions become overloads of CUDA's. For any other name it is the other way
+// round.
 bool Speller::call() {
     if (!is_call()) return false;
     const std::string& name = here().text;

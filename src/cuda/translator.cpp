@@ -10,7 +10,8 @@
 namespace frit::cuda {
 namespace {
 
-// In tokens, for all copies of functions. Their number can grow as a power of the parameters.
+// These bound the tokens in all copies of functions, whose number can grow exponentially with the
+// parameters.
 constexpr std::int64_t least_budget = 1 << 19;
 constexpr std::int64_t budget_per_token = 16;
 
@@ -18,7 +19,8 @@ std::string at_line(int line, const std::string& label) {
     return text("\n#line {} \"{}\"\n", line, label);
 }
 
-// The parenthesis of a function's parameters in the item that starts there; else 0.
+// If the item at `first` is a function, returns the place of its parameters' parenthesis, and
+// otherwise 0.
 int parameters_of(const Tokens& tokens, int first) {
     int open = tokens.find(first, "( ; = {");
     while (tokens[open] == "(" && tokens[open - 1] == "__attribute__") {
@@ -180,7 +182,7 @@ std::string Translator::statements(const std::string& label, std::string_view so
     return at_line(1, label) + tokens.render() + "\n";
 }
 
-// Other arrays may share the memory of an input.
+// A cast must not make an input writable, since other arrays may share its memory.
 void Translator::note_casts(const Scope& scope, const std::string& label) {
     if (scope.drops_const_at() == 0) return;
     drops_const_ = true;

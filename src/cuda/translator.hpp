@@ -20,9 +20,10 @@ inline constexpr std::string_view offset_prefix = "frit_offset_";
 /// Turns the pieces of one program of CUDA C into OpenCL C, with their line numbers. It throws the
 /// error of a failed build for a construct that it knows and cannot translate.
 ///
-/// A kernel gets further parameters: for each pointer a `long` whose name has `offset_prefix`, the
-/// bytes to add to it, a local pointer if it has `extern __shared__` arrays, and `failure_pointer`
-/// if it has assertions. Its pointers are to `const` if it surely only reads through them.
+/// A kernel gets further parameters. Each pointer has a `long` with the bytes to add to it, whose
+/// name starts with `offset_prefix`. Then come a local pointer if it has `extern __shared__`
+/// arrays, and `failure_pointer` if it has assertions. A pointer becomes `const` if the kernel
+/// surely only reads through it.
 class Translator {
 public:
     /// `source` is what stands at file scope. `types` are further names of scalar types, each with
@@ -33,27 +34,28 @@ public:
     Translator(const Translator&) = delete;
     Translator& operator=(const Translator&) = delete;
 
-    /// What the statements call a variable that is declared for them.
+    /// The name in OpenCL C of a variable that is declared for the statements.
     std::string spelling(const std::string& name) const { return names_.spelling(name); }
     void declare(const std::string& name, Variable variable);
-    /// Statements, or an expression. A `return` among them becomes `leave`, if there is one.
+    /// Translates statements or an expression. If `leave` is given, it replaces each `return`.
     std::string statements(const std::string& label, std::string_view source,
                            std::string_view leave = {});
 
     /// Whether any of those statements needs `failure_pointer`.
     bool has_assertions() const { return has_assertions_; }
 
-    /// `wanted`, unless something else has that name.
+    /// Returns `wanted` as a kernel's name, with a suffix if something else has that name.
     std::string unused_name(const std::string& wanted) const;
 
-    /// All at file scope, after what CUDA has built in. Call it last.
+    /// Returns the translation of the file scope, preceded by CUDA's built-in functions. Call this
+    /// last.
     std::string finish();
 
 private:
     /// A declaration or a function.
     struct Item {
         Tokens tokens;
-        int open = 0;  ///< of a function's parameters; else 0
+        int open = 0;  ///< the parenthesis of a function's parameters; else 0
         bool is_kernel = false;
         std::string memory;   ///< the struct of its `__shared__` variables, if it has one
         std::string members;  ///< of that struct
@@ -114,7 +116,8 @@ private:
     Assertions assertions_;
     Surroundings surroundings_;
     std::map<std::string, Use> uses_;  ///< by copy
-    /// A stack, on which callees lie above their callers. Each has whether it has had a turn.
+    /// The copies that remain to be written or analysed, as a stack with callees above their
+    /// callers. The flag tells whether a copy has had its first turn.
     std::vector<std::pair<Use*, bool>> wanted_;
     std::int64_t budget_ = 0;
     bool drops_const_ = false;

@@ -17,7 +17,7 @@ private:
     struct Use {
         std::string subscripts;
         bool reads = false;
-        bool writes = false;  ///< at a place that may be the thread's own
+        bool writes = false;  ///< at a place that may differ among threads
     };
 
     std::optional<Use> use_at(int at) const;

@@ -63,7 +63,7 @@ void Access::prepare() {
     engine_.compute(pending);
     pending.clear();  // or a write would have to copy them
 
-    // Views of one cell may differ in dtype, so its first speaks for all.
+    // Views of one cell may differ in dtype, so only the first view of each cell is checked.
     const auto is_shared = [&](const NDArray& view) {
         return !array::has_exclusive_memory(
             *std::ranges::find(written_, view.cell(), &NDArray::cell));

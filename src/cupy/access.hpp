@@ -12,27 +12,30 @@ namespace frit::cupy {
 
 using array::NDArray;
 
-/// The memory of one launch on an engine's own queue, which reads and writes views where they lie.
-/// Hold the engine lock. Keep it from `prepare` to the launch; all else may release it.
+/// Prepares the arrays of one launch on an engine's own queue, so that the kernel reads and writes
+/// views in place. Hold the engine lock, and do not release it between `prepare` and the launch.
+/// Every other call may release it.
 class Access {
 public:
     explicit Access(array::Engine& engine) : engine_(engine) {}
 
-    /// A view of the present elements, which no write changes. Its strides may be others.
+    /// Returns a view of the array's present elements, which no write changes. Its strides may
+    /// differ from the array's.
     NDArray read(const NDArray& array);
-    /// The kernel may change the array's cell in place.
+    /// Declares that the kernel may change the array in place.
     void write(const NDArray& array);
-    /// A copy in C order that the kernel may change, and that `finish` writes to the array.
+    /// Returns a copy in C order that the kernel may change, and that `finish` writes back to the
+    /// array.
     NDArray stage(const NDArray& array, DType dtype);
-    /// In C order, and not initialised.
+    /// Returns a new array in C order, which is not initialised.
     NDArray make(const graph::Dims& shape, DType dtype);
 
-    /// For a kernel with assertions, before `prepare`: the number that a failed one sets.
+    /// Adds the number that a failed assertion sets. Call this before `prepare`.
     void add_failure_flag();
-    /// Null without that.
+    /// Null unless `add_failure_flag` has been called.
     const NDArray* failure_flag() const { return failure_flag_ ? &*failure_flag_ : nullptr; }
 
-    /// The views of `write`.
+    /// The views that were passed to `write`.
     const std::vector<NDArray>& written() const { return written_; }
 
     /// Computes what is read and written, in one plan.
@@ -40,7 +43,7 @@ public:
     /// The buffer of the whole cell, or null for a view without elements.
     static cl::Argument memory_of(const NDArray& view);
     void finish() const;
-    /// With a failure flag it waits for the kernel, and throws if an assertion has failed.
+    /// If there is a failure flag, waits for the kernel and throws if an assertion has failed.
     void check_assertions(const std::string& kernel) const;
 
 private:
@@ -51,7 +54,8 @@ private:
     std::optional<NDArray> failure_flag_;
 };
 
-/// That of the first array, or else where new arrays go. Throws if they are on several devices.
+/// The engine of the first array, or else the one that new arrays go to. Throws if the arrays are
+/// on several devices.
 array::Engine& engine_of(std::span<const array::Input> arguments);
 
 }  // namespace frit::cupy

@@ -17,13 +17,13 @@ using array::NoGrad;
 
 bool is_argument(std::int64_t stride) { return stride != 0 && stride != 1; }
 
-/// One argument of the kernel, named by the first three.
+/// One argument of the kernel. Its name is made of `role`, `owner` and `axis`.
 struct Slot {
     const char* role;
     std::size_t owner;
     int axis = 0;
     std::int64_t value = 0;
-    const Call::Operand* operand = nullptr;  ///< if it is that array or number itself
+    const Call::Operand* operand = nullptr;  ///< set if the argument is the operand itself
 };
 
 }  // namespace
@@ -106,7 +106,8 @@ void Call::note_overlaps() {
     }
 }
 
-// To keep the elements of a cell that is written would take a copy of all of it.
+// An input in the same memory as an output is read in place if that is safe. Otherwise the whole
+// memory would be copied.
 bool Call::can_read_in_place(const NDArray& array, bool at_own_place) const {
     bool is_written = false;
     for (const NDArray& output : access_.written()) {

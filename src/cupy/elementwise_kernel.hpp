@@ -10,7 +10,7 @@
 
 namespace frit::cupy {
 
-/// CuPy's kernel of that name. It is built when it first gets a kind of arguments.
+/// CuPy's `ElementwiseKernel`. A variant is built for each new combination of dtypes and layouts.
 class ElementwiseKernel {
 public:
     ElementwiseKernel(Common common, std::string operation, std::string loop_prep,
@@ -18,7 +18,7 @@ public:
 
     const Parameters& parameters() const { return parameters_; }
 
-    /// Starts it. If the arguments are the inputs alone, it returns new outputs.
+    /// Launches the kernel. If the arguments are only the inputs, it returns new outputs.
     std::vector<NDArray> operator()(std::span<const array::Input> arguments,
                                     std::optional<std::int64_t> size);
 

@@ -10,7 +10,7 @@ namespace frit::cupy {
 
 inline constexpr std::size_t most_variants = 64;  ///< of one kernel, in memory
 
-/// What both kinds of kernels are defined by, apart from their statements.
+/// The definition of an elementwise or a reduction kernel, apart from its statements.
 struct Common {
     std::string name;
     std::string inputs;
@@ -37,7 +37,7 @@ public:
     /// How many indices a walk has.
     std::string size(int walk) const;
 
-    /// Call it last. Its prologue declares the numbers and the raw arrays.
+    /// Returns the snippet, whose prologue declares the numbers and the raw arrays. Call this last.
     kernels::Snippet finish();
     /// Whether the statements ask for the shape of a raw array.
     bool needs_shapes() const { return needs_shapes_; }
@@ -57,7 +57,7 @@ private:
     bool needs_shapes_ = false;
 };
 
-/// In OpenCL C.
+/// The type in OpenCL C that a user's code sees for `dtype`.
 std::string type_of(DType dtype);
 
 }  // namespace frit::cupy

@@ -7,9 +7,9 @@
 
 namespace frit::cupy {
 
-/// Of a compiler's options those that OpenCL has too, and CUDA's rounding. What `is_translated` has
-/// been through the preprocessor. Throws for one that would change a program's meaning, and is not
-/// followed.
+/// Keeps those of CUDA's options that OpenCL has too, and adds the one for CUDA's rounding. Source
+/// that `is_translated` is already preprocessed, and needs no macros. Throws for an unsupported
+/// option that would change the program's meaning.
 std::string build_options(const std::vector<std::string>& given, const cl::Device& device,
                           bool is_translated);
 

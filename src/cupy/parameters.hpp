@@ -9,7 +9,7 @@
 
 namespace frit::cupy {
 
-/// One of a list such as "raw T x, float32 y".
+/// One parameter of a list such as "raw T x, float32 y".
 struct Parameter {
     std::string type;
     std::optional<DType> dtype;  ///< nothing for a placeholder
@@ -18,7 +18,7 @@ struct Parameter {
     bool is_output = false;
 };
 
-/// What elementwise and reduction kernels have in common.
+/// The parameters of an elementwise or a reduction kernel.
 class Parameters {
 public:
     Parameters(std::string kernel, std::string_view inputs, std::string_view outputs);
@@ -28,8 +28,9 @@ public:
     const std::vector<Parameter>& all() const { return all_; }
     std::size_t input_count() const { return input_count_; }
 
-    /// Checks a call's arguments, which are all or the inputs, and gives each parameter's dtype.
-    /// Outputs decide a placeholder, else input arrays, else numbers.
+    /// Checks a call's arguments, which may leave out the outputs, and returns each parameter's
+    /// dtype. A placeholder takes the dtype of an output, or else of an input array, or else of a
+    /// number.
     std::vector<DType> dtypes_for(std::span<const array::Input> arguments) const;
 
 private:
@@ -42,7 +43,7 @@ private:
     std::size_t input_count_ = 0;
 };
 
-/// From one of NumPy's names.
+/// The dtype for one of NumPy's names, or for "bool_", "int", "float" or "double".
 std::optional<DType> dtype_named(std::string_view name);
 
 }  // namespace frit::cupy

@@ -57,7 +57,7 @@ public:
         : access_(engine), signature_(signature), has_offsets_(has_offsets) {}
 
     void take(std::span<const RawModule::Argument> given, std::size_t shared_bytes);
-    /// Keep the lock from here to the launch.
+    /// Do not release the lock between this call and the launch.
     std::span<const cl::Argument> arguments();
     void finish(array::Tape* tape, std::span<const array::Input> arrays) const;
 
@@ -109,7 +109,7 @@ void Binding::take_array(const NDArray& array) {
     arguments_.emplace_back(nullptr);
 }
 
-// The kernel may follow the array's strides, so it gets the memory as it lies.
+// The kernel may follow the array's strides, so it gets the memory with its present layout.
 NDArray Binding::memory_for(const Pointer& pointer) {
     const NDArray& array = *pointer.array;
     const Layout& layout = array.layout();

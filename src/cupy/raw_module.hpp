@@ -25,12 +25,14 @@ public:
 
     RawModule(std::string code, std::vector<std::string> options);
 
-    /// For the device that new arrays go to.
+    /// Builds the module for the device that new arrays go to.
     void compile();
-    /// The most work-items in a group there. Throws if there is no such kernel.
+    /// The most work-items that a group of that kernel can have on that device. Throws if there is
+    /// no such kernel.
     std::size_t largest_block(const std::string& name);
 
-    /// An array gives a pointer to its first element. One that is not `const` counts as written.
+    /// Launches a kernel. An array is passed as a pointer to its first element, and counts as
+    /// written unless that pointer is `const`.
     void launch(const std::string& name, const Launch& how, std::span<const Argument> arguments);
 
 private:

@@ -13,7 +13,7 @@ namespace {
 constexpr std::int64_t largest_scalar = 8;
 constexpr std::int64_t largest_struct = 32;
 
-// Whether the results of some input lie side by side, and not what one result folds.
+// Whether some input is contiguous along the kept axes, and not along the reduced ones.
 bool is_interleaved(const Call& call) {
     return std::ranges::any_of(call.operands(), [](const Call::Operand& operand) {
         const auto& [kept, folded] = operand.strides;

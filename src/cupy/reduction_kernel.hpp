@@ -10,7 +10,7 @@
 
 namespace frit::cupy {
 
-/// CuPy's kernel of that name. It is built when it first gets a kind of arguments.
+/// CuPy's `ReductionKernel`. A variant is built for each new combination of dtypes and layouts.
 class ReductionKernel {
 public:
     struct Texts {
@@ -25,7 +25,7 @@ public:
 
     const Parameters& parameters() const { return parameters_; }
 
-    /// Starts it. If the arguments are the inputs alone, it returns new outputs.
+    /// Launches the kernel. If the arguments are only the inputs, it returns new outputs.
     std::vector<NDArray> operator()(std::span<const array::Input> arguments,
                                     const array::Over& over);
 

@@ -21,7 +21,7 @@ constexpr std::int64_t lines_that_coalesce = 32;
 constexpr std::string_view doubles =
     "#ifdef cl_khr_fp64\n#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#endif\n";
 
-// Each after a comma.
+// Lists the snippet's parameters, each after a comma.
 std::string listed(const Snippet& snippet, bool with_types, std::string_view prefix) {
     std::string all;
     for (const Snippet::Parameter& each : snippet.parameters) {
@@ -92,7 +92,8 @@ struct Pass {
     bool serial;
 };
 
-/// The user's texts as functions, so that their names meet none of fold.cl, and then its kernels.
+/// Writes the user's code as functions, so that its names cannot clash with those of fold.cl, and
+/// then the kernels of that file.
 class FoldWriter {
 public:
     FoldWriter(const Library& library, const Snippet& snippet, const Folding& folding,
@@ -267,7 +268,7 @@ void SnippetScan::launch(Library& library, std::int64_t length, Arguments argume
          length, true, arguments);
 }
 
-// Of the user's elements, or else of `parts` in place.
+// Scans the user's elements, or else `parts` in place.
 void SnippetScan::scan(Library& library, const runtime::Block& parts, std::int64_t length,
                        bool of_user, Arguments arguments) {
     const cl::Kernel* kernels = &kernels_for(library)[of_user ? 2 : 0];

@@ -16,7 +16,7 @@ constexpr std::size_t most_idle_buffers = 4096;
 constexpr std::uint64_t idle_bytes_always_allowed = 128 << 20;
 constexpr auto as_pool = cl::Budget::Holder::pool;
 
-// 32 sizes to each doubling: near sizes share buffers, and at most 3% is wasted.
+// There are 32 sizes in each doubling, so similar sizes share buffers and at most 3% is wasted.
 std::uint64_t size_class(std::uint64_t bytes) {
     const std::uint64_t step = std::max<std::uint64_t>(std::bit_floor(bytes) / 32, 128);
     return (bytes + step - 1) / step * step;
@@ -74,7 +74,7 @@ Pool::Pool(const cl::Queue& queue, cl::Budget& budget, std::function<void()> bef
 
 Pool::~Pool() { budget_.remove(*this); }
 
-// Some drivers hand out a larger buffer without a word, and lose the context when it is used.
+// See `Quirk::accepts_oversized_buffers`.
 void Pool::check_size(std::uint64_t bytes) const {
     if (bytes <= largest_buffer_) return;
     throw MemoryError(
@@ -106,8 +106,7 @@ Block Pool::adopt(const cl::HostMemory& memory) {
     return block;
 }
 
-// Many drivers find memory only at a buffer's first use, which must not be in the middle of a plan.
-// NVIDIA's can crash after a migration that a user event has held up, so that takes another queue.
+// Makes the driver find the buffer's memory now. See `Quirk::allocates_at_first_use`.
 void Pool::place(cl_mem buffer) {
     const bool aside = cl::a_user_event_has_existed() &&
                        queue_.core().quirks.has(cl::Quirk::crashes_after_held_migration);

@@ -22,7 +22,7 @@ public:
     Block& operator=(Block&& other) noexcept;
     ~Block();
 
-    /// Memory of someone else's, which goes to no pool.
+    /// Wraps a buffer that belongs to someone else, and never goes to a pool.
     static Block borrowing(cl::Buffer buffer);
     /// Lets the buffer go without offering it for another use.
     void abandon();
@@ -51,7 +51,7 @@ private:
 /// buffer may be lent again while commands on it are still in flight. Hold the engine lock.
 class Pool final : public cl::Reserve {
 public:
-    /// It calls `before_command` whenever it is about to use the queue.
+    /// The pool calls `before_command` whenever it is about to use the queue.
     Pool(const cl::Queue& queue, cl::Budget& budget, std::function<void()> before_command = [] {});
     ~Pool() override;
     Pool(const Pool&) = delete;
@@ -59,7 +59,7 @@ public:
 
     /// Throws `MemoryError` with the sizes.
     Block allocate(std::uint64_t bytes);
-    /// The host's memory as a buffer, which counts as the pool's while it is in use.
+    /// Wraps host memory as a buffer, which counts as the pool's while it is in use.
     Block adopt(const cl::HostMemory& memory);
     /// Throws as `allocate` does, if no buffer of the device can be that large.
     void check_size(std::uint64_t bytes) const;

@@ -88,7 +88,7 @@ bool Runtime::next_launch() {
     return ++launches_ % launches_per_milestone == 0 || has_users_queue_;
 }
 
-// A user's queue may wait for an event that the user has yet to end, so it is never throttled.
+// A user's queue may wait for a user event that is still unset, so it is never throttled.
 void Runtime::launched(cl::Event done) {
     if (has_users_queue_) {
         latest_ = std::move(done);
@@ -135,7 +135,9 @@ void Runtime::overwrite(const Block& target, const void* source, std::size_t siz
     tally().bytes_copied += static_cast<std::int64_t>(size);
     join_outside();
     staging_.upload(target.buffer(), source, size);
-    join_outside();  // the lock was released, so `outstanding` may have come before the last copy
+    // Staging may have released the lock, so another thread may have called `outstanding` before
+    // the last copy.
+    join_outside();
 }
 
 void Runtime::copy(const Block& target, const Block& source, std::size_t size) {
@@ -213,7 +215,8 @@ void Runtime::join_outside() {
     must_join_ = false;
 }
 
-// Nothing tells which values the command was to write. A user's queue is the user's to look after.
+// Nothing tells which arrays a failed command should have written, so all count as lost. On a
+// user's queue, failures are left to the user.
 void Runtime::throw_if_failed() const {
     const cl_int status = queue_.core().failure;
     if (has_users_queue_ || status == CL_SUCCESS) return;

@@ -12,7 +12,8 @@
 
 namespace frit::runtime {
 
-/// A device at work. Hold the engine lock; calls that wait or build release it meanwhile.
+/// One device with its queue, memory pool and kernel builder. Hold the engine lock; calls that wait
+/// or build release it meanwhile.
 class Runtime {
 public:
     /// On a user's queue every launch has an event, so `outstanding` needs no marker.
@@ -33,16 +34,17 @@ public:
     /// Enqueues a kernel whose arguments are set, and that moves `bytes`. Keeps the lock.
     void launch(const cl::GeneratedKernel& kernel, const cl::Sizes& global, const cl::Sizes& local,
                 std::uint64_t bytes);
-    /// The same for a user's kernel, whose arguments are checked and then forgotten.
+    /// Enqueues a user's kernel. Its arguments are checked, and not kept afterwards.
     void launch(const cl::Kernel& kernel, const cl::Range& range,
                 std::span<const cl::Argument> arguments);
     /// Hands the enqueued commands to the device.
     void submit() {
-        if (!has_users_queue_) queue_.flush();  // else a wait for one of the events does
+        if (!has_users_queue_) queue_.flush();  // on a user's queue, a wait flushes
     }
     /// Waits while too many launches are in flight.
     void throttle();
-    /// The same before the pool adopts host memory, which is freed only when its kernels have run.
+    /// Waits while too much adopted host memory is in flight, since that is freed only after its
+    /// kernels have run. Call this before `Pool::adopt`.
     void throttle_adoption(std::int64_t bytes);
     /// Waits for every command enqueued so far.
     void synchronize();
@@ -64,16 +66,16 @@ public:
     void follow(cl::Event outside);
     /// Makes all later work wait for `event`.
     void wait_for(const cl::Event& event);
-    /// Puts the commands that `other` gets before the runtime's next one between that and all
-    /// earlier work.
+    /// Orders the commands that `other` gets from now on after all earlier work of the runtime, and
+    /// before the runtime's next command.
     void share_with(const cl::Queue& other);
 
 private:
     std::vector<cl::GeneratedKernel> compile(const std::vector<cl::KernelSource>& sources);
-    /// Call before each command.
+    /// Orders the next command after the work of other queues. Call this before each command.
     void join_outside();
     void throw_if_failed() const;
-    /// Call before each launch. It says whether `launched` needs an event.
+    /// Call this before each launch. Returns whether `launched` needs an event.
     bool next_launch();
     void launched(cl::Event done);
 
@@ -89,7 +91,7 @@ private:
     cl::Event adoption_mark_;
     std::int64_t bytes_adopted_ = 0;  ///< since that mark
     cl::Event latest_;                ///< ends after all work, unless there are new commands
-    std::vector<cl::Queue> sharers_;  ///< that the next command waits for
+    std::vector<cl::Queue> sharers_;  ///< the queues that the next command waits for
     bool has_new_commands_ = false;
     bool must_join_ = false;  ///< the queue does not wait for `latest_` yet
 };

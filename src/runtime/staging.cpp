@@ -16,7 +16,7 @@ namespace frit::runtime {
 namespace {
 
 constexpr std::size_t page_size = std::size_t{16} << 20;
-constexpr std::size_t most_pages = 4;  // unless more threads than that hold one
+constexpr std::size_t most_pages = 4;  // exceeded only if more threads hold one each
 constexpr std::size_t pages_read_ahead = 2;
 constexpr std::size_t alignment = 128;
 constexpr std::size_t large_copy = std::size_t{1} << 20;
@@ -78,7 +78,7 @@ public:
     Lease(const Lease&) = delete;
     Lease& operator=(const Lease&) = delete;
 
-    /// Waits until the device has left the room, and returns it.
+    /// Waits until the device no longer uses the room, and returns its address.
     std::byte* claim() {
         Page& page = held_.front();
         if (page.used + size_ > page_size) {
@@ -109,7 +109,7 @@ void Staging::add_page() {
     const cl::Buffer buffer = cl::detail::uncounted_buffer(
         queue_.context(), CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, page_size);
     const cl::Mapping mapping(queue_, buffer, CL_MAP_READ | CL_MAP_WRITE, 0, page_size);
-    // It counts as full, so that its first user waits for the map.
+    // The new page counts as full, so that its first user waits for the map.
     pages_.push_back({mapping, page_size, mapping.ready()});
     ++page_count_;
 }

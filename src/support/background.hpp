@@ -4,8 +4,8 @@
 
 namespace frit {
 
-/// As `blocking`, for work that cannot look for Ctrl-C itself. After an interrupt the work goes on
-/// unseen, so it must own all that it uses.
+/// Like `blocking`, for work that cannot check for Ctrl-C itself. After an interrupt the work
+/// continues on its own thread, so it must own everything that it uses.
 void interruptibly(std::function<void()> work);
 
 /// Whether any such work is still running.

@@ -10,13 +10,14 @@ struct Counters : Stats {
     std::uint64_t programs_built = 0;
     std::uint64_t driver_allocations = 0;
     std::uint64_t bytes_moved = 0;  ///< what launched kernels read and write, by their plans
-    std::uint64_t waits = 0;        ///< of the host for an engine: downloads and synchronisations
+    /// Counts the downloads and synchronisations, for which the host waits.
+    std::uint64_t waits = 0;
 };
 
 /// The counters of the whole process. Hold the engine lock.
 Counters& counters();
 
-/// What one thread has asked of the devices, for the choice of where its work runs.
+/// What one thread has asked of the devices. Placement uses it to choose between host and device.
 struct Tally {
     std::int64_t launches = 0;
     std::int64_t plans = 0;

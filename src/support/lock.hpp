@@ -14,7 +14,8 @@ public:
     EngineLock& operator=(const EngineLock&) = delete;
 };
 
-/// How a host language lets its other threads run, and hears of Ctrl-C, while Frit blocks.
+/// Callbacks with which a host language lets its other threads run, and reports Ctrl-C, while Frit
+/// blocks.
 struct HostHooks {
     void* (*release)() = nullptr;
     void (*reacquire)(void* token) = nullptr;
@@ -31,9 +32,9 @@ void blocking(const std::function<void()>& work);
 inline constexpr std::chrono::milliseconds interrupt_period{20};
 
 bool can_be_interrupted();
-/// For `blocking` work to call once in each period.
+/// Work that runs under `blocking` calls this once in each `interrupt_period`.
 void throw_if_interrupted();
-/// For a wait that must keep its locks. The host raises the interrupt later.
+/// Checks for Ctrl-C in a wait that must keep its locks. The host raises the interrupt later.
 bool interrupt_is_pending();
 
 }  // namespace frit

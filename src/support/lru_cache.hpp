@@ -10,7 +10,8 @@
 
 namespace frit {
 
-/// Shared values by key. Past a total weight, the least recently used are dropped.
+/// A cache of shared values. When their total weight exceeds the capacity, the least recently used
+/// are dropped.
 template <class T>
 class LruCache {
 public:

@@ -17,7 +17,7 @@ std::string text(fmt::format_string<const Args&...> pattern, const Args&... argu
     return render(pattern, fmt::make_format_args(arguments...));
 }
 
-/// "512 B", "3.0 GiB".
+/// Formats a size, as in "512 B" and "3.0 GiB".
 std::string bytes_text(std::uint64_t bytes);
 
 std::string join(const std::vector<std::string>& parts, std::string_view separator);

@@ -14,7 +14,7 @@ struct Position {
     std::size_t column = 0;
 };
 
-// Takes the number that `rest` starts with off it; 0 if there is none.
+// Removes the number that `rest` starts with and returns it; 0 if there is none.
 std::size_t take_number(std::string_view& rest) {
     std::size_t number = 0;
     const char* start = rest.data();
@@ -39,7 +39,8 @@ std::optional<Position> position_in(std::string_view message) {
     return std::nullopt;
 }
 
-/// A line, and what `#line` makes of its place. The file is empty until that names one.
+/// A line of source, with the file and number that `#line` gives it. The file is empty until a
+/// `#line` names one.
 struct Line {
     std::string_view text;
     std::string_view file;
@@ -75,7 +76,8 @@ std::optional<std::string_view> line_at(std::string_view content, const Position
     return found;
 }
 
-// NVIDIA's compiler ignores `#line`, which shows in the line that it quotes.
+// Corrects the place in a message, if the line that it quotes reveals
+// `Quirk::ignores_line_directives`.
 std::optional<std::string> renumbered(std::string_view message, const Position& place,
                                       std::string_view quoted, std::string_view source) {
     const std::vector<Line> lines = numbered(source);
@@ -100,7 +102,7 @@ std::optional<std::string_view> source_line(const Position& place,
             }
         }
     }
-    // Drivers make up a name for the program itself; a header that is not known is one of theirs.
+    // Drivers make up a name for the program itself. An unknown header is one of the driver's own.
     return line_at(source, place, !place.file.ends_with(".h"));
 }
 

@@ -21,8 +21,8 @@ constexpr std::span integers = numbers.first(8);
 constexpr std::span floats = numbers.last(2);
 constexpr std::array<std::string_view, 6> widths{"", "2", "3", "4", "8", "16"};
 
-/// In a prototype {0} is the name, {1} the type, {2} that of a test's result, and {3} the unsigned
-/// one.
+/// Functions with the same overloads. In the prototype {0} is the name, {1} the type, {2} the type
+/// of a comparison's result, and {3} the unsigned type of the same size.
 struct Family {
     std::string_view names;
     std::span<const DType> types;
@@ -73,7 +73,8 @@ public:
             for (const DType from : numbers)
                 add("const", text("{} {}({})", name.substr(8), name, vector_of(from, width)));
         } else if (name.starts_with("vload") || name.starts_with("vstore")) {
-            // A pointer without a space is generic where the compiler has that, and else private.
+            // A pointer without an address space is generic if the compiler supports that, and
+            // otherwise private.
             for (const char* space : {"global", "local", ""}) add_access(name, width, space);
         } else if (is_among(name, "get_global_id get_group_id get_local_id get_num_groups")) {
             add("const", text("size_t {}(uint)", name));

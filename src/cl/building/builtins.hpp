@@ -3,8 +3,7 @@
 #include <string>
 #include <string_view>
 
-// PoCL reads the prototypes of all of OpenCL C for each program, which is five sixths of the time
-// of a short build. So Frit's own programs switch that header off, and declare what they call.
+// Declares OpenCL C's built-in functions. See `Quirk::reads_builtin_header_slowly`.
 namespace frit::cl {
 
 /// The option that makes the compiler skip its header.

@@ -24,10 +24,11 @@ public:
         }
     }
 
-    /// Empty for any other function.
+    /// Empty if the function is not a kernel.
     std::string_view kernel_name() const;
-    /// The pointers to `const` that it declares; and of those, the ones that lose it.
+    /// The pointers to `const` global memory that are declared before `end`.
     std::set<std::string_view> const_pointers(int end) const;
+    /// Those of the whole function that are turned into writable pointers.
     std::set<std::string_view> losing_const() const;
     int body() const {
         return static_cast<int>(std::ranges::find(tokens_, "{", &ctext::Token::text) -
@@ -35,7 +36,7 @@ public:
     }
 
 private:
-    /// The words before a star.
+    /// The type that stands before a `*`.
     struct Type {
         int first;
         bool is_global = false;
@@ -93,7 +94,8 @@ std::set<std::string_view> FunctionText::const_pointers(int end) const {
     return names;
 }
 
-// As in `((global float4 *)x)[i].x` and `*(global float4 *)(x + i)`. The cast starts at `open`.
+// Whether the cast that starts at `open` only serves to read an element, as in `((global float4
+// *)x)[i].x` and `*(global float4 *)(x + i)`.
 bool FunctionText::is_only_read(int open, int operand) const {
     int first = open - 1;
     int end = after(token(operand) == "&" ? operand + 1 : operand);

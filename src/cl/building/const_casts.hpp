@@ -7,8 +7,8 @@
 
 namespace frit::cl {
 
-/// Finds where OpenCL C turns a pointer to `const` global memory into one that can write, for
-/// anything but reading an element on the spot. It reads the text, and does not expand macros.
+/// Finds where OpenCL C turns a pointer to `const` global memory into a writable one. A cast that
+/// only reads an element does not count. Macros are not expanded.
 class ConstCasts {
 public:
     /// `code` is the source and its headers, without comments.
@@ -20,7 +20,8 @@ public:
     }
 
 private:
-    bool in_other_function_ = false;  ///< to which any parameter may be passed
+    /// A cast in a function that is not a kernel may affect any parameter.
+    bool in_other_function_ = false;
     std::set<std::pair<std::string, std::string>> in_kernels_;
 };
 

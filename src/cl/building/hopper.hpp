@@ -3,14 +3,15 @@
 #include <string>
 #include <string_view>
 
-// NVIDIA's compiler writes PTX for `sm_90`, and refuses the instructions that only `sm_90a` has. So
-// a kernel gives each as inline assembly in a comment that starts with "//sm_90a ". The binary is
-// the PTX as text, which is amended and loaded again.
+// The workaround for `Quirk::refuses_hopper_instructions`. A kernel has each such instruction as
+// inline assembly in a comment that starts with "//sm_90a ". NVIDIA's binary is PTX as text, so it
+// can be amended and loaded again.
 namespace frit::cl {
 
 bool has_hopper_comments(std::string_view code);
 
-/// For `sm_90a`, with those comments made code. The driver refuses the result for another chip.
+/// Retargets the PTX to `sm_90a`, and turns those comments into code. The driver refuses the result
+/// on any other chip.
 std::string for_hopper(std::string ptx);
 
 }  // namespace frit::cl

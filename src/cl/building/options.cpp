@@ -41,7 +41,7 @@ Word first_word(std::string_view rest) {
     return word;
 }
 
-// Paths often come without quotes, so the longest run of words that names a folder is one.
+// Paths often come without quotes, so this takes the longest run of words that names a folder.
 Word first_folder(std::string_view rest) {
     std::error_code ignored;
     for (std::size_t end = std::min<std::size_t>(rest.size(), PATH_MAX); end > 0; --end) {

@@ -6,11 +6,12 @@
 
 namespace frit::cl {
 
-/// Of the headers that every program may include, or empty. Set it before the first build.
+/// The folder of the headers that every program may include, or empty. Set it before the first
+/// build.
 std::string& header_folder();
 
-/// A compiler's options. Drivers split them at every blank, or differ in how they take quotes, so
-/// while this lives each include folder with a blank has a link without one.
+/// A compiler's options. An include folder whose path has blanks or quotes is passed as a temporary
+/// link, which lasts as long as this object. See `Quirk::splits_options_at_blanks`.
 class Options {
 public:
     explicit Options(std::string_view given);
@@ -20,10 +21,10 @@ public:
 
     const std::vector<std::string>& include_folders() const { return folders_; }
     void add_include_folder(std::string folder) { folders_.push_back(std::move(folder)); }
-    /// Whether they bring in files by other means than `-I`.
+    /// Whether the options bring in files by other means than `-I`.
     bool reach_other_files() const;
 
-    /// Makes the links.
+    /// Makes the links, and returns the options as the driver gets them.
     std::string for_driver();
     /// `log` with the folders in place of their links.
     std::string restore(std::string log) const;

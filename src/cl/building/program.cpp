@@ -42,14 +42,15 @@ bool is_from_binaries(const ProgramCore& program) {
     return lacks(CL_PROGRAM_SOURCE) && (program.context->version < 210 || lacks(CL_PROGRAM_IL));
 }
 
-/// The programs from the cache whose handles others have. The driver does not know their source.
+/// The programs that were loaded from the cache, and whose handles have been given out. The driver
+/// does not know their source, so `adopt` looks it up here.
 std::map<cl_program, std::weak_ptr<ProgramCore>>& exposed_from_cache() {
     static auto& all = *new std::map<cl_program, std::weak_ptr<ProgramCore>>;
     std::erase_if(all, [](const auto& entry) { return entry.second.expired(); });
     return all;
 }
 
-// What NVIDIA's and Intel's compilers say of every program.
+// See `Quirk::logs_progress`.
 bool is_chatter(std::string_view line) {
     const auto starts = [&](std::string_view part) { return line.starts_with(part); };
     const auto ends = [&](std::string_view part) { return line.ends_with(part); };
@@ -65,7 +66,7 @@ bool is_chatter(std::string_view line) {
 
 void* detail::raw_of(const ProgramCore& core) { return core.handle.get(); }
 
-// Not of its own handle, which a build changes.
+// This hashes the context, because a build may replace the program's own handle.
 std::size_t detail::hash_of(const ProgramCore& core) { return hash_of(*core.context); }
 
 void detail::run_compiler(ProgramCore& program, std::function<void()> work) {
@@ -79,7 +80,7 @@ void detail::run_compiler(ProgramCore& program, std::function<void()> work) {
 
 std::shared_ptr<ProgramCore> detail::idle_core(const Program& program) {
     while (!program.core().compiler.expired()) {
-        throw_if_forked();  // the child has no such compiler
+        throw_if_forked();  // the child lacks the compiler's thread
         blocking([] {
             std::this_thread::sleep_for(interrupt_period);
             throw_if_interrupted();
@@ -166,7 +167,7 @@ std::vector<Device> Program::devices() const {
     return {ids.begin(), ids.end()};
 }
 
-// PoCL compiles for this.
+// This can take as long as a build. See `Quirk::compiles_again_for_binary`.
 std::vector<std::string> Program::binaries() const {
     const EngineLock lock;
     const auto held = detail::idle_core(*this);

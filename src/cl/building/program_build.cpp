@@ -51,7 +51,7 @@ public:
     std::string driver_options(bool may_ask_for_signatures = true) {
         std::string all = options_.for_driver();
         if (may_ask_for_signatures && asks_for_signatures_) all += " -cl-kernel-arg-info";
-        // Some drivers have a cache of their own that does not look into headers.
+        // See `Quirk::caches_without_headers`.
         if (!headers_.files.empty()) all += " -DFRIT_HEADERS_" + digest_of(headers_);
         return all;
     }
@@ -69,7 +69,7 @@ public:
         return built;
     }
 
-    /// Returns the status.
+    /// Builds the program and completes its signatures. Returns the driver's status.
     cl_int build(ProgramCore& program) {
         cl_int status = build_program(program.handle.get(), devices_, driver_options());
         program.built = outcome(program.handle.get());
@@ -118,8 +118,8 @@ private:
     std::optional<std::string> source_;
     Options options_;
     Headers headers_;
-    /// NVIDIA's compiler fails if it is asked for signatures and a kernel has no parameters. Then
-    /// they come from this.
+    /// The source from which the signatures come, if the real one would meet
+    /// `Quirk::fails_signatures_without_parameters`.
     std::optional<std::string> stand_in_;
     bool asks_for_signatures_ = false;
 };
@@ -129,8 +129,8 @@ std::string cache_folder(const BuildOptions& how, const detail::ContextCore& con
     return context.cache_folder.empty() ? DiskCache::default_folder() : context.cache_folder;
 }
 
-/// What a compiler makes of `old`. A program from the cache gets a new handle in any case, since
-/// the driver has only its binary.
+/// The core that a new build of `old` fills in. A program from the cache always gets a new handle,
+/// since the driver has only its binary.
 std::shared_ptr<ProgramCore> unbuilt(const ProgramCore& old, bool afresh) {
     auto next = std::make_shared<ProgramCore>(ProgramCore{
         old.context, old.handle, old.source, {}, old.exposed, old.is_binary, old.given_out});
@@ -163,7 +163,7 @@ struct Build {
         if (compiled && cache && job.headers_are_unchanged()) compiled = cache->store(*next);
     }
 
-    /// On `next`.
+    /// Builds `next`, which the caller has set, without the cache.
     void run_in_place() {
         const std::vector<Device>& all = old->context->devices;
         // The other devices keep the build that the cache gave them.
@@ -189,7 +189,7 @@ struct Build {
     std::size_t kernels = 0;
 };
 
-/// A call of `Program::compile` or `Program::link`, which may go on in the same way.
+/// A call of `Program::compile` or `Program::link`, which may also outlast an interrupt.
 struct CompileOrLink {
     CompileOrLink(const BuildOptions& how, const std::vector<Device>& devices,
                   std::optional<std::string> source)
@@ -242,7 +242,7 @@ Program Program::build(const BuildOptions& how) const {
     const std::vector<Device> all = devices();
     const std::shared_ptr<ProgramCore> old = detail::idle_core(*this);
     const auto build = std::make_shared<Build>(how, old, all);
-    // PoCL 3.1 aborts if it builds a binary twice.
+    // See `Quirk::aborts_on_rebuilt_binary`.
     if (old->is_binary && !old->source && is_built(*old, build->job.devices())) return *this;
     // A build for some devices adds to those for others, so it keeps the driver's program.
     if (old->source && !old->exposed && build->job.devices() == old->context->devices) {

@@ -13,14 +13,14 @@ namespace {
 using detail::Function;
 using detail::ProgramCore;
 
-// Part of the key, so a new layout of the entries takes a new name.
+// This is part of every key. Change it when the layout of an entry changes.
 constexpr std::string_view layout = "user program";
 
-// For a binary PoCL compiles every kernel, used or not, at about 90 ms each. From its own cache a
-// program takes 30 ms, and from a binary 2.
+// Under `Quirk::compiles_again_for_binary`, a binary costs about 90 ms for each kernel, used or
+// not. A program then loads in 2 ms, against 30 from the driver's own cache.
 constexpr std::size_t builds_that_pay_for_a_kernel = 3;
 
-// An entry is a row of fields, each its size, a colon and its bytes.
+// An entry is a sequence of fields. Each is written as its size, a colon and its bytes.
 void put(std::string& entry, std::string_view field) {
     entry.append(std::to_string(field.size())).append(":").append(field);
 }

@@ -8,9 +8,9 @@
 
 namespace frit::cl {
 
-/// What an entry holds.
+/// The contents of a cache entry.
 struct CachedProgram {
-    /// Throws if it is not that of a program for so many devices.
+    /// Throws unless `entry` is that of a program for that many devices.
     CachedProgram(std::string_view entry, std::size_t devices);
 
     std::vector<std::string> binaries;
@@ -22,18 +22,18 @@ struct CachedProgram {
 /// only tell of a build from source: the logs, and the kernels' signatures.
 class ProgramCache {
 public:
-    /// For a program with source, built for all devices of its context.
+    /// `program` must have source, and be built for all devices of its context.
     ProgramCache(const detail::ProgramCore& program, std::string_view options,
                  const Headers& headers, std::string folder);
 
-    /// A built program; null if there is none, or if the driver rejects it.
+    /// Returns the cached program, built; null if there is none, or if the driver rejects it.
     std::shared_ptr<detail::ProgramCore> load(const std::string& driver_options) const;
-    /// Call it after a build from source. False if the driver had that in a cache of its own.
+    /// Call this after a build from source. Returns false if that build came from the driver's own
+    /// cache.
     bool store(const detail::ProgramCore& built) const;
 
 private:
-    /// Counts a build that PoCL's cache keeps, and gives the earlier ones; nothing for other
-    /// drivers.
+    /// Where `caches_builds` holds, counts this build and returns the number of earlier ones.
     std::optional<std::size_t> count_build() const;
     void store_binaries(const detail::ProgramCore& built) const;
 

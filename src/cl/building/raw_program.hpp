@@ -19,7 +19,7 @@ RawProgram program_from_source(cl_context context, std::string_view source);
 RawProgram program_from_binaries(cl_context context, std::span<const Device> devices,
                                  std::span<const std::string> binaries);
 
-/// Returns the status.
+/// Returns the driver's status, and does not throw for a failed build.
 cl_int build_program(cl_program program, std::span<const Device> devices,
                      const std::string& options);
 

@@ -32,7 +32,7 @@ Declaration declaration_of(cl_kernel kernel, cl_uint index) {
             .qualifiers = about(CL_KERNEL_ARG_TYPE_QUALIFIER).as<cl_bitfield>(),
         };
     } catch (const Error&) {
-        return {};  // as for most programs that come from binaries
+        return {};  // most programs from binaries have no such information
     }
 }
 

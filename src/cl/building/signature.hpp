@@ -19,7 +19,7 @@ struct NumberType {
     std::string name() const;
 };
 
-/// Nothing for a struct, a typedef or `void`.
+/// The type of that name; nothing for a struct, a typedef or `void`.
 std::optional<NumberType> number_type(std::string_view name);
 
 /// Whether `dtype` is a floating-point type.
@@ -33,11 +33,11 @@ bool same_elements(DType a, DType b);
 struct Declaration {
     std::string name;
     std::string type_name;
-    cl_uint address = 0;  ///< 0 if it says nothing
+    cl_uint address = 0;  ///< 0 if the driver does not tell
     cl_uint access = 0;
     cl_bitfield qualifiers = 0;
     std::string underlying;    ///< the built-in type behind a typedef, if it is known
-    bool loses_const = false;  ///< whether the source may cast that away
+    bool loses_const = false;  ///< whether the source may cast `const` away
 };
 
 struct Parameter : Declaration {
@@ -52,7 +52,7 @@ struct Parameter : Declaration {
     bool may_hold_halves() const;
     /// The type's name without a star.
     std::string element_name() const;
-    /// "global const float *in".
+    /// The declaration, as in "global const float *in".
     std::string describe() const;
 
     Kind kind = Kind::unknown;

@@ -8,9 +8,9 @@
 
 namespace frit::cl {
 
-/// Adds to the signatures of a program that was just built from source what drivers do not tell:
-/// the types behind typedefs, and the pointers whose `const` is cast away. `options` are the
-/// driver's. Where the preprocessor may decide a typedef, that takes a second build.
+/// Completes the signatures of a program that was just built from source, with what drivers do not
+/// report: the types behind typedefs, and the pointers whose `const` is cast away. `options` are
+/// those that the driver got. A typedef that may depend on the preprocessor takes a second build.
 void fill_signature_gaps(detail::ProgramCore& program, const Headers& headers,
                          std::span<const Device> devices, const std::string& options);
 

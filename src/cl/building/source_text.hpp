@@ -11,7 +11,8 @@ bool is_spirv(std::string_view source);
 
 inline constexpr std::string_view unused_parameter = "frit_unused";
 
-/// The source with a parameter of that name for each kernel that has none; nothing if all have one.
+/// The source, with a parameter of that name added to each kernel that has none; nothing if no
+/// kernel needs it.
 std::optional<std::string> with_unused_parameters(std::string_view source);
 
 struct SourceFile {
@@ -28,8 +29,8 @@ struct Headers {
 
 inline constexpr int most_include_depth = 200;
 
-/// Looks beside the including file, in the working folder and in `folders`. Throws past those
-/// limits.
+/// Searches beside the including file, in the working folder and in `folders`. Throws beyond
+/// `most_include_depth` or `ctext::most_source_bytes`.
 Headers find_headers(std::string_view source, const std::vector<std::string>& folders);
 
 /// `log` with the line of source beneath each message that gives a place and does not show it.

@@ -11,8 +11,8 @@
 namespace frit::cl {
 namespace {
 
-// A kernel's required size is a constant that the host can ask for without a launch. Its first axis
-// gets the element's number, and its second the lanes.
+// A kernel's required work-group size is a constant that the host can read without a launch. A
+// probe encodes the element's dtype in the first axis, and the number of lanes in the second.
 constexpr std::string_view probe_macros = R"(
 #define FRIT_SAME(T, U) __builtin_types_compatible_p(T, U)
 #define FRIT_LANES(T, E) \

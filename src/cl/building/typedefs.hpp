@@ -19,7 +19,7 @@ public:
 
     bool empty() const { return all_.empty(); }
     bool has(const std::string& name) const { return all_.contains(name); }
-    /// Nothing unless the text alone tells, whatever the preprocessor does.
+    /// The type behind `name`, if the text alone decides it, whatever the preprocessor does.
     std::optional<NumberType> plain_type(const std::string& name) const { return all_.at(name); }
 
 private:
@@ -28,7 +28,8 @@ private:
 
 /// Kernels to append to a source, which make the compiler tell what these names stand for.
 std::string type_probes(const std::set<std::string>& names);
-/// From a program that was built with them. Nothing if that name is no scalar and no vector.
+/// Reads the answer for `name` from a program that was built with those kernels. Returns nothing
+/// unless it is a scalar or a vector.
 std::optional<NumberType> probed_type(cl_program program, const Device& device,
                                       const std::string& name);
 

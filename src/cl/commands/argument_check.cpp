@@ -165,7 +165,7 @@ Value Checker::operator()(const Number& number) const {
     NumberType type = type_ ? *type_ : NumberType{*number.type, is_complex ? 2U : 1U};
     if (is_halves(number.type)) type.element = DType::float16;
     if (type.lanes == 1 && !is_complex) return Bytes{convert(number, type.element)};
-    // A real number does for a complex one, but not for a vector.
+    // A real number may stand for a complex one, but not for a vector.
     const bool takes_complex = type.lanes == 2 && is_real(type.element);
     const bool declared = !kernel_.declared.empty() && kernel_.declared[index_];
     if (!takes_complex || !(is_complex || declared)) refuse();

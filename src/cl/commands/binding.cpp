@@ -39,7 +39,7 @@ bool same_memory(const Value* known, const Value& given) {
     return first && second && first->is_copy_of(*second) && !first->released();
 }
 
-// For the usual numbers, without the work of a whole check.
+// Recognises an unchanged scalar, without the cost of a whole check.
 bool same_number(const Value* known, const Value& given, const Parameter& parameter) {
     const auto* bytes = std::get_if<detail::Bytes>(known);
     const auto* number = std::get_if<detail::Number>(&given);

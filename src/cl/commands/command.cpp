@@ -22,7 +22,8 @@ Command::Command(detail::QueueCore& queue, const char* routine, const WaitList& 
     note_work();
 
     const bool needs_twin = observer() && !(queue.properties & CL_QUEUE_PROFILING_ENABLE);
-    // A change of lane would be missed by others who enqueue, and orders all before it.
+    // The queue cannot move to its twin if others enqueue on its handle, since they would not
+    // follow. Nor can one that is out of order, since the move orders all earlier commands.
     const bool may_move =
         !queue.exposed && !(queue.properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
     queue.use_twin(needs_twin && may_move);
@@ -36,8 +37,8 @@ Command::Command(detail::QueueCore& queue, const char* routine, const WaitList& 
 // The command runs on the twin, between two markers that hold its place in the queue.
 void Command::bridge_to_twin() {
     detail::Handle<cl_event> nothing;
-    if (waits_
-            .empty()) {  // else the marker would wait for all, also in a queue that is out of order
+    // A marker with an empty list would wait for all earlier commands, even out of order.
+    if (waits_.empty()) {
         nothing = detail::Handle<cl_event>(
             create("clCreateUserEvent", driver().clCreateUserEvent, queue_.context->raw()));
         check(driver().clSetUserEventStatus(nothing.get(), CL_COMPLETE), "clSetUserEventStatus");

@@ -27,7 +27,8 @@ public:
         return enqueued();
     }
 
-    /// The first half of `enqueue`, which needs no lock. It returns the status.
+    /// Makes the driver's call and returns its status, without needing the lock. Call `enqueued`
+    /// after a success.
     template <class Entry, class... Arguments>
     cl_int attempt(Entry entry, Arguments... arguments) {
         return with_relief(queue_.device, [&] {
@@ -37,7 +38,8 @@ public:
     }
     Event enqueued();
 
-    /// An event costs time on most drivers. After this the result may be empty.
+    /// Skips the event, which takes drivers time to make. The result of `enqueue` may then be
+    /// empty.
     void forgo_event() { wants_event_ = observer_ != nullptr; }
 
 private:

@@ -15,7 +15,7 @@ using detail::Lender;
 using detail::MemoryCore;
 using detail::QueueCore;
 
-// Some drivers copy host memory during the enqueue. From this size on, other threads run meanwhile.
+// From this size on, other threads run during the enqueue. See `Quirk::copies_during_enqueue`.
 constexpr std::size_t long_copy = std::size_t{256} << 10;
 
 constexpr const char* copying = "copy";
@@ -230,7 +230,7 @@ Event Copy::pixels() {
     }
     const std::size_t row = extents_[0] * image.memory->pixel_size;
     other.check_bytes({row, extents_[1], extents_[2]}, true);
-    // Drivers differ in which pitch parts the layers of such an array.
+    // See `Quirk::differs_on_layer_pitch`.
     if (image.memory->type == CL_MEM_OBJECT_IMAGE1D_ARRAY)
         other.check_bytes({row, 1, extents_[1]}, true);
     if (&image == &from_) {
@@ -243,7 +243,7 @@ Event Copy::pixels() {
 
 #undef CALL
 
-// An array is to a buffer what host memory is: without a region, all of it is copied.
+// Without a region, the whole array is copied, as with host memory.
 Event copy_with_arrays(const std::shared_ptr<QueueCore>& queue, std::array<Place, 2> ends,
                        Sizes region, const WaitList& after) {
     std::vector<Lender::Loan> loans;

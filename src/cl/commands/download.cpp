@@ -12,7 +12,8 @@ constexpr std::size_t page_size = std::size_t{64} << 10;
 
 bool is_plain(const Place& place) { return place.origin.size() < 2 && place.pitches.empty(); }
 
-// Null while another read has it. It is mapped on a queue of its own, which no work can hold up.
+// The queue's page of pinned memory, or null while another read uses it. It is mapped on a queue of
+// its own, where no other work can delay that.
 std::shared_ptr<const Mapping> free_page(detail::QueueCore& queue) {
     const EngineLock lock;
     if (!queue.page) {

@@ -4,7 +4,7 @@
 
 namespace frit::cl {
 
-/// `copy`, and then a wait. A small read from a GPU goes through pinned memory, which halves its
+/// Calls `copy` and waits. A small read from a GPU goes through pinned memory, which halves its
 /// time and still lets Ctrl-C interrupt.
 Event copy_and_wait(const Queue& queue, const Place& target, const Place& source,
                     const Sizes& region, const WaitList& after);

@@ -58,7 +58,7 @@ Event fill_image(const Queue& queue, const Image& image, const HostMemory& color
     const char* routine = "clEnqueueFillImage";
     const EngineLock lock;
     check_pixels(routine, origin, region, image_on(queue.core(), image, routine).shape);
-    // Drivers read four values, even for an image of fewer channels.
+    // OpenCL reads four values, even for an image with fewer channels.
     std::array<char, 16> values{};
     if (color.size == 0 || color.size > values.size() || color.size % 4 != 0) {
         throw Error(CL_INVALID_VALUE, routine,

@@ -68,8 +68,8 @@ KernelCore::KernelCore(std::shared_ptr<ProgramCore> owner, std::shared_ptr<Funct
       handle(std::move(made)),
       bound(function->signature.parameters.size()) {}
 
-// The arguments that the driver still has are harmless: the next user must set every one. For
-// shared memory see `forget_svm`.
+// The handle is kept for reuse. Its old arguments are harmless, since the next user must set every
+// one, unless they were shared virtual memory (`Quirk::keeps_svm_arguments`).
 KernelCore::~KernelCore() {
     const EngineLock lock;
     if (!exposed && !had_svm && !program->exposed && function->idle.size() < most_idle_kernels) {
@@ -113,7 +113,7 @@ void Kernel::forget_earlier_holder() const {
     if (core().recycled) replace(clone().share_core());
 }
 
-// NVIDIA's kernel takes nothing else for a parameter that has had shared memory.
+// See `Quirk::keeps_svm_arguments`.
 void Kernel::forget_svm(cl_uint first, std::span<const Argument> next) const {
     KernelCore& own = core();
     if (!own.had_svm || own.exposed) return;
@@ -147,7 +147,7 @@ Info Kernel::info(cl_kernel_info name) const {
     return kernel_info(Object::get(), name);
 }
 
-// The driver knows none of this for a program that came from the cache.
+// This answers from the signature, since the driver knows none of it for a program from the cache.
 Info Kernel::argument_info(cl_uint index, cl_kernel_arg_info name) const {
     const std::vector<Parameter>& parameters = core().function->signature.parameters;
     if (index < parameters.size() && parameters[index].kind != Parameter::Kind::unknown) {

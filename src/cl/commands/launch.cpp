@@ -38,7 +38,7 @@ void check_count(const KernelCore& kernel, std::size_t given) {
 
 bool is_array(const Value& value) { return std::holds_alternative<Loanable>(value); }
 
-// It comes before anything is bound, since it may release the lock.
+// Call this before any argument is bound, since it may release the lock.
 void touch_argument(const Kernel& kernel, const Queue& queue, std::size_t index,
                     const Value& value) {
     const auto* memory = std::get_if<Memory>(&value);
@@ -49,7 +49,8 @@ void touch_argument(const Kernel& kernel, const Queue& queue, std::size_t index,
     touch(root, &queue.core(), index >= parameters.size() || parameters[index].may_write());
 }
 
-/// One launch. Hold the engine lock, and with arrays also the cores, which a release could free.
+/// One launch. Hold the engine lock. Lending arrays may release it, so with arrays also keep the
+/// cores of the kernel and the queue alive.
 class Launch {
 public:
     Launch(const Kernel& kernel, const Queue& queue, const Range& range)
@@ -66,9 +67,9 @@ public:
 
     KernelCore& kernel() const { return *kernel_; }
 
-    /// With arguments that the driver has.
+    /// Enqueues the kernel with the arguments that the driver already has.
     Event enqueue(const WaitList& after, bool with_event = true) const;
-    /// With checked arguments, of which some may be arrays.
+    /// Enqueues the kernel with checked arguments, of which some may be arrays.
     Event lend_and_enqueue(Bound arguments, const WaitList& after) const;
 
 private:

@@ -37,7 +37,7 @@ struct detail::MappingCore {
 
     std::shared_ptr<QueueCore> queue;
     std::shared_ptr<MemoryCore> memory;
-    Owner shared;  ///< of SVM, in place of `memory`
+    Owner shared;  ///< owns SVM, in place of `memory`
     void* start = nullptr;
     std::size_t size = 0;
     Sizes pitches;

@@ -28,7 +28,7 @@ std::optional<std::uint64_t> real_bits(const detail::Number& number, DType type)
     if (type == DType::float64) return std::bit_cast<std::uint64_t>(number.real);
     if (type == DType::float16) return half_bits(number.real);
     auto single = static_cast<float>(number.real);
-    if (number.form == Form::integer) {  // rounded once
+    if (number.form == Form::integer) {  // through a double it would be rounded twice
         single = number.negative ? static_cast<float>(static_cast<std::int64_t>(number.bits))
                                  : static_cast<float>(number.bits);
     }

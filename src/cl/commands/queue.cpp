@@ -44,7 +44,7 @@ Handle<cl_command_queue> create_queue(const ContextCore& context, const Device& 
         context.raw(), device.get(), more.data()));
 }
 
-// In one step, so that a queue that is known can always be shared.
+// The core is made and registered under one lock, so that a registered queue can always be shared.
 std::shared_ptr<QueueCore> new_core(Handle<cl_command_queue> handle, const Context& context) {
     const EngineLock lock;
     auto core = std::make_shared<QueueCore>(std::move(handle), context.share_core());
@@ -74,7 +74,7 @@ QueueCore::QueueCore(Handle<cl_command_queue> made, std::shared_ptr<ContextCore>
       is_cpu(device.is(CL_DEVICE_TYPE_CPU)),
       quirks(Quirks::of(device)) {}
 
-// Some drivers block in the release of a queue that has work, so that release is deferred.
+// See `Quirk::blocks_in_queue_release`.
 QueueCore::~QueueCore() {
     const EngineLock lock;
     std::erase_if(known_queues(), [&](const auto& entry) { return entry.second == this; });

@@ -22,7 +22,7 @@ bool in_forked_child();
 
 void throw_if_forked();
 
-/// `driver_of`, with an error where a forked child would hang.
+/// Like `driver_of`, but throws in a forked child, where the call would hang.
 template <class Raw>
 const cl_icd_dispatch& api(Raw handle) {
     throw_if_forked();
@@ -31,8 +31,8 @@ const cl_icd_dispatch& api(Raw handle) {
 
 [[noreturn]] void throw_too_old(const char* routine, int needed);
 
-/// An entry point that came with OpenCL version `needed`. The table of an older driver, whose
-/// platform has version `have`, may end before it.
+/// Returns an entry point that came with OpenCL version `needed`, or throws. The table of an older
+/// driver, whose platform has version `have`, may end before that entry.
 template <class Raw, class Entry>
 Entry newer(Raw handle, Entry cl_icd_dispatch::* entry, const char* routine, int needed, int have) {
     if (have < needed || !(api(handle).*entry)) throw_too_old(routine, needed);

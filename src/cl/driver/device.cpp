@@ -5,7 +5,7 @@
 
 namespace frit::cl {
 
-// Only a sub-device has a count, and a driver of OpenCL 1.1 has neither those nor the calls.
+// Only sub-devices are reference-counted. A driver of OpenCL 1.1 lacks the calls for that.
 Device::Device(cl_device_id raw, bool retain) : raw_(raw) {
     cl_device_id parent = nullptr;
     if (raw) {
@@ -36,7 +36,7 @@ bool Device::has_extension(std::string_view extension) const {
 
 std::vector<Device> Device::partition(std::vector<cl_device_partition_property> properties) const {
     const auto split = FRIT_CL_SINCE(120, platform().version(), raw_, clCreateSubDevices);
-    properties.insert(properties.end(), {0, 0});  // a list of counts has an end of its own
+    properties.insert(properties.end(), {0, 0});  // a list of counts needs a second zero
     cl_uint count = 0;
     check(split(raw_, properties.data(), 0, nullptr, &count), "clCreateSubDevices");
     std::vector<cl_device_id> ids(count);

@@ -17,7 +17,7 @@ namespace {
 
 using ListPlatforms = cl_int (*)(cl_uint, cl_platform_id*, cl_uint*);
 
-// Libraries stay loaded for good: drivers run threads of their own.
+// Libraries are never unloaded, because drivers run threads of their own.
 void* find_symbol(const char* library, const char* symbol) {
     void* loaded = dlopen(library, RTLD_LAZY | RTLD_LOCAL);
     return loaded ? dlsym(loaded, symbol) : nullptr;
@@ -60,7 +60,7 @@ void add_vendor_files(std::vector<Platform>& found) {
 
 std::vector<Platform> discover() {
     std::vector<Platform> found;
-    // The command `oclgrind` preloads its simulator, to stand in for the loader.
+    // See `Quirk::replaces_loader`.
     if (void* simulator = dlopen("liboclgrind-rt.so", RTLD_LAZY | RTLD_NOLOAD)) {
         add_listed(dlsym(simulator, "clGetPlatformIDs"), found);
         return found;
@@ -73,13 +73,13 @@ std::vector<Platform> discover() {
     // A driver that fails here must not take the others with it.
     std::erase_if(found, [](const Platform& platform) {
         try {
-            platform.devices();  // which starts it
+            platform.devices();  // listing the devices starts the driver
             return platform.version() < 120;
         } catch (const Error&) {
             return true;
         }
     });
-    // Containers often get NVIDIA's library without the vendor file that names it.
+    // See `Quirk::lacks_vendor_file`.
     const bool has_nvidia = std::any_of(found.begin(), found.end(), [](const Platform& platform) {
         return vendor_of(platform.name()) == Vendor::nvidia;
     });

@@ -29,7 +29,7 @@ std::string entry_path(const std::string& folder, const std::string& key) {
     return text("{}/{}{}", folder, key, suffix);
 }
 
-// The new file is the user's alone.
+// Only this user can read or write the new file.
 bool write_atomically(const std::string& path, std::string_view content) {
     std::string temporary = path + ".XXXXXX";
     const int file = mkstemp(temporary.data());
@@ -45,7 +45,8 @@ bool is_own(const struct stat& file) {
     return file.st_uid == geteuid() && (file.st_mode & (S_IWGRP | S_IWOTH)) == 0;
 }
 
-// A binary is code that this process runs, so one that another user could have written is left.
+// A binary is code that this process runs, so a file that another user could have written is
+// ignored.
 std::string read_private(const std::string& path, std::uint64_t most_bytes) {
     const int file = open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     if (file < 0) return {};

@@ -8,7 +8,7 @@
 
 namespace frit::cl {
 
-/// Whether it belongs to this user, and no other can change it.
+/// Whether the file or folder belongs to this user, and no other user can change it.
 bool is_private(const std::string& path);
 
 /// Program binaries in a folder that many processes may share. An entry is one checksummed file
@@ -23,7 +23,7 @@ public:
     /// An empty `folder` stores nothing.
     explicit DiskCache(std::string folder, std::uint64_t capacity = default_capacity);
 
-    /// Keys are digests. Nothing for an entry that is missing, damaged, or not private.
+    /// `key` is a digest. Returns nothing if the entry is missing, damaged or not private.
     std::optional<std::string> load(const std::string& key) const;
 
     /// Makes the folder if need be. False if nothing can be stored in it.
@@ -32,8 +32,8 @@ public:
     /// Stores `binary` once, to be found by each of `keys`.
     void store(const std::vector<std::string>& keys, std::string_view binary) const;
 
-    /// Removes the least recently used entries until the rest fit the capacity. Returns their
-    /// bytes.
+    /// Removes the least recently used entries until the rest fit the capacity, and returns the
+    /// bytes that remain.
     std::uint64_t trim() const;
 
 private:

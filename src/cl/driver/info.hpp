@@ -17,7 +17,7 @@ Info ask(std::string_view routine, Entry entry, Subject... subject) {
     return Info(std::move(bytes));
 }
 
-/// An answer that Frit gives in the driver's place.
+/// Wraps text as the answer to a query, for queries that Frit answers in the driver's place.
 inline Info text_answer(const std::string& value) { return Info(value + '\0'); }
 
 }  // namespace frit::cl

@@ -56,7 +56,8 @@ std::optional<Part> part_at(std::ifstream& file, std::uint64_t place) {
     return file ? std::optional(part) : std::nullopt;
 }
 
-// A library ends with its table of sections. Bitcode is a row of blocks that give their lengths.
+// Checks that a file is not truncated. A library ends with its table of sections, and bitcode is a
+// sequence of blocks that state their lengths.
 bool is_whole(const fs::path& path, std::uint64_t size) {
     std::ifstream file(path, std::ios::binary);
     if (path.extension() == ".so") {
@@ -71,7 +72,8 @@ bool is_whole(const fs::path& path, std::uint64_t size) {
     return end == size && size > 4;
 }
 
-// PoCL renames each whole file into its folder, so one that is newer has been written to since.
+// PoCL renames each finished file into its folder, so a file that is newer than its folder has been
+// changed since.
 void inspect(const fs::path& path, Entry& entry) {
     struct stat own{};
     if (lstat(path.c_str(), &own) != 0) return;
@@ -94,7 +96,7 @@ bool is_part_of_hash(const std::string& name) {
     return std::ranges::all_of(name, [](char letter) { return letter >= 'A' && letter <= 'P'; });
 }
 
-// Only what PoCL has made, since the folder may be the user's.
+// Lists only what PoCL has made, since the folder may also hold the user's files.
 std::vector<Entry> entries_in(const fs::path& folder) {
     std::vector<Entry> entries;
     for (const fs::path& child : children_of(folder)) {
@@ -109,14 +111,14 @@ std::vector<Entry> entries_in(const fs::path& folder) {
     return entries;
 }
 
-// PoCL loads libraries from there.
+// The folder needs free space and must allow execution, since PoCL loads libraries from it.
 bool suits(const fs::path& folder) {
     struct statvfs disk{};
     return statvfs(folder.c_str(), &disk) == 0 && (disk.f_flag & ST_NOEXEC) == 0 &&
            disk.f_bavail * disk.f_frsize >= least_free_space;
 }
 
-// It is set while the drivers start, and never destroyed.
+// This is set while the drivers start. It is never destroyed, because an exit handler reads it.
 std::string& folder_in_use() {
     static auto& folder = *new std::string;
     return folder;

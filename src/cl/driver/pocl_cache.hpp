@@ -6,25 +6,27 @@
 
 #include "frit/cl/device.hpp"
 
-// PoCL compiles through a cache of its own. It crashes on a damaged file there, in every later run
-// too, and cannot build if the folder is read-only or full.
+// Looks after the folder of PoCL's own cache. See `Quirk::crashes_on_damaged_cache`.
 namespace frit::cl {
 
 /// Runs `start`, which starts the drivers, with PoCL's cache in Frit's folder or else in a
 /// temporary one. If the user has set `POCL_CACHE_DIR`, that stays as it is.
 void with_own_pocl_cache(const std::function<void()>& start);
 
-/// Whether it is PoCL's, and so finds a source that it has built before in its own cache.
+/// Whether it is better to cache a program's source than its binary: the device has
+/// `Quirk::compiles_again_for_binary`, and the user has not switched PoCL's cache off.
 bool caches_builds(const Device& device);
 
-/// Call it before a build, since the folder may have been deleted.
+/// Makes the folder again if it has been deleted. Call this before a build.
 void restore_pocl_cache();
 
-/// The user's, or the one in Frit's folder; empty if there is neither.
+/// The folder that `POCL_CACHE_DIR` names, or else the one in Frit's cache; empty if there is
+/// neither.
 std::filesystem::path pocl_cache_folder();
 
-/// Removes the programs that are damaged, and then those used longest ago until the rest fit or
-/// may be in use. With no capacity it removes all. Returns the bytes that are left.
+/// Removes damaged programs, and then the least recently used until the rest fit the capacity.
+/// Those of the last hour stay, since they may be in use. A capacity of 0 removes all. Returns the
+/// bytes that remain.
 std::uint64_t tidy_pocl_cache(const std::filesystem::path& folder, std::uint64_t capacity);
 
 }  // namespace frit::cl

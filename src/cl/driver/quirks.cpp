@@ -155,6 +155,9 @@ constexpr auto table = std::to_array<QuirkRow>({
     {crashes_at_exit, any, all_versions, everywhere,
      "A driver may crash if the process ends while its threads are working, so Frit waits for "
      "all queues at exit."},
+    {compiles_large_groups_slowly, any, all_versions, on_every_cpu,
+     "A CPU's driver offers very large work-groups and local memory, and takes minutes to "
+     "compile a kernel that uses them. So VkFFT is told of smaller limits."},
 });
 // clang-format on
 

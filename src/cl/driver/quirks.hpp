@@ -67,6 +67,7 @@ enum class Quirk : std::uint8_t {
     differs_on_layer_pitch,
     maps_own_storage,
     crashes_at_exit,
+    compiles_large_groups_slowly,
 };
 
 /// Who makes a driver. A row of the table has `any` for what several drivers do.

@@ -6,10 +6,10 @@
 
 namespace frit::cl {
 
-/// "(4,)", "(4, 3)".
+/// Formats sizes as Python's tuples, as in "(4,)" and "(4, 3)".
 std::string to_text(const Sizes& sizes);
 
-/// These give the largest size where the true result is larger, which then fails any bound.
+/// These saturate at the largest size, so a result that overflows fails any check of bounds.
 std::size_t capped_sum(std::size_t a, std::size_t b);
 std::size_t capped_product(std::size_t a, std::size_t b);
 
@@ -23,8 +23,8 @@ void check_span(const char* routine, const char* what, std::size_t offset, std::
 void check_pixels(const char* routine, const Sizes& origin, const Sizes& region,
                   const Sizes& shape);
 
-/// From the first byte of memory with these pitches to the end of `region` at `origin`. Missing
-/// pitches, and those of zero, leave no gaps. The region must not be empty.
+/// The bytes from the start of memory with these pitches to the end of `region` at `origin`. A
+/// pitch that is missing or zero leaves no gaps. The region must not be empty.
 std::size_t reach(const Sizes& origin, const Sizes& region, const Sizes& pitches);
 
 }  // namespace frit::cl

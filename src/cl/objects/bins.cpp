@@ -16,7 +16,7 @@ Bins::Bins(Allocate allocate, unsigned leading_bits)
         text("a pool's bins tell at most 32 leading bits apart, not {}", leading_bits));
 }
 
-// Like a floating-point number: the exponent, then the leading bits.
+// A bin's number is built like a floating-point number: the exponent, then the leading bits.
 std::uint64_t Bins::bin_of(std::size_t size) const {
     if (size == 0) return 0;
     const std::uint64_t exponent = std::bit_width(size) - 1;

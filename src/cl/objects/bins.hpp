@@ -30,8 +30,8 @@ public:
     /// The largest size of that bin.
     std::size_t block_size(std::uint64_t bin) const;
 
-    /// For an allocator that gives the cores of buffers, or of SVM. The block comes back when the
-    /// result is freed.
+    /// Use the one that matches what the allocator returns: the cores of buffers, or of SVM. The
+    /// block returns to its bin when the result is freed.
     Buffer take_buffer(std::size_t size);
     Svm take_svm(std::size_t size);
 

@@ -40,7 +40,7 @@ std::uint64_t Budget::room() const {
 
 std::optional<std::string> Budget::shortage(std::uint64_t bytes, Holder holder) {
     if (bytes <= room() || (holder == Holder::user && !has_own_limit())) return std::nullopt;
-    // Only what is kept for commands in flight can come back by itself.
+    // Waiting can only free the memory that commands in flight keep alive.
     if (bytes <= limit_ && !kept_events().empty()) finish_without_unlocking(device_);
     if (bytes <= room()) return std::nullopt;
     return refusal(bytes, describe());

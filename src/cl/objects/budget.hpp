@@ -10,7 +10,7 @@
 
 namespace frit::cl {
 
-/// Memory that is kept for later, and can be given up.
+/// A holder of idle memory, such as a pool, which frees it on request.
 class Reserve {
 public:
     virtual ~Reserve() = default;
@@ -27,25 +27,25 @@ public:
 
     /// The limit is `FRIT_MEMORY_LIMIT`, and at most the device's memory.
     explicit Budget(const Device& device);
-    /// It lasts as long as the process.
+    /// The device's one budget, which lasts as long as the process.
     static Budget& of(const Device& device);
 
     std::uint64_t limit() const { return limit_; }
-    /// It frees all reserves too.
+    /// Sets the limit, and frees all reserves.
     void set_limit(std::uint64_t bytes);
     std::uint64_t room() const;
 
     void add(Reserve& reserve) { reserves_.push_back(&reserve); }
     void remove(Reserve& reserve) { std::erase(reserves_, &reserve); }
 
-    /// Why that many more bytes cannot be in use, even after the work in flight.
+    /// Returns the reason if `bytes` more do not fit, even after the work in flight has ended.
     std::optional<std::string> shortage(std::uint64_t bytes, Holder holder);
     /// Frees reserves until new memory of that size fits beside them.
     void make_room(std::uint64_t bytes);
     void count(std::int64_t bytes, Holder holder);
 
-    /// For a call that the driver has refused with `status`. If that may be for want of memory, it
-    /// frees all reserves and waits for the work in flight. True if another try may help.
+    /// Call this when the driver has refused a call with `status`. If memory may be the cause, it
+    /// frees all reserves and waits for the work in flight. Returns whether another try may help.
     bool relieve(cl_int status);
 
     /// As in "2.0 GiB of 8.0 GiB in use".
@@ -64,7 +64,7 @@ private:
     std::vector<Reserve*> reserves_;
 };
 
-/// Counts as a user's memory in use while it lives.
+/// Counts some bytes as a user's memory in use, for as long as it lives.
 class Usage {
 public:
     Usage() = default;
@@ -80,11 +80,11 @@ private:
     std::int64_t bytes_ = 0;
 };
 
-/// `Budget::relieve`, under the engine lock. Later rounds pause longer, and in the end give up.
+/// Calls `Budget::relieve` under the engine lock. Later rounds pause longer, and the last gives up.
 bool relieve(const Device& device, cl_int status, int round);
 
-/// Makes `call`, which returns a status, and again while relief may help. A driver can free memory
-/// some time after the last command that used it has ended.
+/// Runs `call`, which returns a status, and retries it while freeing memory may help. See
+/// `Quirk::frees_memory_late`.
 template <class Call>
 cl_int with_relief(const Device& device, const Call& call) {
     for (int round = 0;; ++round) {

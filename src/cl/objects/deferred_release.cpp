@@ -19,7 +19,7 @@ constexpr std::size_t few = 16;
 
 std::size_t left_by_thorough_sweep = 0;
 
-// Never destroyed: what it holds at the end of the process may still be in use.
+// This is never destroyed, since what it holds at the end of the process may still be in use.
 std::deque<Kept>& kept() {
     static auto& all = *new std::deque<Kept>;
     return all;
@@ -68,7 +68,7 @@ void sweep(bool thorough) {
     release_lingering();
     std::deque<Kept>& all = kept();
     if (all.empty() || in_forked_child()) return;
-    // Destroying an owner can keep more, so that comes last.
+    // Destroying an owner can call `keep_until`, so the owners are destroyed last.
     std::vector<Kept> ended;
     for (; !all.empty() && has_ended(all.front().event.get()); all.pop_front()) {
         ended.push_back(std::move(all.front()));

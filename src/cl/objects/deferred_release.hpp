@@ -4,17 +4,18 @@
 
 namespace frit::cl {
 
-/// Holds `owner` until `event` has ended, without waiting. It is let go by a later sweep.
+/// Keeps `owner` alive until `event` has ended, without waiting. A later `sweep` releases it.
 void keep_until(const Event& event, Owner owner);
 
-/// Lets go of what ended commands held. Unless it is `thorough` it may miss some, so that its cost
-/// stays constant on average.
+/// Releases what was kept for commands that have ended. Unless it is `thorough` it may miss some,
+/// so that its cost stays constant on average.
 void sweep(bool thorough = false);
 
 /// The events that something is kept for.
 WaitList kept_events();
 
-/// Stands for `owner`, which outlives it by two seconds, and then until the next `sweep`.
+/// Wraps `owner`, so that it is released by the first `sweep` that comes two seconds or more after
+/// the wrapper's end.
 Owner with_grace(Owner owner);
 
 /// Whether the command is complete or has failed.

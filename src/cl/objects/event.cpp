@@ -36,7 +36,8 @@ struct Signal {
     bool raised = false;
 };
 
-// For a CPU, from which polling would take a core, and for a user event, which a thread must set.
+// Waits without polling. That suits a CPU, where polling would take a core from the kernels, and a
+// user event, which another thread must set.
 void sleep_until_complete(const Event& event) {
     const auto signal = std::make_shared<Signal>();
     set_callback(event.get(), CL_COMPLETE, [signal](cl_int /*status*/) {
@@ -56,8 +57,7 @@ void sleep_until_complete(const Event& event) {
     }
 }
 
-// A GPU driver's callback can be 20 ms late. So this spins at first, and then sleeps for a small
-// share of the time that it has waited.
+// Spins at first, and then sleeps for a small share of the time that it has waited.
 void poll_until_complete(const Event& event) {
     using Clock = std::chrono::steady_clock;
     const Clock::time_point start = Clock::now();
@@ -86,7 +86,7 @@ const cl_icd_dispatch& api_of(const Event& event) {
 Event Event::adopt(cl_event raw, bool retain) {
     Event event(detail::Handle<cl_event>(raw, retain), {});
     if (has_ended(raw)) return event;
-    // Its queue is not kept, so now is the time to flush it.
+    // The event does not keep its queue, so the queue cannot be flushed later.
     if (auto* queue = event.info(CL_EVENT_COMMAND_QUEUE).as<cl_command_queue>()) {
         check(api(queue).clFlush(queue), "clFlush");
     } else {
@@ -96,7 +96,7 @@ Event Event::adopt(cl_event raw, bool retain) {
 }
 
 Info Event::info(cl_event_info name) const {
-    // Else a loop that polls might never end.
+    // Without the flush, a loop that polls the status might never end.
     if (name == CL_EVENT_COMMAND_EXECUTION_STATUS) flush();
     if (name == CL_EVENT_COMMAND_QUEUE && queue_) return Info::of(queue_->handle.get());
     return ask("clGetEventInfo", api_of(*this).clGetEventInfo, get(), name);
@@ -138,7 +138,7 @@ void Event::wait() const {
         const auto await = sleeps ? sleep_until_complete : poll_until_complete;
         blocking([&] { await(*this); });
     }
-    // A status query is no synchronisation point; this is, and it returns at once.
+    // A query of the status does not synchronise memory. This call does, and returns at once.
     cl_event raw = get();
     check(api(raw).clWaitForEvents(1, &raw), "clWaitForEvents");
     sweep();
@@ -157,7 +157,7 @@ UserEvent::UserEvent(const Context& context)
     note_user_event(*this);
 }
 
-// Some drivers run the commands that waited for it on this thread.
+// See `Quirk::runs_commands_in_set_status`.
 void UserEvent::set_status(cl_int status) const {
     blocking(
         [&] { check(api(get()).clSetUserEventStatus(get(), status), "clSetUserEventStatus"); });

@@ -25,7 +25,7 @@ void finish_after_host_language() {
     finish_before_exit();
 }
 
-/// All that the queues hold now, of one device or of all.
+/// The commands that are in the queues now, of one device or of all.
 class Backlog {
 public:
     explicit Backlog(const Device* device) : events_(kept_events()) {
@@ -42,7 +42,7 @@ public:
 
     bool is_whole() const { return is_whole_; }
 
-    /// After a short sleep.
+    /// Whether some commands are still worth waiting for. If so, it first sleeps briefly.
     bool goes_on() {
         std::erase_if(events_, ended);
         if (events_.empty() || (may_be_held_up_ && std::chrono::steady_clock::now() > deadline_))
@@ -94,7 +94,7 @@ void wait_without_unlocking(const Event& event, const WaitList& user_events) noe
 }
 
 void note_work() {
-    // Not sooner, since exit handlers run in reverse order and the driver has its own.
+    // Exit handlers run in reverse order, so this one is registered only after the driver's own.
     [[maybe_unused]] static const int registered = std::atexit(finish_after_host_language);
     work_since_finish = true;
 }

@@ -7,7 +7,7 @@ namespace frit::cl {
 
 // These throw for values that OpenCL does not have.
 std::size_t channel_count(const cl_image_format& format);
-/// Of one channel, or of all where they are packed together.
+/// The bytes of one channel, or of the whole pixel if the channels are packed together.
 std::size_t channel_size(const cl_image_format& format);
 std::size_t pixel_size(const cl_image_format& format);
 

@@ -23,11 +23,11 @@ public:
 
     virtual DType dtype() const = 0;
     virtual bool writeable() const = 0;
-    /// Reads an array without axes; nothing for any other.
+    /// Reads the value of an array without axes; nothing for any other array.
     virtual std::optional<Number> number() const = 0;
 
-    /// Orders one command with the work of all these arrays, of which this is one. It may release
-    /// the engine lock before it calls `enqueue`.
+    /// Lends all arrays in `loans`, of which this is one, and orders one command with their pending
+    /// work. It may release the engine lock before it calls `enqueue`.
     virtual Event lend(std::span<Loan> loans, const QueueCore& queue,
                        const Enqueue& enqueue) const = 0;
 };

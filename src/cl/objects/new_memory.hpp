@@ -9,8 +9,9 @@
 
 namespace frit::cl::detail {
 
-/// A buffer or an image, and the driver's status. `create` takes the status's address, and owns all
-/// that it uses but the `bytes` of `host`: a long copy of those goes on after an interrupt.
+/// Creates a buffer or an image, and returns it with the driver's status. `create` takes the
+/// address of the status. A long copy of the `bytes` of `host` continues after an interrupt, so
+/// `create` must own everything else that it uses.
 template <class Create>
 std::pair<Handle<cl_mem>, cl_int> new_memory(const Device& device, cl_mem_flags flags,
                                              const HostMemory& host, std::size_t bytes,

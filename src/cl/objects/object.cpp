@@ -23,7 +23,7 @@ FRIT_COUNTED(cl_program, Program)
 FRIT_COUNTED(cl_kernel, Kernel)
 #undef FRIT_COUNTED
 
-// With the lock, so that nothing goes away between a command's checks and its enqueue.
+// This takes the lock, so that no object goes away between a command's checks and its enqueue.
 void Slot::exchange(std::shared_ptr<void> next_core, void* next_raw) {
     const EngineLock lock;
     core.swap(next_core);

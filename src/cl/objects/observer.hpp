@@ -15,14 +15,14 @@ struct Work {
     std::uint64_t bytes = 0;  ///< that it reads and writes, if that is known
 };
 
-/// Hears of the work of every queue, and of what the host does meanwhile. It is called with the
-/// engine lock held. Times are in seconds, on its own clock.
+/// Is told of the work of every queue, and of what the host does meanwhile. It is called with the
+/// engine lock held. Times are in seconds, on the observer's own clock.
 class Observer {
 public:
     virtual ~Observer() = default;
 
     virtual double now() const = 0;
-    /// `event` has times. `enqueued` is `now()` just before the enqueue.
+    /// `event` has profiling times. `enqueued` is the value of `now()` just before the enqueue.
     virtual void add_device_work(const Work& work, const std::string& device, double enqueued,
                                  Event event) = 0;
     virtual void add_host_work(const char* name, double start) = 0;
@@ -32,8 +32,8 @@ public:
 const std::shared_ptr<Observer>& observer();
 void set_observer(std::shared_ptr<Observer> next);
 
-/// While it lives, the observer counts this thread's time as this kind of host work, unless an
-/// outer activity has it already.
+/// While this object lives, the observer counts the thread's time as host work of that name, unless
+/// an outer activity counts it already.
 class Activity {
 public:
     explicit Activity(const char* name);

@@ -86,7 +86,7 @@ std::size_t Svm::size() const { return core().range.size; }
 void Svm::free_after(const Queue& queue) const {
     const EngineLock lock;
     auto next = queue ? queue.share_core() : nullptr;
-    // What the former queue holds may still use the memory.
+    // Commands in the former queue may still use the memory.
     if (core().queue && core().queue != next) {
         keep_until(Queue(core().queue).marker(), core().range.owner);
     }

@@ -8,7 +8,7 @@
 namespace frit::cuda {
 namespace {
 
-// From the loosest to the tightest.
+// The binary operators, from the lowest precedence to the highest.
 constexpr std::string_view operators[] = {"?",     "||",        "&&",    "|",   "^",    "&",
                                           "== !=", "< > <= >=", "<< >>", "+ -", "* / %"};
 
@@ -25,7 +25,8 @@ struct Whole {
 
     std::uint64_t bits = 0;
     bool is_unsigned = false;
-    bool is_undefined = false;  ///< as after a division by zero, which may be in a dead branch
+    /// A division by zero sets this. It is an error only if the value is used.
+    bool is_undefined = false;
 };
 
 Whole divide(Whole a, Whole b, bool wants_rest) {

@@ -33,8 +33,8 @@ FRIT_TRIPLE(int) FRIT_TRIPLE(uint) FRIT_TRIPLE(float)
 
 static inline int frit_first_set(ulong a) { return 64 - clz(a & -a); }
 
-// For kernels whose threads may part before a barrier. `frit_idle` is 0 in a thread that works, and
-// else the number of the place where it starts again.
+// For kernels whose threads may diverge before a barrier. `frit_idle` is 0 in an active thread, and
+// otherwise the number of the place where the thread resumes.
 #define FRIT_IDLE int frit_idle = 0;
 #define FRIT_VOTE local int frit_vote;
 #define FRIT_WAKE(place) frit_idle = frit_idle == place ? 0 : frit_idle

@@ -9,9 +9,9 @@ namespace frit::cuda {
 
 /// One name of a declaration, with its stars and brackets.
 struct Declarator {
-    /// From the first token after the type, or from a type that it skips.
+    /// Reads the declarator at `first`. A type that stands there is skipped.
     static Declarator at(const Tokens& tokens, int first);
-    /// Those of the declaration that starts there.
+    /// Reads all declarators of the declaration that starts at `first`.
     static std::vector<Declarator> all_at(const Tokens& tokens, int first);
 
     int levels() const { return stars + brackets; }

@@ -10,7 +10,8 @@ namespace {
 
 using TokenKind = Token::Kind;
 
-// In tokens. A few lines of macros that double each other would fill any memory.
+// These bound the tokens that macros may produce. A few macros that double each other would
+// otherwise fill any memory.
 constexpr std::int64_t least_expansion = 1 << 19;
 constexpr std::int64_t expansion_per_token = 4;
 
@@ -110,7 +111,7 @@ const std::vector<Token>& Macros::expand_once(const std::vector<Token>& argument
     return *known;
 }
 
-// An empty argument stands as an end, so that `##` has something to join.
+// An empty argument becomes a token of the kind `end`, so that `##` has something to join.
 std::vector<Token> Macros::as_piece(std::vector<Token> argument, bool quotes, int line) {
     if (quotes) argument = {quoted(argument)};
     for (const Token& each : argument) charge(each, line);
@@ -163,8 +164,9 @@ auto Macros::named_by(const Token& token) const -> std::shared_ptr<Macro> {
 }
 
 std::vector<Token> Macros::expand(const Source& source) {
-    std::vector<Token> pending;  // the next is the last
-    // Each with how many tokens are pending once its own are read.
+    std::vector<Token> pending;  // in reverse order
+    // The macros that are being expanded, each with the size of `pending` once its own tokens are
+    // read.
     std::vector<std::pair<std::shared_ptr<Macro>, std::size_t>> active;
     const Source next = [&] {
         for (; !active.empty() && pending.size() <= active.back().second; --depth_) {

@@ -15,18 +15,19 @@ namespace frit::cuda {
 /// The macros of one program.
 class Macros {
 public:
-    /// Gives the next token, and at the end that again and again.
+    /// Returns the next token. After the last one, every call returns an `end`.
     using Source = std::function<Token()>;
 
-    /// Before each piece: its name in errors, and its tokens, which bound the work of expanding.
+    /// Call this before each piece of source. `label` names the piece in errors, and its `size` in
+    /// tokens bounds the work of expanding it.
     void start(std::string label, std::size_t size);
 
-    /// From what follows `#define`.
+    /// Defines a macro from the tokens that follow `#define`.
     void define(std::span<const Token> tokens, int line);
     void undefine(const std::string& name) { all_.erase(name); }
     bool has(const std::string& name) const { return all_.contains(name); }
 
-    /// The results have no end.
+    /// These expand all macros. Their results have no `end` token.
     std::vector<Token> expand(const Source& source);
     std::vector<Token> expand(std::span<const Token> tokens);
 

@@ -41,7 +41,7 @@ std::string spelled(Words words) {
     return all;
 }
 
-/// Gives the tokens of live branches, and obeys the directives between them.
+/// Returns the tokens of the active `#if` branches, and carries out the directives between them.
 class Reader {
 public:
     Reader(const std::string& label, std::vector<Token> tokens, Macros& macros)
@@ -153,7 +153,7 @@ bool would_merge(const Token& left, const Token& right) {
            (left.kind != TokenKind::symbol && right.kind != TokenKind::symbol);
 }
 
-// Leaves only the gaps that keep tokens apart, on their lines and indented.
+// Replaces comments and blanks by just enough to keep tokens apart, on their lines and indented.
 void lay_out(std::vector<Token>& tokens) {
     int line = 1;
     for (Token& token : tokens) {
@@ -171,7 +171,8 @@ void lay_out(std::vector<Token>& tokens) {
     }
 }
 
-// Such as "#define N 4" for "-DN=4". Nothing for other options.
+// The directive for an option, such as "#define N 4" for "-DN=4". It is empty for other options
+// than `-D` and `-U`.
 std::string directive_for(std::string option) {
     for (const auto& [in_full, in_short] :
          {std::pair("--define-macro", "-D"), std::pair("--undefine-macro", "-U")}) {
@@ -216,7 +217,7 @@ Preprocessor::Preprocessor(const std::vector<std::string>& options) {
     const auto take_options = [&] {
         for (const std::string& option : separated(options)) run("options", directive_for(option));
     };
-    take_options();  // for NDEBUG
+    take_options();  // `predefined` tests NDEBUG
     run("predefined", predefined);
     take_options();
 }

@@ -11,10 +11,11 @@ namespace frit::cuda {
 /// to see what macros hide and must not see dead branches.
 class Preprocessor {
 public:
-    /// Of a compiler's options it takes `-D` and `-U`.
+    /// Uses `-D` and `-U` among the options, and ignores the rest.
     explicit Preprocessor(const std::vector<std::string>& options);
 
-    /// Tokens stay on their lines. Macros hold for later pieces too.
+    /// Preprocesses one piece of source, and keeps each token on its line. Its macros stay defined
+    /// for later pieces.
     Tokens run(const std::string& label, std::string_view source);
 
 private:

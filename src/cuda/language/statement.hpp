@@ -7,11 +7,11 @@
 
 namespace frit::cuda {
 
-/// Where a statement and those in it stand among some tokens. A label counts as one.
+/// The range of tokens of a statement, with the statements in it. A label counts as a statement.
 struct Statement {
     enum class Kind : std::uint8_t { simple, label, block, branch, choice, loop };
 
-    /// A block without braces, of all from `first` up to a bracket that closes.
+    /// Parses the statements from `first` up to a closing bracket, as one block without braces.
     static Statement all_from(const Tokens& tokens, int first);
 
     Kind kind = Kind::simple;

@@ -66,7 +66,8 @@ std::vector<Token> lex(const std::string& label, std::string_view source) {
         is_message = directive != 0 && !starts_line &&
                      (is_message || (token == "error" && (&token)[-1] == "#"));
         if (!is_message) spell_as_symbol(token);
-        // Only to refuse at once. `Tokens` knows better, since branches of `#if` may open twice.
+        // This only refuses a long run of brackets early. `Tokens` checks the real depth, since two
+        // branches of an `#if` may open the same bracket.
         depth = token.is_among("( [ {") ? depth + 1 : 0;
         if (depth > deepest_nesting) refuse(label, line, "a nesting of more than 256 brackets");
     } while (all.back().kind != TokenKind::end);
@@ -153,7 +154,7 @@ void Tokens::refuse(int at, std::string_view construct) const {
     cuda::refuse(label_, (*this)[at].line, construct);
 }
 
-// After a `)`, that must end a cast to a pointer.
+// After a `)`, the operator is unary only if that ends a cast to a pointer.
 bool is_unary(const Tokens& tokens, int at) {
     const Token& before = tokens[at - 1];
     if (before == ")") return tokens[at - 2] == "*";

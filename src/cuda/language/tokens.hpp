@@ -23,14 +23,17 @@ struct Token {
     std::string text;
     std::string before;  ///< blanks and comments, so that lines stay where they are
     int line = 0;
-    int directive = 0;      ///< the line on which its directive starts, if it is in one
-    int unroll = -1;        ///< of a loop after `#pragma unroll`: the count, or 0 for none
-    bool is_final = false;  ///< whether it names a macro that it came from
+    int directive = 0;  ///< the line on which its directive starts, if it is in one
+    /// For a loop after `#pragma unroll`, this is the count, or 0 if none was given.
+    int unroll = -1;
+    /// Whether the token names a macro that it came from, and so must not be expanded.
+    bool is_final = false;
 };
 
 bool is_identifier(std::string_view name);
 
-/// The last token is the end. `label` names the source in errors.
+/// Splits `source` into tokens that the translator can rewrite. The last is an `end`. `label` names
+/// the source in errors.
 std::vector<Token> lex(const std::string& label, std::string_view source);
 
 /// These throw the error of a failed build.
@@ -40,12 +43,12 @@ std::vector<Token> lex(const std::string& label, std::string_view source);
 /// A piece of a user's C, after the preprocessor. The last token is the end.
 class Tokens {
 public:
-    /// Throws unless all brackets have partners. They keep them, whatever becomes of their text.
+    /// Throws unless all brackets are paired. The pairs stay the same when tokens are rewritten.
     Tokens(std::string label, std::vector<Token> all);
 
     const std::string& label() const { return label_; }
     int size() const { return static_cast<int>(all_.size()); }
-    /// Any place outside gives the end.
+    /// Any place out of range gives the `end` token.
     const Token& operator[](int at) const {
         return at >= 0 && at < size() ? all_[at] : all_.back();
     }
@@ -61,7 +64,7 @@ public:
 
     /// Blanks out the tokens in that range that are among `words`. All tokens keep their places.
     void erase(int first, int end, std::string_view words);
-    /// Without the end.
+    /// Copies the tokens in that range, without an `end`.
     std::vector<Token> range(int first, int end) const;
     Tokens part(int first, int end) const;
     std::string render() const;
@@ -72,11 +75,12 @@ private:
     std::string label_;
     std::vector<Token> all_;
     std::vector<int> partners_;
-    /// What is no C can make searches start over and over, so they are counted.
+    /// Malformed source can make searches repeat quadratically, so their steps are counted and
+    /// bounded.
     mutable std::int64_t searched_ = 0;
 };
 
-/// Whether the `&` or `*` at that place has one operand.
+/// Whether the `&` or `*` at that place is a unary operator.
 bool is_unary(const Tokens& tokens, int at);
 
 /// Whether what stands from `first` to `last` is assigned to, stepped, or has its address taken.

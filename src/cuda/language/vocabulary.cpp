@@ -47,7 +47,7 @@ constexpr Row words[] = {
 constexpr std::string_view scalar_types =
     "bool char short int long unsigned float double uchar ushort uint ulong size_t ssize_t "
     "ptrdiff_t";
-// OpenCL's take the room of four.
+// OpenCL's vectors of three have the size of four, so CUDA's become structs.
 constexpr std::string_view triples = "char3 uchar3 short3 ushort3 int3 uint3 float3 double3";
 constexpr std::string_view opencl_keywords =
     "kernel global local constant generic half pipe uniform read_only write_only read_write "
@@ -75,7 +75,7 @@ constexpr std::string_view headers =
     "math.h cmath float.h cfloat limits.h climits stdint.h cstdint stddef.h cstddef stdio.h cstdio "
     "stdlib.h cuda.h cuda_runtime.h device_launch_parameters.h math_constants.h";
 
-// Each is also there with an `f` behind it, for floats.
+// Each of these also exists for floats, with the suffix `f`.
 constexpr std::string_view of_one_real =
     "acos acosh asin asinh atan atanh cbrt ceil cos cosh cospi erf erfc exp exp10 exp2 expm1 fabs "
     "floor ilogb isfinite isinf isnan lgamma log log10 log1p log2 logb rint round rsqrt signbit "
@@ -84,7 +84,8 @@ constexpr std::string_view of_one_real =
 constexpr std::string_view of_two_reals =
     "atan2 copysign fdim fmax fmin fmod hypot nextafter pow remainder";
 
-// `$` stands for the conversion of an argument: to a float with the `f`, else to some real type.
+// `$` stands for the conversion of an argument: to float if the name has the suffix `f`, and
+// otherwise to a suitable floating-point type.
 constexpr Row of_reals[] = {
     {"nearbyint", "(a) rint($(a))"},
     {"lrint llrint", "(a) ((long)rint($(a)))"},
@@ -110,7 +111,8 @@ constexpr Row others[] = {
     {"fdividef __fdividef __fdiv_rn", "(a, b) ((float)(a) / (float)(b))"},
     {"__frcp_rn", "(a) (1 / (float)(a))"},
     {"__fsqrt_rn", "(a) sqrt((float)(a))"},
-    // These two exist to be kept out of a contraction.
+    // The purpose of these two is that the compiler does not contract them into an `fma` with their
+    // neighbours.
     {"__fadd_rn", "(a, b) fma((float)(a), 1.0f, (float)(b))"},
     {"__fmul_rn", "(a, b) fma((float)(a), (float)(b), -0.0f)"},
     {"__fmaf_rn", "(a, b, c) fma((float)(a), (float)(b), (float)(c))"},
@@ -191,7 +193,7 @@ std::optional<std::string> real_macro(std::string_view name, std::string_view co
     return macro;
 }
 
-// Such as `make_float4`.
+// The macro for a function such as `make_float4`.
 std::optional<std::string> maker_macro(std::string_view name) {
     if (!name.starts_with("make_") || name == "make_") return std::nullopt;
     const std::string type(name.substr(5));
@@ -203,7 +205,7 @@ std::optional<std::string> maker_macro(std::string_view name) {
     return text("(a, b, c, d) (({0})(({1})(a), ({1})(b), ({1})(c), ({1})(d)))", type, element);
 }
 
-// Its parameters, and what it stands for.
+// The macro for one of CUDA's functions: its parameters, and then its body.
 std::optional<std::string> macro_of(std::string_view name) {
     if (const auto macro = look_up(others, name)) return std::string(*macro);
     if (name == "atomicCAS") return "(p, a, b) frit_swap_if(p, FRIT_FOR(p, a), FRIT_FOR(p, b))";
