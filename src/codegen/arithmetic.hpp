@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "cl/driver/quirks.hpp"
 #include "codegen/source.hpp"
 #include "codegen/work.hpp"
 
@@ -11,10 +12,12 @@ namespace frit::codegen {
 /// Writes OpenCL C expressions on values of one vector width; 1 means scalars. Operands are names.
 class Arithmetic {
 public:
-    Arithmetic(Source& source, int width) : source_(source), width_(width) {}
+    /// The quirks matter only to vectors.
+    Arithmetic(Source& source, int width, cl::Quirks quirks = {})
+        : source_(source), width_(width), quirks_(quirks) {}
 
     int width() const { return width_; }
-    /// "float8".
+    /// The vector type, as in "float8".
     std::string type(DType dtype) const;
     /// The signed integer type in which comparisons of `dtype` come out.
     std::string mask_type(DType dtype) const;
@@ -22,10 +25,10 @@ public:
     std::string expand(std::string_view pattern, DType dtype,
                        const std::vector<std::string>& operands = {}) const;
 
-    /// `dtype` is the one that the operation computes in.
+    /// Applies `op`, which computes in `dtype`.
     std::string apply(Op op, DType dtype, const std::vector<std::string>& operands);
     std::string convert(const std::string& operand, DType from, DType to);
-    /// What a reduction starts from.
+    /// The value that a reduction starts from.
     std::string identity(Op op, DType dtype) const;
 
 private:
@@ -35,6 +38,7 @@ private:
 
     Source& source_;
     int width_;
+    cl::Quirks quirks_;
 };
 
 }  // namespace frit::codegen

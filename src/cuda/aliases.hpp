@@ -4,16 +4,17 @@
 #include <string>
 #include <vector>
 
-#include "cuda/tokens.hpp"
+#include "cuda/language/tokens.hpp"
 
-namespace frit::cupy {
+namespace frit::cuda {
 
-/// Writes out the `typedef`s that hide what the translation has to know: those of pointers
-/// everywhere, and the others among the parameters of functions.
+/// Expands the `typedef`s that hide what the translation must know. Those of pointers are expanded
+/// everywhere, and the others in the parameters of functions.
 class Aliases {
 public:
     void add(const std::string& name, const std::string& type);
-    /// Only a piece `at_file_scope` has functions.
+    /// Returns `source` with the aliases expanded. Only source `at_file_scope` can define
+    /// functions.
     Tokens write_out(const Tokens& source, bool at_file_scope);
 
 private:
@@ -25,4 +26,4 @@ private:
     std::map<std::string, Type> pointers_;
 };
 
-}  // namespace frit::cupy
+}  // namespace frit::cuda

@@ -3,7 +3,7 @@
 #include <map>
 #include <optional>
 
-namespace frit::cupy {
+namespace frit::cuda {
 namespace {
 
 class VolatileUses {
@@ -17,7 +17,7 @@ private:
     struct Use {
         std::string subscripts;
         bool reads = false;
-        bool writes = false;  ///< at a place that may be the thread's own
+        bool writes = false;  ///< at a place that may differ among threads
     };
 
     std::optional<Use> use_at(int at) const;
@@ -99,4 +99,4 @@ void refuse_warp_steps(const Tokens& tokens, const Statement& body, const Meanin
     VolatileUses(tokens, meanings, barriers).walk(body, false);
 }
 
-}  // namespace frit::cupy
+}  // namespace frit::cuda

@@ -6,6 +6,7 @@
 
 #include "cl/building/raw_program.hpp"
 #include "cl/commands/launch.hpp"
+#include "cl/driver/quirks.hpp"
 #include "cl/objects/cores.hpp"
 #include "cl/objects/observer.hpp"
 #include "support/background.hpp"
@@ -24,13 +25,13 @@ constexpr std::size_t most_kernels_of_context = 2048;
 constexpr cl_int failed_command = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
 
 std::string exact_options(const cl::Device& device) {
-    // Oclgrind cannot run the rotations that its optimiser makes.
-    const bool optimises = device.platform().name() != "Oclgrind";
+    const bool optimises = !cl::Quirks::of(device).has(cl::Quirk::cannot_run_own_optimisations);
     return text("-w {}{}", cl::rounding_option(device), optimises ? "" : " -cl-opt-disable");
 }
 
 std::size_t build_threads(const cl::Device& device) {
-    return device.platform().name().starts_with("NVIDIA") ? std::thread::hardware_concurrency() : 1;
+    if (!cl::Quirks::of(device).has(cl::Quirk::builds_faster_on_threads)) return 1;
+    return std::thread::hardware_concurrency();
 }
 
 }  // namespace
@@ -39,7 +40,7 @@ Runtime::Runtime(cl::Queue queue, bool has_users_queue)
     : queue_(std::move(queue)),
       has_users_queue_(has_users_queue),
       is_in_order_(!(queue_.core().properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)),
-      is_host_(device().is(CL_DEVICE_TYPE_CPU) && !device().is(CL_DEVICE_TYPE_GPU)),
+      is_host_(cl::is_host_processor(device())),
       pool_(queue_, cl::Budget::of(device()), [this] { join_outside(); }),
       staging_(queue_),
       builder_(queue_.context(), device(), exact_options(device()),
@@ -93,7 +94,7 @@ bool Runtime::next_launch() {
     return ++launches_ % launches_per_milestone == 0 || has_users_queue_;
 }
 
-// A user's queue may wait for an event that the user has yet to end, so it is never throttled.
+// A user's queue may wait for a user event that is still unset, so it is never throttled.
 void Runtime::launched(cl::Event done) {
     if (has_users_queue_) {
         latest_ = std::move(done);
@@ -140,7 +141,9 @@ void Runtime::overwrite(const Block& target, const void* source, std::size_t siz
     tally().bytes_copied += static_cast<std::int64_t>(size);
     join_outside();
     staging_.upload(target.buffer(), source, size);
-    join_outside();  // the lock was released, so `outstanding` may have come before the last copy
+    // Staging may have released the lock, so another thread may have called `outstanding` before
+    // the last copy.
+    join_outside();
 }
 
 void Runtime::copy(const Block& target, const Block& source, std::size_t size) {
@@ -218,7 +221,8 @@ void Runtime::join_outside() {
     must_join_ = false;
 }
 
-// Nothing tells which values the command was to write. A user's queue is the user's to look after.
+// Nothing tells which arrays a failed command should have written, so all count as lost. On a
+// user's queue, failures are left to the user.
 void Runtime::throw_if_failed() const {
     const cl_int status = queue_.core().failure;
     if (has_users_queue_ || status == CL_SUCCESS) return;

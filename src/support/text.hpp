@@ -17,7 +17,7 @@ std::string text(fmt::format_string<const Args&...> pattern, const Args&... argu
     return render(pattern, fmt::make_format_args(arguments...));
 }
 
-/// "512 B", "3.0 GiB".
+/// Formats a size, as in "512 B" and "3.0 GiB".
 std::string bytes_text(std::uint64_t bytes);
 
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
@@ -25,5 +25,8 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
 std::string lowercase(std::string_view original);
 
 std::string_view trim(std::string_view padded);
+
+/// Whether `word` is one of `words`, which are separated by blanks, as in "if for while".
+bool is_among(std::string_view word, std::string_view words);
 
 }  // namespace frit

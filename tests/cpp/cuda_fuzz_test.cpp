@@ -6,13 +6,17 @@
 #include <cstdlib>
 #include <random>
 
+#include "ctext/lines.hpp"
 #include "cuda/translator.hpp"
 #include "cupy/parameters.hpp"
 #include "frit/cl/error.hpp"
 #include "support/text.hpp"
 
-namespace frit::cupy {
+namespace frit::cuda {
 namespace {
+
+using cupy::Parameter;
+using cupy::Parameters;
 
 // NOLINTBEGIN(bugprone-throwing-static-initialization): it would only fail the tests
 const std::vector<std::string> programs = {
@@ -179,7 +183,7 @@ TEST(CudaFuzz, MutatedParametersHaveOnlyNamesOfC) {
 
 TEST(CudaFuzz, WhatIsTooDeepOrTooLargeIsRefused) {
     const std::pair<std::string, std::string> cases[] = {
-        {std::string(largest_source + 1, ' '), "more than 16.0 MiB"},
+        {std::string(ctext::most_source_bytes + 1, ' '), "more than 16.0 MiB"},
         {std::string(1 << 20, '('), "256 brackets"},
         {times(300, "f(") + times(300, ")"), "256 brackets"},
         {times(300, "#define A{0} A{1}\n") + "A0", "256 macros"},
@@ -208,4 +212,4 @@ TEST(CudaFuzz, LongSourcesAreTranslated) {
 }
 
 }  // namespace
-}  // namespace frit::cupy
+}  // namespace frit::cuda

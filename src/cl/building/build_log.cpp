@@ -2,6 +2,7 @@
 #include <charconv>
 
 #include "cl/building/source_text.hpp"
+#include "ctext/lines.hpp"
 #include "support/text.hpp"
 
 namespace frit::cl {
@@ -13,7 +14,7 @@ struct Position {
     std::size_t column = 0;
 };
 
-// Takes the number that `rest` starts with off it; 0 if there is none.
+// Removes the number that `rest` starts with and returns it; 0 if there is none.
 std::size_t take_number(std::string_view& rest) {
     std::size_t number = 0;
     const char* start = rest.data();
@@ -38,7 +39,8 @@ std::optional<Position> position_in(std::string_view message) {
     return std::nullopt;
 }
 
-/// A line, and what `#line` makes of its place. The file is empty until that names one.
+/// A line of source, with the file and number that `#line` gives it. The file is empty until a
+/// `#line` names one.
 struct Line {
     std::string_view text;
     std::string_view file;
@@ -48,7 +50,7 @@ struct Line {
 std::vector<Line> numbered(std::string_view content) {
     std::vector<Line> all;
     Line next{.number = 1};
-    for (const std::string_view line : lines_of(content)) {
+    for (const std::string_view line : ctext::lines_of(content)) {
         std::string_view rest = trim(line);
         if (!rest.starts_with("#line ")) {
             all.push_back({line, next.file, next.number++});
@@ -74,7 +76,8 @@ std::optional<std::string_view> line_at(std::string_view content, const Position
     return found;
 }
 
-// NVIDIA's compiler ignores `#line`, which shows in the line that it quotes.
+// Corrects the place in a message, if the line that it quotes reveals
+// `Quirk::ignores_line_directives`.
 std::optional<std::string> renumbered(std::string_view message, const Position& place,
                                       std::string_view quoted, std::string_view source) {
     const std::vector<Line> lines = numbered(source);
@@ -99,7 +102,7 @@ std::optional<std::string_view> source_line(const Position& place,
             }
         }
     }
-    // Drivers make up a name for the program itself; a header that is not known is one of theirs.
+    // Drivers make up a name for the program itself. An unknown header is one of the driver's own.
     return line_at(source, place, !place.file.ends_with(".h"));
 }
 
@@ -108,7 +111,7 @@ std::optional<std::string_view> source_line(const Position& place,
 std::string with_source_lines(std::string_view log, const std::vector<SourceFile>& headers,
                               std::string_view source) {
     std::string result;
-    const std::vector<std::string_view> messages = lines_of(log);
+    const std::vector<std::string_view> messages = ctext::lines_of(log);
     for (std::size_t i = 0; i < messages.size(); ++i) {
         const auto place = position_in(messages[i]);
         const std::string_view next = i + 1 < messages.size() ? messages[i + 1] : "";

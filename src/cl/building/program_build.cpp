@@ -4,7 +4,9 @@
 #include "cl/building/program_cache.hpp"
 #include "cl/building/signature_gaps.hpp"
 #include "cl/driver/error.hpp"
+#include "cl/driver/quirks.hpp"
 #include "cl/objects/observer.hpp"
+#include "ctext/lines.hpp"
 #include "support/background.hpp"
 #include "support/counters.hpp"
 #include "support/lock.hpp"
@@ -31,7 +33,11 @@ public:
             options_.add_include_folder(header_folder());
             headers_ = find_headers(*source_, options_.include_folders());
         }
-        stand_in_ = with_unused_parameters(*source_);
+        const auto needs_parameters = [](const Device& device) {
+            return Quirks::of(device).has(Quirk::fails_signatures_without_parameters);
+        };
+        if (std::ranges::any_of(all_devices, needs_parameters))
+            stand_in_ = with_unused_parameters(*source_);
         asks_for_signatures_ = !stand_in_;
     }
 
@@ -45,7 +51,7 @@ public:
     std::string driver_options(bool may_ask_for_signatures = true) {
         std::string all = options_.for_driver();
         if (may_ask_for_signatures && asks_for_signatures_) all += " -cl-kernel-arg-info";
-        // Some drivers have a cache of their own that does not look into headers.
+        // See `Quirk::caches_without_headers`.
         if (!headers_.files.empty()) all += " -DFRIT_HEADERS_" + digest_of(headers_);
         return all;
     }
@@ -63,7 +69,7 @@ public:
         return built;
     }
 
-    /// Returns the status.
+    /// Builds the program and completes its signatures. Returns the driver's status.
     cl_int build(ProgramCore& program) {
         cl_int status = build_program(program.handle.get(), devices_, driver_options());
         program.built = outcome(program.handle.get());
@@ -85,9 +91,9 @@ public:
         if (status == CL_SUCCESS) return;
         std::string report = given_.empty() ? "" : text("with the options {}, ", given_);
         for (const auto& [device, log] : built.logs) {
-            report += text(
-                "on {}:\n\n{}", Device(device).name(),
-                with_source_lines(clean_source(trim(log)), headers_.files, source_.value_or("")));
+            report += text("on {}:\n\n{}", Device(device).name(),
+                           with_source_lines(ctext::clean_source(trim(log)), headers_.files,
+                                             source_.value_or("")));
         }
         throw Error(status, routine, trim(report));
     }
@@ -112,8 +118,8 @@ private:
     std::optional<std::string> source_;
     Options options_;
     Headers headers_;
-    /// NVIDIA's compiler fails if it is asked for signatures and a kernel has no parameters. Then
-    /// they come from this.
+    /// The source from which the signatures come, if the real one would meet
+    /// `Quirk::fails_signatures_without_parameters`.
     std::optional<std::string> stand_in_;
     bool asks_for_signatures_ = false;
 };
@@ -123,8 +129,8 @@ std::string cache_folder(const BuildOptions& how, const detail::ContextCore& con
     return context.cache_folder.empty() ? DiskCache::default_folder() : context.cache_folder;
 }
 
-/// What a compiler makes of `old`. A program from the cache gets a new handle in any case, since
-/// the driver has only its binary.
+/// The core that a new build of `old` fills in. A program from the cache always gets a new handle,
+/// since the driver has only its binary.
 std::shared_ptr<ProgramCore> unbuilt(const ProgramCore& old, bool afresh) {
     auto next = std::make_shared<ProgramCore>(ProgramCore{
         old.context, old.handle, old.source, {}, old.exposed, old.is_binary, old.given_out});
@@ -157,7 +163,7 @@ struct Build {
         if (compiled && cache && job.headers_are_unchanged()) compiled = cache->store(*next);
     }
 
-    /// On `next`.
+    /// Builds `next`, which the caller has set, without the cache.
     void run_in_place() {
         const std::vector<Device>& all = old->context->devices;
         // The other devices keep the build that the cache gave them.
@@ -183,10 +189,10 @@ struct Build {
     std::size_t kernels = 0;
 };
 
-/// A call of `Program::compile` or `Program::link`, which may go on in the same way.
-struct Step {
-    Step(const BuildOptions& how, const std::vector<Device>& devices,
-         std::optional<std::string> source)
+/// A call of `Program::compile` or `Program::link`, which may also outlast an interrupt.
+struct CompileOrLink {
+    CompileOrLink(const BuildOptions& how, const std::vector<Device>& devices,
+                  std::optional<std::string> source)
         : job(how, devices, std::move(source)) {}
 
     void add_input(const RawProgram& input) { inputs.push_back(kept.emplace_back(input).get()); }
@@ -217,16 +223,14 @@ struct Step {
     cl_int status = CL_SUCCESS;
 };
 
-// Intel's CPU runtime reports success for a binary that has yet to be built, and crashes if it is
-// asked about its kernels. Only its empty log tells.
 bool is_built(const ProgramCore& program, const std::vector<Device>& devices) {
     return std::ranges::all_of(devices, [&](const Device& device) {
         const auto ask = [&](cl_program_build_info name) {
             return build_info(program.handle.get(), device, name);
         };
         if (ask(CL_PROGRAM_BUILD_STATUS).as<cl_build_status>() != CL_BUILD_SUCCESS) return false;
-        const bool is_intels = device.platform().name().starts_with("Intel");
-        return !is_intels || !ask(CL_PROGRAM_BUILD_LOG).text().empty();
+        return !Quirks::of(device).has(Quirk::reports_unbuilt_binary_as_built) ||
+               !ask(CL_PROGRAM_BUILD_LOG).text().empty();
     });
 }
 
@@ -238,7 +242,7 @@ Program Program::build(const BuildOptions& how) const {
     const std::vector<Device> all = devices();
     const std::shared_ptr<ProgramCore> old = detail::idle_core(*this);
     const auto build = std::make_shared<Build>(how, old, all);
-    // PoCL 3.1 aborts if it builds a binary twice.
+    // See `Quirk::aborts_on_rebuilt_binary`.
     if (old->is_binary && !old->source && is_built(*old, build->job.devices())) return *this;
     // A build for some devices adds to those for others, so it keeps the driver's program.
     if (old->source && !old->exposed && build->job.devices() == old->context->devices) {
@@ -262,18 +266,18 @@ Program Program::compile(const BuildOptions& how,
                          const std::vector<std::pair<std::string, Program>>& headers) const {
     const Activity activity("build");
     const EngineLock lock;
-    const auto step = std::make_shared<Step>(how, devices(), core().source);
+    const auto call = std::make_shared<CompileOrLink>(how, devices(), core().source);
     for (const auto& [name, header] : headers) {
         core().context->require(*header.core().context, "clCompileProgram", "header");
-        step->add_input(header.core().handle);
-        step->names.push_back(name);
-        step->job.headers().files.push_back({name, header.core().source.value_or("")});
+        call->add_input(header.core().handle);
+        call->names.push_back(name);
+        call->job.headers().files.push_back({name, header.core().source.value_or("")});
     }
     const std::shared_ptr<ProgramCore> old = detail::idle_core(*this);
     const auto next = unbuilt(*old, !old->exposed && !old->built.logs.empty());
     replace(next);
-    detail::run_compiler(*next, [step, next] { step->compile(*next); });
-    step->job.check(step->status, "clCompileProgram", next->built);
+    detail::run_compiler(*next, [call, next] { call->compile(*next); });
+    call->job.check(call->status, "clCompileProgram", next->built);
     return *this;
 }
 
@@ -282,13 +286,13 @@ Program Program::link(const Context& context, const std::vector<Program>& parts,
     const Activity activity("build");
     const EngineLock lock;
     const auto linked = std::make_shared<ProgramCore>(ProgramCore{context.share_core()});
-    const auto step = std::make_shared<Step>(how, context.devices(), std::nullopt);
+    const auto call = std::make_shared<CompileOrLink>(how, context.devices(), std::nullopt);
     for (const Program& part : parts) {
         linked->context->require(*part.core().context, "clLinkProgram", "program");
-        step->add_input(detail::idle_core(part)->handle);
+        call->add_input(detail::idle_core(part)->handle);
     }
-    interruptibly([step, linked] { step->link(*linked); });
-    step->job.check(step->status, "clLinkProgram", linked->built);
+    interruptibly([call, linked] { call->link(*linked); });
+    call->job.check(call->status, "clLinkProgram", linked->built);
     return Program(linked);
 }
 

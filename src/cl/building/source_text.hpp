@@ -7,24 +7,12 @@
 
 namespace frit::cl {
 
-/// UTF-8 with plain line ends and no byte-order mark. Bytes that are no UTF-8 count as Latin-1.
-std::string clean_source(std::string_view source);
-
-bool is_in_name(unsigned char c);
-
 bool is_spirv(std::string_view source);
-
-std::vector<std::string_view> lines_of(std::string_view source);
-
-/// As the preprocessor sees it: lines joined, and a blank for each comment.
-std::string without_comments(std::string_view source);
-
-/// The words, literals and operators of code without comments. A number may be several.
-std::vector<std::string_view> tokens_of(std::string_view code);
 
 inline constexpr std::string_view unused_parameter = "frit_unused";
 
-/// The source with a parameter of that name for each kernel that has none; nothing if all have one.
+/// The source, with a parameter of that name added to each kernel that has none; nothing if no
+/// kernel needs it.
 std::optional<std::string> with_unused_parameters(std::string_view source);
 
 struct SourceFile {
@@ -39,11 +27,10 @@ struct Headers {
     bool complete = true;
 };
 
-inline constexpr std::size_t most_source_bytes = std::size_t{16} << 20;  ///< with the headers
 inline constexpr int most_include_depth = 200;
 
-/// Looks beside the including file, in the working folder and in `folders`. Throws past those
-/// limits.
+/// Searches beside the including file, in the working folder and in `folders`. Throws beyond
+/// `most_include_depth` or `ctext::most_source_bytes`.
 Headers find_headers(std::string_view source, const std::vector<std::string>& folders);
 
 /// `log` with the line of source beneath each message that gives a place and does not show it.

@@ -1,13 +1,12 @@
-#include "cuda/tokens.hpp"
+#include "cuda/language/tokens.hpp"
 
 #include <algorithm>
-#include <cctype>
 
-#include "cl/building/source_text.hpp"
+#include "ctext/lines.hpp"
 #include "frit/cl/error.hpp"
 #include "support/text.hpp"
 
-namespace frit::cupy {
+namespace frit::cuda {
 namespace {
 
 using TokenKind = Token::Kind;
@@ -21,61 +20,6 @@ constexpr std::pair<std::string_view, std::string_view> operator_words[] = {
     {"or_eq", "|="}, {"and_eq", "&="}, {"xor_eq", "^="},
 };
 
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
-bool is_letter(char c) {
-    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_' || is_digit(c);
-}
-
-std::size_t line_size(std::string_view rest) {
-    std::size_t end = rest.find('\n');
-    while (end != std::string_view::npos && rest[end - 1] == '\\') end = rest.find('\n', end + 1);
-    return std::min(end, rest.size());
-}
-
-// Of the blank or the comment that `rest` starts with.
-std::size_t gap_size(std::string_view rest) {
-    if (rest.starts_with("\\\n")) return 2;
-    if (rest.starts_with("//")) return line_size(rest);
-    if (rest.starts_with("/*")) return std::min(rest.find("*/", 2), rest.size() - 2) + 2;
-    return !rest.empty() && std::isspace(static_cast<unsigned char>(rest[0])) != 0 ? 1 : 0;
-}
-
-std::size_t number_size(std::string_view rest) {
-    const auto continues = [&](std::size_t at) {
-        const bool is_sign = rest[at] == '+' || rest[at] == '-';
-        return is_letter(rest[at]) || rest[at] == '.' ||
-               (is_sign && is_among(rest.substr(at - 1, 1), "e E p P"));
-    };
-    std::size_t size = 1;
-    while (size < rest.size() && continues(size)) ++size;
-    return size;
-}
-
-std::size_t literal_size(std::string_view rest) {
-    std::size_t size = 1;
-    while (size < rest.size() && rest[size] != rest[0] && rest[size] != '\n') {
-        size += rest[size] == '\\' ? 2 : 1;
-    }
-    return size < rest.size() && rest[size] == rest[0] ? size + 1 : std::min(size, rest.size());
-}
-
-std::pair<TokenKind, std::size_t> first_token(std::string_view rest) {
-    if (rest.empty()) return {TokenKind::end, 0};
-    if (is_digit(rest[0]) || (rest[0] == '.' && rest.size() > 1 && is_digit(rest[1]))) {
-        return {TokenKind::number, number_size(rest)};
-    }
-    if (is_letter(rest[0])) {
-        return {TokenKind::word, std::ranges::find_if_not(rest, is_letter) - rest.begin()};
-    }
-    if (rest[0] == '"' || rest[0] == '\'') return {TokenKind::literal, literal_size(rest)};
-    if (rest.size() > 2 && is_among(rest.substr(0, 3), "<<< <<= >>= ..."))
-        return {TokenKind::symbol, 3};
-    const bool is_pair = rest.size() > 1 && is_among(rest.substr(0, 2),
-                                                     ":: -> ## && || ++ -- == != <= >= += -= *= "
-                                                     "/= %= &= |= ^= << >>");
-    return {TokenKind::symbol, is_pair ? 2 : 1};
-}
-
 void spell_as_symbol(Token& token) {
     for (const auto& [word, symbol] : operator_words) {
         if (token != word) continue;
@@ -86,22 +30,11 @@ void spell_as_symbol(Token& token) {
 
 }  // namespace
 
-bool is_among(std::string_view word, std::string_view words) {
-    if (word.empty() || word.find(' ') != std::string_view::npos) return false;
-    for (std::size_t at = 0; (at = words.find(word, at)) != std::string_view::npos; ++at) {
-        const std::size_t end = at + word.size();
-        if ((at == 0 || words[at - 1] == ' ') && (end == words.size() || words[end] == ' ')) {
-            return true;
-        }
-    }
-    return false;
-}
-
-bool Token::is_among(std::string_view words) const { return cupy::is_among(text, words); }
+bool Token::is_among(std::string_view words) const { return frit::is_among(text, words); }
 
 bool is_identifier(std::string_view name) {
-    return !name.empty() && name.size() <= longest_word && !is_digit(name[0]) &&
-           std::ranges::all_of(name, is_letter);
+    const ctext::Token first = ctext::Scanner(name).next();
+    return first.is_word() && first == name && name.size() <= longest_word;
 }
 
 void fail(const std::string& label, int line, std::string_view message) {
@@ -114,42 +47,27 @@ void refuse(const std::string& label, int line, std::string_view construct) {
 }
 
 std::vector<Token> lex(const std::string& label, std::string_view source) {
-    if (source.size() > largest_source) {
-        refuse(label, 1, text("a source of more than {}", bytes_text(largest_source)));
+    if (source.size() > ctext::most_source_bytes) {
+        refuse(label, 1, text("a source of more than {}", bytes_text(ctext::most_source_bytes)));
     }
-    const std::string clean = cl::clean_source(source);
-    std::string_view rest = clean;
-    int line = 1;
-    int directive = 0;
-    const auto take = [&](std::size_t size) {
-        const std::string_view taken = rest.substr(0, size);
-        line += static_cast<int>(std::ranges::count(taken, '\n'));
-        rest.remove_prefix(size);
-        return taken;
-    };
+    const std::string clean = ctext::clean_source(source);
+    ctext::Scanner scanner(clean);
     std::vector<Token> all;
     int depth = 0;
-    bool is_message = false;
+    bool is_message = false;  // the text of an `#error` stays as it is written
     do {
-        bool starts_line = all.empty();
-        Token& token = all.emplace_back();
-        while (const std::size_t size = gap_size(rest)) {
-            starts_line = starts_line || rest[0] == '\n';
-            token.before += take(size);
-        }
-        if (starts_line) directive = rest.starts_with('#') ? line : 0;
-        const auto [kind, size] = first_token(rest);
-        if (kind == TokenKind::word && size > longest_word) {
+        const auto [kind, spelling, before, line, directive] = scanner.next();
+        if (kind == TokenKind::word && spelling.size() > longest_word) {
             refuse(label, line, text("a name of more than {} letters", longest_word));
         }
-        token.kind = kind;
-        token.line = line;
-        token.directive = kind == TokenKind::end ? 0 : directive;
-        token.text = take(size);
+        const bool starts_line = all.empty() || all.back().directive != directive;
+        Token& token = all.emplace_back(
+            Token{kind, std::string(spelling), std::string(before), line, directive});
         is_message = directive != 0 && !starts_line &&
                      (is_message || (token == "error" && (&token)[-1] == "#"));
         if (!is_message) spell_as_symbol(token);
-        // Only to refuse at once. `Tokens` knows better, since branches of `#if` may open twice.
+        // This only refuses a long run of brackets early. `Tokens` checks the real depth, since two
+        // branches of an `#if` may open the same bracket.
         depth = token.is_among("( [ {") ? depth + 1 : 0;
         if (depth > deepest_nesting) refuse(label, line, "a nesting of more than 256 brackets");
     } while (all.back().kind != TokenKind::end);
@@ -202,6 +120,12 @@ bool Tokens::has(int first, int end, std::string_view words) const {
     return false;
 }
 
+void Tokens::erase(int first, int end, std::string_view words) {
+    for (int at = first; at < end; ++at) {
+        if ((*this)[at].is_among(words)) (*this)[at].text.clear();
+    }
+}
+
 std::vector<Token> Tokens::range(int first, int end) const {
     end = std::min(end, size() - 1);
     return {all_.begin() + std::min(first, end), all_.begin() + end};
@@ -227,10 +151,10 @@ std::string Tokens::render() const {
 }
 
 void Tokens::refuse(int at, std::string_view construct) const {
-    cupy::refuse(label_, (*this)[at].line, construct);
+    cuda::refuse(label_, (*this)[at].line, construct);
 }
 
-// After a `)`, that must end a cast to a pointer.
+// After a `)`, the operator is unary only if that ends a cast to a pointer.
 bool is_unary(const Tokens& tokens, int at) {
     const Token& before = tokens[at - 1];
     if (before == ")") return tokens[at - 2] == "*";
@@ -250,4 +174,4 @@ bool may_change(const Tokens& tokens, int first, int last) {
            tokens[last + 1].is_among("= += -= *= /= %= &= |= ^= <<= >>= ++ --");
 }
 
-}  // namespace frit::cupy
+}  // namespace frit::cuda

@@ -1,19 +1,20 @@
-#include "cuda/vocabulary.hpp"
+#include "cuda/language/vocabulary.hpp"
 
 #include <algorithm>
 #include <span>
 
-#include "cuda/tokens.hpp"
+#include "cuda/language/tokens.hpp"
+#include "support/dtype_table.hpp"
 #include "support/text.hpp"
 
-namespace frit::cupy {
+namespace frit::cuda {
 namespace {
 
 constexpr std::string_view common =
-#include "cuda/cuda.cl.inc"
+#include "cuda/language/cuda.cl.inc"
     ;
 constexpr std::string_view atomics =
-#include "cuda/cuda_atomics.cl.inc"
+#include "cuda/language/cuda_atomics.cl.inc"
     ;
 
 struct Row {
@@ -28,14 +29,8 @@ constexpr Row words[] = {
     {"auto", "__auto_type"},
     {"static_assert", "_Static_assert"},
     {"nullptr NULL", "0"},
-    {"int8_t", "char"},
-    {"int16_t", "short"},
-    {"int32_t", "int"},
-    {"int64_t ptrdiff_t ssize_t", "long"},
-    {"uint8_t", "uchar"},
-    {"uint16_t", "ushort"},
-    {"uint32_t", "uint"},
-    {"uint64_t size_t", "ulong"},
+    {"ptrdiff_t ssize_t", "long"},
+    {"size_t", "ulong"},
     {"longlong2", "long2"},
     {"ulonglong2", "ulong2"},
     {"CUDART_INF_F", "INFINITY"},
@@ -51,8 +46,8 @@ constexpr Row words[] = {
 
 constexpr std::string_view scalar_types =
     "bool char short int long unsigned float double uchar ushort uint ulong size_t ssize_t "
-    "ptrdiff_t int8_t int16_t int32_t int64_t uint8_t uint16_t uint32_t uint64_t";
-// OpenCL's take the room of four.
+    "ptrdiff_t";
+// OpenCL's vectors of three have the size of four, so CUDA's become structs.
 constexpr std::string_view triples = "char3 uchar3 short3 ushort3 int3 uint3 float3 double3";
 constexpr std::string_view opencl_keywords =
     "kernel global local constant generic half pipe uniform read_only write_only read_write "
@@ -80,7 +75,7 @@ constexpr std::string_view headers =
     "math.h cmath float.h cfloat limits.h climits stdint.h cstdint stddef.h cstddef stdio.h cstdio "
     "stdlib.h cuda.h cuda_runtime.h device_launch_parameters.h math_constants.h";
 
-// Each is also there with an `f` behind it, for floats.
+// Each of these also exists for floats, with the suffix `f`.
 constexpr std::string_view of_one_real =
     "acos acosh asin asinh atan atanh cbrt ceil cos cosh cospi erf erfc exp exp10 exp2 expm1 fabs "
     "floor ilogb isfinite isinf isnan lgamma log log10 log1p log2 logb rint round rsqrt signbit "
@@ -89,7 +84,8 @@ constexpr std::string_view of_one_real =
 constexpr std::string_view of_two_reals =
     "atan2 copysign fdim fmax fmin fmod hypot nextafter pow remainder";
 
-// `$` stands for the conversion of an argument: to a float with the `f`, else to some real type.
+// `$` stands for the conversion of an argument: to float if the name has the suffix `f`, and
+// otherwise to a suitable floating-point type.
 constexpr Row of_reals[] = {
     {"nearbyint", "(a) rint($(a))"},
     {"lrint llrint", "(a) ((long)rint($(a)))"},
@@ -115,7 +111,8 @@ constexpr Row others[] = {
     {"fdividef __fdividef __fdiv_rn", "(a, b) ((float)(a) / (float)(b))"},
     {"__frcp_rn", "(a) (1 / (float)(a))"},
     {"__fsqrt_rn", "(a) sqrt((float)(a))"},
-    // These two exist to be kept out of a contraction.
+    // The purpose of these two is that the compiler does not contract them into an `fma` with their
+    // neighbours.
     {"__fadd_rn", "(a, b) fma((float)(a), 1.0f, (float)(b))"},
     {"__fmul_rn", "(a, b) fma((float)(a), (float)(b), -0.0f)"},
     {"__fmaf_rn", "(a, b, c) fma((float)(a), (float)(b), (float)(c))"},
@@ -176,6 +173,13 @@ std::optional<std::string_view> look_up(std::span<const Row> rows, std::string_v
     return row == rows.end() ? std::nullopt : std::optional(row->meaning);
 }
 
+// The integer types of <stdint.h> have the names of NumPy's dtypes, followed by `_t`.
+std::optional<DType> stdint_type(std::string_view word) {
+    if (!word.ends_with("_t") || !(word.starts_with("int") || word.starts_with("uint")))
+        return std::nullopt;
+    return find_dtype(word.substr(0, word.size() - 2));
+}
+
 std::optional<std::string> real_macro(std::string_view name, std::string_view conversion) {
     std::string macro(look_up(of_reals, name).value_or(""));
     if (is_among(name, of_one_real)) macro = text("(a) {}($(a))", name);
@@ -189,7 +193,7 @@ std::optional<std::string> real_macro(std::string_view name, std::string_view co
     return macro;
 }
 
-// Such as `make_float4`.
+// The macro for a function such as `make_float4`.
 std::optional<std::string> maker_macro(std::string_view name) {
     if (!name.starts_with("make_") || name == "make_") return std::nullopt;
     const std::string type(name.substr(5));
@@ -201,7 +205,7 @@ std::optional<std::string> maker_macro(std::string_view name) {
     return text("(a, b, c, d) (({0})(({1})(a), ({1})(b), ({1})(c), ({1})(d)))", type, element);
 }
 
-// Its parameters, and what it stands for.
+// The macro for one of CUDA's functions: its parameters, and then its body.
 std::optional<std::string> macro_of(std::string_view name) {
     if (const auto macro = look_up(others, name)) return std::string(*macro);
     if (name == "atomicCAS") return "(p, a, b) frit_swap_if(p, FRIT_FOR(p, a), FRIT_FOR(p, b))";
@@ -218,10 +222,13 @@ std::optional<std::string> macro_of(std::string_view name) {
 std::string opencl_word(const std::string& word) {
     if (is_among(word, triples)) return "frit_" + word;
     if (is_among(word, opencl_keywords)) return word + "_frit";
+    if (const auto dtype = stdint_type(word)) return std::string(info(*dtype).memory_type);
     return std::string(look_up(words, word).value_or(word));
 }
 
-bool is_scalar_type(std::string_view word) { return is_among(word, scalar_types); }
+bool is_scalar_type(std::string_view word) {
+    return is_among(word, scalar_types) || stdint_type(word);
+}
 
 std::optional<std::string> untranslatable(std::string_view word) {
     const auto pattern = look_up(refusals, word);
@@ -308,4 +315,4 @@ std::string definitions(const std::set<std::string>& functions) {
     return all;
 }
 
-}  // namespace frit::cupy
+}  // namespace frit::cuda

@@ -3,22 +3,23 @@
 #include <string>
 #include <vector>
 
-#include "cuda/macros.hpp"
+#include "cuda/language/macros.hpp"
 
-namespace frit::cupy {
+namespace frit::cuda {
 
 /// C's preprocessor, with the macros of CUDA's compiler. It runs before the translation, which has
 /// to see what macros hide and must not see dead branches.
 class Preprocessor {
 public:
-    /// Of a compiler's options it takes `-D` and `-U`.
+    /// Uses `-D` and `-U` among the options, and ignores the rest.
     explicit Preprocessor(const std::vector<std::string>& options);
 
-    /// Tokens stay on their lines. Macros hold for later pieces too.
+    /// Preprocesses one piece of source, and keeps each token on its line. Its macros stay defined
+    /// for later pieces.
     Tokens run(const std::string& label, std::string_view source);
 
 private:
     Macros macros_;
 };
 
-}  // namespace frit::cupy
+}  // namespace frit::cuda
