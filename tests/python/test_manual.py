@@ -29,6 +29,18 @@ def test_a_sample_runs_on_the_device_and_prints(sample, capsys, tmp_path):
         assert capsys.readouterr().out
 
 
+def test_the_code_that_contributors_are_shown_is_the_real_code():
+    def squeezed(text):
+        return " ".join(text.split())
+
+    files = [path for top in ("src", "bindings") for path in (ROOT / top).rglob("*.[ch]pp")]
+    code = squeezed(" ".join(path.read_text() for path in files))
+    page = (ROOT / "docs/contributing.md").read_text()
+    excerpts = re.findall(r"```cpp\n(.*?)```", page, re.DOTALL)
+    assert len(excerpts) > 5
+    assert [each for each in excerpts if squeezed(each) not in code] == []
+
+
 def test_the_coverage_page_is_that_of_the_code():
     page = (ROOT / "docs/coverage.md").read_text()
     for section in runpy.run_path(str(ROOT / "scripts/coverage.py"))["device_sections"]():
