@@ -40,10 +40,10 @@ public:
     Array operator[](std::initializer_list<Index> indices) const;
     Array reshape(const Shape& shape) const;
     Array transpose() const;
-    /// Always a new array.
+    /// Returns a new array, even if the dtype is the same.
     Array astype(DType dtype) const;
 
-    /// Writes to the elements, for every view of them to see.
+    /// Writes `source` to the elements. Every view of them sees the write.
     void assign(const Operand& source) const;
 
     /// Computes the elements, and returns them as `T`s in C order.
@@ -75,7 +75,7 @@ private:
 /// An array or a number. Like Python's, a number takes on the dtype of the arrays that it meets.
 class Operand {
 public:
-    // NOLINTBEGIN(google-explicit-constructor): so that `x * 2` needs no more words
+    // NOLINTBEGIN(google-explicit-constructor): so that `x * 2` needs no cast
     Operand(Array array) : value_(std::move(array)) {}
     Operand(bool number) : value_(number) {}
     Operand(std::signed_integral auto number) : value_(std::int64_t{number}) {}
@@ -109,7 +109,7 @@ inline Array pow(const Array& base, const Operand& exponent) {
     return frit::apply("power", {base, exponent});
 }
 
-/// Over all axes, or over those given.
+/// These reduce over all axes, or over the given ones.
 Array sum(const Array& array);
 Array sum(const Array& array, const std::vector<std::int64_t>& axes);
 Array max(const Array& array);
@@ -123,7 +123,7 @@ void compute(const std::vector<Array>& arrays);
 void synchronize();
 /// The kernels that `compute` would run, as text whose wording may change.
 std::string explain(const std::vector<Array>& arrays);
-/// Of the device in use.
+/// The name of the device in use.
 std::string device_name();
 
 }  // namespace frit

@@ -9,14 +9,14 @@
 // release.
 namespace frit::experimental {
 
-/// A leaf with the same elements, for which `backward` adds up gradients.
+/// Returns a leaf with the same elements, for which `backward` adds up gradients.
 Array parameter(const Array& values);
-/// Nothing if no `backward` has reached it.
+/// Returns nothing if no `backward` has reached the parameter.
 std::optional<Array> grad(const Array& parameter);
-/// For a loss of one element.
+/// `loss` must have one element.
 void backward(const Array& loss);
 
-/// While it lives, this thread records nothing for `backward`.
+/// While this object lives, its thread records nothing for `backward`.
 class NoGrad {
 public:
     NoGrad();
@@ -28,7 +28,7 @@ private:
     bool was_recording_;
 };
 
-/// Of float32, with PyTorch's initialisation.
+/// A layer with float32 parameters and PyTorch's initialisation.
 struct Linear {
     Linear(std::int64_t inputs, std::int64_t outputs, std::uint64_t seed);
 
@@ -39,7 +39,7 @@ struct Linear {
 };
 
 Array relu(const Array& input);
-/// The mean over a batch, whose `classes` are integers.
+/// The mean loss over a batch. `classes` are integers.
 Array cross_entropy(const Array& logits, const Array& classes);
 Array argmax(const Array& array, std::int64_t axis);
 

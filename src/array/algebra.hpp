@@ -46,24 +46,24 @@ NDArray move_axis(const NDArray& array, int from, int to);
 inline NDArray flatten(const NDArray& array) { return reshape(array, {array.size()}); }
 /// A vector that broadcasts along that axis of an array of that rank.
 NDArray along(const NDArray& vector, int axis, int rank);
-/// The int64s from 0 below `count`.
+/// The int64s from 0 to `count - 1`, on the device of `beside`.
 NDArray count_to(const NDArray& beside, std::int64_t count);
 /// A new array in C order, which is never a scalar.
 NDArray c_copy(const NDArray& array);
-/// `array` itself if it lies in that order without gaps, else a copy that does.
+/// Returns `array` itself if its axes are in that memory order without gaps, or else such a copy.
 NDArray lying_in(const Dims& order, const NDArray& array);
-/// NumPy's order "A": Fortran's if only that has no gaps, else C's.
+/// NumPy's order "A": Fortran order if the array is contiguous only in that order, else C order.
 Dims fortran_or_c_order(const NDArray& array);
-/// While it is set, this thread makes CuPy's arrays.
+/// While this is set, the arrays that this thread makes are for `frit.cupy`.
 inline thread_local bool makes_cupys_arrays = false;
 /// False for CuPy's arrays and those of `frit.cl.array`, whose users' kernels expect C order.
 bool follows_numpys_order(const NDArray& array);
 
-/// These wait for the one element.
+/// These read an array of one element, and wait for it.
 double read_real(const NDArray& array);
 std::int64_t read_integer(const NDArray& array);
 
-/// An array to work along one axis of: for no axis, it is flattened.
+/// An array and the axis to work along. If no axis is given, the array is flattened.
 struct Along {
     Along(const NDArray& given, std::optional<std::int64_t> chosen);
 

@@ -20,7 +20,7 @@ namespace {
 
 using graph::Range;
 
-// About as many as a device reads in the time that a wait loses.
+// About as many elements as a device reads in the time that one wait costs.
 constexpr std::int64_t elements_worth_a_wait = std::int64_t{1} << 22;
 
 bool passes(const Range& range, const Bounds& bounds) {
@@ -54,7 +54,7 @@ Range measured_as(const NDArray& array, bool with_inner) {
     return range;
 }
 
-// One wait. The inner interval of integers takes a second pass over them.
+// Measures the range with one wait. The inner interval of integers takes a second pass over them.
 Range measured(const NDArray& array, bool wants_inner) {
     const DType dtype = array.dtype();
     const bool with_inner = wants_inner && graph::is_integer(dtype);
@@ -86,7 +86,7 @@ std::vector<NDArray> worth_measuring(const NDArray& array, std::vector<graph::Va
     return wholes;
 }
 
-// The size, if all pass.
+// Returns the size of `flat` if all its elements pass.
 NDArray first_place_outside(const NDArray& flat, const Bounds& bounds) {
     NDArray outside = (flat < static_cast<std::int64_t>(bounds.allowed.least)) |
                       (flat > static_cast<std::int64_t>(bounds.allowed.most));
@@ -120,7 +120,7 @@ bool all_within(const NDArray& array, const Bounds& bounds) {
     raise_late_errors(array.engine());
     if (array.size() == 0) return true;
     const NoGrad paused;
-    // It names the value, so no other thread can write to that in place during a wait.
+    // This handle names the value, so no other thread can overwrite it in place during a wait.
     const NDArray elements = readable(array);
     std::vector<graph::Value*> loose;
     if (passes(graph::infer_range(elements.operand(), &loose), bounds)) return true;

@@ -51,20 +51,22 @@ Pair divide(const Pair& a, const Pair& b) {
                   {(top.re + top.im * ratio) * scale, (top.im - top.re * ratio) * scale});
 }
 
-// Where the angle is not finite, a size that is truly zero or infinite decides.
+// Returns `size * cos(z.im)`. Where that angle is not finite, a size that is exactly zero or
+// infinite is returned as it is.
 NDArray times_cosine(const NDArray& size, const Pair& z) {
     const NDArray decides = f("isinf", z.re) | (equal(z.re, 0) & equal(size, 0));
     return where(decides & !f("isfinite", z.im), size, size * f("cos", z.im));
 }
 
-// The imaginary part that goes with it: NaN beside an infinite size.
+// Returns `size * sin(z.im)`, the matching imaginary part. Where the angle is not finite, a zero
+// size gives zero and an infinite size gives NaN.
 NDArray times_sine(const NDArray& size, const Pair& z) {
     const NDArray decides = equal(size, 0) & (f("isinf", z.re) | equal(z.re, 0));
     return where(decides & !f("isfinite", z.im), size, strong_product(size, f("sin", z.im)));
 }
 
-// The sizes are `of_real` and `of_imaginary` of z.re, which grow like its exponential. They can
-// overflow where the parts do not, so a factor is taken out of them first.
+// Returns `of_real(z.re) * cos(z.im) + i * of_imaginary(z.re) * sin(z.im)`. Both functions grow
+// exponentially, and can overflow where the products do not, so a factor is taken out first.
 Pair turned(const Pair& z, Op of_real, Op of_imaginary) {
     const double taken = z.re.dtype() == DType::float64 ? 680 : 64;
     const NDArray is_large = (of_real == "exp" ? z.re : absolute(z.re)) > taken + 20;
@@ -171,7 +173,7 @@ Pair sign(const Pair& z) {
     return choose(on_an_axis, {unit(z.re), unit(z.im)}, {z.re / size, z.im / size});
 }
 
-// By the real parts, then the imaginary ones.
+// Complex numbers are ordered by their real parts, and then by their imaginary parts.
 NDArray below(const Pair& a, const Pair& b, Op last) {
     return ((a.re < b.re) & !(is_nan(a.im) | is_nan(b.im))) |
            (equal(a.re, b.re) & f(last, a.im, b.im));

@@ -6,10 +6,10 @@
 
 namespace frit::array {
 
-/// Its axes lie in `order`, or without one in C order.
+/// The result's axes are in the memory order `order`, or by default in C order.
 NDArray full(Engine& engine, const Dims& shape, const Number& value, DType dtype,
              const Dims* order = nullptr);
-/// The same for a user, who is told at once if no buffer could hold it.
+/// Like `full`, for an array that a user asks for. It throws at once if no buffer could hold it.
 NDArray requested(const Dims& shape, const Number& value, DType dtype, const Dims* order = nullptr);
 
 NDArray arange(Engine& engine, const Number& start, const Number& stop, const Number& step,

@@ -122,7 +122,7 @@ constexpr Derivative derivatives[] = {
 
 #undef D
 
-/// Of `a`, `b` and `y`, those that the wanted gradients use.
+/// Those of the terms `a`, `b` and `y` that the wanted gradients use.
 using Terms = std::array<std::optional<NDArray>, 3>;
 
 Terms terms_for(const Derivative& derivative, const Function& function,

@@ -84,7 +84,7 @@ std::optional<NDArray> complex_power(const NDArray& base, double power) {
     return std::fmod(power, 2) == 0 ? even : even * base;
 }
 
-// A float16 is computed with as a float, whose neighbours are too near.
+// Kernels hold a float16 as a float, so OpenCL's `nextafter` would take too small a step.
 NDArray next_half(std::span<const Input> inputs) {
     const NDArray from = c_copy(as_array(engine_of(inputs), inputs[0], DType::float16));
     const NDArray to = as_array(engine_of(inputs), inputs[1], DType::float16);
@@ -96,7 +96,7 @@ NDArray next_half(std::span<const Input> inputs) {
     return where(is_nan(from) | is_nan(to), from + to, where(equal(from, to), from, next));
 }
 
-// Small integer powers multiply; the others here are NumPy's own short cuts.
+// Small integer powers become multiplications. The other cases are NumPy's own shortcuts.
 std::optional<NDArray> special_power(const Input& base, const Input& exponent, DType dtype) {
     if (!base.array() || exponent.array() || exponent.number().imaginary() != 0)
         return std::nullopt;

@@ -16,10 +16,10 @@ inline NDArray apply(Op op, std::initializer_list<Input> inputs) {
 /// As `apply`, with the result written to `out`.
 void apply_into(Op op, std::span<const Input> inputs, const NDArray& out);
 
-/// For a power that is computed in `dtype`.
+/// Throws if a power that is computed in a signed integer `dtype` has a negative exponent.
 void refuse_negative_exponents(const Input& exponent, DType dtype);
 
-/// A new array, whose axes lie in `order`, or without one as those of `array` do.
+/// Returns a new array. Its axes are in the memory order `order`, or by default in that of `array`.
 NDArray copy_as(const NDArray& array, DType dtype, const Dims* order = nullptr);
 
 /// A number becomes an array without axes.

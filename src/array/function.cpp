@@ -114,7 +114,7 @@ void Function::overwrites(const NDArray& target, bool replaces_all, Gradient gra
     target.set_origin(returns(written, std::move(gradient)).origin());
 }
 
-// Of several operations without a gradient, the error names the first.
+// If several operations in a chain have no gradient, the error names the first.
 void Function::refuse(std::string_view name, const NDArray& result) const {
     if (inputs_.empty()) return;
     const EngineLock lock;

@@ -33,7 +33,8 @@ public:
     NDArray returns(NDArray result, Rule rule, Saves saves = Saves::arrays) {
         return returns(std::move(result), Gradient{std::move(rule), saves});
     }
-    /// The same for several results. If there is more than one, the rule asks for `gradient_of`.
+    /// Makes this call the origin of several results. If there is more than one, the rule gets
+    /// their gradients from `gradient_of`.
     std::vector<NDArray> returns(std::vector<NDArray> results, Gradient gradient);
     /// Makes this call the origin of the cell of `target`, which it has written to.
     void overwrites(const NDArray& target, bool replaces_all, Gradient gradient);
@@ -65,13 +66,13 @@ auto taped(std::string_view name, std::span<const Input> inputs, const Compute& 
 /// The view of all the elements that the origin of `array` covers; `array` itself if it has none.
 NDArray recorded_part(const NDArray& array);
 
-/// Throws if the tape cannot follow a write to `target`, as it cannot one to a leaf.
+/// Throws if the tape cannot record a write to `target`, as when `target` is a leaf.
 void require_recordable_write(const NDArray& target);
 
-/// As `taped`, for a `write()` of `source` to `target`. The rule's inputs are the source and,
-/// unless the write `replaces_all` of the cell, the old `recorded_part`, whose layout
-/// `differentiate` gets. The rule's gradient is that of the whole cell, or that of `target` if it
-/// replaces all.
+/// Like `taped`, for a `write()` of `source` to `target`. The rule's inputs are the source and,
+/// unless the write `replaces_all` of the cell, the old `recorded_part`. `differentiate` gets the
+/// layout of that part. The rule receives the gradient of the whole cell, or that of `target` if
+/// the write replaces all.
 template <class Write, class Differentiate>
 void taped_write(const NDArray& target, const NDArray& source, bool replaces_all,
                  const Write& write, const Differentiate& differentiate) {
@@ -83,7 +84,7 @@ void taped_write(const NDArray& target, const NDArray& source, bool replaces_all
     function.overwrites(target, replaces_all, differentiate(old.layout()));
 }
 
-/// What an entry for an operation on `input` holds of it.
+/// The link that a tape entry holds for this input.
 Link link_to(const Input& input);
 
 }  // namespace frit::array

@@ -7,7 +7,8 @@
 
 namespace frit::array {
 
-/// Copies elements that lie without gaps, their axes in `order`. They may change once this returns.
+/// Uploads contiguous elements whose axes are in the memory order `order`. The caller may change
+/// them once this returns.
 NDArray from_host(Engine& engine, const void* source, DType dtype, const Dims& shape,
                   const Dims& order);
 
@@ -26,7 +27,7 @@ void synchronize();
 /// Computes every live array that is not a cheap recipe, and waits.
 void flush();
 
-/// `array` itself if it is there, else a copy through the host.
+/// Returns `array` itself if it is on that engine, or else a copy that goes through the host.
 NDArray to_engine(const NDArray& array, Engine& engine);
 
 }  // namespace frit::array

@@ -37,24 +37,25 @@ public:
     /// Whether it stands for one of NumPy's immutable scalars.
     bool is_scalar() const { return scalar_; }
     bool is_writeable() const { return writeable_; }
-    /// Throws NumPy's error unless it is.
+    /// Throws NumPy's error if the array is read-only.
     void require_writeable() const;
-    /// The same for all views of one cell.
+    /// An identity that all views of one cell share.
     const void* cell() const { return cell_->storage; }
-    /// What a host language keeps for the cell.
+    /// An opaque pointer that a host language, such as Python, keeps for the cell.
     void* holder() const { return cell_->storage->holder; }
     void set_holder(void* holder) const { cell_->storage->holder = holder; }
 
-    /// Whether the cell is not in C order only because an operand was not, as NumPy has it.
+    /// Whether the cell departs from C order only because an operand did, by NumPy's rules for
+    /// results.
     bool inherits_order() const { return cell_->storage->inherits_order; }
     void set_inherits_order(bool inherits) const { cell_->storage->inherits_order = inherits; }
 
     NDArray view(Layout layout) const;
     /// The same view of the same elements, with no origin. Its views share an origin of their own.
     NDArray detached() const;
-    /// A view of the cell itself, and of no alias, that has no axes.
+    /// A view without axes of the underlying cell, even if this array views an alias of that cell.
     NDArray of_cell() const;
-    /// As `view_as`, but it stays what it was to the tape, and is writeable.
+    /// Like `view_as`, but the result is writeable, and keeps its origin even with recording off.
     NDArray with_layout(DType dtype, Layout layout) const;
     /// The same bytes as another dtype. `layout` counts its elements.
     NDArray view_as(DType dtype, Layout layout) const;
@@ -97,8 +98,8 @@ private:
         std::shared_ptr<Engine> engine_owner;  ///< null for an engine that lasts anyway
         graph::Handle value;
         std::int64_t bytes;
-        Cell* storage = this;           ///< whose value counts
-        std::shared_ptr<Cell> aliased;  ///< that one, if it is another
+        Cell* storage = this;           ///< the cell that holds the value
+        std::shared_ptr<Cell> aliased;  ///< keeps `storage` alive, if that is another cell
         std::shared_ptr<TapeEntry> origin;
         void* holder = nullptr;
         bool hides_origin = false;

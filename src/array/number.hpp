@@ -22,14 +22,14 @@ public:
     // NOLINTEND(google-explicit-constructor)
 
     static Number complex(double real, double imaginary);
-    /// An integer beyond 64 bits, of which only the nearest float is known.
+    /// Makes an integer beyond 64 bits, of which only the nearest float is known.
     static Number huge(double nearest);
     Number with_dtype(DType dtype) const;
 
-    /// Any integer is signed here.
+    /// Every integer counts as signed here.
     graph::Category category() const { return category_; }
     const std::optional<DType>& own_dtype() const { return dtype_; }
-    /// Its own, or the one that NumPy gives an array of it.
+    /// The number's own dtype, or else the one that NumPy gives an array of it.
     DType dtype() const;
     bool is_integer() const { return category_ < graph::Category::floating; }
     Integer integer() const { return integer_; }
@@ -38,7 +38,8 @@ public:
 
     /// Whether an integer is in the range of an integer dtype.
     bool fits(DType dtype) const;
-    /// As a register of that dtype holds it. Throws where NumPy refuses the conversion.
+    /// The bits that a register of that dtype would hold. Throws where NumPy refuses the
+    /// conversion.
     std::uint64_t bits_as(DType dtype) const;
 
 private:

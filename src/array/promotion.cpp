@@ -18,7 +18,8 @@ DType float_for(DType dtype) {
                : graph::smallest_of(Category::floating, 2 * graph::size_of(dtype));
 }
 
-// bool, integer, float, complex: a weak number only counts if it is of a higher rank than the rest.
+// The ranks rise from bool through integer and float to complex. A weak number affects the result's
+// dtype only if it has a higher rank than the other operands.
 int rank_of(Category category) {
     if (category == Category::boolean) return 0;
     return category < Category::floating ? 1 : static_cast<int>(category);

@@ -23,7 +23,7 @@ Handle add_copy(graph::Graph& graph, Operand source) {
     return graph.add(std::move(recipe), {&source, 1});
 }
 
-// A value with just these elements, in this order. A whole value is shared and not copied.
+// Returns a value with just these elements, in this order. A whole value is shared, not copied.
 Handle own_value(graph::Graph& graph, Operand source) {
     const bool whole =
         source.layout.is_contiguous() && source.layout.size() == source.value->size();
@@ -90,7 +90,8 @@ NDArray add_map(Engine& engine, Op op, DType result, std::span<const Input> inpu
     }
     if (shape.product() == 0) return from_block(engine, result, shape);
 
-    // A value is in C order, so its axes are the array's in the order in which they lie.
+    // A value is always in C order, so its axes are the array's axes, sorted from slowest to
+    // fastest.
     const Dims lying = order ? *order : memory_order(std::span(layouts).first(inputs.size()));
     const auto used = std::span(operands).first(inputs.size());
     if (!std::is_sorted(lying.begin(), lying.end())) {

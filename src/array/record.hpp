@@ -10,16 +10,16 @@ namespace frit::array {
 // rules cover. Only a map goes onto the tape here; `reduce_over` and `assign` add the others'
 // gradients.
 
-/// `op` on inputs that have the dtypes it takes, broadcast to `shape`. Each number is given as
-/// `number_dtype`. The result's axes lie in `order`, or without one as the inputs' do.
+/// Records `op` on inputs that already have the dtypes it takes, broadcast to `shape`. Each number
+/// becomes a `number_dtype`. The result has the memory order `order`, or else that of the inputs.
 NDArray record_map(Engine& engine, Op op, DType result, std::span<const Input> inputs,
                    DType number_dtype, const Dims& shape, const Dims* order = nullptr);
 
 /// `op` folded over `axes`, none of them empty. The result has the other axes.
 NDArray record_reduction(Op op, const NDArray& array, Axes axes);
 
-/// Writes `source`, of the same shape and dtype, to `target`. A write to the whole cell takes
-/// the source's value for its own, unless it must be `in_place`.
+/// Writes `source`, of the same shape and dtype, to `target`. A write to the whole cell simply
+/// makes the cell share the source's value, unless the write must be `in_place`.
 void record_write(const NDArray& target, const NDArray& source, bool in_place = false);
 
 /// A copy in C order with a value of its own, which no other array shares.

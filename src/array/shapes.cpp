@@ -136,7 +136,8 @@ Dims by_falling_strides(const Layout& layout) {
     return order;
 }
 
-// From the front, each axis moves before the earlier ones that all who have both find faster.
+// From the front, each axis moves ahead of the earlier axes that are faster than it is in every
+// layout that has both.
 Dims joining_order(std::span<const Layout> layouts) {
     Dims order = c_order(layouts.front().rank());
     for (int moving = 1; moving < order.size(); ++moving) {

@@ -11,7 +11,7 @@ namespace frit::array {
 /// Throws for a negative extent, or for more bytes than can be counted.
 void check_shape(const graph::Dims& shape, DType dtype);
 
-/// Whether its places are too far apart to be counted.
+/// Whether the layout's places are so far apart that arithmetic on them could overflow.
 bool overflows(const graph::Layout& layout);
 
 /// An axis in [0, rank); negative ones count from the end.
@@ -30,7 +30,7 @@ graph::Layout broadcast(const graph::Layout& layout, const graph::Dims& shape);
 graph::Dims memory_order(std::span<const graph::Layout* const> layouts);
 graph::Dims memory_order(const graph::Layout& layout);
 graph::Dims memory_order_of(std::span<const graph::Layout> layouts);
-/// As `memory_order`, but a broadcast axis is the fastest.
+/// Like `memory_order`, but a broadcast axis counts as the fastest.
 graph::Dims by_falling_strides(const graph::Layout& layout);
 /// NumPy's order for joining arrays of one rank, whose extents may differ.
 graph::Dims joining_order(std::span<const graph::Layout> layouts);

@@ -15,7 +15,8 @@ bool is_exclusive(const graph::Value& value) {
     return value.handle_count() == 1 && value.use_count() == 0;
 }
 
-// Storing them is cheaper than copying the value to write to it.
+// Returns the value's readers if storing them is cheaper than copying the value for a write, and
+// otherwise none.
 std::vector<Handle> small_readers(const graph::Value& value) {
     std::vector<Handle> readers;
     std::int64_t bytes = 0;

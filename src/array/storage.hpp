@@ -2,14 +2,15 @@
 
 #include "array/ndarray.hpp"
 
-// Arrays as memory, for written kernels and for views of another dtype. Hold the engine lock; any
-// of these may release it before it returns.
+// Arrays as memory, for code that needs their buffers and for views of another dtype. Hold the
+// engine lock; any of these functions may release it for a while.
 namespace frit::array {
 
 /// An array with the present elements of `array`, whose value has its dtype.
 NDArray readable(const NDArray& array);
 
-/// Of a view of the real or the imaginary parts of a complex value: the view of those numbers.
+/// If `array` views the real or the imaginary parts of a complex value, returns the view of the
+/// whole complex numbers.
 std::optional<NDArray> complex_behind(const NDArray& array);
 
 /// Gives the cell a value with the same bytes and the view's dtype.
@@ -19,7 +20,7 @@ void retype(const NDArray& array);
 /// dtype, its last element may be incomplete.
 NDArray whole_cell(const NDArray& array);
 
-/// Leaves the cell's value stored.
+/// Computes the cell's value if need be, so that it is stored when this returns.
 void store_cell(const NDArray& array);
 
 /// An array whose value, once it is stored, has these elements side by side in C order. With

@@ -19,11 +19,11 @@ class GradientFlow {
 public:
     /// The gradient of the result, in its shape and dtype.
     virtual const NDArray& gradient() const = 0;
-    /// The same for an operation with several results; null if nothing depends on that one.
+    /// The gradient of one of several results; null if nothing depends on that result.
     virtual const NDArray* gradient_of(int output) const = 0;
     virtual bool wants(int input) const = 0;
-    /// `gradient` has a shape to which the input broadcasts, or an extent of 1 where the input
-    /// repeats itself.
+    /// Passes on the gradient of an input. The input must broadcast to the shape of `gradient`,
+    /// which may have an extent of 1 along an axis on which the input repeats itself.
     virtual void give(int input, const NDArray& gradient) = 0;
 
 protected:
@@ -38,11 +38,11 @@ enum class Saves : std::uint8_t { arrays, nothing };
 
 /// Runs at the end of each `backward` that has gone through an entry which holds it.
 struct Hook {
-    const void* subject;  ///< of the hooks for one subject, only one runs
+    const void* subject;  ///< only one hook runs for each subject
     std::function<void()> run;
 };
 
-/// While it lives, the entries that its thread records hold that hook.
+/// While this object lives, the tape entries that its thread records hold `hook`.
 class HookScope {
 public:
     explicit HookScope(Hook hook);
@@ -69,7 +69,7 @@ struct TapeEntry {
         freed,    ///< an earlier `backward` has dropped its rule
     };
 
-    /// For the elements that `result` spans in its cell.
+    /// The entry covers the elements that `result` spans in its cell.
     TapeEntry(Kind what, std::string_view operation, const NDArray& result);
     ~TapeEntry();
     TapeEntry(const TapeEntry&) = delete;

@@ -43,7 +43,7 @@ public:
     BackwardPass(const Link& root, bool retain);
 
     void run(const NDArray& gradient);
-    /// One for each subject, the latest first.
+    /// Returns one hook for each subject, the latest first.
     std::vector<std::shared_ptr<const Hook>> hooks() const;
 
     const NDArray& gradient() const override { return gradient_.value(); }
@@ -66,7 +66,7 @@ private:
     bool retain_;
     std::unordered_map<const TapeEntry*, Visit> visits_;
     std::vector<Visit*> order_;
-    // Of the entry whose rule runs.
+    // These belong to the entry whose rule is running.
     std::vector<Link> inputs_;
     std::optional<NDArray> gradient_;
     std::map<int, NDArray> outputs_;
@@ -114,7 +114,7 @@ void BackwardPass::run(const NDArray& gradient) {
             follow_rule(*visit);
         }
     }
-    // Last, so that a rule that throws leaves every gradient as it was.
+    // The leaves change last, so that a rule that throws leaves every gradient as it was.
     const EngineLock lock;
     std::erase_if(for_leaves, [](const auto& each) { return !each.first->active; });
     for (const auto& [leaf, sum] : for_leaves) {
@@ -189,7 +189,8 @@ void backward(const NDArray& result, const std::optional<NDArray>& gradient, boo
         hooks = pass.hooks();
     }
     for (const auto& hook : hooks) hook->run();
-    // Without an optimiser, a loop would be flushed at a worse place than this, after many turns.
+    // A loop without an optimiser would otherwise get its partial flush only after many iterations,
+    // and at a worse point than this.
     const EngineLock lock;
     result.engine().limits().end_iteration();
 }

@@ -13,7 +13,7 @@ namespace {
 using namespace array;  // NOLINT(google-build-using-namespace): for its operators
 using std::int64_t;
 
-// With more, finding those that miss each other costs more than adding to zeros.
+// With more parts than this, finding the disjoint ones costs more than adding each to zeros.
 constexpr std::size_t most_parts_compared = 16;
 
 // Sums over the axes along which the view repeats itself, and puts the rest in the cell's order.

@@ -14,9 +14,9 @@ public:
     explicit GradientSum(const TapeEntry& entry) : entry_(entry) {}
 
     bool is_reached() const { return reached_; }
-    /// `gradient` is as for `GradientFlow::give`.
+    /// `gradient` has a shape that `GradientFlow::give` accepts.
     void add(const Layout& view, const NDArray& gradient);
-    /// In the shape of the entry's result.
+    /// Returns the sum, in the shape of the entry's result.
     NDArray take();
 
 private:

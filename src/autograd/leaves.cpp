@@ -8,7 +8,7 @@ namespace {
 
 using array::TapeEntry;
 
-// Null also for another view of a leaf.
+// Returns null if the array is no leaf, and also if it is only another view of a leaf.
 TapeEntry* own_leaf(const NDArray& array) {
     TapeEntry* entry = array.origin().get();
     const bool same = entry && entry->dtype == array.dtype() && entry->layout == array.layout();

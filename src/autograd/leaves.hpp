@@ -9,7 +9,7 @@ using array::NDArray;
 
 bool requires_grad(const NDArray& array);
 bool is_leaf(const NDArray& array);
-/// It changes `array` alone, and not the other views of its elements.
+/// This changes `array` alone, and not the other views of its elements.
 void set_requires_grad(NDArray& array, bool wanted);
 
 /// What `backward` has added up for a leaf.

@@ -45,7 +45,8 @@ private:
     bool is_map() const { return kernel_.schedule == Schedule::map; }
     bool loops() const { return !is_map() && kernel_.held_steps == 0; }
 
-    // For a batch of results, whose loads all come first. The written kernel says where each is.
+    // The epilogue handles a batch of results, and issues all their loads first. The written
+    // kernel's `LOCATE` says where each result is.
     void write_epilogue() {
         std::vector<int> loads;
         std::vector<int> rest;
@@ -148,7 +149,7 @@ private:
         finish_reductions(pass);
     }
 
-    // Ends the pass's block too.
+    // This also closes the block that `write_pass` opened.
     void finish_reductions(const Pass& pass) {
         for (const int i : pass.reductions) {
             if (compensated(i) && loops()) add_block(i);

@@ -30,7 +30,8 @@ Facts find_facts(const Kernel& kernel) {
     return facts;
 }
 
-// A load that is the same in every row stays in a cache, and so does the row of a CPU.
+// A load that is the same in every row stays in a cache, and so does a whole row on a CPU. Neither
+// is worth holding.
 bool load_is_worth_holding(const Kernel& kernel, const Instruction& load) {
     const auto& strides = kernel.accesses[load.access].strides;
     return kernel.style == Style::gpu &&

@@ -26,7 +26,8 @@ struct Passes {
 /// With `hold`, a later pass recalls what is costly to compute again, and on a GPU what is loaded.
 Passes plan_passes(const Kernel& kernel, bool hold);
 
-/// What `outputs` need, in order and with themselves, stopping at and leaving out `known` values.
+/// Lists `outputs` and the instructions that they need, in order. The walk stops at `known` values,
+/// and leaves them out.
 std::vector<int> needed_by(const Kernel& kernel, const std::vector<int>& outputs,
                            const std::vector<bool>& known);
 

@@ -39,7 +39,8 @@ constexpr int64_t least_for_vectors = 1 << 16;
 constexpr int64_t most_for_single_steps = 1
                                           << 19;  // elements; about what a large GPU holds at once
 constexpr int64_t most_single_steps = 4;
-// For rows longer than one class: work-groups, and the bytes that their work-items can spare.
+// The work-group sizes for rows that are longer than one size class, each with the bytes of
+// registers that its work-items can spare.
 struct Holder {
     int group_size;
     int64_t longest_row;
@@ -143,7 +144,7 @@ int64_t steps_in_row(const Launch& launch) {
     return row_length(launch) / line * divide_up(line, launch.kernel.width);
 }
 
-// Whether it is one pass over long rows, whose time goes to waiting for memory.
+// Whether the kernel is one pass over long rows, and spends its time waiting for memory.
 bool streams_rows(const Launch& launch) {
     const Kernel& kernel = launch.kernel;
     if (kernel.schedule != Schedule::rows || kernel.inner_rank > 1 ||
@@ -192,7 +193,8 @@ void schedule_for_cpu(Launch& launch, const Target& target) {
     launch.global_size = divide_up(units, launch.share);
 }
 
-// 16 bytes at a time, if every access that runs along the fastest axis allows it; else 0.
+// Returns the width of a vector of up to 16 bytes, if every access along the fastest axis allows
+// vectors, and otherwise 0.
 int vector_width(const Launch& launch, const Work& work) {
     const Kernel& kernel = launch.kernel;
     if (kernel.schedule == Schedule::columns || work.domain.product() < gpu::least_for_vectors) {
@@ -224,7 +226,7 @@ bool takes_single_steps(const Launch& launch) {
     return elements <= gpu::most_for_single_steps && launch.span <= gpu::most_single_steps * lanes;
 }
 
-// As many steps at a time as keep the loads in flight within a work-item's registers.
+// Returns as many steps at a time as keep the loads in flight within a work-item's registers.
 int batch_for(const Launch& launch) {
     if (takes_single_steps(launch)) return 1;
     const Kernel& kernel = launch.kernel;
@@ -306,7 +308,7 @@ void schedule_for_gpu(Launch& launch, const Work& work, const Target& target) {
     int64_t items = steps_in_row(launch);
     if (kernel.schedule != Schedule::map) {
         launch.span = divide_up(items, launch.parts);
-        // Whole cache lines to a part.
+        // Each part gets whole cache lines.
         if (launch.parts > 1) launch.span = round_up(launch.span, gpu::warp);
         kernel.batch = batch_for(launch);
         kernel.shuffles = target.has_shuffles && kernel.schedule == Schedule::rows;
@@ -368,7 +370,8 @@ int64_t parts_for(const Dims& domain, Axes reduced, const Target& target) {
 int argument_words(int rank, int accesses, int scalars) {
     constexpr int for_rows_and_parts = 6;
     const int axes = std::max(rank, 1);
-    // An access has a buffer, an offset and strides; of a row's result, one is the part's.
+    // An access has a buffer, an offset and strides. For a row's result, one of the strides is that
+    // from part to part.
     return accesses * (2 + axes) + scalars + axes + for_rows_and_parts;
 }
 

@@ -7,8 +7,8 @@
 
 namespace frit::codegen {
 
-/// The CPU style reduces this many columns at a time, so that their sums stay in the first cache
-/// and yet a line's part of them is long enough for the prefetcher.
+/// The CPU style reduces this many columns at a time. Their sums then stay in the L1 cache, and
+/// each line's share of them is still long enough for the prefetcher.
 inline constexpr int column_tile = 2048;
 
 /// A kernel, and the numbers that make it do one piece of work.
@@ -25,13 +25,13 @@ struct Launch {
     std::int64_t tile_rows = 0;
     std::int64_t tile_columns = 0;
 
-    /// For any parameter but a buffer, a scalar or an offset.
+    /// The value of any parameter but a buffer, a scalar or an offset.
     std::int64_t number(const Parameter& parameter) const;
 };
 
 Schedule schedule_of(const Dims& domain, Axes reduced);
 
-/// Into how many parts a reduction must cut each row to keep the device busy.
+/// Into how many parts a reduction must split each row to keep the device busy.
 std::int64_t parts_for(const Dims& domain, Axes reduced, const Target& target);
 
 /// An upper bound on the 8-byte arguments of a kernel.
@@ -39,7 +39,7 @@ int argument_words(int rank, int accesses, int scalars);
 
 Launch schedule(const Work& work, const Target& target);
 
-/// For a product: its axes and its accesses, but not how it is tiled.
+/// Finds the axes and accesses of a product, but not how it is tiled.
 Launch lay_out_product(const Work& work, const Target& target);
 
 }  // namespace frit::codegen

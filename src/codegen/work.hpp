@@ -17,7 +17,7 @@ using graph::Op;
 
 enum class Action : std::uint8_t {
     load,    ///< the element of a buffer at an access
-    gather,  ///< that at its first operand's distance from an access, and at most its second's
+    gather,  ///< like a load, but displaced by its first operand, which its second clamps
     index,   ///< an access's place itself, as an int64
     scalar,  ///< an argument
     apply,   ///< an elementwise operation
@@ -49,7 +49,7 @@ struct Access {
     Dims strides;
     /// From one part of a split reduction to the next.
     std::int64_t part_stride = 0;
-    /// The offset is a launch's business; this is what is known of it.
+    /// The offset is known only at the launch. This says whether it is a multiple of `alignment`.
     bool offset_aligned = false;
     /// The size of what is accessed, which bounds every place.
     std::int64_t reach = 0;
@@ -72,12 +72,13 @@ inline constexpr std::int64_t small_size = 4096;
 struct Work {
     Dims domain;
     Axes reduced = 0;
-    /// Each row is cut into this many parts, each with results of its own.
+    /// Each row is split into this many parts, each with results of its own.
     std::int64_t parts = 1;
     std::vector<BufferUse> buffers;
     std::vector<Access> accesses;
     std::vector<Instruction> instructions;  ///< the stores come last
-    /// If the one reduction is a "dot" of two loads. All else is then computed from its results.
+    /// Set if the only reduction is a "dot" of two loads. All else is then computed from its
+    /// results.
     std::optional<graph::Contraction> product;
     /// Asks for a kernel that is specialised as little as can be.
     bool general = false;

@@ -7,12 +7,12 @@ namespace frit::engine {
 
 /// Says when so many operations are pending that a partial flush is due. It watches a rolling hash
 /// of the operations for a while, then flushes where that hash is least. That is the same point in
-/// each iteration of a loop, so every stretch between two flushes has the same plan.
+/// each iteration of a loop, so the work between any two flushes has the same plan.
 class FlushSchedule {
 public:
     static constexpr std::int64_t usual_limit = 1024;
 
-    /// `operation` tells apart what is about to be recorded.
+    /// `operation` identifies the operation that is about to be recorded.
     bool must_flush(std::int64_t pending, std::uint64_t operation);
     void after_flush(std::int64_t pending);
 

@@ -15,9 +15,9 @@ class PendingLimits {
 public:
     explicit PendingLimits(Engine& engine) : engine_(engine) {}
 
-    /// Call it before an operation looks at its operands, since it may evaluate them.
+    /// Call this before an operation looks at its operands, since it may evaluate them.
     void before_recording(graph::Kind kind, graph::Op op, DType dtype);
-    /// Call it before more memory comes into the graph.
+    /// Call this before more memory comes into the graph.
     void limit_retained_bytes();
 
     /// A partial flush that also stores `values`. A loop that calls it in each iteration carries no

@@ -16,7 +16,8 @@ bool reclaim_memory(const cl::Device& device);
 /// `MemoryError` must have changed nothing.
 void retry_with_more_memory(const cl::Device& device, const std::function<void()>& attempt);
 
-/// The same, and an error of the device gets the name of the user's `operation`.
+/// Like `retry_with_more_memory`, but also adds the name of the user's `operation` to a device
+/// error.
 void with_memory(Engine& engine, std::string_view operation, const std::function<void()>& attempt);
 
 }  // namespace frit::engine

@@ -18,8 +18,8 @@ struct Contraction {
     Contraction(const Dims& domain, Axes summed, const Dims& first, const Dims& second);
 
     Dimension batch;       ///< along which both factors move
-    Dimension rows;        ///< only the left one
-    Dimension columns;     ///< only the right one; they are faster in the result than the rows
+    Dimension rows;        ///< along which only the left factor moves
+    Dimension columns;     ///< only the right one; in the result these vary fastest
     Dimension depth;       ///< that is summed over
     bool swapped = false;  ///< the second factor is the left one
 };

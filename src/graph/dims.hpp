@@ -66,7 +66,7 @@ public:
     }
 
     bool operator==(const Dims& other) const {
-        // With a predicate this is a short loop and no call to memcmp.
+        // The predicate makes this a short loop, where it would otherwise be a call to memcmp.
         return std::equal(begin(), end(), other.begin(), other.end(), std::equal_to());
     }
 
@@ -93,7 +93,7 @@ constexpr Axes all_axes(int rank) { return rank == max_rank ? ~Axes{0} : axis_bi
 /// The entries of `dims` at `axes`; `~axes` selects the others.
 Dims select(const Dims& dims, Axes axes);
 
-/// `axes` as they are numbered once only `among` are left.
+/// Renumbers `axes` for a shape from which all axes but `among` have been removed.
 Axes select(Axes axes, Axes among);
 
 /// Entry `i` of the result is entry `order[i]` of `dims`.

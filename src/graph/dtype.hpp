@@ -50,7 +50,7 @@ constexpr bool is_integer(DType dtype) { return is_signed(dtype) || is_unsigned(
 constexpr bool is_complex(DType dtype) { return category_of(dtype) == Category::complex; }
 constexpr bool is_inexact(DType dtype) { return is_floating(dtype) || is_complex(dtype); }
 
-/// Of a complex number's parts; a real dtype is its own.
+/// The dtype of a complex number's parts. A real dtype is returned as it is.
 constexpr DType part_of(DType dtype) {
     if (!is_complex(dtype)) return dtype;
     return dtype == DType::complex64 ? DType::float32 : DType::float64;

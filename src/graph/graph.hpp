@@ -26,13 +26,13 @@ public:
     runtime::Block take_block(Value& value);
     /// Gives a stored value another buffer with the same bytes.
     static void move_block(Value& value, runtime::Block block) { value.block_ = std::move(block); }
-    /// Makes every pending value lost that needs a lost one.
+    /// Marks every pending value that depends on a lost value as lost too.
     void spread_loss();
 
     /// Oldest first.
     std::vector<Value*> pending() const;
     std::int64_t pending_count() const { return pending_count_; }
-    /// Of the stored values that only recipes keep alive.
+    /// The bytes of the stored values that only recipes keep alive.
     std::int64_t retained_bytes() const { return retained_bytes_; }
 
     /// A mark that no value's `visit` has yet.

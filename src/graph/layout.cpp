@@ -7,7 +7,7 @@
 namespace frit::graph {
 namespace {
 
-// The same places in the same order, on as few axes as can be.
+// Returns a layout with the same places in the same order, on as few axes as possible.
 Layout collapse(const Layout& layout) {
     Layout result{.offset = layout.offset};
     for (int axis = 0; axis < layout.rank(); ++axis) {
@@ -77,7 +77,7 @@ bool Layout::is_broadcast() const {
     return false;
 }
 
-// Each stride must clear all that the smaller ones span.
+// No place repeats if each stride is larger than the whole span of the smaller strides.
 bool Layout::may_overlap_itself() const {
     for (int axis = 0; axis < rank(); ++axis) {
         std::int64_t span = 0;

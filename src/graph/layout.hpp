@@ -37,8 +37,8 @@ Layout permute(const Layout& layout, const Dims& order);
 /// The axes whose extent is not 1.
 Axes long_axes(const Dims& shape);
 
-/// Where `view` looks at the C-ordered elements of `inner`, the same elements as one layout of what
-/// `inner` looks at. Nothing if no strides can say that. Neither may be empty.
+/// `view` is a layout over the elements of `inner` in C order. Returns one layout that reaches the
+/// same elements directly, or nothing if strides cannot express it. Neither may be empty.
 std::optional<Layout> compose(const Layout& view, const Layout& inner);
 
 /// True only if no place is reached by both. Some interleavings are not recognised.

@@ -14,7 +14,7 @@ class Op {
 public:
     constexpr Op() = default;
     constexpr explicit Op(std::size_t row) : row_(static_cast<std::uint8_t>(row)) {}
-    /// By name, checked at compile time: `apply("add", a, b)`.
+    /// Finds the operation by name at compile time, as in `apply("add", a, b)`.
     consteval Op(const char* name) {  // NOLINT(google-explicit-constructor)
         while (op_table.at(row_).name != name) ++row_;
     }

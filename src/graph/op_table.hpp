@@ -123,7 +123,7 @@ inline constexpr auto op_table = [] {
         {"complex", 2, common, 0, {""}, false},
         {"real", 1, common, 0, {""}, false},
         {"imag", 1, common, 0, {""}, false},
-        // The element of all of $a that is at the place $b, clamped to at most $c.
+        // The element at the place $b in the whole of $a. The place is clamped to at most $c.
         {"gather", 3, common, 8, {""}, false},
         // Only in the kernel of a matrix product: the sum of the products of both inputs.
         {"dot", 2, common, 1, {""}, false},

@@ -30,10 +30,10 @@ enum class Inputs : std::uint8_t {
     /// Each is stored in C order, from the start of a buffer. The maps that make it fuse with each
     /// other, and nothing fuses with the primitive's own kernels.
     dense,
-    /// The same, but from `Operand::offset()` on, which spares the copy of a later row.
+    /// Like `dense`, but each starts at `Operand::offset()`. A later row then needs no copy.
     dense_from_offset,
-    /// It is a sum of products of two inputs, which are read through their strides. The generator
-    /// writes its kernel, and maps over its result join that as an epilogue.
+    /// The primitive is a sum of products of two inputs, which are read through their strides. The
+    /// generator writes its kernel, and maps over its result join that kernel as an epilogue.
     factors,
 };
 
@@ -53,7 +53,7 @@ struct PrimitiveType : PrimitiveTraits {
     void (*launch)(const Attributes&, kernels::Launches&);
 };
 
-/// These bytes are part of a plan's key, and its launcher sees nothing else but the inputs' specs.
+/// These bytes are part of a plan's key. The launcher sees only them and the specs of the inputs.
 struct Primitive {
     const PrimitiveType* type = nullptr;
     Attributes attributes = {};

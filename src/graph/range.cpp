@@ -53,7 +53,8 @@ Range scanned(const void* elements, std::int64_t count) {
     return range;
 }
 
-// Halves that are not negative are in the order of their bits. Only probabilities are of interest.
+// Halves that are not negative sort like their bits. Only the range of probabilities is ever asked
+// for, so this tests for [0, 1] alone.
 Range scanned_halves(const void* elements, std::int64_t count) {
     constexpr int bits_of_one = 0x3C00;
     const bool fits = scanned<std::uint16_t>(elements, count).ends.most <= bits_of_one;

@@ -17,33 +17,33 @@ struct Interval {
     bool contains(const Interval& other) const {
         return other.empty() || (least <= other.least && other.most <= most);
     }
-    /// The smallest that contains both.
+    /// The smallest interval that contains both.
     Interval operator|(const Interval& other) const;
 
     Number least = std::numeric_limits<Number>::infinity();
     Number most = -std::numeric_limits<Number>::infinity();
 };
 
-/// What is known of some elements. It may be wider than they are.
+/// Known bounds on some elements. They may be wider than the true ones.
 struct Range {
     static Range between(Interval::Number least, Interval::Number most);
     /// All that the dtype can hold.
     static Range of(DType dtype);
-    /// Of `count` elements on the host, which must be at least one.
+    /// Scans `count` elements on the host. There must be at least one.
     static Range of(const void* elements, DType dtype, std::int64_t count);
 
     /// Where the elements lie that do not equal `ignored`.
     Interval without(Interval::Number ignored) const;
-    /// Of the elements of both.
+    /// The range of the elements of both together.
     Range operator|(const Range& other) const;
 
     Interval ends;
-    /// Has each element that equals neither end. So a marker among labels, such as -100 or 255,
-    /// does not hide where the labels lie.
+    /// Contains each element that equals neither end. So a marker among labels, such as -100 or
+    /// 255, does not hide where the labels lie.
     Interval inner;
     bool may_be_nan = false;
-    /// It holds only up to a device's rounding, and for elements that no NaN went into. That will
-    /// do for a probability, but never for an index.
+    /// A nominal range holds only up to a device's rounding, and only for elements that no NaN went
+    /// into. That is enough for a probability, but never for an index.
     bool is_nominal = false;
 };
 

@@ -26,7 +26,7 @@ Range range_of_constant(const Recipe& recipe) {
     return Range::of(&recipe.bits, held, 1);
 }
 
-// Of a function that is monotonic in each operand.
+// The range of a function that is monotonic in each operand, whose extremes lie at the corners.
 template <class Function>
 Interval at_corners(const Interval& a, const Interval& b, Function function) {
     const auto [least, most] =
@@ -58,7 +58,7 @@ End floor_quotient(End a, End b) {
 }
 
 std::optional<Interval> of_integers(Op op, const Interval& a, const Interval& b) {
-    if (op == "remainder" && b.least >= 0) {  // that of a division by 0 is 0
+    if (op == "remainder" && b.least >= 0) {  // a remainder by 0 is 0
         const End most = std::max<End>(b.most - 1, 0);
         return Interval{0, a.least >= 0 ? std::min(a.most, most) : most};
     }
@@ -81,7 +81,8 @@ Interval of_one_operand(Op op, const Interval& a) {
             op == "floor" ? std::floor(a.most) : std::ceil(a.most)};
 }
 
-// Exact results as the dtype holds them. Rounding keeps their order, and wrapping does not.
+// Turns a range of exact results into the range that `dtype` holds. Rounding keeps the order of the
+// results, but wrapping does not, so a range that may wrap becomes the dtype's whole range.
 Range held_as(DType dtype, Range range) {
     const Range whole = Range::of(dtype);
     if (range.ends.empty()) return whole;
@@ -181,7 +182,8 @@ Range RangeWalk::of_map(const Value& value, const Layout* view) {
                        "floor_divide", "right_shift", "bitwise_and"})) {
         return Range::of(dtype);
     }
-    // The second is most often the bound, as in `x % n`, and must be reached before the steps end.
+    // The second operand is most often the bound, as in `x % n`, so it is visited before the walk
+    // runs out of steps.
     const Range b = input(1);
     const Range a = input(0);
     if (a.ends.empty() || b.ends.empty()) return Range::of(dtype);
@@ -204,7 +206,8 @@ Range infer_range(const Operand& operand, std::vector<Value*>* loose) {
     return RangeWalk(most_steps_for_check, loose).of(*operand.value, &operand.layout);
 }
 
-// Floats are seldom checked, so only those are followed that were picked, as shuffled targets are.
+// Floats are seldom checked, so their ranges are followed only through gathers and copies, which is
+// how shuffled targets are made.
 void keep_inferred_range(Value& value) {
     const bool is_picked =
         value.kind() == Kind::map && is_among(value.recipe().op, {"gather", "copy"});

@@ -7,11 +7,12 @@
 
 namespace frit::graph {
 
-/// The range of the viewed elements, which must be at least one, as far as a short walk over their
-/// recipes tells it. `loose` gets the stored values on the way whose own ranges are not tight.
+/// Infers the range of the viewed elements by a short walk over their recipes. There must be at
+/// least one element. `loose` gets the stored values on the way whose own ranges are not tight.
 Range infer_range(const Operand& operand, std::vector<Value*>* loose = nullptr);
 
-/// For a value that is about to lose its recipe: keeps what that tells, if a check may want it.
+/// Call this before a value loses its recipe. It saves the range that the recipe implies, if a
+/// check may want it later.
 void keep_inferred_range(Value& value);
 
 }  // namespace frit::graph

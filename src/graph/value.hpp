@@ -34,7 +34,7 @@ constexpr bool is_pending(Kind kind) {
            kind == Kind::primitive || kind == Kind::sibling;
 }
 
-/// For whatever needs the elements of a lost value.
+/// Throws the error for an operation that needs the elements of a lost value.
 [[noreturn]] void throw_lost();
 
 /// Whether kernels have computed a pending value without storing it.
@@ -100,7 +100,7 @@ public:
     bool named() const { return handles_ > 0; }
     std::uint32_t handle_count() const { return handles_; }
 
-    /// Of a stored value; empty if it has no elements.
+    /// The buffer of a stored value; empty if the value has no elements.
     const runtime::Block& block() const { return block_; }
 
     /// Null for most values. The note outlasts the recipe.
@@ -110,17 +110,17 @@ public:
     int count_miss();
     /// Whoever writes to the memory of a stored value must call this.
     void forget_range();
-    /// For memory that others may write to at any time from now on.
+    /// Call this when others may write to the value's memory at any time from now on.
     void never_keep_range();
     bool remembers_range() const { return range_note_ && !range_note_->is_volatile; }
 
     History history = History::fresh;
-    /// Its only name is about to go, so it is not worth storing, though it must stay computable.
+    /// The value's only name is about to go. It is not worth storing, but must stay computable.
     bool is_temporary = false;
-    /// For `plan::ReuseForecast`: where a read has last computed it; 0 if none has.
+    /// Tells `plan::ReuseForecast` which read last computed the value; 0 if none has.
     std::uint64_t place_in_loop = 0;
 
-    /// For one walk at a time; see `Graph::new_walk`.
+    /// Scratch fields for one walk over the graph at a time; see `Graph::new_walk`.
     std::uint64_t visit = 0;
     int slot = 0;
 

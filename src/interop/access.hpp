@@ -5,7 +5,7 @@
 
 namespace frit {
 
-/// Between the public arrays and those inside.
+/// Converts between the public `Array` and the internal `NDArray`.
 struct ArrayAccess {
     static Array wrap(array::NDArray array) { return Array(std::move(array)); }
     static const array::NDArray& unwrap(const Array& array) { return *array.array_; }

@@ -22,8 +22,8 @@ using graph::Handle;
 
 constexpr const char* routine = "an array's operation";
 
-/// A block as a user's buffer. Another queue could still be at work on it when it is freed, so it
-/// goes back to the pool only if none has touched it.
+/// A block of the pool that is lent out as a user's buffer. Another queue could still be using it
+/// when it is freed, so it goes back to the pool only if no other queue has touched it.
 struct Lease : MemoryCore {
     Lease(MemoryCore core, std::shared_ptr<Engine> owner, runtime::Block leased)
         : MemoryCore(std::move(core)), engine(std::move(owner)), block(std::move(leased)) {}
@@ -144,7 +144,7 @@ EagerOperation::Loan& EagerOperation::borrow(const Region& region, bool writes) 
         region.shared ? cl::detail::buffer_over(region.shared, queue.context()) : region.buffer;
     MemoryCore& core = buffer_on(queue.core(), buffer, routine, writes);
     region.check_within(core.size);
-    // A buffer of its own, since another thread may release the user's.
+    // The loan has a handle of its own, since another thread may release the user's buffer.
     Loan loan{.buffer = cl::Buffer(buffer.share_core()),
               .place = region.layout,
               .itemsize = region.itemsize};
@@ -232,8 +232,8 @@ Region EagerOperation::take(NDArray result) const {
     return region;
 }
 
-// The target has a value of its own that nothing reads, so the planner writes in place. That
-// leaves it to this function to see overlaps.
+// The target gets a value of its own that nothing reads, so the planner writes in place. The
+// planner then cannot see that the source overlaps the target, so this function checks for that.
 void EagerOperation::write(const Region& target, NDArray source, bool is_elementwise) {
     if (!target.dtype) return write(as_numbers(target), std::move(source), is_elementwise);
     const EngineLock lock;
@@ -266,7 +266,8 @@ cl::Event EagerOperation::finish() {
     cl::Event done = latest.empty() ? runtime.queue().marker() : std::move(latest[0]);
     for (const Loan& loan : loans_) {
         cl::keep_until(done, loan.shared);
-        // A lazy array may have worked since the first touch, and so no longer wait for the queue.
+        // A lazy array that shares the buffer may have run work since the buffer was first touched.
+        // It would then no longer wait for this queue.
         touch(loan.buffer.core(), &runtime.queue().core(), false);
     }
     return done;

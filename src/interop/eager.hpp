@@ -9,16 +9,16 @@
 
 namespace frit::array {
 
-/// Elements in memory that a user holds. It needs no memory if it has no elements.
+/// Elements in memory that a user holds. A region without elements needs no memory.
 struct Region {
-    /// Without memory or gaps, the axes lying as those of `array` do.
+    /// A contiguous region with the shape, dtype and memory order of `array`, and no memory yet.
     static Region like(const NDArray& array);
     static Layout in_bytes(Layout layout, std::int64_t itemsize);
-    /// Without gaps, the axes lying in `order`.
+    /// A contiguous layout in bytes, whose axes are in the memory order `order`.
     static Layout dense(const Dims& shape, const Dims& order, std::int64_t itemsize);
 
     std::int64_t bytes() const { return layout.size() * itemsize; }
-    /// Whether it has no gaps, and its axes lie in `order`.
+    /// Whether the region is contiguous, with its axes in the memory order `order`.
     bool lies_in(const Dims& order) const;
     /// The layout that counts elements. Throws if they do not lie at multiples of their size.
     Layout in_elements() const;
@@ -32,8 +32,8 @@ struct Region {
     std::optional<DType> dtype;  ///< none for vectors and structs
 };
 
-/// One operation on regions, which is enqueued at once: they are read as arrays of the engine of a
-/// user's queue, and what is made of those is computed into regions. Each call takes the engine
+/// One operation on regions, which is enqueued at once. The input regions are read as arrays of the
+/// engine of a user's queue, and the results are computed into regions. Each call takes the engine
 /// lock.
 class EagerOperation {
 public:
@@ -47,18 +47,19 @@ public:
     void wait_for(const cl::Event& event) const;
     /// The elements of vectors and structs are unsigned integers along one more axis.
     NDArray read(const Region& source);
-    /// An array that is to be written by `scatter` alone, which works in place. Call it first.
+    /// Returns an array that only `scatter` may write to, which it does in place. Call this before
+    /// any `read`.
     NDArray lend_for_scatter(const Region& target);
-    /// For a kernel of the caller's; empty if the region has no memory.
+    /// Returns the buffer for a kernel of the caller's; it is empty if the region has no memory.
     cl::Buffer use(const Region& region, bool writes);
 
-    /// New memory, which is used again when its buffer is freed. Whoever uses it on another queue
-    /// must wait for the step's event.
+    /// Returns new memory, which is reused once its buffer is freed. Whoever uses it on another
+    /// queue must wait for the event from `finish`.
     cl::Buffer allocate(std::int64_t bytes) const;
-    /// Computes `result` into such memory, its axes in the order in which they lie.
+    /// Computes `result` into memory like that from `allocate`, and keeps its memory order.
     Region take(NDArray result) const;
-    /// As `assign`. `is_elementwise` promises that each element comes from the same place in the
-    /// regions that were read.
+    /// Like `assign`. `is_elementwise` promises that each element depends only on the elements at
+    /// the same position in the regions that were read.
     void write(const Region& target, NDArray source, bool is_elementwise = false);
 
     /// Enqueues the scatters. The event ends after all the work of the operation.

@@ -19,12 +19,12 @@ struct MappedBlock {
 /// Whether the cell's memory could be handed over once its value is stored.
 bool can_hand_over(const NDArray& array);
 
-/// Stores the cell's value and maps its buffer, which may release the lock. If then `still_wanted`
-/// holds and nothing else needs the value, it gives the buffer and leaves the value lost.
+/// Stores the cell's value and maps its buffer, which may release the lock. If `still_wanted` then
+/// holds and nothing else needs the value, this returns the buffer and marks the value as lost.
 std::optional<MappedBlock> hand_over(const NDArray& array,
                                      const std::function<bool()>& still_wanted);
 
-/// `count` elements in a row. Both keep the lock.
+/// Makes a vector of `count` elements from the memory. Neither overload releases the lock.
 NDArray take_over(MappedBlock& memory, DType dtype, std::int64_t count);
 /// The host must never use the memory again.
 NDArray take_over(Engine& engine, const cl::HostMemory& memory, DType dtype, std::int64_t count);

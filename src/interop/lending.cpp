@@ -17,8 +17,8 @@ namespace {
 
 using cl::detail::Lender;
 
-/// The loans of one view. The command gets the view's own value where that will do, and else a
-/// copy.
+/// One view that is lent to a command, perhaps as several arguments. The command gets the view's
+/// own value if that is safe, and otherwise a copy.
 struct Loan {
     bool is_whole() const {
         return !view.is_reinterpreted() && view.layout().is_contiguous() &&
@@ -45,10 +45,10 @@ bool same_view(const NDArray& a, const NDArray& b) {
 
 class Loans {
 public:
-    /// The share of `view`, which must have elements.
+    /// Returns the index of the loan for `view`, which must have elements.
     std::size_t add(const NDArray& view, bool writes);
 
-    /// Stores every value, keeping the lock from when the last is ready.
+    /// Stores every value. The lock is not released once the last value is ready.
     void prepare(Engine& engine);
     cl::Buffer buffer(std::size_t share, const cl::detail::QueueCore& queue) const;
     void write_back() const;

@@ -23,8 +23,9 @@ std::map<const void*, std::weak_ptr<MemoryCore>>& buffers_of_cells() {
     return all;
 }
 
-/// The buffer is that of a value which has a name here, so no plan writes to it. A lazy write moves
-/// the cell to another value, and the next command on the buffer brings that home first.
+/// The user's buffer is the memory of the value `home_`. This object names that value, so no plan
+/// overwrites it. A lazy write moves the cell to another value, which is copied back into the
+/// buffer before the next command on the buffer.
 class Share : public cl::detail::Watcher {
 public:
     explicit Share(NDArray array) : array_(std::move(array)), home_(array_.value()) {
@@ -89,7 +90,7 @@ Engine& engine_of(const cl::Context& context) {
         "properties; copy the array through the host");
 }
 
-// A pool must not hand the memory out again while the engine is at work on it.
+// A pool must not hand the memory out again while the engine is still using it.
 cl::Owner held_for(Engine& engine, cl::Owner owner) {
     if (!owner) return {};
     return {owner.get(), [&engine, owner](const void*) mutable {

@@ -3,7 +3,8 @@
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #endif
 
-// Units of work that are independent. A GPU's work-item takes one, and a CPU's a long run of them.
+// A kernel's work is a number of independent units. A GPU's work-item takes one unit, and a CPU's
+// takes a long run of them.
 #define UNITS long units, long share
 #define FOR_EACH_UNIT                                                                         \
     for (long unit = get_global_id(0) * share, after_units = min(unit + share, units); \

@@ -7,10 +7,11 @@
 // Preambles that give a written kernel its types.
 namespace frit::kernels {
 
-/// Defines `T`, the type to compute in; `M`, that in memory; and `LOAD` and `STORE` between them.
+/// Defines `T`, the type to compute in; `M`, the type in memory; and `LOAD` and `STORE` between
+/// them.
 std::string element_types(DType dtype);
 
-/// The same, and `combine(a, b)`, and for the operations of reductions `IDENTITY`.
+/// Also defines `combine(a, b)` as `op`, and `IDENTITY` if `op` is the operation of a reduction.
 std::string element_types(DType dtype, graph::Op op);
 
 /// Defines `M` as some type of that many bytes, for kernels that only move elements.

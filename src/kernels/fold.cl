@@ -1,4 +1,4 @@
-// Folds, and running folds, of lines of `n` elements, each cut into `tiles` tiles of `span`.
+// Folds, and running folds, of lines of `n` elements, each split into `tiles` tiles of `span`.
 // Frit's own operations and users' snippets both run here. The text before this file defines:
 //
 //   T, combine(a, b), IDENTITY   the operation
@@ -9,10 +9,10 @@
 //   EMIT(i, item, before)        takes a running fold, with and without element `i`. `totals` then
 //                                holds the running folds of each line's tiles.
 //
-// It also names the kernels that it wants. The FOLD kernels need an operation that commutes.
+// That text also names the kernels that it wants. The FOLD kernels need an operation that commutes.
 
 #define SHAPE global T *totals, long n, long tiles, long span
-#define TILE (GROUP * ITEMS)  // ITEMS is odd, so that runs of it meet in no bank
+#define TILE (GROUP * ITEMS)  // ITEMS is odd, which avoids bank conflicts in local memory
 #define TILE_OF_GROUP                                                          \
     const long line = get_group_id(0) / tiles, part = get_group_id(0) % tiles; \
     const long first = part * span;                                            \

@@ -9,7 +9,7 @@ inline constexpr std::string_view fold_source =
 #include "kernels/fold.cl.inc"
     ;
 
-/// The most `ITEMS` that they are given.
+/// The largest `ITEMS` that these kernels are given.
 inline constexpr int tile_items = 11;
 
 }  // namespace frit::kernels

@@ -14,8 +14,8 @@
 namespace frit::kernels {
 namespace {
 
-// VkFFT prints numbers into its kernels. For that it would set the whole process's locale, and
-// leave it so; this sets one thread's.
+// VkFFT prints numbers into its kernels. To do so it would set the whole process's locale and never
+// restore it. This class sets the locale of one thread instead.
 class PlainLocale {
 public:
     PlainLocale() {
@@ -74,13 +74,13 @@ public:
         configuration.size[0] = length;
         configuration.numberBatches = count;
         configuration.doublePrecision = dtype == DType::complex128;
-        configuration.useLUT = 1;  // it would use the fast, rough sine
+        configuration.useLUT = 1;  // otherwise VkFFT would use the fast, inaccurate sine
         configuration.makeForwardPlanOnly = 1;
         configuration.device = &device_;
         configuration.context = &context_;
         configuration.bufferSize = &bytes_;
         call([&] { return initializeVkFFT(&application_, configuration); });
-        // Its scratch memory is as large as the data, so the plan lends it some for each use.
+        // VkFFT's scratch memory is as large as the data, so the plan lends it some for each use.
         if (cl_mem* scratch = own_scratch())
             adapter_.run([&] { VkfftAdapter::release_buffer(*scratch); });
     }

@@ -18,7 +18,7 @@ public:
     int compute_units() const { return target_.compute_units; }
     int argument_words() const { return target_.argument_words; }
     int local_memory() const { return target_.local_memory; }
-    /// Of the kernels whose work-items cooperate; `GROUP` in their source.
+    /// The work-group size of kernels whose work-items cooperate; `GROUP` in their source.
     int group_size() const { return std::min(target_.largest_group, 256); }
 
     /// The macros that tell a written kernel about the device.

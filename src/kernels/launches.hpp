@@ -14,7 +14,8 @@ namespace frit::kernels {
 
 /// A kernel that is written by hand.
 struct WrittenKernel {
-    /// The text that holds it. It must be a literal, since its address stands for it in caches.
+    /// The text that holds the kernel. It must be a literal, since its address is the key in
+    /// caches.
     std::string_view source;
     std::string preamble;
     const char* name = nullptr;
@@ -29,14 +30,14 @@ class ExternalKernel {
 public:
     virtual ~ExternalKernel() = default;
     virtual std::int64_t scratch_bytes() const = 0;
-    /// It must keep the engine lock.
+    /// This must not release the engine lock.
     virtual void run(std::span<const cl::Buffer* const> buffers, const cl::Buffer& scratch) = 0;
 };
 
 struct External {
     const char* name;
     std::string key;  ///< equal keys mean equal work
-    /// It may build and upload, and so release the engine lock.
+    /// This may build and upload, and may therefore release the engine lock.
     std::function<std::shared_ptr<ExternalKernel>(runtime::Runtime&)> make;
 };
 
@@ -55,7 +56,7 @@ struct Argument {
 /// An input, a result or a scratch buffer.
 struct Operand : Argument, graph::Spec {
     std::int64_t bytes() const;
-    /// For `Inputs::dense_from_offset`: the element at which the input starts, as a `long`.
+    /// The element at which the input starts, as a `long`. This is for `Inputs::dense_from_offset`.
     Argument offset() const { return {Role::offset, number}; }
 };
 
@@ -93,10 +94,10 @@ public:
     /// A buffer for this primitive alone, with no known contents.
     Operand scratch(DType dtype, std::int64_t count);
 
-    /// For a kernel that is a `FOR_EACH_UNIT` loop. Its parameters are `UNITS`, then `arguments`.
+    /// Lists a kernel that is a `FOR_EACH_UNIT` loop. Its parameters are `UNITS`, then `arguments`.
     void launch_units(const WrittenKernel& kernel, const Amount& units,
                       std::initializer_list<Argument> arguments);
-    /// For a kernel whose work-items cooperate, in work-groups of `GROUP`.
+    /// Lists a kernel whose work-items cooperate, in work-groups of `GROUP`.
     void launch_groups(const WrittenKernel& kernel, const Amount& groups,
                        std::initializer_list<Argument> arguments);
     void call(External external, std::int64_t bytes, std::initializer_list<Argument> buffers);

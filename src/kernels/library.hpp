@@ -29,8 +29,8 @@ public:
         return runtime_.pool().allocate(count * size);
     }
 
-    /// For a `FOR_EACH_UNIT` kernel whose arguments after `UNITS` are set. A unit takes about
-    /// `cost` steps, and the launch moves `bytes`.
+    /// Launches a `FOR_EACH_UNIT` kernel whose arguments after `UNITS` are already set. A unit
+    /// takes about `cost` steps, and the launch moves `bytes`.
     void launch_units(const cl::GeneratedKernel& kernel, std::int64_t units, std::int64_t cost,
                       std::int64_t bytes);
 

@@ -35,7 +35,8 @@ public:
 
     virtual ~SnippetKernel() = default;
 
-    /// Builds, unless that has been done. Until the lock is released, no launch will release it.
+    /// Builds the kernels if need be. No launch then releases the lock, as long as the caller holds
+    /// it.
     void prepare(Library& library) { kernels_for(library); }
 
 protected:
@@ -44,12 +45,13 @@ protected:
         std::vector<std::string> kernels;
     };
 
-    /// Whatever in its name would be code becomes an underscore.
+    /// Characters of the snippet's name that cannot be in an identifier become underscores.
     explicit SnippetKernel(Snippet snippet);
 
     const Snippet& snippet() const { return snippet_; }
     virtual Source write(const Library& library) const = 0;
-    /// In the order of `Source::kernels`. Their last parameters are the snippet's.
+    /// Returns the kernels in the order of `Source::kernels`. Their last parameters are the
+    /// snippet's.
     const std::vector<cl::Kernel>& kernels_for(Library& library);
 
 private:
@@ -85,8 +87,8 @@ private:
 struct Folding {
     std::string type;
     std::int64_t size = 0;  ///< at least that of the type
-    std::string identity;   ///< returns it
-    std::string combine;    ///< returns that of `frit_a` and `frit_b`
+    std::string identity;   ///< returns the identity
+    std::string combine;    ///< combines `frit_a` and `frit_b`
     std::string fetch;      ///< returns element `frit_i` of line `frit_line`; it runs once for each
     std::string deliver;    ///< takes a result; see the two classes
 };
@@ -111,8 +113,8 @@ private:
 /// as `frit_item` and `frit_before`, and the fold of all as `frit_last`.
 class SnippetScan : public SnippetKernel {
 public:
-    /// With `keeps_elements` all are fetched once, and before the first result is delivered.
-    /// Without it they are fetched twice, the second time between deliveries of other elements.
+    /// With `keeps_elements`, each element is fetched once, before the first result is delivered.
+    /// Otherwise each is fetched twice, the second time between the deliveries of other elements.
     SnippetScan(Snippet snippet, Folding folding, bool keeps_elements);
 
     void launch(Library& library, std::int64_t length, Arguments arguments);

@@ -1,8 +1,8 @@
 // An optimiser's step for the parameters that EACH numbers. A unit is SPAN elements of one of them.
 //
 // A rule works on vectors or on single elements, of the type X. It changes `p` by the gradient `g`,
-// and finds its state through the pointers `a`, `b` and `c`. Of those that it does not need, each
-// is the one before it. Its numbers are `k2` to `k9`.
+// and finds its state through the pointers `a`, `b` and `c`. A pointer that the rule does not need
+// repeats the one before it. The rule's numbers are `k2` to `k9`.
 
 #define AT(X, pointer) (*(global X *)(pointer + i))
 

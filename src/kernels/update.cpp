@@ -57,7 +57,7 @@ void update(Library& library, const UpdateRule& rule, DType dtype,
     }
     std::int64_t units = 0;
     std::int64_t bytes = 0;
-    // What a kernel does not touch still needs a buffer.
+    // Even a pointer that the kernel does not use needs a buffer.
     for (std::size_t i = 0; i < places; ++i) {
         const Updated& one = all[std::min(i, all.size() - 1)];
         const std::int64_t count = i < all.size() ? one.size : 0;

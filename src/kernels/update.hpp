@@ -21,13 +21,14 @@ struct Updated {
     std::vector<const runtime::Block*> written;  ///< the parameter, and up to three of its state
 };
 
-/// In one launch: 16, if the device takes the usual 1024 bytes of arguments.
+/// How many parameters one launch updates: 16, if the device takes the usual 1024 bytes of
+/// arguments.
 int most_updated(const Library& library);
 
-/// Builds it, unless that has been done.
+/// Builds the kernel for `rule`, unless that has been done.
 const cl::GeneratedKernel& load_update(Library& library, std::string_view rule, DType dtype);
 
-/// Of float32 or float64. It may release the lock, but only before it asks for the `memory`.
+/// `dtype` is float32 or float64. This may release the lock, but only before it calls `memory`.
 void update(Library& library, const UpdateRule& rule, DType dtype,
             const std::function<std::vector<Updated>()>& memory);
 

@@ -5,7 +5,8 @@
 namespace frit::kernels {
 namespace {
 
-// A CPU's driver offers far more, and then takes minutes to compile what uses it.
+// A CPU's driver reports far higher limits, and then takes minutes to compile kernels that use
+// them.
 constexpr cl_ulong cpu_local_memory = 32768;
 constexpr std::size_t cpu_group_size = 256;
 

@@ -10,16 +10,18 @@
 
 namespace frit::kernels {
 
-/// Stands in for OpenCL to a C library, which so gets the runtime's queue, pool, kernel cache and
-/// profile. It owns all that the library makes. Hold the engine lock.
+/// Stands in for OpenCL in VkFFT's calls, so that VkFFT uses the runtime's queue, pool, kernel
+/// cache and profile. The adapter owns every object that VkFFT makes. Hold the engine lock.
 class VkfftAdapter {
 public:
     explicit VkfftAdapter(runtime::Runtime& runtime) : runtime_(runtime) {}
 
-    /// The functions below work during this. They fail with a status, and the error is thrown here.
+    /// The static functions below work only during this call. They report a failure to VkFFT as a
+    /// status, and this call then throws the error behind it.
     void run(const std::function<void()>& library);
 
-    /// For what needs no doing: builds come with a kernel, and the one queue is in order.
+    /// Replaces the calls that need do nothing: a program is built when its kernel is made, and the
+    /// one queue is in order.
     template <class... Arguments>
     static cl_int succeed(Arguments... /*unused*/) {
         return CL_SUCCESS;

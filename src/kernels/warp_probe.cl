@@ -11,7 +11,8 @@ WORD word_for(uint seed) {
 #endif
 }
 
-// For one warp. Tiles of doubles take more local memory than the driver reports, and so does this.
+// This runs on one warp. Tiles of doubles take more local memory than the driver reports, so the
+// probe takes that much too.
 kernel void probe_tensor_cores(global uchar *agrees) {
     local WORD exchange[FACTOR_BITS == 64 ? 10240 : 24 * 8];
     const uint lane = get_local_id(0);

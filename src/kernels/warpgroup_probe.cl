@@ -1,5 +1,5 @@
-// For one warpgroup, with as much local memory as any tile takes. The factors are small whole numbers,
-// whose products are exact in any order.
+// This runs on one warpgroup, with as much local memory as any tile takes. The factors are small
+// whole numbers, whose products are exact in any order.
 kernel void probe_tensor_cores(global uchar *agrees) {
     local ELEMENT space[1280 * LINE] __attribute__((aligned(1024)));
     local ELEMENT *const a = space + (1280 - 64 - 128) * LINE, *const b = a + 64 * LINE;

@@ -15,12 +15,12 @@ using namespace array;  // NOLINT(google-build-using-namespace): for its operato
 
 NDArray exp(const NDArray& x) { return apply("exp", {x}); }
 
-// So that a loss need not wait to check them.
+// With a known range, a loss need not wait for the device to check the probabilities.
 void state_probabilities(const NDArray& y) {
     state_range(y, {.ends = {0, 1}, .inner = {0, 1}, .is_nominal = true});
 }
 
-// Over one axis, which an array without axes lacks.
+// Reduces over one axis and keeps it, unless the array has no axes.
 Over rows_of(const NDArray& x, std::int64_t axis) { return {Dims{axis}, x.rank() > 0}; }
 
 NDArray row_maxima(const NDArray& x, const Over& rows) {
@@ -34,7 +34,7 @@ void require_floats(const char* function, const NDArray& array) {
     throw TypeError(text("{}: needs floats, not {}", function, graph::name_of(array.dtype())));
 }
 
-// Its rule needs only the result, so the input can stay in a product's registers.
+// The gradient rule needs only the result, so the input can stay in a product's registers.
 NDArray relu(const NDArray& x) {
     Function function("relu", {x});
     const NDArray y = apply("maximum", {x, 0});

@@ -25,7 +25,8 @@ struct Attended {
 Attended attend(const NDArray& query, const NDArray& key, const NDArray& value,
                 const Attention& how, array::RandomStream& stream);
 
-/// The same for each of `heads` parts of the last axis. The axes are batch, position and feature.
+/// Runs `attend` on each of `heads` parts of the last axis. The axes are batch, position and
+/// feature.
 Attended attend_by_heads(const NDArray& query, const NDArray& key, const NDArray& value,
                          std::int64_t heads, const Attention& how, array::RandomStream& stream);
 

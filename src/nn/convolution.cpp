@@ -32,7 +32,7 @@ Windows windows_for(const Dims& input, const Dims& weights, const Sliding& slidi
     return {"convolution", input, select(weights, ~all_axes(2)), sliding};
 }
 
-// The view with that axis as two: the groups, and the channels of one.
+// Returns a view with that axis split in two: the groups, and the channels of one group.
 NDArray in_groups(const NDArray& array, int axis, int64_t groups) {
     Layout layout = array::expand_dims(array, {axis}).layout();
     layout.shape[axis] = groups;

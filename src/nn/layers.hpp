@@ -11,7 +11,7 @@ using array::NDArray;
 
 NDArray linear(const NDArray& x, const NDArray& weight, const std::optional<NDArray>& bias);
 
-/// The row `padding` gets no gradient. It throws for an index that is no row.
+/// The row `padding` gets no gradient. An index that is out of bounds throws.
 NDArray embedding(const NDArray& indices, const NDArray& weight,
                   std::optional<std::int64_t> padding);
 

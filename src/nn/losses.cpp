@@ -38,7 +38,7 @@ int class_axis(const char* function, const NDArray& input) {
     return input.rank() == 1 ? 0 : 1;
 }
 
-// Ones, if there are none. They broadcast against `input`.
+// Returns 1 if the classes have no weights. The result broadcasts against `input`.
 NDArray class_weights(const char* function, const NDArray& input, int axis,
                       const Classes& classes) {
     if (!classes.weights) return full(input.engine(), {}, 1, input.dtype());

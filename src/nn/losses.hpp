@@ -12,12 +12,12 @@ using array::NDArray;
 enum class Reduction : std::uint8_t { none, mean, sum };
 
 NDArray mse_loss(const NDArray& input, const NDArray& target, Reduction reduction);
-/// With a `beta` of 0 it is the L1 loss.
+/// With a `beta` of 0 this is the L1 loss.
 NDArray smooth_l1_loss(const NDArray& input, const NDArray& target, double beta,
                        Reduction reduction);
 NDArray kl_div(const NDArray& input, const NDArray& target, bool log_target, Reduction reduction);
 
-/// It throws for an input or a target outside [0, 1].
+/// Throws if an input or a target is outside [0, 1].
 NDArray binary_cross_entropy(const NDArray& input, const NDArray& target,
                              const std::optional<NDArray>& weights, Reduction reduction);
 NDArray binary_cross_entropy_with_logits(const NDArray& input, const NDArray& target,
@@ -31,7 +31,7 @@ struct Classes {
     double smoothing = 0;
 };
 
-/// It throws for a target that is no class.
+/// Throws if a target is neither a class nor `ignored`.
 NDArray nll_loss(const NDArray& input, const NDArray& target, const Classes& classes,
                  Reduction reduction);
 /// `target` may also hold probabilities.

@@ -24,7 +24,7 @@ struct RunningStatistics {
     double momentum;
 };
 
-/// In `training` it uses the batch's statistics, and moves the running ones towards them.
+/// In `training`, this uses the batch's statistics, and moves the running ones towards them.
 NDArray batch_norm(const NDArray& x, const std::optional<RunningStatistics>& running,
                    const Affine& affine, bool training, double epsilon);
 

@@ -6,12 +6,12 @@
 
 #include "array/ndarray.hpp"
 
-// PyTorch's optimisers of the same names. Each lists the arrays of its state, which start as zeros.
+// PyTorch's optimisers of the same names. The arrays of their state start as zeros.
 namespace frit::nn {
 
 using array::NDArray;
 
-/// With a momentum, the velocity.
+/// The state is the velocity if there is a momentum, and is otherwise empty.
 struct Sgd {
     double rate;
     double momentum = 0;
@@ -21,7 +21,8 @@ struct Sgd {
     bool maximize = false;
 };
 
-/// The averages of the gradient and of its square; for AMSGrad also the largest of the latter.
+/// The state is the averages of the gradient and of its square. AMSGrad adds the largest average
+/// square so far.
 struct Adam {
     double rate;
     double first_beta = 0.9;
@@ -33,7 +34,8 @@ struct Adam {
     bool maximize = false;
 };
 
-/// The average square; with a momentum, the velocity; if centered, the average gradient.
+/// The state is the average square, then the velocity if there is a momentum, and then the average
+/// gradient if `centered`.
 struct RmsProp {
     double rate;
     double alpha = 0.99;

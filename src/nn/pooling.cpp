@@ -28,8 +28,8 @@ Windows windows_for(const Dims& shape, const NDArray& data, const Dims& kernel,
     return windows;
 }
 
-// Over the last `rank` axes. They are short, so they run outside, and neighbouring results side by
-// side.
+// Folds the last `rank` axes, which are the taps of a window. They are usually short, so they
+// become the outer loop, and neighbouring results are computed side by side.
 NDArray fold_taps(Op op, const NDArray& terms, int rank) {
     Dims order = c_order(terms.rank());
     const Dims taps = select(order, ~graph::all_axes(terms.rank() - rank));
@@ -133,7 +133,7 @@ NDArray average_pool(const NDArray& input, const Dims& kernel, const Sliding& sl
                             rule, array::Saves::nothing);
 }
 
-// Along an axis whose windows differ in length, each is first gathered to the length of the
+// If the windows along an axis differ in length, each is first gathered to the length of the
 // longest.
 NDArray adaptive_pool(const NDArray& input, const Dims& extents, bool by_maximum) {
     require_floats("adaptive pooling", input);

@@ -8,7 +8,7 @@ namespace frit::nn {
 /// A window's gradient goes to the first of its largest elements.
 NDArray max_pool(const NDArray& input, const Dims& kernel, const Sliding& sliding);
 
-/// With `counts_padding` the padding is among the elements that a window is divided by.
+/// With `counts_padding`, the padding counts among the elements that a window's sum is divided by.
 NDArray average_pool(const NDArray& input, const Dims& kernel, const Sliding& sliding,
                      bool counts_padding);
 

@@ -20,7 +20,7 @@ struct Sliding {
     bool ceil_mode = false;  ///< a last window may reach past the padding
 };
 
-/// Whether it has a number in range for each of `rank` axes.
+/// Whether `sliding` has a number in range for each of `rank` axes.
 bool is_valid(const Sliding& sliding, int rank);
 
 class Windows {
@@ -36,27 +36,29 @@ public:
     bool leave_image() const;
     /// Whether each position of the image is in exactly one window.
     bool tile_image() const;
-    /// Where they do: the image whose windows these are, or broadcast to.
+    /// If `tile_image` holds, puts `windows` back together as an image. They may be broadcast.
     NDArray image_of(const NDArray& windows) const;
     /// The shape of an output with this many channels.
     Dims output_shape(std::int64_t channels) const;
 
-    /// With the axes batch, channel, the output's, the kernel's. Past the image is `outside`.
-    /// Later writes to the image do not change them.
+    /// Returns the windows of `image`, with the axes batch, channel, the output's and the kernel's.
+    /// Elements past the image are `outside`. Later writes to the image do not change the windows.
     NDArray of(const NDArray& image, const array::Number& outside) const;
 
     /// The positions of an image that have the same remainders by the strides, and so are in
     /// windows at the same taps.
     struct Phase {
-        /// Of the outputs that were given: with the axes batch, channel, the positions', the taps'.
+        /// Views of the outputs given to `spread`, with the axes batch, channel, the positions' and
+        /// the taps'.
         std::vector<NDArray> outputs;
-        /// The part of an array that is for those taps. Its last axes are the kernel's.
+        /// Selects this phase's taps from an array whose last axes are the kernel's.
         std::function<NDArray(const NDArray&)> taps_of;
         array::Padding padding = array::Padding::none;  ///< of the outputs
     };
 
-    /// The way back: an image of `dtype`, in which each phase is what `sum` makes of it. An output
-    /// that does not exist is zero, or marked as `padding` says.
+    /// Maps outputs back onto an image of `dtype`, as a gradient does. Each phase of the image is
+    /// what `sum` returns for it. An output that does not exist is zero, or is marked as `padding`
+    /// says.
     NDArray spread(const std::vector<NDArray>& outputs, DType dtype,
                    const std::function<NDArray(const Phase&)>& sum,
                    array::Padding padding = array::Padding::none) const;
@@ -75,7 +77,8 @@ private:
     Dims output_;
 };
 
-/// With that much of `value` before and after each spatial axis. Without any it is `image` itself.
+/// Pads each spatial axis with `value`, by `before` and `after` elements. If nothing is added, the
+/// result is `image` itself.
 NDArray padded(const NDArray& image, const Dims& before, const Dims& after,
                const array::Number& value);
 

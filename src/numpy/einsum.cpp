@@ -181,7 +181,7 @@ private:
         if (terms_.size() > 2) term.array = as_dtype(term.array, wide);
     }
 
-    // Those of the output come in its order.
+    // The labels that are in the output come first, in the output's order.
     Labels labels_of_product(std::size_t first, std::size_t second) const {
         Labels all = output_;
         all.insert(all.end(), terms_[first].labels.begin(), terms_[first].labels.end());

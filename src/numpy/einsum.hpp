@@ -8,8 +8,8 @@
 
 namespace frit::array {
 
-/// NumPy's. It multiplies two operands at a time, the pair with the smallest result first.
-/// One operand that is summed over nothing gives a view.
+/// NumPy's `einsum`. It multiplies two operands at a time, the pair with the smallest result first.
+/// A single operand with nothing to sum gives a view.
 NDArray einsum(std::string_view subscripts, std::span<const NDArray> operands);
 
 }  // namespace frit::array

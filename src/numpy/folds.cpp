@@ -71,11 +71,11 @@ NDArray fold_axes(Op op, const NDArray& array, Axes axes) {
         result = regroups(op) ? fold_in_pairs(op, result, axis)
                               : element_along(accumulate(op, result, axis, dtype), axis, -1);
     }
-    // These two change even an element that is alone.
+    // `hypot` and `gcd` drop the sign even of a single element.
     return copy_as(op == "hypot" || op == "gcd" ? absolute(result) : result, dtype);
 }
 
-// It depends on no element, but `backward` must still reach the array.
+// The result depends on no element, but `backward` must still reach the array.
 NDArray reduction_of_nothing(const NDArray& array, Axes axes, const NDArray& neutral) {
     NDArray result = c_copy(broadcast_to(neutral, select(array.shape(), ~axes)));
     return is_taped(array) ? where(true, result, reduce_over("add", array, axes)) : result;
@@ -143,8 +143,8 @@ NDArray accumulate(Op op, const NDArray& array, int axis, std::optional<DType> d
     NDArray so_far = copy_as(array, result);
     if (array.size() == 0) return so_far;
     if (op == "power") refuse_negative_exponents(slice_along(so_far, axis, {1}), result);
-    // Only the scan of a sum has a gradient, so the others are then composed of steps that have
-    // one.
+    // Only the scan of a sum has a gradient. If another scan needs one, it is composed of
+    // elementwise steps, which have gradients.
     const bool can_scan = op == "add" || !is_taped(so_far);
     if (can_scan && !graph::is_complex(result)) return scan(op, so_far, axis);
     if (can_scan && (op == "add" || op == "subtract")) {

@@ -8,7 +8,7 @@ namespace frit::array {
 
 struct Transform {
     int axis;
-    std::optional<std::int64_t> length;  ///< of the signal, which is cut or padded with zeros
+    std::optional<std::int64_t> length;  ///< of the signal, which is cropped or padded with zeros
     bool inverse = false;
     /// The signal is real, so its spectrum is given by the first half.
     bool real = false;

@@ -35,7 +35,7 @@ int axes_taken(const Subscript& subscript) {
            std::holds_alternative<Slice>(*index);
 }
 
-// Without the extra axes of extent 1 that it may have in front.
+// Checks that `values` broadcast to `shape`, after dropping any extra leading axes of extent 1.
 NDArray fitted(const NDArray& values, const Dims& shape) {
     NDArray result = values;
     while (result.rank() > shape.size() && result.shape()[0] == 1)
@@ -52,7 +52,7 @@ class Selection {
 public:
     Selection(const NDArray& array, Key key);
 
-    /// If the only array is a mask: that, with an axis for each of the view's.
+    /// If the key's only array is a mask, returns that mask with an axis for each axis of the view.
     std::optional<NDArray> only_mask() const;
     const NDArray& view() const { return view_; }
     bool is_whole_mask() const { return only_mask() && choosers_[0].axes == view_.rank(); }
@@ -61,7 +61,7 @@ public:
     NDArray places(NDArray* written) const;
     /// How many elements the axes after those of the indices have.
     int64_t row() const;
-    /// NumPy's for the chosen elements, which have this shape.
+    /// NumPy's memory order for the chosen elements, which have this shape.
     Dims order(const Dims& shape) const;
 
 private:
@@ -238,8 +238,8 @@ int64_t Selection::row() const {
     return select(rest, ~graph::all_axes(result_axis_)).product();
 }
 
-// The axes of the indices are the slowest, and the others lie as the view's do. Only where each
-// index picks one element does the order of the indices themselves count.
+// The axes of the indices are the slowest, and the others keep the view's memory order. The memory
+// order of the indices themselves counts only where each index picks one element.
 Dims Selection::order(const Dims& shape) const {
     const Layout rest = select(view_.layout(), ~chosen_axes());
     const int count = shape.size() - rest.rank();

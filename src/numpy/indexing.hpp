@@ -13,7 +13,7 @@ namespace frit::array {
 
 struct IndexArray {
     NDArray array;
-    /// The least and the greatest, if the caller knows them.
+    /// The least and the greatest index, if the caller knows them.
     std::optional<std::pair<std::int64_t, std::int64_t>> range;
 };
 
@@ -27,7 +27,7 @@ void set_items(const NDArray& array, Key key, const NDArray& values);
 /// NumPy's `ufunc.at`, for an operation of two inputs that gives the array's dtype.
 void apply_at(Op op, const NDArray& array, Key key, const Input& operand);
 
-/// For indices that are known to be in range. The result of `take` is in C order.
+/// These need indices that are known to be in range. The result of `take` is in C order.
 NDArray take(const NDArray& array, const NDArray& indices, int axis);
 NDArray take_along(const NDArray& array, const NDArray& indices, int axis);
 

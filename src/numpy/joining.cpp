@@ -103,8 +103,8 @@ Gradient gradient_of_join(std::span<const NDArray> parts, int axis, bool are_sta
 
 }  // namespace
 
-// These two are one entry on the tape. As a chain of writes, their gradients would take time in the
-// square of the number of parts.
+// `concatenate` and `stack` are each one tape entry. As a chain of writes, their gradients would
+// take time that is quadratic in the number of parts.
 
 NDArray concatenate(std::span<const NDArray> arrays, std::int64_t axis,
                     std::optional<DType> dtype) {

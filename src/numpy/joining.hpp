@@ -9,7 +9,7 @@
 // New arrays that are made of the elements of others.
 namespace frit::array {
 
-/// In their common dtype, unless one is given.
+/// The result has the arrays' common dtype, unless one is given.
 NDArray concatenate(std::span<const NDArray> arrays, std::int64_t axis,
                     std::optional<DType> dtype = std::nullopt);
 
@@ -18,11 +18,11 @@ NDArray stack(std::span<const NDArray> arrays, std::optional<DType> dtype);
 
 NDArray tile(const NDArray& array, Dims counts);
 NDArray repeat(const NDArray& array, std::int64_t count, int axis);
-/// It waits for the total of the counts.
+/// This waits for the total of the counts, which decides the size of the result.
 NDArray repeat(const NDArray& array, const NDArray& counts, int axis);
 NDArray roll(const NDArray& array, std::int64_t shift, int axis);
 
-/// By NumPy's mode "edge", "wrap", "reflect" or "symmetric".
+/// `mode` is NumPy's "edge", "wrap", "reflect" or "symmetric".
 NDArray pad_from_itself(const NDArray& array, int axis, std::int64_t before, std::int64_t after,
                         std::string_view mode);
 

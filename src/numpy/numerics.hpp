@@ -9,10 +9,10 @@ namespace frit::array {
 
 NDArray difference(const NDArray& array, std::int64_t times, int axis);
 
-/// Along one axis. `spacing` is one number, or the coordinates.
+/// Differentiates along one axis. `spacing` is one number, or the coordinates.
 NDArray gradient(const NDArray& array, const NDArray& spacing, int axis, int edge_order);
 
-/// `left` and `right` are what lies outside the points.
+/// `left` and `right` are the results for an `x` outside the points.
 NDArray interpolate(const NDArray& x, const NDArray& points, const NDArray& values,
                     const std::optional<NDArray>& left, const std::optional<NDArray>& right);
 

@@ -6,8 +6,8 @@
 namespace frit::array {
 
 NDArray matmul(const NDArray& first, const NDArray& second);
-/// Their `matmul`, with its batch axes lying as theirs do. That is NumPy's order, where layers want
-/// C's.
+/// Gives `product`, the `matmul` of `first` and `second`, the memory order of their batch axes.
+/// NumPy does that, while layers want C order.
 NDArray with_batch_order(const NDArray& product, const NDArray& first, const NDArray& second);
 NDArray dot(const NDArray& first, const NDArray& second);
 NDArray inner(const NDArray& first, const NDArray& second);

@@ -20,9 +20,9 @@ public:
     NDArray integers(Engine& engine, const Dims& shape, const Number& low, const Number& last,
                      DType dtype);
 
-    /// For parameters that are valid, of float64 and of the result's shape.
+    /// The parameters must be valid float64 arrays of the result's shape.
     NDArray sample(Distribution distribution, const NDArray& first, const NDArray& second);
-    /// The numbers below `count`, in an order that is random.
+    /// The numbers below `count`, in a random order.
     NDArray permutation(Engine& engine, std::int64_t count);
 
 private:

@@ -25,7 +25,7 @@ NDArray average(const NDArray& array, Over over, double count, DType dtype) {
     return as_dtype(apply("divide", {sum(array, over), count}), dtype).as_result();
 }
 
-// NumPy gives them in C order, however the array lies.
+// NumPy gives indices in C order, whatever the array's memory order is.
 NDArray as_indices(std::int64_t length, const NDArray& found) {
     NDArray indices = lying_in(c_order(found.rank()), found);
     state_range(indices, graph::Range::between(0, length - 1));
@@ -45,7 +45,7 @@ NDArray index_in_two_passes(Op op, const NDArray& array, const Over& over) {
     return min(apply("where", {found, places, length_of(array, over)}), over);
 }
 
-// Of a long vector in memory, the second pass need only cover the block that has the extreme.
+// If a long vector is in memory, the second pass need only cover the block that has the extreme.
 NDArray index_of_extreme(Op op, const NDArray& array, const Over& over) {
     constexpr std::int64_t block = 4096;
     const EngineLock lock;

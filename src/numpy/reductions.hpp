@@ -18,7 +18,7 @@ DType average_dtype(const NDArray& array, const Over& over);
 /// The square of the absolute value.
 NDArray squared_size(const NDArray& array);
 
-/// Its square root. As in PyTorch, the gradient of a norm or a deviation of zero is zero.
+/// The square root of sums of squares. As in PyTorch, its gradient at zero is zero.
 NDArray root_of_squares(const NDArray& sums);
 
 NDArray sum(const NDArray& array, const Over& over);
@@ -29,7 +29,7 @@ NDArray any(const NDArray& array, const Over& over);
 NDArray all(const NDArray& array, const Over& over);
 NDArray mean(const NDArray& array, const Over& over);
 NDArray variance(const NDArray& array, const Over& over, double ddof);
-/// Over one axis, or over all as if flattened.
+/// These work over one axis, or over all axes as if the array were flattened.
 NDArray argmax(const NDArray& array, const Over& over);
 NDArray argmin(const NDArray& array, const Over& over);
 

@@ -11,7 +11,7 @@
 namespace frit::array {
 namespace {
 
-// Without `with_order` the order is the values again, and the sort does not keep track of it.
+// Without `with_order`, the sort does not track the order, and `order` is only a placeholder.
 Sorted sort_real(const NDArray& array, int axis, bool with_order) {
     const int last = array.rank() - 1;
     const Sorted sorted = sort_rows(move_axis(array, axis, last));

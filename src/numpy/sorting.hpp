@@ -6,7 +6,7 @@
 
 namespace frit::array {
 
-/// Stable, with NaN last. The order is int64.
+/// These sorts are stable, with NaN last. The order is int64.
 NDArray sort(const NDArray& array, int axis);
 Sorted sort_with_order(const NDArray& array, int axis);
 /// The order by the last key, then by those before it.

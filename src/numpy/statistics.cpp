@@ -24,7 +24,7 @@ NDArray counted(const NDArray& array, const Fold& how, bool skip_nan) {
     return skip_nan ? chosen & !is_nan(array) : chosen;
 }
 
-// The sum of the chosen over their count less `ddof`.
+// The sum of the chosen elements, divided by their count minus `ddof`.
 NDArray average(const NDArray& array, const NDArray& chosen, Over over, DType dtype, double ddof) {
     over.dtype = std::nullopt;
     const NDArray count = sum(chosen, over);
@@ -57,7 +57,7 @@ struct Ranked {
         return take_along(sorted, clamp(ranks, 0, apply("maximum", {count - 1, 0})), last);
     }
 
-    // NaN is sorted last.
+    // Makes the result NaN for each slice that has a NaN, which the sort has put last.
     NDArray spoiled(const NDArray& result) const {
         if (skips_nan || !graph::is_inexact(sorted.dtype())) return result;
         const NDArray last = slice_along(sorted, sorted.rank() - 1, {-1});
@@ -75,7 +75,7 @@ NDArray interpolate(const NDArray& low, const NDArray& high, const NDArray& shar
     return where(share >= 0.5, high - width * (1 - share), low + width * share);
 }
 
-// Of int64 bins, all below `length`.
+// `bins` are int64, and all are below `length`.
 NDArray add_to_bins(const NDArray& bins, const std::optional<NDArray>& weights,
                     std::int64_t length) {
     Engine& engine = bins.engine();

@@ -11,7 +11,7 @@ namespace frit::array {
 NDArray masked_mean(const NDArray& array, const Fold& how, bool skip_nan);
 NDArray masked_variance(const NDArray& array, const Fold& how, double ddof, bool skip_nan);
 
-/// `nanargmax`, or `nanargmin`. It throws for a slice of only NaN, and may wait to find out.
+/// `nanargmax` or `nanargmin`. This throws for a slice of only NaN, and may wait to find that out.
 NDArray index_of_extreme_number(const NDArray& array, const Over& over, bool largest);
 
 /// `fractions` are in [0, 1], and their axes come first. `method` is "linear", "lower", "higher",
@@ -20,7 +20,7 @@ NDArray quantile(const NDArray& array, const NDArray& fractions, bool weak_fract
                  const Over& over, std::string_view method, bool skip_nan);
 NDArray median(const NDArray& array, const Over& over, bool skip_nan);
 
-/// It waits for the largest element.
+/// This waits for the largest element, which decides the size of the result.
 NDArray bincount(const NDArray& array, const std::optional<NDArray>& weights,
                  std::int64_t least_length);
 

@@ -98,7 +98,8 @@ private:
         return new_slot(std::max<std::int64_t>(bytes, 1), -1);
     }
 
-    // Each point reads just the bytes that it then writes.
+    // Whether `node` can take the buffer of `read`, because each point reads only the bytes it
+    // writes.
     bool is_replaced_by(const Node& node, const Read& read, const Group& group) const {
         const Node& source = nodes_[read.node];
         return !read.anywhere && source.size() == node.size() && source.dtype == node.dtype &&

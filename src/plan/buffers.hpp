@@ -16,7 +16,7 @@ struct Buffers {
 };
 
 /// Gives a slot to each value that must be in memory. A value that dies leaves its slot to a later
-/// one of a near size, even within a launch that replaces it element by element.
+/// value of a similar size, even within a launch that replaces it element by element.
 Buffers assign_buffers(const Nodes& nodes, const std::vector<Group>& groups);
 
 }  // namespace frit::plan

@@ -17,8 +17,8 @@ constexpr double credit_for_large_work = 12;
 
 constexpr std::int64_t large_domain = 1 << 19;
 constexpr std::int64_t most_extra_bytes = 256 << 20;
-// After this many, a structure must come back once more. So builds grow only with the root of the
-// turns of a loop that has many structures.
+// After this many builds, a structure must recur once more before it gets its kernel. In a loop
+// with many structures, the builds then grow only with the square root of the iterations.
 constexpr int builds_for_each_sighting = 16;
 
 double price_of(const SharedKernel& kernel) {
@@ -80,7 +80,7 @@ bool BuildBudget::allows(const Plan& fused, const std::function<const Plan&()>& 
     const auto recurring = static_cast<int>(std::erase_if(unseen, recurs));
     const double stake = price_of(unseen);
 
-    // A stretch of a loop has a few odd kernels at its ends.
+    // The work between two partial flushes of a loop has a few irregular kernels at its ends.
     const auto regular = std::ranges::count_if(
         fused.generated(), [&](const Plan::Launch& launch) { return recurs(launch.kernel.get()); });
     if (stake <= static_cast<double>(regular) / 2) {

@@ -8,20 +8,20 @@
 
 namespace frit::plan {
 
-/// Bounds the builds for work that is not small. A fused kernel is built if its structure comes
-/// back or its work pays for it, and a few more are built on credit. Other work runs as one kernel
-/// for each operation, which all programs share. Only this process's own counts decide, so the
-/// choice is the same whatever the disk holds.
+/// Limits how many kernels are built for work that is not small. A fused kernel is built if its
+/// structure recurs or its work pays for the build, and a few more are built on credit. Other work
+/// runs as one kernel for each operation, and all programs share those kernels. Only this process's
+/// own counts decide, so the choice does not depend on the disk cache.
 class BuildBudget {
 public:
-    /// Fusion can change the last bit of a sum, so it must be off for training, which has the same
-    /// bits after it is resumed.
+    /// Fusion can change the last bit of a sum. The budget must therefore be off for training,
+    /// which has to give the same bits after it is resumed.
     static inline std::atomic<bool> is_in_force = false;
 
     /// Whether to build the kernels that `fused` lacks.
     bool allows(const Plan& fused, const std::function<const Plan&()>& unfused,
                 const codegen::Target& target);
-    /// For a fused plan that lacks none.
+    /// Call this for a fused plan whose kernels are all built. It pays back those built on credit.
     void note_reuse(const Plan& fused);
 
 private:

@@ -38,7 +38,7 @@ public:
     /// For tests, which run every style of kernel on whatever device there is.
     void configure(const codegen::Target& target, Fusion fusion);
 
-    /// Call it before the first product of such factors is recorded.
+    /// Call this before the first product that could use these tensor cores is recorded.
     void note_probe(const codegen::Probe& probe, bool works) {
         target_.tensor_cores_work[probe] = works;
     }
@@ -48,7 +48,7 @@ public:
 
     /// What `evaluate` would do once the work is warm.
     std::string explain(std::span<const graph::Handle> roots, bool with_source);
-    /// The last few that it would compute, for an error's message.
+    /// Names the last few operations that `evaluate` would compute, for an error message.
     std::string name_operations(Goal goal, std::span<const graph::Handle> roots);
 
 private:
@@ -61,7 +61,7 @@ private:
     std::shared_ptr<Plan> choose_plan();
     const std::shared_ptr<Plan>& plan_in(std::shared_ptr<Plan>& place, bool fuse);
     void build(const Plan& plan);
-    /// Null for each that is not in the cache.
+    /// Has a null entry for each external kernel that is not in the cache.
     Externals find_externals(const Plan& plan);
     void make_externals(const Plan& plan, Externals& externals);
 

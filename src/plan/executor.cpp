@@ -48,7 +48,7 @@ void call(kernels::ExternalKernel& kernel, const Plan::Launch& launch,
     kernel.run(given, scratch.buffer());
 }
 
-// They run one after another, and so can share it.
+// The external kernels run one after another, so they can share one scratch buffer.
 runtime::Block scratch_for(const Externals& externals, runtime::Runtime& runtime) {
     std::int64_t bytes = 0;
     for (const auto& kernel : externals) bytes = std::max(bytes, kernel->scratch_bytes());

@@ -11,8 +11,8 @@ namespace frit::plan {
 /// grid for convergence and then keeps it. Storing those with the read saves computing them twice.
 class ReuseForecast {
 public:
-    /// Call it once for each evaluation. True if it has changed a history, so that the snapshot
-    /// must be taken again.
+    /// Call this once for each evaluation. Returns true if it has changed a value's history, in
+    /// which case the snapshot must be taken again.
     bool apply(const Snapshot& snapshot, bool reads_number);
     void clear() { reused_.clear(); }
 

@@ -11,7 +11,7 @@ namespace {
 using codegen::Schedule;
 
 constexpr std::size_t recent_groups_tried = 8;
-// Each has accumulators and barriers of its own.
+// Each reduction has accumulators and barriers of its own.
 constexpr int most_reductions = 8;
 
 bool has(const std::vector<int>& items, int item) {
@@ -62,7 +62,7 @@ private:
     struct Placed {
         Group group;
         int position = 0;
-        bool has_successors = false;  ///< until then it can move to the end
+        bool has_successors = false;  ///< a group without any can move to the end
     };
 
     // The groups that make what the task reads, and those that read what it overwrites.
@@ -193,7 +193,8 @@ private:
         for (const int output : group.outputs) {
             const Node& update = nodes_[output];
             if (update.kind != Kind::update) continue;
-            // A whole team reads what one of its members writes for the row.
+            // If an update runs once for each row, the whole team would read what one member
+            // writes.
             const bool by_row = update.domain() != group.domain;
             for (const Read& read : group.reads) {
                 const bool touches = read.node == update.inputs[0].node && !read.avoids_write;

@@ -16,11 +16,11 @@ struct Group {
     int reductions = 0;
     std::vector<int> outputs;
     std::vector<int> inlined;
-    /// From memory and arguments; what the group computes itself stays in registers.
+    /// What the group reads from memory and arguments. What it computes itself stays in registers.
     std::vector<Read> reads;
     std::shared_ptr<const kernels::Launches> launches = {};  ///< of a standalone primitive
 
-    /// `layout`, which is over the domain or over its rows, as one over the domain.
+    /// Turns `layout`, which is over the domain or over its rows, into a layout over the domain.
     Layout widen(const Layout& layout) const;
     /// Where one of its outputs goes, over the domain.
     Read destination(const Nodes& nodes, int output) const;

@@ -10,10 +10,11 @@ namespace {
 
 constexpr int most_cost_to_broadcast = 8;
 constexpr std::size_t most_recomputations = 3;
-// Past this, each link of a long chain would be computed from its start, by a kernel of its own.
+// Without this limit, each link of a long chain would be computed from the chain's start, by a
+// kernel of its own.
 constexpr int most_cost_to_expand = 64;
 
-// Users come first, so by its turn a node knows every way in which it is read.
+// Nodes are visited from last to first, so every use of a node is known when its turn comes.
 class Inliner {
 public:
     Inliner(Nodes& nodes, const codegen::Target& target)
@@ -78,7 +79,7 @@ private:
         }
     }
 
-    // Returns what stands in the way, if anything does.
+    // Returns the reason why the node cannot be inlined, or an empty text once it has been.
     std::string_view try_to_inline(int node) {
         const Uses& uses = uses_[node];
         if (uses.several_views || !uses.view) return "read through several index maps";

@@ -86,7 +86,8 @@ private:
             node.product(), codegen::multiplied_as(factor(0), factor(1), node.dtype), target_);
     }
 
-    // The parts lie so that both steps run along the fastest axis in the same way.
+    // The axis of the parts is placed so that both steps have the same schedule, by rows or by
+    // columns.
     void split(Node& reduction) {
         const std::int64_t parts =
             reduction.is_product()
@@ -107,7 +108,8 @@ private:
         if (few) add_parts(reduction, parts);
     }
 
-    // A map moves its elements in vectors, where a reduction of columns takes them one by one.
+    // A few parts are added by a map, which moves its elements in vectors. A reduction over columns
+    // would take them one by one.
     void add_parts(Node& sum, std::int64_t parts) {
         const auto part = [&, all = sum.inputs[0].node](std::int64_t number) {
             Layout layout = Layout::dense(sum.shape);
@@ -126,7 +128,7 @@ private:
 
     const codegen::Target& target_;
     Nodes lowered_;
-    std::vector<int> row_reduction_;  ///< by node: the latest that it is an elementwise user of
+    std::vector<int> row_reduction_;  ///< by node: the latest row reduction that feeds it by maps
 };
 
 }  // namespace

@@ -19,7 +19,7 @@ struct Read {
     Layout layout;
     int symbol = no_symbol;
     bool avoids_write = false;
-    /// It is the source of a gather or the input of a primitive, which may read any element.
+    /// The node is the source of a gather or the input of a primitive, which may read any element.
     bool anywhere = false;
 
     bool same_elements(const Read& other) const {
@@ -47,18 +47,18 @@ struct Node {
     bool needed = false;
     /// Computed once, by a task of its own, and not again by each of its users.
     bool is_materialised = false;
-    /// Stored for good.
+    /// The value stays stored after the plan has run.
     bool keep = false;
     /// Something can still ask for it after the plan has run.
     bool survives = false;
-    /// Of a node that overwrites its input: the old value must stay, so a copy is written to.
+    /// The node overwrites its input, but the old value is still needed, so it writes to a copy.
     bool copies_base = false;
     /// Why it is stored, if it is.
     std::string_view why;
 
-    /// Of a reduction that leaves each row in this many parts, for another to finish.
+    /// A split reduction leaves each row in this many parts, which a second reduction finishes.
     std::int64_t parts = 1;
-    int part_axis = 0;  ///< of its shape
+    int part_axis = 0;  ///< the axis of `shape` that counts the parts
 
     bool pending() const { return graph::is_pending(kind); }
     bool is_inlined() const { return kind == Kind::map && !is_materialised; }
@@ -100,7 +100,8 @@ struct Expression {
     int cost = 0;
     bool random = false;
     std::vector<int> sources;  ///< those values
-    /// It is much larger than any of them, so storing it would take memory that nothing else needs.
+    /// The map is much larger than any source, so storing it would take memory that nothing else
+    /// needs.
     bool expands = false;
 };
 

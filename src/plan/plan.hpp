@@ -46,7 +46,7 @@ struct Plan {
         cl::Sizes global_size;
         cl::Sizes local_size;
         graph::Dims domain;
-        std::int64_t bytes_read = 0;  ///< of a standalone primitive, with those that it writes
+        std::int64_t bytes_read = 0;  ///< a standalone primitive counts its writes here too
         std::int64_t bytes_written = 0;
         std::vector<Output> outputs;
     };
@@ -67,7 +67,7 @@ struct Plan {
     std::vector<Result> results;  ///< in the order of their nodes
     std::vector<Unstored> unstored;
 
-    /// The launches that depend on what is fused.
+    /// The launches of generated kernels, which are the only ones that depend on what is fused.
     auto generated() const { return launches | std::views::filter(&Launch::is_generated); }
 };
 

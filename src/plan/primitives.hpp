@@ -5,7 +5,7 @@
 // The stages of planning for standalone primitives, which bring their own launches.
 namespace frit::plan {
 
-/// Asks each for its launches, and tells it which of its results the plan needs.
+/// Asks each primitive for its launches, and tells it which of its results the plan needs.
 void list_launches(const Nodes& nodes, std::vector<Group>& groups, const codegen::Target& target);
 
 /// Appends the launches of group number `place` to the plan, with their arguments bound.

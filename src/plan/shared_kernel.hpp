@@ -14,7 +14,7 @@ struct SharedKernel {
 
     explicit SharedKernel(Description described) : description(std::move(described)) {}
 
-    /// Only for a generated kernel.
+    /// Call this only for a generated kernel.
     const codegen::Kernel& form() const { return std::get<codegen::Kernel>(description); }
     /// Equal keys mean equal source.
     std::string key(const codegen::Target& target) const;

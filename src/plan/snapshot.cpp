@@ -12,7 +12,8 @@ using graph::Edge;
 using graph::Kind;
 using graph::Value;
 
-// Equal offsets that lie further apart than this get two symbols, which only costs a second load.
+// Only this many of a source's latest symbols are compared. Equal offsets that are further apart
+// get two symbols, which costs only a second load.
 constexpr int symbols_compared = 16;
 
 }  // namespace
@@ -52,7 +53,8 @@ void Snapshot::collect(std::span<const graph::Handle> roots) {
         const Value& value = *pending_[next++];
         for (const Edge& edge : value.inputs()) {
             include(*edge.value);
-            // A write that waits for this value's place makes it worth storing its readers now.
+            // If a pending write will overwrite this input, it is worth storing the input's readers
+            // now.
             const Edge& last_use = *edge.value->first_use();
             if (last_use.user->recipe().overwrites_input() &&
                 &last_use == last_use.user->inputs().data()) {
@@ -76,7 +78,8 @@ void Snapshot::include(Value& value) {
     }
 }
 
-// Those that read the old value before the update, as far as the first that could be stored.
+// Includes the values that read the old value before the update. Each chain of readers is followed
+// as far as the first one that could be stored.
 void Snapshot::include_readers(const Value& update) {
     const Value& base = *update.inputs()[0].value;
     if (base.named()) return;  // it will be copied
@@ -95,7 +98,7 @@ void Snapshot::include_readers(const Value& update) {
     }
 }
 
-// Leaves are numbered by their first use: their ages differ from one iteration to the next.
+// Leaves are numbered by their first use, because their ages differ between a loop's iterations.
 void Snapshot::number_values() {
     values_.clear();
     notes_.clear();

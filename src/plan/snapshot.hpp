@@ -9,12 +9,13 @@
 
 namespace frit::plan {
 
-/// A structure, and what it leaves out. It is stale once the engine lock has been released.
-/// One snapshot is taken again and again, so that a steady loop allocates nothing here.
+/// A structure, together with the values and offsets that it leaves out. A snapshot is stale once
+/// the engine lock has been released. One object is reused, so that a steady loop allocates nothing
+/// here.
 class Snapshot {
 public:
-    /// Covers the pending `roots`, what they need, and the readers that their writes endanger.
-    /// For any other goal than results, it covers every pending value.
+    /// Covers the pending `roots`, what they need, and the readers of whatever they overwrite. For
+    /// any other goal than `results`, it covers every pending value.
     void take(graph::Graph& graph, Goal goal, std::span<const graph::Handle> roots, int alignment);
 
     bool empty() const { return values_.empty(); }

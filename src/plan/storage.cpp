@@ -41,7 +41,7 @@ public:
         }
     }
 
-    // Backwards, since a write can add to what is needed, but only earlier nodes.
+    // This runs backwards, since a write can make more nodes needed, but only earlier ones.
     void find_needed() {
         for (int i = static_cast<int>(nodes_.size()) - 1; i >= 0; --i) {
             if (!nodes_[i].needed) continue;
@@ -64,8 +64,9 @@ public:
             if (!is_live(i)) continue;
             const Expression expression = expression_of(nodes_, i);
             std::string_view why = reason_to_store(i, expression);
-            // A cheap expansion is quicker to compute than to load, as long as it does not grow.
-            // Each new part of a recipe needs a new plan, though, and a part of memory does not.
+            // A cheap expansion is quicker to compute than to load, as long as its recipe does not
+            // grow. It must be read whole, though: reading another part of a recipe needs a new
+            // plan, and reading another part of memory does not.
             const bool exempt = node.history == History::computed && expression.expands &&
                                 expression.cost < cheap_cost && is_read_whole(i);
             if (why.empty() && repeats[i] && !exempt) why = "live and computed a second time";
@@ -121,7 +122,8 @@ private:
         return true;
     }
 
-    // Memory that only recipes hold pays for storing one of them, not each.
+    // Storing a value can free the memory that its recipe retains. Several values may retain the
+    // same memory, so only the first to claim it may count on that.
     bool claim_retained(int node, const Expression& expression) {
         std::vector<int> retained;
         std::int64_t bytes = 0;
@@ -140,7 +142,8 @@ private:
         if (expression.operations > (expression.expands ? short_expanding_recipe : short_recipe))
             return false;
         if (goal != Goal::flush) return true;
-        // What nothing uses is a result. What something uses may be no more than a named step.
+        // A value that nothing uses is a result. One that has users may be only a named
+        // intermediate.
         if (!users_[node].empty()) return expression.expands || expression.cost < cheap_cost;
         return expression.cost < cheap_cost &&
                std::none_of(
@@ -148,7 +151,8 @@ private:
                    [&](int source) { return nodes_[source].reduces(); });
     }
 
-    // In place after storing the old value's readers, or on a copy: whichever moves fewer bytes.
+    // A write happens in place after the old value's readers are stored, or else on a copy. This
+    // chooses whichever moves fewer bytes.
     void decide_write(int update) {
         const int base = nodes_[update].inputs[0].node;
         nodes_[update].copies_base = true;
@@ -173,7 +177,7 @@ private:
         return nodes_[node].named || nodes_[node].used_outside || users_[node].back() > update;
     }
 
-    // The values after whose computing nothing reads `base` any more, other than `update` itself.
+    // The values that must be computed first, so that only `update` still reads `base`.
     std::vector<int> readers_to_store(int base, int update) const {
         std::vector<int> readers;
         std::unordered_set<int> seen{update};

@@ -4,8 +4,8 @@
 
 namespace frit::plan {
 
-/// Decides what is computed, which writes happen in place, and which values are stored for good
-/// where the rest stay recipes.
+/// Decides what is computed, which writes happen in place, and which values stay stored after the
+/// plan. The other values stay recipes.
 void decide_storage(Nodes& nodes, Goal goal);
 
 }  // namespace frit::plan

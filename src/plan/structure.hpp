@@ -39,8 +39,8 @@ struct Structure {
     };
 
     struct Input {
-        /// Into a pending value the offset decides what fuses, so it is here. Into memory it is
-        /// just a symbol, which inputs with the same source and offset share.
+        /// An offset into a pending value decides what fuses, so it is kept here. An offset into
+        /// memory is replaced by a symbol, which inputs with the same source and offset share.
         std::int64_t offset;
         std::int32_t symbol;
         std::int32_t source;

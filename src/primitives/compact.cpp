@@ -32,8 +32,9 @@ kernel void count_chosen(UNITS, global const uchar *mask, global long *counts, l
 #define KEPT(i) (i)
 #endif
 
-// `ends` are the running sums of the counts. Every element is written, and only a chosen one stays,
-// which spares a branch that cannot be predicted. A CPU first looks whether a whole run agrees.
+// `ends` are the running sums of the counts. Every element is written, and the next one overwrites
+// it unless it is chosen. That avoids a branch that cannot be predicted. A CPU first tests whether
+// a run of 16 is all chosen or all dropped.
 kernel void keep_chosen(UNITS, global const uchar *mask, global const M *in, long first,
                         global M *out, global const long *ends, long n, long span) {
     FOR_EACH_UNIT {
@@ -88,8 +89,8 @@ struct CountChosen {
     }
 };
 
-/// Its inputs are a mask, what `CountChosen` made of that, and the elements. Without the elements
-/// it gives their positions.
+/// The inputs are a mask, the result of `CountChosen` for it, and the elements. Without the
+/// elements, the result is the positions at which the mask is true.
 struct Compact {
     static constexpr Traits traits{"compact", Inputs::dense_from_offset};
 

@@ -31,7 +31,8 @@ NDArray record_gather(const NDArray& array, const NDArray& places) {
                       &order);
 }
 
-// Places may reach beyond the view, so the gradient is that of all the run that its origin covers.
+// The places may reach beyond the view, so the gradient is taken for every element that the array's
+// tape entry covers.
 NDArray run_on_tape(const NDArray& array) {
     const std::shared_ptr<TapeEntry>& entry = array.origin();
     if (!is_taped(array) || link_to(array).entry != entry) return array;

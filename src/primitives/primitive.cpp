@@ -23,8 +23,8 @@ NDArray prepared(Engine& engine, const Input& input, Inputs form) {
     return form == Inputs::factors ? readable(array) : contiguous(array, form == Inputs::dense);
 }
 
-// The first comes last, with no release of the lock after it: a scatter's target must not change
-// between here and the moment at which its cell gets the result.
+// The first input is prepared last, and the lock is not released after it. A scatter's target must
+// not change between here and the moment at which its cell gets the result.
 std::vector<NDArray> prepare_all(Engine& engine, const graph::PrimitiveType& type,
                                  std::span<const Input> inputs) {
     std::vector<NDArray> arrays;

@@ -8,7 +8,7 @@
 // little: NumPy's rules for dtypes, axes and errors are the business of `src/numpy/`.
 namespace frit::array {
 
-/// The running fold of real numbers along an axis. Only that of "add" has a gradient.
+/// The running fold of real numbers along an axis. Only a running sum has a gradient.
 NDArray scan(Op op, const NDArray& array, int axis);
 
 struct Sorted {
@@ -19,22 +19,24 @@ struct Sorted {
 /// is enough, and costs nothing if it is dropped.
 Sorted sort_rows(const NDArray& rows);
 
-/// For each needle, how many of a sorted vector are below it, or with `right` not above it. Both
-/// have one real dtype.
+/// For each needle, counts the elements of a sorted vector that are below it, or with `right` not
+/// above it. Both arrays have the same real dtype.
 NDArray search(const NDArray& sorted, const NDArray& needles, bool right);
 
-/// The elements in C order where a mask of the same shape is true. It waits for their count.
+/// The elements in C order where a mask of the same shape is true. The size of the result depends
+/// on the data, so this waits for the count.
 NDArray compact(const NDArray& array, const NDArray& mask);
-/// The same for the positions in C order of the elements that are not zero.
+/// The positions in C order of the elements that are not zero. This too waits for the count.
 NDArray flat_nonzero(const NDArray& array);
 
-/// A *place* counts the elements of an array's cell. These are those of a layout there, as int64.
+/// A *place* is the position of an element in an array's cell. Returns the places of `layout` in
+/// the cell of `array`, as int64.
 NDArray places_of(const NDArray& array, const Layout& layout);
 /// The elements at these places. A place outside the cell gives some element.
 NDArray gather(const NDArray& array, const NDArray& places);
-/// Writes `values`, which have the target's dtype and broadcast to `places`, in C order: the last
-/// of equal places stays, or with `op` each is folded in. Negative places are skipped. The
-/// caller may know that equal places are a multiple of `row` apart.
+/// Writes `values`, which have the target's dtype and broadcast to `places`, in C order. If a place
+/// repeats, the last value stays, or with `op` each is folded in. Negative places are skipped. The
+/// caller may promise that repeats of a place are a multiple of `row` apart in `places`.
 void scatter(const NDArray& target, const NDArray& places, const NDArray& values,
              std::optional<Op> op = std::nullopt, bool are_distinct = false, std::int64_t row = 1);
 
@@ -52,8 +54,8 @@ NDArray sample(Distribution distribution, std::uint64_t key, const NDArray& firs
 
 enum class Padding : std::uint8_t {
     none,
-    /// Each -0 of the second factor is left out of the sums, which differs from a zero beside an
-    /// infinity or a NaN. It is for real floats, and has no gradient.
+    /// Each -0 of the second factor is left out of the sums. That differs from multiplying by zero
+    /// only if the other factor is infinite or NaN. This is for real floats, and has no gradient.
     negative_zeros,
 };
 /// `(first * second).sum(axes)` in C order, of arrays of one rank that broadcast. Nothing is

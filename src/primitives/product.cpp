@@ -35,7 +35,8 @@ DType sum_dtype(DType dtype, int64_t depth) {
     return graph::size_of(dtype) == 8 || counts_far ? DType::uint64 : DType::uint32;
 }
 
-// The order in which the larger factor lies. Short sums go outside, and lanes take their results.
+// Follows the memory order of the larger factor. If its fastest axis is short, the summed axes
+// become the slowest, so that a vector's lanes hold different results.
 Dims streaming_order(const Layout& larger, Axes axes) {
     Dims order = c_order(larger.rank());
     const auto sort_axes = [&](Axes outside) {
@@ -57,8 +58,8 @@ Dims streaming_order(const Layout& larger, Axes axes) {
     return order;
 }
 
-// As an ordinary reduction, which reads memory at its bandwidth and fuses with the factors'
-// recipes.
+// Computes the product as an ordinary reduction, which reads memory at its full bandwidth and fuses
+// with the factors' recipes.
 NDArray by_streaming(const NDArray& first, const NDArray& second, const Dims& domain, Axes axes,
                      Padding padding) {
     const DType dtype = promote(first.dtype(), second.dtype());
@@ -71,8 +72,8 @@ NDArray by_streaming(const NDArray& first, const NDArray& second, const Dims& do
     return as_dtype(reduce_over("add", terms, axes), dtype);
 }
 
-/// Its inputs are two factors of one shape, whose last axes are summed. The planner and the
-/// generator make its kernel; see `src/codegen/product/`.
+/// The inputs are two factors of one shape, whose last axes are summed. The planner and the
+/// generator make the kernel; see `src/codegen/product/`.
 struct Product {
     static constexpr Traits traits{"matmul", Inputs::factors};
 
@@ -98,7 +99,7 @@ NDArray record_product(Op op, const NDArray& first, const NDArray& second, Axes 
     first.engine().require(dtype);
     probe_tensor_cores(first.engine(), codegen::multiplied_as(first.dtype(), second.dtype(), dtype),
                        first.size());
-    // The result's axes come first, then the summed ones as they lie.
+    // The result's axes come first, and then the summed ones in their memory order.
     Dims order = select(c_order(first.rank()), ~axes);
     const Product product{op, dtype, static_cast<std::uint8_t>(first.rank()),
                           static_cast<std::uint8_t>(order.size())};
@@ -139,7 +140,8 @@ NDArray by_tiles(const NDArray& first, const NDArray& second, const Dims& domain
     return complex_of(product(a, c) - product(b, d), product(a, d) + product(b, c), dtype);
 }
 
-// Its axes lie as the factor's do, so that a transposed weight's gradient needs no copy.
+// The gradient gets the factor's memory order, so that a transposed weight's gradient needs no
+// copy.
 NDArray factor_gradient(const NDArray& g, const NDArray& other, const Layout& factor) {
     const Dims order = memory_order(factor);
     const Layout lying = permute(factor, order);

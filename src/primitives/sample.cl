@@ -47,7 +47,7 @@ double binomial_variate(Stream *stream, double n, double p) {
     return count;
 }
 
-// Likewise, by the time at which a process has had many of its events.
+// This splits too, at the time at which a Poisson process has had most of its expected events.
 double poisson_variate(Stream *stream, double mean) {
     double count = 0;
     while (mean > 16) {

@@ -9,7 +9,7 @@ constexpr std::string_view sample_source =
 
 constexpr std::int64_t steps_per_variate = 256;
 
-/// Its inputs are two parameters and the key.
+/// The inputs are two parameters and the key.
 struct Sample {
     static constexpr Traits traits{"sample"};
 

@@ -9,7 +9,7 @@ namespace {
 constexpr std::string_view serial_scan_source = R"(
 // Running folds along the middle axis of [outer, n, inner].
 
-// In NumPy's order. A unit takes `width` neighbouring lines together.
+// The fold keeps NumPy's order. A unit takes `width` neighbouring lines together.
 kernel void scan_lines(UNITS, global const M *in, global M *out, long n, long inner, long width) {
     const long bands = (inner + width - 1) / width;
     FOR_EACH_UNIT {
@@ -50,7 +50,7 @@ constexpr std::int64_t cpu_band = 2048;  // lines whose last row stays in the fi
 constexpr std::int64_t lines_to_fill_gpu = 1 << 14;
 constexpr std::int64_t short_line = 64;
 
-// Tiles regroup the operation. A float16 must round at each step, as NumPy's does.
+// Tiles regroup the operation, so they do not suit float16, which NumPy rounds at each step.
 bool scans_in_tiles(Op op, DType dtype, const Lines& lines) {
     // In another order a product of floats can overflow, and then meet a zero.
     const bool regroups = op == "add" || (op == "multiply" && !graph::is_floating(dtype)) ||
@@ -79,7 +79,7 @@ void launch_tiled_scan(Launches& launches, const std::string& preamble, const Op
     launch("scan_tiles", running, 2 * in.bytes());
 }
 
-/// Its input has the three axes of `Lines`.
+/// The input has the three axes of `Lines`.
 struct Scan {
     static constexpr Traits traits{"scan"};
 
@@ -121,7 +121,7 @@ void launch_scan(Launches& launches, Op op, const Operand& in, const Operand& ou
         {in, out, lines.length, lines.inner, width});
 }
 
-// It works along the axes as they lie, which is also NumPy's order for the result.
+// The scan takes the axes in their memory order, which is also NumPy's order for the result.
 NDArray scan(Op op, const NDArray& array, int axis) {
     const Dims lying = memory_order(array.layout());
     const NDArray rows = array.view(permute(array.layout(), lying));

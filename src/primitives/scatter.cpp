@@ -18,7 +18,8 @@ constexpr std::string_view scatter_source = R"(
 
 #ifndef SORTED
 
-// A unit takes every `units`th place in order. Those of different units must differ, or get the same value.
+// A unit writes every `units`th place, in order. Two units may write to the same place only if they
+// write the same value.
 kernel void scatter(UNITS, global M *target, global const long *places, global const M *values,
                     long step, long n) {
     FOR_EACH_UNIT {
@@ -30,7 +31,7 @@ kernel void scatter(UNITS, global M *target, global const long *places, global c
 
 #else
 
-// For sorted places. One unit takes each run of equal ones.
+// The places are sorted here, and one unit takes each run of equal places.
 kernel void scatter_runs(UNITS, global M *target, global const long *places, global const M *values,
                          long step) {
     FOR_EACH_UNIT {
@@ -53,7 +54,7 @@ kernel void scatter_runs(UNITS, global M *target, global const long *places, glo
 
 constexpr std::int64_t most_one_by_one_on_gpu = 128;
 
-/// Its inputs are the target, the places, and one value or a value for each place.
+/// The inputs are the target, the places, and either one value or a value for each place.
 struct Scatter {
     static constexpr Traits traits{.name = "scatter", .in_place = true};
 
@@ -112,7 +113,7 @@ void record_scatter(const NDArray& target, NDArray places, const NDArray& given,
     target.move_cell_to(record(how, {whole_cell(target), places, values})[0].value());
 }
 
-// Which writes no later one to the same place replaces.
+// Returns a mask of the writes that no later write to the same place replaces.
 NDArray lasting_writes(const NDArray& cell, const NDArray& places) {
     const NDArray turns = reshape(count_to(cell, places.size()), places.shape());
     const NDArray last = full(cell.engine(), cell.shape(), -1, DType::int64);

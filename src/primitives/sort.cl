@@ -19,8 +19,8 @@ kernel void rank_sort(UNITS, global const M *in, global M *out, global I *order,
 
 #else
 
-// One pass of a radix sort counts the digits of each chunk into a table of [row][digit][chunk].
-// Its running sums along each row say where each chunk's elements of each digit end.
+// One pass of a radix sort counts the digits of each chunk into a table of [row][digit][chunk]. The
+// table's running sums along each row say where each chunk's elements of each digit end.
 #define DIGITS 256
 #define DIGIT(bits) ((int)(key_of(bits) >> (int)shift) & (DIGITS - 1))
 #define TABLE_AT(digit) ((row * DIGITS + (digit)) * chunks + chunk)
@@ -80,9 +80,10 @@ kernel void count_digits(global const M *in, global I *table, long n, long chunk
     OWN_DIGITS(digit) table[TABLE_AT(digit)] = counts[digit];
 }
 
-// The chunk is sorted in local memory first, so that it is written in runs. Teams of 16 take its
-// parts, 16 elements at a turn. A team's tally of a digit has the count so far in its high half, and
-// in its low half a bit for each member that has the digit at this turn.
+// The chunk is sorted in local memory first, so that it is written out in runs. Each team of 16
+// work-items takes a part of it, 16 elements at a time. A team's tally of a digit has the count so
+// far in its high half. Its low half has a bit for each member whose current element has that
+// digit.
 #define TEAMS (GROUP / 16)
 #define TALLY(team, digit) tallies[(team) * DIGITS + (digit)]
 #define TAKEN_AT(k) (me / 16 * 16 * ITEMS + (k) * 16 + me % 16)

@@ -37,7 +37,8 @@ public:
                                {in_, out.values, out.order, length_});
     }
 
-    // The passes take turns at two sets of buffers, so that the last one writes to the results.
+    // The passes alternate between two sets of buffers, so that the last pass writes to the
+    // results.
     void by_digits() {
         const int size = graph::size_of(in_.dtype);
         const bool serial = launches_.is_cpu() || launches_.group_size() < least_cooperating;

@@ -13,7 +13,7 @@ const char* type_of(const cl::Device& device) {
     return device.is(CL_DEVICE_TYPE_CPU) ? "cpu" : "accelerator";
 }
 
-// OpenCL 2.0 deprecated the question.
+// OpenCL 2.0 deprecated this query, so a driver may refuse it.
 bool shares_host_memory(const cl::Device& device) {
     try {
         return device.info(CL_DEVICE_HOST_UNIFIED_MEMORY).as<cl_bool>() != 0;

@@ -33,8 +33,8 @@ struct DeviceInfo {
 /// The usable devices of every platform.
 const std::vector<DeviceInfo>& devices();
 
-/// The strongest of the devices that `wish` matches, as `FRIT_DEVICE` is documented. An empty wish
-/// matches all. If none is left, the error says what there is, or what to install.
+/// Returns the strongest device that `wish` matches, by the rules for `FRIT_DEVICE`. An empty wish
+/// matches all. If none matches, the error lists the devices, or says what to install.
 const DeviceInfo& choose_device(const std::vector<DeviceInfo>& among, std::string_view wish);
 
 /// The device that `FRIT_DEVICE` chooses, else the strongest. It stays the same once it is found.

@@ -6,8 +6,8 @@
 
 namespace frit::runtime {
 
-/// Call it while handling an exception. A failure of the device or its memory goes on with the
-/// name of the user's `operation`, and anything else as it is.
+/// Call this while handling an exception. A failure of the device or its memory is rethrown with
+/// the name of the user's `operation`, and any other exception is rethrown as it is.
 [[noreturn]] void rethrow_in(std::string_view operation, Runtime& runtime);
 
 }  // namespace frit::runtime

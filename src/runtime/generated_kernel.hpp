@@ -21,11 +21,12 @@ public:
 
     void set_argument(cl_uint index, const void* value, std::size_t size) const;
     void set_argument(cl_uint index, const Buffer& buffer) const;
-    /// Its first `size` bytes. One that the kernel has already costs no call of the driver, so set
-    /// that parameter in no other way.
+    /// Sets an argument to the first `size` bytes of `bits`. The driver is not called if the
+    /// argument has that value already, so never set the same parameter in another way.
     void set_number(cl_uint index, std::uint64_t bits, std::size_t size) const;
 
-    /// It moves `bytes`. The result may be empty unless an event is asked for.
+    /// `bytes` is what the launch moves, for profiles. The returned event may be empty unless
+    /// `with_event` is set.
     Event launch(const Queue& queue, const Sizes& global, const Sizes& local,
                  std::uint64_t bytes = 0, bool with_event = false) const;
 

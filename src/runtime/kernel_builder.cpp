@@ -19,13 +19,14 @@
 namespace frit::cl {
 namespace {
 
-// For a binary, PoCL compiles each kernel a second time. So its entry starts as the program's
-// source, which PoCL finds in its own cache in 10 ms. The first line lists the entry's keys.
+// Asking PoCL for a binary makes it compile each kernel a second time. So on PoCL a cache entry
+// starts as the program's source, which PoCL finds in its own cache in 10 ms. The entry's first
+// line lists its keys.
 constexpr std::string_view source_mark = "// Frit's kernels ";
 constexpr std::size_t loads_that_pay_for_a_kernel = 12;
 constexpr std::string_view declarations_mark = "\n// Built-in functions\n";
 
-// Until a version of PoCL turns out to need its own header.
+// This stays true unless a build shows that this version of PoCL needs its own header.
 std::atomic<bool> declares_builtins = true;
 
 }  // namespace
@@ -124,7 +125,8 @@ RawProgram KernelBuilder::build_and_store(const Missing& missing) const {
     return program;
 }
 
-// The longest sources come first, each into the next program in turn.
+// Deals the kernels out to programs in turn. With several threads the longest sources come first,
+// which balances the builds.
 std::vector<KernelBuilder::Missing> KernelBuilder::share_out(const Missing& missing) const {
     std::vector<std::size_t> order(missing.kernels.size());
     std::iota(order.begin(), order.end(), 0);

@@ -15,7 +15,8 @@ struct KernelSource {
     std::vector<std::string> helpers;
     std::string definition;
     bool is_frits_own = true;  ///< so `declare_builtins` knows all that it calls
-    /// Its names may clash with others', so it shares a program only with the same helpers.
+    /// The kernel's names may clash with those of others, so it shares a program only with kernels
+    /// that have the same helpers.
     bool needs_own_program = false;
 };
 
@@ -23,7 +24,8 @@ struct KernelSource {
 std::string program_source(const std::vector<const KernelSource*>& kernels);
 
 /// Turns sources into kernels, from the disk cache where it can. A build has a high fixed cost, so
-/// the rest go into no more programs than there are threads to build them. Many threads may use it.
+/// the missing kernels share programs: as a rule, one for each thread that builds. Many threads may
+/// use one builder.
 class KernelBuilder {
 public:
     struct Result {
@@ -50,7 +52,7 @@ private:
     RawProgram from_binary(const std::string& binary) const;
     RawProgram from_entry(const std::string& entry) const;
     RawProgram build_for_binary(const std::string& source) const;
-    /// It sets `entry` to what the disk cache is to keep.
+    /// Sets `entry` to what the disk cache is to keep.
     RawProgram build_for_pocl(const Missing& missing, std::string& entry) const;
     RawProgram build_and_store(const Missing& missing) const;
 

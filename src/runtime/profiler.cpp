@@ -52,12 +52,12 @@ public:
 
     Profile finish() {
         const double start = now();
-        // From the newest, so that one wait usually does for all.
+        // Waiting for the newest command first usually makes the other waits return at once.
         for (std::size_t i = in_flight_.size(); i-- > 0;) {
             try {
                 in_flight_[i].event.wait();
             } catch (const cl::Error&) {  // NOLINT(bugprone-empty-catch)
-                                          // Its own waiter hears of it.
+                                          // Whoever waits for that command gets the error.
             }
         }
         add_host_work("wait", start);
@@ -88,7 +88,8 @@ private:
         }
     }
 
-    // The device has a clock of its own; the two meet at the moment of the enqueue.
+    // The device has a clock of its own. It is aligned with the host's at the moment of the
+    // enqueue.
     static void resolve(const cl::Event& event, Span& span) {
         const auto since_queued = [&](cl_profiling_info which) {
             const std::uint64_t queued = event.time(CL_PROFILING_COMMAND_QUEUED);

@@ -63,7 +63,7 @@ struct Bytes {
     std::optional<DType> element;  ///< if it is known to hold numbers of one type
 };
 
-/// Something of a host language that no parameter takes.
+/// A value of the host language, such as a Python object, that no kernel parameter accepts.
 struct Foreign {
     std::string description;
 };

@@ -13,8 +13,8 @@ namespace frit::cl {
 struct Place {
     using Storage = std::variant<HostMemory, Memory, Svm, detail::Loanable>;
 
-    /// `start` counts pixels in an image, and else bytes, rows and slices. `steps` are the bytes of
-    /// a row and of a slice, where those do not follow one another without gaps.
+    /// `start` counts pixels in an image, and otherwise bytes, rows and slices. `steps` are the
+    /// pitches of a row and of a slice in bytes, for memory that has gaps between them.
     template <std::convertible_to<Storage> T>
     Place(T&& where, Sizes start = {}, Sizes steps = {})  // NOLINT(google-explicit-constructor)
         : storage(std::forward<T>(where)), origin(start), pitches(steps) {}
@@ -24,8 +24,9 @@ struct Place {
     Sizes pitches;
 };
 
-/// Copies `region`, in the units of `Place::origin`. Without one it copies the rest of the image,
-/// else all of the host memory, else as much as both sides have. Both ends are checked.
+/// Copies `region`, which is in the units of `Place::origin`. Without a region it copies the rest
+/// of the image if there is one, else all of the host memory, else as much as both sides have. Both
+/// ends are checked.
 Event copy(const Queue& queue, const Place& target, const Place& source, const Sizes& region = {},
            const WaitList& after = {});
 
@@ -50,7 +51,7 @@ inline constexpr Kind mapping_kind{"memory map", CL_INVALID_VALUE};
 }  // namespace detail
 
 /// Device memory that the host may use at `get()`, once `ready()` is complete. Dropping or
-/// releasing it unmaps, on the queue that mapped.
+/// releasing the mapping unmaps the memory, on the queue that mapped it.
 class Mapping : public detail::Object<void*, detail::MappingCore, detail::mapping_kind> {
 public:
     using Object::Object;
@@ -62,10 +63,10 @@ public:
 
     const Event& ready() const;
     std::size_t size() const;
-    /// Of an image: the bytes of a row and of a slice.
+    /// The bytes of a row and of a slice, if an image is mapped.
     const Sizes& pitches() const;
 
-    /// Releases it. An empty queue stands for the one that mapped.
+    /// Unmaps the memory and releases the mapping. An empty queue means the one that mapped it.
     Event unmap(const Queue& queue = {}, const WaitList& after = {}) const;
 };
 

@@ -13,8 +13,8 @@ void* raw_of(const ContextCore& core);
 inline constexpr Kind context_kind{"Context", CL_INVALID_CONTEXT};
 }  // namespace detail
 
-/// Contexts of one and the same device share one context of the driver, as do Frit's arrays on it,
-/// which therefore reach a kernel without a copy. The contexts still count as different.
+/// Contexts of the same single device share one context of the driver. Frit's arrays on that device
+/// share it too, so they reach a kernel without a copy. The contexts still compare as different.
 class Context : public detail::Object<cl_context, detail::ContextCore, detail::context_kind> {
 public:
     using Object::Object;
@@ -24,7 +24,7 @@ public:
                      std::vector<cl_context_properties> properties = {},
                      std::string cache_folder = {});
 
-    /// A handle from elsewhere. Without `retain` it takes over the caller's reference.
+    /// Wraps a handle from elsewhere. Without `retain`, this takes over the caller's reference.
     static Context adopt(cl_context raw, bool retain = true);
 
     bool operator==(const Context& other) const;

@@ -47,7 +47,7 @@ public:
     bool is(cl_device_type type) const;
     bool has_extension(std::string_view extension) const;
 
-    /// Sub-devices. The list of properties needs no closing zero.
+    /// Splits the device into sub-devices. The list of properties needs no closing zero.
     std::vector<Device> partition(std::vector<cl_device_partition_property> properties) const;
 
     /// The device's clock and the host's, in nanoseconds.

@@ -12,7 +12,7 @@
 
 namespace frit::cl {
 
-/// A call that the driver refused, or that Frit kept from it.
+/// A call that the driver refused, or that Frit rejected before it reached the driver.
 class Error : public DeviceError {
 public:
     Error(cl_int status, std::string_view routine, std::string_view detail = {});

@@ -19,7 +19,7 @@ public:
     Event(detail::Handle<cl_event> handle, std::shared_ptr<detail::QueueCore> queue)
         : handle_(std::move(handle)), queue_(std::move(queue)) {}
 
-    /// A handle from elsewhere. Without `retain` it takes over the caller's reference.
+    /// Wraps a handle from elsewhere. Without `retain`, this takes over the caller's reference.
     static Event adopt(cl_event raw, bool retain = true);
 
     cl_event get() const { return handle_.get(); }
@@ -48,7 +48,7 @@ private:
     std::shared_ptr<detail::QueueCore> queue_;
 };
 
-/// An event that the host ends.
+/// An event whose status the host sets.
 class UserEvent : public Event {
 public:
     explicit UserEvent(const Context& context);

@@ -31,9 +31,9 @@ public:
     using Object::Object;
     Kernel(const Program& program, std::string_view name);
 
-    /// A handle from elsewhere. Without `retain` it takes over the caller's reference.
+    /// Wraps a handle from elsewhere. Without `retain`, this takes over the caller's reference.
     static Kernel adopt(cl_kernel raw, bool retain = true);
-    /// With the same arguments, which it does not share.
+    /// Returns a new kernel that starts with the same arguments, and does not share them.
     Kernel clone() const;
 
     /// The driver's handle, through which others may set arguments too.
@@ -50,7 +50,7 @@ public:
     void set_argument(cl_uint index, const Argument& argument) const;
     void set_arguments(std::span<const Argument> arguments) const;
 
-    /// With the arguments that are bound. A range without work-items gives a marker.
+    /// Launches with the arguments that are bound. A range without work-items enqueues a marker.
     Event launch(const Queue& queue, const Range& range, const WaitList& after = {}) const;
     /// Binds and launches in one step, so threads can share a kernel.
     Event launch(const Queue& queue, const Range& range, std::span<const Argument> arguments,

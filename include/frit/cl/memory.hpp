@@ -48,7 +48,7 @@ class Memory : public detail::Object<cl_mem, detail::MemoryCore, detail::memory_
 public:
     using Object::Object;
 
-    /// A handle from elsewhere. Without `retain` it takes over the caller's reference.
+    /// Wraps a handle from elsewhere. Without `retain`, this takes over the caller's reference.
     static Memory adopt(cl_mem raw, bool retain = true);
 
     Info info(cl_mem_info name) const;
@@ -60,8 +60,8 @@ public:
 class Buffer : public Memory {
 public:
     using Memory::Memory;
-    /// `host` is for `CL_MEM_COPY_HOST_PTR` and `CL_MEM_USE_HOST_PTR`, and gives a size of 0 its
-    /// own.
+    /// `host` is for `CL_MEM_COPY_HOST_PTR` and `CL_MEM_USE_HOST_PTR`. A `size` of 0 then means the
+    /// size of `host`.
     Buffer(const Context& context, cl_mem_flags flags, std::size_t size,
            const HostMemory& host = {});
 
@@ -76,7 +76,7 @@ public:
           const cl_image_desc& description, const HostMemory& host = {});
 
     Info image_info(cl_image_info name) const;
-    /// In pixels, the width first. The layers of an array are the last axis.
+    /// The extents in pixels, the width first. The layers of an image array are the last axis.
     const Sizes& shape() const;
 };
 
@@ -96,10 +96,10 @@ public:
     using Object::Object;
     Sampler(const Context& context, bool normalized, cl_addressing_mode addressing,
             cl_filter_mode filter);
-    /// `properties` are keys and values in turn. It needs OpenCL 2.0.
+    /// `properties` are keys and values in turn. This constructor needs OpenCL 2.0.
     Sampler(const Context& context, std::vector<cl_ulong> properties);
 
-    /// A handle from elsewhere. Without `retain` it takes over the caller's reference.
+    /// Wraps a handle from elsewhere. Without `retain`, this takes over the caller's reference.
     static Sampler adopt(cl_sampler raw, bool retain = true);
 
     Info info(cl_sampler_info name) const;

@@ -77,23 +77,24 @@ public:
         slot_->core = std::move(core);
     }
 
-    /// The driver's handle, which stays Frit's. Like every other use it throws after `release`.
+    /// The driver's handle, which Frit still owns. Like any other use, this throws after `release`.
     Raw get() const { return static_cast<Raw>(live().raw); }
 
-    /// Gives the object up for all its copies. It is safe with work pending, and a second time.
+    /// Releases the object for all its copies. This is safe while work is pending, and a second
+    /// call does nothing.
     void release() const {
         if (slot_) slot_->exchange(nullptr, slot_->raw);
     }
     bool released() const { return !slot_ || !slot_->core; }
 
-    /// False for one that was made empty or moved from.
+    /// False for an object that was default-constructed or moved from.
     explicit operator bool() const { return slot_ != nullptr; }
 
     bool operator==(const Object& other) const {
         if (released() || other.released()) return slot_ == other.slot_;
         return slot_->raw == other.slot_->raw;
     }
-    /// `release` does not change it.
+    /// The hash stays the same after `release`.
     std::size_t hash() const { return slot_ ? slot_->hash : 0; }
 
     /// Whether one `release` counts for both.

@@ -13,9 +13,9 @@ namespace frit::cl {
 struct BuildOptions {
     /// As on a command line: quotes keep a path with spaces together.
     std::string options;
-    /// Without any, all of the program's.
+    /// An empty list means all of the program's devices.
     std::vector<Device> devices;
-    /// Without one, the context's or else Frit's. An empty one turns the cache off.
+    /// The default is the context's folder, or else Frit's. An empty name turns the cache off.
     std::optional<std::string> cache_folder;
 };
 
@@ -26,13 +26,13 @@ std::size_t hash_of(const ProgramCore& core);
 inline constexpr Kind program_kind{"Program", CL_INVALID_PROGRAM};
 }  // namespace detail
 
-/// A failure to build, compile or link throws with the log and the lines that it speaks of.
+/// A failure to build, compile or link throws an error with the log and the source lines it cites.
 class Program : public detail::Object<cl_program, detail::ProgramCore, detail::program_kind> {
 public:
     using Object::Object;
-    /// From OpenCL C in UTF-8 or Latin-1, or from SPIR-V.
+    /// `source` is OpenCL C in UTF-8 or Latin-1, or SPIR-V.
     Program(const Context& context, std::string_view source);
-    /// From one binary for each device.
+    /// `binaries` has one binary for each device.
     Program(const Context& context, const std::vector<Device>& devices,
             const std::vector<std::string>& binaries);
 
@@ -41,7 +41,7 @@ public:
                             const std::string& names);
     static Program link(const Context& context, const std::vector<Program>& parts,
                         const BuildOptions& how = {});
-    /// A handle from elsewhere. Without `retain` it takes over the caller's reference.
+    /// Wraps a handle from elsewhere. Without `retain`, this takes over the caller's reference.
     static Program adopt(cl_program raw, bool retain = true);
 
     /// The driver's handle. Once it has been given out, `build` uses no cache, and keeps the handle
@@ -59,7 +59,7 @@ public:
     Info build_info(const Device& device, cl_program_build_info name) const;
     Context context() const;
     std::vector<Device> devices() const;
-    /// One for each device.
+    /// Returns one binary for each device.
     std::vector<std::string> binaries() const;
     std::vector<std::string> kernel_names() const;
     /// What the compiler said, for all devices.

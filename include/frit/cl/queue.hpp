@@ -15,13 +15,13 @@ inline constexpr Kind queue_kind{"CommandQueue", CL_INVALID_COMMAND_QUEUE};
 class Queue : public detail::Object<cl_command_queue, detail::QueueCore, detail::queue_kind> {
 public:
     using Object::Object;
-    /// On the context's first device.
+    /// Makes a queue on the context's first device.
     explicit Queue(const Context& context) : Queue(context, context.devices().front()) {}
     /// `more` are further keys and values in turn, which need OpenCL 2.0.
     Queue(const Context& context, const Device& device, cl_command_queue_properties properties = 0,
           std::vector<cl_ulong> more = {});
 
-    /// A handle from elsewhere. Without `retain` it takes over the caller's reference.
+    /// Wraps a handle from elsewhere. Without `retain`, this takes over the caller's reference.
     static Queue adopt(cl_command_queue raw, bool retain = true);
 
     /// The driver's handle, on which others may enqueue too.
@@ -31,7 +31,8 @@ public:
     Context context() const;
     const Device& device() const;
 
-    /// Ends after these events, or without any after all earlier commands.
+    /// Returns an event that ends after these events, or after all earlier commands if none is
+    /// given.
     Event marker(const WaitList& after = {}) const;
     /// A marker for which all later commands wait.
     Event barrier(const WaitList& after = {}) const;

@@ -14,7 +14,7 @@ public:
         for (const std::size_t value : values) push_back(value);
     }
 
-    /// Throws at the fourth.
+    /// Throws if there are three values already.
     void push_back(std::size_t value);
 
     unsigned size() const { return size_; }

@@ -19,16 +19,17 @@ public:
     using Object::Object;
     Svm(const Context& context, std::size_t size, cl_bitfield flags = CL_MEM_READ_WRITE,
         cl_uint alignment = 0);
-    /// Memory that is shared already.
+    /// Wraps memory that is shared already.
     explicit Svm(HostMemory shared);
 
     std::size_t size() const;
 
-    /// Frees it only after all that `queue` holds by then, for kernels that reach it through a
-    /// pointer in other memory. An empty queue undoes that.
+    /// Delays freeing the memory until the commands that `queue` holds at that time have ended.
+    /// This is for kernels that reach it through a pointer in other memory. An empty queue undoes
+    /// it.
     void free_after(const Queue& queue) const;
-    /// Releases it now, and frees it after `after` or else all that `queue` holds. An empty queue
-    /// stands for that of `free_after`.
+    /// Releases the object now. The memory is freed once the events in `after` have ended, or
+    /// without any, all that `queue` holds. An empty queue means the one given to `free_after`.
     Event release_after(const Queue& queue, const WaitList& after = {}) const;
 };
 

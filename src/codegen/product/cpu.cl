@@ -1,5 +1,5 @@
-// A work-item makes tiles of the result, one after another. For each block of the depth it packs
-// the right factor, which then stays in the second cache, and streams it past strips of the left.
+// A work-item computes tiles of the result, one after another. For each block of the depth it packs
+// the right factor, which then stays in the L2 cache, and multiplies it by strips of the left one.
 // Rows and columns past the edge repeat the last, and their sums are never used.
 
 #define VECTORS (ITEM_COLUMNS / LANES)
@@ -15,7 +15,8 @@
 // Unrolling the loops around the innermost gains nothing, and doubles the time of a build.
 #define AS_WRITTEN _Pragma("clang loop unroll(disable) vectorize(disable)")
 
-// The places of `count` positions from `first` on, and for each vector of them whether they are adjacent.
+// Lists the places of `count` positions from `first` on, and notes for each vector of them whether
+// they are adjacent.
 #define LIST_PLACES(name, PLACE, first, count, room)                              \
     AS_WRITTEN for (int i = 0; i < (room); i += LANES) {                          \
         bool adjacent = true;                                                     \
@@ -47,7 +48,8 @@
     }
 
 kernel void NAME(PARAMETERS) {
-    // The spare vectors keep neighbouring lines out of the same cache set, and the epilogue in bounds.
+    // The spare vectors keep neighbouring lines out of the same cache set, and the epilogue in
+    // bounds.
     VECTOR totals[TILE_ROWS][TILE_COLUMNS / LANES + 4];
     VECTOR right[PANELS][TILE_DEPTH + 1][VECTORS];
     VECTOR left[BLOCK * TILE_DEPTH / LANES];

@@ -1,4 +1,4 @@
-// Each work-item holds some fours of the tile's rows by some fours of its columns.
+// Each work-item holds some of the tile's rows and columns, both in groups of four.
 
 #define ITEMS_DOWN (TILE_ROWS / ITEM_ROWS)
 #define ITEMS_ACROSS (TILE_COLUMNS / ITEM_COLUMNS)
@@ -33,8 +33,9 @@
         PLACE_RUNS(SIDE, stage)                                      \
     }
 
-// The error of a float sum grows with its length. So after each BLOCK of the depth the sums are put
-// by. A compiler cannot know that the second id is 0, and so spends no registers on them.
+// The error of a float sum grows with its length, so after each BLOCK of the depth the sums are set
+// aside in `earlier`, and start again from zero. The compiler cannot know that the second id is 0,
+// so it keeps `earlier` in memory and spends no registers on it.
 #define BLOCK 512
 #define EARLIER earlier[i + get_global_id(1)][j]
 #define FOR_SUMS                                   \

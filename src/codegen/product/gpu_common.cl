@@ -1,7 +1,7 @@
 // What the GPU's products share. A work-group of ITEMS makes one tile of the result. A step of the
-// depth is fetched into registers while the step before it is multiplied from local memory. Rows and
-// columns past the edge repeat the last, and their sums are never used; the depth past the end is
-// zeros in both factors.
+// depth is fetched into registers while the step before it is multiplied from local memory. Rows
+// and columns past the edge repeat the last, and their sums are never used; the depth past the end
+// is zeros in both factors.
 //
 // A kernel defines:
 // - ELEMENT, the type in local memory, and LOCAL_AT(SIDE, across, k), its place there;
@@ -26,8 +26,9 @@
     const INDEX first_column = in_band / band_height * TILE_COLUMNS;                     \
     const INDEX begin = part * span, end = min(begin + span, DEPTH)
 
-// The work-items take turns at pieces of `width` in lines of `length`, all powers of two. These are
-// the line of turn `n` and the place in it, written so that the compiler sees what turns share.
+// The work-items take pieces of `width` in turn, from lines of `length`; both are powers of two.
+// These give the line of a work-item's piece `n` and its place in that line. They are written so
+// that the compiler sees what the pieces have in common.
 #define LINE_OF(n, width, length) (me * (width) / (length) + (uint)(n) * ITEMS * (width) / (length))
 #define PLACE_OF(n, width, length) (me * (width) % (length) + (uint)(n) * ITEMS * (width) % (length))
 
@@ -89,7 +90,7 @@
     FETCH_RUNS(LEFT, k0, false)  \
     FETCH_RUNS(RIGHT, k0, false) \
     TURN_RINGS(k0)
-// The same in more code, and fewer steps.
+// Like FETCH, but a whole step skips the tests for the end of the depth, at the price of more code.
 #define FETCH_QUICKLY(k0)             \
     if (end - (k0) >= TILE_DEPTH) {   \
         FETCH_RUNS(LEFT, k0, true)    \
@@ -109,7 +110,7 @@
 
 #define RUN_AT(SIDE, stage, n) ((stage) + LOCAL_AT(SIDE, ACROSS_OF(SIDE, n), DEPTH_OF(SIDE, n)))
 
-// For a factor that lies in local memory as it does in global.
+// This is for a factor that has the same orientation in local memory as in global memory.
 #define PLACE_RUNS(SIDE, stage)                                           \
     FOR_RUNS(SIDE) {                                                      \
         if (SIDE##_RUN == 1) *RUN_AT(SIDE, stage, n) = SIDE##_runs[n].s0; \
@@ -121,8 +122,9 @@
     (SIDE##_RUN == 1 ? (uint2)(*(global const ushort *)(SIDE##_BUFFER + (at))) \
                      : *(global const uint2 *)(SIDE##_BUFFER + (at)))
 
-// The sums pass through local memory, so that the epilogue is not repeated for each of them, and
-// its accesses coalesce. It takes a work-item's turns from `turn` on, BATCH of them at once.
+// The sums pass through local memory, so that the epilogue's code is not repeated for each of them,
+// and its accesses coalesce. The epilogue takes BATCH of a work-item's sums at once, from `turn`
+// on.
 #define LOCATE(e)                                                                           \
     const uint line = LINE_OF(turn + (e), 1, TILE_COLUMNS);                                 \
     const uint place = PLACE_OF(turn + (e), 1, TILE_COLUMNS);                               \
@@ -132,7 +134,8 @@
 #define STAGED_SUM staged[line * SUMS_LINE + place]
 
 
-// Before the epilogue, for the same turns. One test of their total spares a branch in each.
+// This runs before the epilogue, over the same sums. Testing their total for NaN once saves a
+// branch for each sum.
 #if PADDED
 #define LEAVE_OUT_PADDING(turns)                                                  \
     T probe = 0;                                                                  \

@@ -1,12 +1,13 @@
 // In a padded product, -0 in one factor stands for a term that does not exist. The loops over tiles
-// multiply it like any zero, which is wrong only beside an infinity or a NaN, and then gives NaN. So
-// they stay as fast as they are, and only a sum that is NaN is computed again without those terms.
+// multiply it like any zero, and so lose no speed. That is wrong only if the other factor is
+// infinite or NaN, and it then gives NaN. So only a sum that is NaN is computed again, without
+// those terms.
 
 #if LEFT_PADDED || RIGHT_PADDED
 #define PADDED 1
 #define IS_PADDING(SIDE, x) (SIDE##_PADDED && (x) == 0 && signbit(x))
 #define FACTOR_AT(SIDE, across, k) SIDE##_ONE(SIDE##_START + SIDE##_ACROSS(across) + SIDE##_DEPTH(k))
-// It stops at the first true NaN, so that training that has diverged does not crawl.
+// The loop stops at the first true NaN, so that training does not crawl once it has diverged.
 #define SUM_WITHOUT_PADDING(sum, row, column)                                                  \
     {                                                                                          \
         T again = 0;                                                                           \

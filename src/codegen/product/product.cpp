@@ -69,7 +69,7 @@ int64_t span_of(const Contraction& product, int64_t parts) {
     return round_up(divide_up(product.depth.size, parts), whole_steps);
 }
 
-// Among the ways to cut the result into about equal tiles.
+// Tries the ways to split the result into tiles of about equal size.
 void consider_for_cpu(Choice& best, const Tiling& tiling, const Contraction& product, int64_t parts,
                       int64_t cores) {
     const Tile& tile = tiling.tile;
@@ -118,7 +118,8 @@ Choice choose(const Contraction& product, int64_t parts, DType dtype, const Targ
     return best;
 }
 
-// Along the depth or across it, whichever is nearer in memory; and how many elements at a time.
+// Chooses whether a factor is fetched along the depth or across it, whichever has the smaller
+// stride, and how many elements are fetched at a time.
 void choose_fetch(Launch& launch, const Work& work, int side) {
     Kernel& kernel = launch.kernel;
     Factor& factor = kernel.product.factors[side];
@@ -141,7 +142,7 @@ void choose_fetch(Launch& launch, const Work& work, int side) {
     for (int axis = 0; axis < kernel.rank(); ++axis)
         multiples |= axis == fastest ? 0 : strides[axis];
     const bool aligned = work.accesses[access].offset_aligned && multiples % lanes == 0;
-    // A warpgroup wants floats along the depth, and puts single ones together.
+    // A warpgroup needs floats along the depth, so it fetches them singly and stacks them.
     const bool stacked = kernel.product.tile.cores == Cores::warpgroups && !factor.along_depth &&
                          kernel.product.multiplied == DType::float32;
     factor.run = strides[fastest] == 1 && aligned && !stacked ? lanes : 1;

@@ -17,7 +17,7 @@ struct Entry {
     Tile tile;
 };
 
-// The more particular come first, and the first that fits hides the less particular.
+// The more specific entries come first, and the first that fits hides the less specific ones.
 //
 // A CPU's tile is on its stack, and a work-item's part of it takes three quarters of the vector
 // registers. On a GPU, 64 sums a work-item need 128 to 170 registers, the more if the factors are
@@ -51,9 +51,9 @@ struct TensorEntry {
     Tiling tiling;
 };
 
-// Only on the cards for data centres are doubles quicker on the cores. Over a short depth, splitting a
-// float is less accurate than rounding each sum; and in a small product it saves a microsecond, for a
-// build of most of a second. The speeds were measured on an H100.
+// Only data-centre cards multiply doubles faster on tensor cores. Over a short depth, splitting a
+// float is less accurate than rounding each sum. In a small product it saves only a microsecond,
+// and its build takes most of a second. The speeds were measured on an H100.
 constexpr std::string_view hopper = "H100 H200 H800";
 constexpr TensorEntry tensor_entries[] = {
     //                        rows, columns, depth; a warp's or a warpgroup's rows, columns; lanes; speed, overhead, least depth and terms
@@ -67,10 +67,10 @@ constexpr TensorEntry tensor_entries[] = {
 };
 // clang-format on
 
-// For a device that has room for no other.
+// The fallback for a device that has room for no other tile.
 constexpr Tile least_gpu_tile{4, 4, 4, 4, 4, 4};
 
-// A GPU's work-items each fetch the same number of fours from a factor's tile.
+// A GPU's work-items must each fetch the same number of runs of four from a factor's tile.
 constexpr bool shares_out(const Tile& tile) {
     return std::min(tile.rows, tile.columns) * tile.depth % (4 * tile.items()) == 0;
 }
@@ -81,7 +81,7 @@ static_assert(std::ranges::all_of(tensor_entries, [](const TensorEntry& entry) {
     return shares_out(entry.tiling.tile);
 }));
 
-// Of a new thread, on which a CPU's driver runs kernels.
+// The stack size of a new thread, which is what a CPU's driver runs kernels on.
 std::int64_t stack_size() {
     pthread_attr_t usual;
     std::size_t size = 0;

@@ -10,14 +10,15 @@ namespace frit::codegen {
 
 struct Tiling {
     Tile tile;
-    double speed = 1;  ///< of its multiplications, beside those of the plain kernel
+    double speed = 1;  ///< of its multiplications, relative to the plain kernel's
     int overhead = 0;  ///< a depth that takes as long as starting and finishing a tile
     int least_depth = 0;
     std::int64_t least_terms = 0;
 };
 
-/// Those for the device, or else for its driver's vendor, or else for any; and those for tensor
-/// cores that have passed their probe. There is at least one, and the device can run them all.
+/// Returns the tilings for the device, or else for its driver's vendor, or else the default ones.
+/// It adds those for tensor cores that have passed their probe. There is at least one, and the
+/// device can run them all.
 std::vector<Tiling> tilings_for(const Target& target, DType dtype);
 
 /// Tensor cores that a product of that many terms would use if a probe found that they work.

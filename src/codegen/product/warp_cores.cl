@@ -1,6 +1,6 @@
-// NVIDIA's tensor cores: the 32 work-items of a warp add a product of 16 by 8 words and 8 by 8 words
-// to 16 by 8 sums. A word is a double, or two halves that are neighbours in the depth; FACTOR_BITS
-// says which. These give the places of a lane's part.
+// NVIDIA's tensor cores: the 32 work-items of a warp add a product of 16 by 8 words and 8 by 8
+// words to 16 by 8 sums. A word is a double, or two halves that are neighbours in the depth;
+// FACTOR_BITS says which. These macros give the places of a lane's part.
 #define A_ROW(lane, n) ((lane) / 4 + (n) % 2 * 8)
 #define A_WORD(lane, n) ((lane) % 4 + (n) / 2 * 4)
 #define B_COLUMN(lane) ((lane) / 4)
@@ -31,8 +31,9 @@
                  : WORD_REGISTER(a[0]), WORD_REGISTER(a[1]), WORD_REGISTER(a[2]),               \
                    WORD_REGISTER(a[3]), WORD_REGISTER(b[0]), WORD_REGISTER(b[1]))
 
-// The same in OpenCL C, through `exchange`: 24 by 8 local words for each warp. The probe holds the
-// cores to it, and with it the tests run the kernel on any device.
+// The same product in OpenCL C, through `exchange`, which has 24 by 8 local words for each warp.
+// The probe checks the tensor cores against this, and the tests use it to run the kernel on any
+// device.
 #define MULTIPLY_PLAINLY(sums, a, b)                                                            \
     {                                                                                           \
         const uint own = get_local_id(0) % 32;                                                  \

@@ -1,6 +1,6 @@
-// Hopper's tensor cores: a warpgroup of 128 work-items starts a product of 64 by SLICE elements and SLICE
-// by 128, which the cores read from local memory while the warpgroup goes on. An element is a half, or a
-// float of which 10 bits of fraction count (TF32). Each work-item holds 64 of the sums.
+// Hopper's tensor cores: a warpgroup of 128 work-items starts a product of 64 by SLICE elements and
+// SLICE by 128, which the cores read from local memory while the warpgroup goes on. An element is a
+// half, or a float of which 10 bits of fraction count (TF32). Each work-item holds 64 of the sums.
 #define SUM_ROW(member, n) ((member) / 32 * 16 + (member) % 32 / 4 + (n) % 4 / 2 * 8)
 #define SUM_COLUMN(member, n) ((n) / 4 * 8 + (member) % 4 * 2 + (n) % 2)
 
@@ -16,27 +16,30 @@
 #define TRANSPOSES ""
 #endif
 
-// A factor lies in lines of 128 bytes, whose eight pieces trade places by the line's number. The
-// lines run along the depth, which is as long as one; or for halves they may run across, 64 at a time.
+// A factor is stored in lines of 128 bytes, whose eight pieces are swizzled by the line's number.
+// The lines run along the depth, and a tile's depth is one line. For halves they may instead run
+// across, 64 elements at a time.
 #define LINE (1024 / FACTOR_BITS)
 #define SLICE (LINE / 4)
 #define IN_LINES(line, at) ((line) * LINE + ((at) ^ (line) % 8 * (LINE / 8)))
 #define ELEMENT_AT(transposed, across, k) \
     ((transposed) ? (across) / LINE * LINE * LINE + IN_LINES(k, (across) % LINE) : IN_LINES(across, k))
 
-// The factor's address, the distances to its next 64 lines and to its next 8, and the trading.
+// A descriptor has the factor's address, the distances to its next 64 lines and to its next 8, and
+// the swizzle mode.
 #define DESCRIPTOR(factor, transposed, slice)                                                \
     upsample(0x40000040u, ((uint)(size_t)(factor) % 0x40000 + (slice) * ((transposed) ? 2048 : 32)) / 16 + \
                               0x2000000)
 
-// These instructions exist for `sm_90a` alone. They start as comments: see `cl/hopper.hpp`.
+// These instructions exist only for `sm_90a`, so they are first compiled as PTX comments. See
+// `src/cl/building/hopper.hpp`.
 #define HOPPER(instruction) asm volatile("//sm_90a " instruction ::: "memory")
 #define EIGHT(s, n) \
     "+f"(s[n]), "+f"(s[n + 1]), "+f"(s[n + 2]), "+f"(s[n + 3]), "+f"(s[n + 4]), "+f"(s[n + 5]), "+f"(s[n + 6]), "+f"(s[n + 7])
 #define ALL(s) \
     EIGHT(s, 0), EIGHT(s, 8), EIGHT(s, 16), EIGHT(s, 24), EIGHT(s, 32), EIGHT(s, 40), EIGHT(s, 48), EIGHT(s, 56)
 
-// Between a work-item's stores to a factor and the barrier after which the cores read it.
+// This goes between a work-item's stores to a factor and the barrier after which the cores read it.
 #define PUBLISH_ON_CORES HOPPER("fence.proxy.async.shared::cta;")
 #define START_ON_CORES(sums) asm volatile("//sm_90a wgmma.fence.sync.aligned;" : ALL(sums) : : "memory")
 #define MULTIPLY_ON_CORES(sums, adds, a, a_transposed, b, b_transposed, slice)                   \
@@ -54,7 +57,8 @@
 #define AWAIT_ON_CORES(sums) \
     asm volatile("//sm_90a wgmma.wait_group.sync.aligned 0;" : ALL(sums) : : "memory")
 
-// The same in OpenCL C. The probe holds the cores to it, and with it the tests run on any device.
+// The same product in OpenCL C. The probe checks the tensor cores against this, and the tests use
+// it to run the kernel on any device.
 #define ADD_PRODUCTS(sums, value_of, a, a_transposed, b, b_transposed, first, count)          \
     _Pragma("unroll 1") for (uint k = (first); k < (first) + (count); ++k) {                  \
         const uint member = get_local_id(0) % 128;                                            \

@@ -1,8 +1,9 @@
-// Each warpgroup holds 64 by 128 of the tile. The next step is placed while the cores multiply this one.
+// Each warpgroup holds 64 by 128 sums of the tile. The next step's factors are stored in local
+// memory while the cores multiply this step's.
 //
-// A float is split into a high and a low TF32. Of the four products, that of the low parts is left
-// out. Splitting fails for infinities, and loses bits of the tiniest numbers; a tile that this can
-// have spoiled is made again from plain floats.
+// A float is split into a high and a low TF32. The product of the two low parts is left out, and
+// the other three are added. Splitting fails for infinities, and loses bits of the tiniest numbers.
+// The kernel detects the tiles that may be affected, and recomputes them in ordinary float32.
 
 #define WARPGROUPS_ACROSS (TILE_COLUMNS / 128)
 #define ITEMS (TILE_ROWS / 64 * WARPGROUPS_ACROSS * 128)
@@ -34,7 +35,8 @@
 #define FOUR float4
 #define READ(SIDE, at) SIDE##_LOAD(at)
 #define AS_IT_IS(at) (*(at))
-// Twice the bits of a size order as it does. Less one, zero is the largest.
+// Doubling a float's bits drops its sign, so ranks sort like magnitudes. Subtracting one gives zero
+// the largest rank, so that the least rank is that of the smallest number that is not zero.
 #define RANK_OF(x) (2 * as_uint(x) - 1)
 #define NOTE_SIZE(SIDE, x) \
     SIDE##_least = min(SIDE##_least, RANK_OF(x)), SIDE##_most = fmax(SIDE##_most, fabs(x))
@@ -54,7 +56,7 @@
             *(local FOUR *)to = high, *(local FOUR *)(to + LOW_PARTS) = low;                     \
         }                                                                                        \
     }
-// Sizes between these need no care, so that most work-items have nothing to tell the others.
+// Magnitudes between these two are safe, so most work-items need no atomic to report theirs.
 #define USUAL_LEAST RANK_OF(0x1p-30f)
 #define USUAL_MOST 0x1p30f
 #define SHARE_SIZES(SIDE, number)                                              \
