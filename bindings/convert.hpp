@@ -20,11 +20,10 @@ const NDArray* array_in(nb::handle object);
 /// Whether an operation on it would now be recorded for its gradient.
 bool is_recorded(const NDArray& array);
 
-inline nb::object from_front(const char* module, const char* name) {
-    return nb::module_::import_(module).attr(name);
-}
+/// The submodule `_core.numpy`, which has NumPy's functions that run on the device.
+inline nb::handle device_functions;
 
-/// So that `function` gets the instance as its first argument.
+/// Wraps `function` so that it gets the instance as its first argument.
 inline nb::object as_method(nb::handle function) {
     return checked(PyInstanceMethod_New(function.ptr()));
 }

@@ -1,5 +1,6 @@
 #include "devices.hpp"
 #include "engine/registry.hpp"
+#include "front.hpp"
 #include "support/lock.hpp"
 
 namespace frit::python {
@@ -12,18 +13,17 @@ runtime::Pool& current_pool() { return engine::current_engine().runtime().pool()
 
 // What CuPy's arrays and devices have beyond NumPy's.
 void bind_members(const nb::module_& core) {
-    for (const auto& [name, function] : {std::pair("get", "asnumpy"), std::pair("set", "upload"),
-                                         std::pair("reduced_view", "reduced_view")}) {
+    for (const auto& [name, entry] :
+         {std::pair("get", &front::cupy_get), std::pair("set", &front::cupy_set),
+          std::pair("reduced_view", &front::cupy_reduced_view)}) {
         define_method(
             core.attr("ArrayBase"), name,
-            [own = function](nb::handle self, const nb::args& args, const nb::kwargs& kwargs) {
-                return from_front("frit.cupy._transfers", own)(self, *args, **kwargs);
+            [method = entry](nb::handle self, const nb::args& args, const nb::kwargs& kwargs) {
+                return (*method)(self, *args, **kwargs);
             });
     }
     auto device = nb::borrow<nb::class_<DeviceInfo>>(core.attr("Device"));
-    const auto as_cupys = [](nb::handle self) {
-        return from_front("frit.cupy.cuda", "Device")(self);
-    };
+    const auto as_cupys = [](nb::handle self) { return front::cupy_device_class(self); };
     for (const char* name : {"__enter__", "__exit__", "use", "synchronize"}) {
         device.def(name, [=](nb::handle self, const nb::args& args) {
             return as_cupys(self).attr(name)(*args);

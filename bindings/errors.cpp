@@ -5,21 +5,22 @@
 #include <cstring>
 
 #include "frit/cl/error.hpp"
+#include "front.hpp"
 #include "support/lock.hpp"
 
 namespace frit::python {
 namespace {
 
-const char* class_for(const cl::Error& error) {
-    if (dynamic_cast<const cl::ArgumentOverflow*>(&error)) return "ArgumentOverflowError";
-    if (dynamic_cast<const cl::ArgumentError*>(&error)) return "ArgumentError";
-    if (error.status() == CL_MEM_OBJECT_ALLOCATION_FAILURE) return "MemoryError";
-    if (error.routine() == "clBuildProgram") return "RuntimeError";
-    return error.status() <= CL_INVALID_VALUE ? "LogicError" : "RuntimeError";
+front::Entry& class_for(const cl::Error& error) {
+    if (dynamic_cast<const cl::ArgumentOverflow*>(&error)) return front::cl_overflow_error;
+    if (dynamic_cast<const cl::ArgumentError*>(&error)) return front::cl_argument_error;
+    if (error.status() == CL_MEM_OBJECT_ALLOCATION_FAILURE) return front::cl_memory_error;
+    if (error.routine() == "clBuildProgram") return front::cl_runtime_error;
+    return error.status() <= CL_INVALID_VALUE ? front::cl_logic_error : front::cl_runtime_error;
 }
 
 void set_cl_error(const cl::Error& error) {
-    const nb::object type = nb::module_::import_("frit.cl._errors").attr(class_for(error));
+    const nb::handle type = class_for(error).get();
     const auto size = static_cast<Py_ssize_t>(std::strlen(error.what()));
     const nb::object raised = type(checked(PyUnicode_DecodeUTF8(error.what(), size, "replace")));
     raised.attr("code") = error.status();

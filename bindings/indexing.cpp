@@ -7,6 +7,7 @@
 #include "array/writes.hpp"
 #include "convert.hpp"
 #include "engine/engine.hpp"
+#include "ndarray/nests.hpp"
 #include "support/text.hpp"
 
 namespace frit::python {
@@ -36,12 +37,6 @@ std::optional<Index> basic_index(nb::handle item) {
     const Py_ssize_t place = PyNumber_AsSsize_t(item.ptr(), PyExc_IndexError);
     if (place == -1 && PyErr_Occurred()) throw nb::python_error();
     return place;
-}
-
-std::span<PyObject* const> items_of(const nb::handle& key) {
-    if (!PyTuple_Check(key.ptr())) return {reinterpret_cast<PyObject* const*>(&key), 1};
-    return {PySequence_Fast_ITEMS(key.ptr()),
-            static_cast<std::size_t>(PyTuple_GET_SIZE(key.ptr()))};
 }
 
 array::IndexArray index_array(nb::handle item) {

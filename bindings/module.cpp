@@ -1,4 +1,5 @@
 #include "bindings.hpp"
+#include "convert.hpp"
 #include "functions.hpp"
 #include "kernels/fourier.hpp"
 #include "line_profile.hpp"
@@ -15,6 +16,7 @@ NB_MODULE(_core, module) {
 
     const nb::module_ numpy =
         module.def_submodule("numpy", "The names of NumPy that run on the device.");
+    device_functions = numpy.inc_ref();
     bind_ufuncs(numpy);
     const Functions functions(numpy, module.attr("ArrayBase"));
     bind_creation(functions);

@@ -157,7 +157,7 @@ void bind_runtime(nb::module_& module) {
         "Start computing these arrays, without waiting.");
     module.def("synchronize", array::synchronize, "Wait for all that was started.");
     module.def("flush", array::flush,
-               "Compute every live array that is not a cheap recipe, and wait.");
+               "Compute every live array, but for those that are cheap to recompute, and wait.");
     module.def(
         "explain",
         [](const nb::args& arrays, bool source) {

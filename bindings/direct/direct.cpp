@@ -111,16 +111,13 @@ nb::object DirectCall::adopt(nb::handle leaf) {
     }
     for (const Operand& each : PyArray_BASE(as_numpy(leaf)) ? operands : operands.first(0)) {
         const Array* viewed = array_object(each.object);
-        if (!viewed || !viewed->storage->contains(leaf)) continue;
-        nb::object view = wrap_host(nb::borrow(leaf), viewed->storage);
-        array_object(view)->is_detached = viewed->is_detached;
-        return view;
+        if (viewed && viewed->storage->contains(leaf)) return wrap_view(nb::borrow(leaf), *viewed);
     }
     largest_made_ = std::max(largest_made_, element_count(as_numpy(leaf)));
     nb::object made = adopted(nb::borrow(leaf));
     if (!array_object(made)) return made;
     if (routine_.makes_blank) array_object(made)->storage->mark_blank();
-    // So that the results of `nonzero` and its like, which are views of one array, move together.
+    // The results of `nonzero` and its like are views of one array, and must share one storage.
     if (PyArray_BASE(as_numpy(leaf)) && operand_count_ < most_remembered) {
         operands_[operand_count_++] = {made.ptr(), leaf.ptr()};
     }

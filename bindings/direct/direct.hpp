@@ -54,10 +54,4 @@ inline char* elements_of(nb::handle made) { return PyArray_BYTES(array_object(ma
 nb::object view_of(Array& array, int rank, const npy_intp* shape, const npy_intp* strides,
                    char* at);
 
-/// Frit's array for a new one of NumPy's, if the device could have it.
-inline nb::object adopted(nb::object host) {
-    std::shared_ptr<Storage> storage = Storage::holding(host);
-    return storage ? wrap_host(std::move(host), std::move(storage)) : host;
-}
-
 }  // namespace frit::python

@@ -5,6 +5,7 @@
 #include "direct/direct.hpp"
 #include "direct/spares.hpp"
 #include "errors.hpp"
+#include "ndarray/nests.hpp"
 
 namespace frit::python {
 namespace {
@@ -14,12 +15,7 @@ constexpr npy_intp most_stored_in_line = 256;
 
 using Key = std::span<PyObject* const>;
 
-Key items_of(const nb::handle& key) {
-    if (!PyTuple_CheckExact(key.ptr())) return {reinterpret_cast<PyObject* const*>(&key), 1};
-    return {PySequence_Fast_ITEMS(key.ptr()), static_cast<std::size_t>(Py_SIZE(key.ptr()))};
-}
-
-// Null if it is out of bounds.
+// Advances `at` by `place` elements along an axis. Null if the place is out of bounds.
 char* step_along(PyArrayObject* host, int axis, Py_ssize_t place, char* at) {
     const npy_intp extent = PyArray_DIM(host, axis);
     if (place < -extent || place >= extent) return nullptr;
@@ -30,9 +26,8 @@ char* step_along(PyArrayObject* host, int axis, Py_ssize_t place, char* at) {
 char* step_along(PyArrayObject* host, int axis, PyObject* item, char* at) {
     if (Py_IS_TYPE(item, &PyLongArrType_Type))
         return step_along(host, axis, PyArrayScalar_VAL(item, Long), at);
-    int overflow = 1;
-    const long place = PyLong_CheckExact(item) ? PyLong_AsLongAndOverflow(item, &overflow) : 0;
-    return overflow == 0 ? step_along(host, axis, place, at) : nullptr;
+    const std::optional<long> place = plain_integer(item);
+    return place ? step_along(host, axis, *place, at) : nullptr;
 }
 
 // Null unless the key is one integer for each axis.
@@ -257,9 +252,7 @@ nb::object view_of(Array& array, int rank, const npy_intp* shape, const npy_intp
                                                    strides, at, PyArray_FLAGS(host), nullptr));
     if (PyArray_SetBaseObject(as_numpy(part), array.storage->owner().inc_ref().ptr()) < 0)
         throw nb::python_error();
-    nb::object view = wrap_host(std::move(part), array.storage);
-    array_object(view)->is_detached = array.is_detached;
-    return view;
+    return wrap_view(std::move(part), array);
 }
 
 nb::object get_directly(nb::handle self, nb::handle key) {

@@ -100,11 +100,6 @@ nb::object run_in_place(const InnerLoop& loop, LoopOperands& given, std::size_t 
     return nb::borrow(target);
 }
 
-bool is_two(PyObject* object) {
-    int overflow = 0;
-    return PyLong_CheckExact(object) && PyLong_AsLongAndOverflow(object, &overflow) == 2;
-}
-
 }  // namespace
 
 InnerLoops inner_loops_of(nb::handle ufunc) {
@@ -128,7 +123,7 @@ nb::object run_inner_loop(const Routine& routine, const Call& call, bool at_any_
     std::span<PyObject* const> operands = call.values;
     // The loops of `**` are those of `square`.
     if (routine.is_power && routine.is_operator) {
-        if (!is_two(operands[1])) return {};
+        if (plain_integer(operands[1]) != 2) return {};
         operands = operands.first(1);
     }
     LoopOperands given;

@@ -37,10 +37,9 @@ inline bool convert_number(PyObject* number, int type, Element& element) {
     }
     if (PyFloat_CheckExact(number) || (type == NPY_DOUBLE && is_float64(number))) {
         element.float64 = PyFloat_AS_DOUBLE(number);
-    } else if (PyLong_CheckExact(number)) {
-        int overflow = 0;
-        element.int64 = PyLong_AsLongAndOverflow(number, &overflow);
-        if (overflow != 0 || type == NPY_LONG) return overflow == 0;
+    } else if (const std::optional<long> integer = plain_integer(number)) {
+        element.int64 = *integer;
+        if (type == NPY_LONG) return true;
         element.float64 = static_cast<double>(element.int64);
     } else {
         return false;

@@ -25,19 +25,9 @@ PyArrayObject* only_dense_array(const Call& call) {
     return suits ? host : nullptr;
 }
 
-PyArray_Descr* descriptor_of(DType dtype) {
-    return reinterpret_cast<PyArray_Descr*>(numpy_dtype(dtype).ptr());
-}
-
 std::span<PyObject* const> items_in(PyObject* const& nest) {
     if (!PyList_CheckExact(nest) && !PyTuple_CheckExact(nest)) return {&nest, 1};
     return {PySequence_Fast_ITEMS(nest), static_cast<std::size_t>(Py_SIZE(nest))};
-}
-
-std::optional<long> plain_integer(PyObject* object) {
-    int overflow = 1;
-    const long value = PyLong_CheckExact(object) ? PyLong_AsLongAndOverflow(object, &overflow) : 0;
-    return overflow == 0 ? std::optional(value) : std::nullopt;
 }
 
 /// A small shape that Python's integers give.

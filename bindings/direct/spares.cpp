@@ -38,11 +38,7 @@ nb::object new_host_array(PyArray_Descr* dtype, int rank, const npy_intp* shape)
     const auto found = std::ranges::find_if(kept, [&](const Array* spare) {
         return PyArray_DESCR(spare->numpy()) == dtype && has_shape(spare->numpy(), rank, shape);
     });
-    if (found == kept.end()) {
-        nb::object host = new_dense_array(dtype, rank, shape);
-        std::shared_ptr<Storage> storage = Storage::holding(host);
-        return wrap_host(std::move(host), std::move(storage));
-    }
+    if (found == kept.end()) return adopted(new_dense_array(dtype, rank, shape));
     const Array& spare = **found;
     std::shift_left(found, kept.end(), 1);
     --spares.count;

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "convert.hpp"
+#include "front.hpp"
 
 namespace frit::python {
 namespace {
@@ -110,8 +111,8 @@ bool expose_to(Caller caller, Array& array) {
 
 bool withdraw(Array& array, int held) {
     const Py_ssize_t references = Py_REFCNT(array.object);
-    const std::int64_t users = to_integer(
-        from_front("frit._references", "count")(reinterpret_cast<std::uintptr_t>(array.object)));
+    const std::int64_t users =
+        to_integer(front::count_references(reinterpret_cast<std::uintptr_t>(array.object)));
     // Other threads may have run during the scan.
     if (!array.is_exposed || references != Py_REFCNT(array.object)) return !array.is_exposed;
     if (references != held + users + array.storage->views_based_on(array)) return false;

@@ -7,6 +7,7 @@
 
 #include "convert.hpp"
 #include "direct/direct.hpp"
+#include "front.hpp"
 #include "line_profile.hpp"
 #include "ndarray/exposure.hpp"
 #include "placement/survey.hpp"
@@ -111,14 +112,8 @@ PyTypeObject* make_function_type(const char* name, PyTypeObject* base) {
 
 /// Frit's function for one of NumPy's, or for another library's ufunc.
 nb::object function_for(nb::handle real) {
-    static nb::handle known;
-    static nb::handle find;
-    if (!find) {
-        known = from_front("frit.numpy._dispatch", "BY_NUMPYS_FUNCTION").release();
-        find = from_front("frit.numpy._dispatch", "function_for").release();
-    }
-    PyObject* found = PyDict_GetItem(known.ptr(), real.ptr());
-    return found ? nb::borrow(found) : find(real);
+    PyObject* found = PyDict_GetItem(front::known_functions.get().ptr(), real.ptr());
+    return found ? nb::borrow(found) : front::function_for(real);
 }
 
 // NumPy calls it as `(self, ufunc, method, *inputs, **keywords)`.
@@ -153,7 +148,7 @@ nb::object array_function(nb::handle self, nb::handle real, nb::handle types, co
     const Survey survey(routine, call);
     if (survey.has_dask) return nb::not_implemented();
     const Caller caller = caller_using(self);
-    if (caller == Caller::duck && is_true(from_front("frit.numpy._dask", "is_probe")(real, kwargs)))
+    if (caller == Caller::duck && is_true(front::is_dask_probe(real, kwargs)))
         return nb::not_implemented();
     // Frit's array lies where no unwrapping finds it, so NumPy would only ask again.
     if (!survey.has_own && nb::hasattr(real, "__wrapped__") && !PyType_Check(real.ptr())) {

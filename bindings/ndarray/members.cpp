@@ -6,6 +6,7 @@
 #include "array/views.hpp"
 #include "autograd/leaves.hpp"
 #include "devices.hpp"
+#include "front.hpp"
 #include "functions.hpp"
 #include "ndarray/exposure.hpp"
 #include "ndarray/function.hpp"
@@ -15,8 +16,6 @@
 
 namespace frit::python {
 namespace {
-
-nb::object from_members(const char* name) { return from_front("frit.numpy._members", name); }
 
 nb::object host_attribute(Array& array, const char* name) {
     array.storage->hand_out(array);
@@ -83,13 +82,13 @@ nb::object flat_of(Array& array) {
     const bool is_numpys = array.numpy() && !stays_on_device(array) && !gradients_are_in_use &&
                            current_caller() != Caller::frit;
     return is_numpys ? nb::object(lend(array).attr("flat"))
-                     : from_members("Flat")(nb::handle(array.object));
+                     : front::flat_class(nb::handle(array.object));
 }
 
 nb::object flags_of(Array& array) {
     if (array.is_scalar) return dtype_of(array).attr("type")(0).attr("flags");
     if (array.numpy() && !stays_on_device(array)) return host_attribute(array, "flags");
-    return from_front("frit._flags", "Flags")(nb::handle(array.object));
+    return front::flags_class(nb::handle(array.object));
 }
 
 // A module without Frit has no other word for an array than NumPy's.
@@ -148,8 +147,8 @@ PyObject* printed(PyObject* self) noexcept {
     return guarded([&] {
         Array& array = *array_object(self);
         const bool is_whole = array.numpy() || array.rank() == 0;
-        return checked(print(
-            (is_whole ? read_value(array) : from_members("as_shown")(nb::handle(self))).ptr()));
+        return checked(
+            print((is_whole ? read_value(array) : front::as_shown(nb::handle(self))).ptr()));
     });
 }
 
@@ -201,9 +200,9 @@ nb::object reduce_array(nb::handle self, nb::handle protocol) {
     const nb::object host = read_value(array);
     array.storage->note_host_write();  // a buffer that is pickled out of band is the memory itself
     if (array.is_scalar || is_plain) return host.attr("__reduce_ex__")(protocol);
-    const char* module = storage.residence == Residence::cupy ? "frit.cupy" : "frit.numpy";
+    const bool is_cupys = storage.residence == Residence::cupy;
     return nb::make_tuple(
-        from_front(module, "_unpickle"),
+        (is_cupys ? front::unpickle_cupy_array : front::unpickle_array).get(),
         nb::make_tuple(host, requires_grad, array.is_parameter, storage.lends_copies));
 }
 
@@ -219,7 +218,7 @@ void resize(nb::handle self, const nb::args& shape, const nb::kwargs& options) {
     if (array.is_exposed && !withdraw(array, 1)) refuse_exposed("be resized");
     const bool is_view = !base_of(self).is_none();
     const bool has_views = array.next_view || array.previous_view || array.storage->is_shared();
-    const nb::object resized = from_members("resized")(self, is_view, has_views, *shape, **options);
+    const nb::object resized = front::resized(self, is_view, has_views, *shape, **options);
     Array& other = own_array(resized);
     if (other.storage != array.storage) return rebind(array, other);
     if (&other == &array) return;
@@ -228,7 +227,7 @@ void resize(nb::handle self, const nb::args& shape, const nb::kwargs& options) {
 }
 
 nb::object to_device(nb::handle self, nb::handle device) {
-    const nb::object asarray = from_front("frit._core", "numpy").attr("asarray");
+    const nb::object asarray = device_functions.attr("asarray");
     const nb::object moved = asarray(self, nb::arg("device") = device);
     return own_array(self).is_scalar ? nb::object(moved[nb::tuple()]) : moved;
 }

@@ -56,7 +56,7 @@ bool Storage::fits(array::Engine& engine) const {
 bool Storage::has_lost_enough(double loss, const Prices& prices) {
     const EngineLock lock;
     double copy = prices.copy_of(bytes_);
-    // A recipe must be computed first, which is quicker than computing and copying it.
+    // A pending value must be computed first, which is quicker than computing and copying it.
     if (!is_on_host() && array::can_hand_over(*cell_))
         copy = cell_->value()->kind() == graph::Kind::map ? copy / 2 : 0;
     lost_ += loss;

@@ -17,10 +17,6 @@ nb::handle numpy_module;
 std::array<nb::handle, graph::dtypes.size()> numpy_dtypes;
 std::array<std::optional<DType>, NPY_NTYPES_LEGACY> by_type_number;
 
-PyArray_Descr* descriptor(DType dtype) {
-    return reinterpret_cast<PyArray_Descr*>(numpy_dtype(dtype).ptr());
-}
-
 }  // namespace
 
 void import_numpy() {
@@ -28,7 +24,7 @@ void import_numpy() {
     numpy_module = nb::module_::import_("numpy").release();
     for (std::size_t i = 0; i < numpy_dtypes.size(); ++i) {
         numpy_dtypes[i] = numpy_module.attr("dtype")(graph::dtypes[i].name.data()).release();
-        by_type_number[descriptor(static_cast<DType>(i))->type_num] = static_cast<DType>(i);
+        by_type_number[descriptor_of(static_cast<DType>(i))->type_num] = static_cast<DType>(i);
     }
     by_type_number[NPY_LONGLONG] = DType::int64;
     by_type_number[NPY_ULONGLONG] = DType::uint64;
@@ -73,8 +69,8 @@ nb::object new_numpy_array(DType dtype, const graph::Dims& shape, const graph::D
                            void* data, nb::handle owner, bool writeable) {
     numpy_dtype(dtype).inc_ref();  // NumPy takes this reference, and that to the owner
     nb::object array = checked(PyArray_NewFromDescr(
-        &PyArray_Type, descriptor(dtype), shape.size(), shape.begin(), byte_strides.begin(), data,
-        data && writeable ? NPY_ARRAY_WRITEABLE : 0, nullptr));
+        &PyArray_Type, descriptor_of(dtype), shape.size(), shape.begin(), byte_strides.begin(),
+        data, data && writeable ? NPY_ARRAY_WRITEABLE : 0, nullptr));
     if (data && PyArray_SetBaseObject(as_numpy(array), owner.inc_ref().ptr()) < 0)
         throw nb::python_error();
     return array;

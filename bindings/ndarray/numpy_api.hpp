@@ -25,15 +25,19 @@ namespace frit::python {
 
 void import_numpy();
 
-/// The real one.
+/// NumPy's own module, as opposed to `frit.numpy`.
 nb::handle numpy();
 nb::handle numpy_dtype(DType dtype);
+
+inline PyArray_Descr* descriptor_of(DType dtype) {
+    return reinterpret_cast<PyArray_Descr*>(numpy_dtype(dtype).ptr());
+}
 
 inline PyArrayObject* as_numpy(nb::handle array) {
     return reinterpret_cast<PyArrayObject*>(array.ptr());
 }
 
-/// Subclasses do not count.
+/// Whether it is exactly NumPy's array. Subclasses do not count.
 inline bool is_numpy_array(nb::handle object) { return PyArray_CheckExact(object.ptr()); }
 inline bool is_numpy_scalar(nb::handle object) { return PyArray_IsScalar(object.ptr(), Generic); }
 
@@ -42,7 +46,14 @@ inline bool is_float64(PyObject* object) {
     return PyFloat_CheckExact(object) || Py_IS_TYPE(object, &PyDoubleArrType_Type);
 }
 
-/// Of Python's own types or NumPy's.
+/// The value of one of Python's own integers. Nothing for any other object, or if it is too large.
+inline std::optional<long> plain_integer(PyObject* object) {
+    int overflow = 1;
+    const long value = PyLong_CheckExact(object) ? PyLong_AsLongAndOverflow(object, &overflow) : 0;
+    return overflow == 0 ? std::optional(value) : std::nullopt;
+}
+
+/// Whether it is a number of one of Python's own types or NumPy's.
 inline bool is_number(PyObject* object) {
     return is_float64(object) || PyLong_CheckExact(object) || PyBool_Check(object) ||
            PyComplex_CheckExact(object) || PyArray_IsScalar(object, Number) ||

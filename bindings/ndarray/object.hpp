@@ -37,9 +37,25 @@ nb::object wrap(NDArray array);
 /// A new Python array on the memory of a NumPy array that `storage` contains.
 nb::object wrap_host(nb::object host, std::shared_ptr<Storage> storage, bool is_scalar = false);
 
+/// A new Python array for `host`, which is a view of the same storage as `viewed`.
+inline nb::object wrap_view(nb::object host, const Array& viewed) {
+    nb::object view = wrap_host(std::move(host), viewed.storage);
+    array_object(view)->is_detached = viewed.is_detached;
+    return view;
+}
+
+/// Frit's array for a new one of NumPy's, or `host` itself if the device cannot have such an array.
+inline nb::object adopted(nb::object host, Residence residence = Residence::automatic) {
+    std::shared_ptr<Storage> storage = Storage::holding(host);
+    if (!storage) return host;
+    storage->residence = residence;
+    storage->lends_copies = residence == Residence::cupy;
+    return wrap_host(std::move(host), std::move(storage));
+}
+
 [[noreturn]] void refuse_exposed(const char* wish);
 
-/// So that all who hold `array` see the elements, the dtype and the device of `other`.
+/// Gives `array` the elements, the dtype and the device of `other`, for all who hold it.
 void rebind(Array& array, Array& other);
 
 /// For a type's `tp_dealloc`.

@@ -20,8 +20,10 @@ using graph::Op;
 // `name` is for messages, and `function` is in Python's `operator` module. It is never destroyed.
 const Routine* make_operator(const char* name, const char* function, Routine::Body body,
                              Access access = Access::reads) {
-    const char* module = std::string_view(function) == "divmod" ? "builtins" : "operator";
-    auto* routine = new Routine(name, from_front(module, function), std::move(body));
+    const nb::module_ module = std::string_view(function) == "divmod"
+                                   ? nb::module_::import_("builtins")
+                                   : nb::module_::import_("operator");
+    auto* routine = new Routine(name, module.attr(function), std::move(body));
     routine->is_operator = true;
     routine->access = access;
     if (routine->name == "indexing") routine->estimate = selection_size;
@@ -124,7 +126,7 @@ nb::object product_of_matrices(std::span<PyObject* const> operands) {
             throw Unsupported();
     }
     static nb::handle matmul;
-    if (!matmul) matmul = nb::object(from_front("frit._core", "numpy").attr("matmul")).release();
+    if (!matmul) matmul = nb::object(device_functions.attr("matmul")).release();
     return routine_of(matmul)->on_device({operands});
 }
 
@@ -195,7 +197,7 @@ int assign_to_scalar(PyObject* self, PyObject* key, PyObject* value) noexcept {
     return guarded_status([&] {
         if (!value || current_caller() != Caller::duck)
             throw TypeError("a scalar does not support item assignment");
-        const nb::object copy = from_front("frit._core", "numpy").attr("array")(nb::handle(self));
+        const nb::object copy = device_functions.attr("array")(nb::handle(self));
         copy[key] = nb::handle(value);
         rebind(*array_object(self), own_array(nb::object(copy[nb::tuple()])));
         return 0;

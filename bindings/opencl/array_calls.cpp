@@ -6,6 +6,7 @@
 #include "array/shapes.hpp"
 #include "array/writes.hpp"
 #include "engine/registry.hpp"
+#include "front.hpp"
 #include "opencl/arrays.hpp"
 #include "operator_table.hpp"
 #include "support/lock.hpp"
@@ -72,7 +73,7 @@ bool are_operands(std::span<PyObject* const> objects) {
 nb::object on_vectors(Op op, std::span<PyObject* const> objects, bool in_place) {
     nb::list all;
     for (PyObject* object : objects) all.append(nb::handle(object));
-    return nb::module_::import_("frit.cl._vectors").attr("operate")(op.c_name(), all, in_place);
+    return front::operate_on_vectors(op.c_name(), all, in_place);
 }
 
 nb::object operate(Op op, std::span<PyObject* const> objects) {

@@ -4,6 +4,7 @@
 #include "array/views.hpp"
 #include "cl/objects/cores.hpp"
 #include "cl/objects/deferred_release.hpp"
+#include "front.hpp"
 #include "indexing.hpp"
 #include "interop/sharing.hpp"
 #include "opencl/host.hpp"
@@ -69,7 +70,7 @@ void check_queue(const EagerArray& array) {
     if (!array.region.shared) return;
     const auto& bound = array.region.shared.core().queue;
     if (!bound || bound.get() == &queue->core()) return;
-    warn("InconsistentOpenCLQueueWarning",
+    warn(front::inconsistent_queue_warning.get(),
          "the array's SVM is bound to another queue than the array, so it may be freed while the "
          "array's work still uses it; call bind_to_queue");
 }
@@ -132,12 +133,6 @@ EagerArray view_of(EagerArray& array) {
     return array;
 }
 
-nb::object with_layout(nb::handle self, Layout layout) {
-    EagerArray view = view_of(nb::cast<EagerArray&>(self));
-    view.region.layout = std::move(layout);
-    return wrap(std::move(view), self);
-}
-
 PyObject* subscript(PyObject* raw, PyObject* key) noexcept {
     return guarded([&] {
         const nb::handle self = raw;
@@ -146,13 +141,6 @@ PyObject* subscript(PyObject* raw, PyObject* key) noexcept {
         return with_layout(
             self, array::layout_at(nb::cast<const EagerArray&>(self).region.layout, *indices));
     });
-}
-
-nb::object reshaped(nb::handle self, nb::handle extents) {
-    const Region& region = nb::cast<const EagerArray&>(self).region;
-    Dims shape = to_dims(extents);
-    std::optional<Layout> layout = array::layout_as(region.in_elements(), shape);
-    return layout ? with_layout(self, Region::in_bytes(*layout, region.itemsize)) : nb::none();
 }
 
 nb::object with_queue(nb::handle self, nb::handle queue) {
@@ -225,8 +213,14 @@ EagerArray* eager_array_in(nb::handle object) {
     return nb::inst_ready(object) ? nb::inst_ptr<EagerArray>(object) : nullptr;
 }
 
+nb::object with_layout(nb::handle self, Layout layout) {
+    EagerArray view = view_of(nb::cast<EagerArray&>(self));
+    view.region.layout = std::move(layout);
+    return wrap(std::move(view), self);
+}
+
 nb::object wrap(EagerArray array, nb::handle like) {
-    if (!plain_type) nb::module_::import_("frit.cl._array");
+    if (!plain_type) plain_type = front::eager_array_class.get();
     nb::object result = nb::inst_alloc(plain_type);
     new (nb::inst_ptr<EagerArray>(result)) EagerArray(std::move(array));
     nb::inst_mark_ready(result);
@@ -293,10 +287,9 @@ void bind_arrays(nb::module_& module) {
              "events"_a = none, "_flags"_a = none, "_fast"_a = false, "_size"_a = none,
              "_context"_a = none, "_queue"_a = none)
         .def("add_event", add_event, "evt"_a, "Later operations on the array wait for it.")
-        .def("with_queue", with_queue, "queue"_a.none(), "A view that works on another queue.")
-        .def("_reshaped", reshaped);
+        .def("with_queue", with_queue, "queue"_a.none(), "A view that works on another queue.");
+    bind_layouts(module, type);
     bind_attributes(type);
-    module.def("_register_array", [](nb::handle plain) { plain_type = plain.inc_ref(); });
     module.def("_share", share_lazy_array);
 }
 

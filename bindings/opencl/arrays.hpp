@@ -23,6 +23,9 @@ EagerArray* eager_array_in(nb::handle object);
 /// An object of the class of `like`, or else a plain `Array`.
 nb::object wrap(EagerArray array, nb::handle like);
 
+/// A view of the eager array `self` with another layout, which counts bytes.
+nb::object with_layout(nb::handle self, array::Layout layout);
+
 /// One element of a NumPy dtype, without memory.
 array::Region region_of(nb::handle dtype);
 
@@ -63,5 +66,6 @@ private:
 };
 
 std::vector<PyType_Slot> eager_operator_slots();
+void bind_layouts(nb::module_& module, nb::class_<EagerArray>& type);
 
 }  // namespace frit::python

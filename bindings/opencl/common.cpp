@@ -1,6 +1,7 @@
 #include "opencl/common.hpp"
 #include "engine/registry.hpp"
 
+#include "front.hpp"
 #include "opencl/host.hpp"
 #include "support/text.hpp"
 
@@ -8,7 +9,8 @@ namespace frit::python {
 
 const cl::Queue& CommandQueue::use() const {
     if (exited) {
-        warn("CommandQueueUsedAfterExit", "the command queue is used after its `with` block");
+        warn(front::queue_after_exit_warning.get(),
+             "the command queue is used after its `with` block");
     }
     return *this;
 }
@@ -113,10 +115,8 @@ void wait(const cl::Event& event) {
     release_dropped();
 }
 
-void warn(const char* category, const std::string& message) {
-    const nb::object type = category ? nb::module_::import_("frit.cl._errors").attr(category)
-                                     : nb::borrow(PyExc_DeprecationWarning);
-    if (PyErr_WarnEx(type.ptr(), to_str(message).c_str(), 1) != 0) throw nb::python_error();
+void warn(nb::handle category, const std::string& message) {
+    if (PyErr_WarnEx(category.ptr(), to_str(message).c_str(), 1) != 0) throw nb::python_error();
 }
 
 void define_property(nb::handle type, const char* name, nb::handle getter) {

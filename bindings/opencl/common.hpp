@@ -119,8 +119,8 @@ nb::tuple version_tuple(int version);
 /// Waits, and then lets go of the host memory that is no longer in use.
 void wait(const cl::Event& event);
 
-/// `category` is a name in `frit.cl._errors`, or null for `DeprecationWarning`.
-void warn(const char* category, const std::string& message);
+/// Issues a Python warning of the class `category`.
+void warn(nb::handle category, const std::string& message);
 
 /// A class to which clients can add attributes and weak references.
 template <class T, class... Base, class... Extra>

@@ -1,4 +1,6 @@
 #include "cl/driver/error.hpp"
+#include "front.hpp"
+#include "graph/dtype.hpp"
 #include "opencl/queries.hpp"
 
 namespace frit::python {
@@ -198,11 +200,10 @@ std::vector<Constants> value_classes() {
 }  // namespace
 
 void bind_constants(nb::module_& module) {
-    const nb::object make = nb::module_::import_("frit.cl._constants").attr("constant_class");
     const auto define = [&](const Constants& each) {
         nb::dict members;
         for (const Constant& constant : each.members) members[constant.name] = constant.value;
-        module.attr(each.name) = make(each.name, members, each.is_bit_field);
+        module.attr(each.name) = front::constant_class(each.name, members, each.is_bit_field);
     };
     for (const Constants& each : query_classes()) define(each);
     for (const Constants& each : value_classes()) define(each);
@@ -210,6 +211,11 @@ void bind_constants(nb::module_& module) {
     for (const cl::Status& status : cl::statuses())
         codes.members.push_back({status.name, status.code});
     define(codes);
+
+    nb::dict c_names;
+    for (const graph::DTypeInfo& dtype : graph::dtypes)
+        c_names[dtype.name.data()] = dtype.memory_type.data();
+    module.attr("_c_names") = c_names;
 }
 
 }  // namespace frit::python

@@ -95,7 +95,8 @@ void bind_device(nb::module_& module) {
         .def_prop_ro("hashable_model_and_version_identifier", model_identifier)
         .def_prop_ro("persistent_unique_id",
                      [](nb::handle self) {
-                         warn(nullptr, "use Device.hashable_model_and_version_identifier");
+                         warn(PyExc_DeprecationWarning,
+                              "use Device.hashable_model_and_version_identifier");
                          return model_identifier(self);
                      })
         .def("_get_cl_version",

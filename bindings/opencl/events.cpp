@@ -5,6 +5,7 @@
 #include "cl/objects/cores.hpp"
 #include "cl/objects/exit.hpp"
 #include "cl/objects/user_events.hpp"
+#include "front.hpp"
 #include "opencl/host.hpp"
 #include "opencl/queries.hpp"
 #include "support/lock.hpp"
@@ -28,9 +29,7 @@ public:
         static Mailbox* only = nullptr;
         if (only) return *only;
         only = new Mailbox;
-        nb::module_::import_("frit.cl._callbacks").attr("start")(nb::cpp_function([] {
-            return only->next();
-        }));
+        front::start_event_callbacks(nb::cpp_function([] { return only->next(); }));
         return *only;
     }
 

@@ -1,6 +1,7 @@
 #include "cl/building/program_core.hpp"
 #include "cl/driver/sizes.hpp"
 #include "convert.hpp"
+#include "front.hpp"
 #include "opencl/arguments.hpp"
 #include "opencl/host.hpp"
 #include "opencl/queries.hpp"
@@ -154,7 +155,7 @@ void bind_kernels(nb::module_& module) {
              })
         .def("set_scalar_arg_dtypes", declare_types, "arg_dtypes"_a)
         .def("capture_call", [](nb::handle self, const nb::args& args, const nb::kwargs& kwargs) {
-            nb::module_::import_("frit.cl._capture").attr("capture_call")(self, *args, **kwargs);
+            front::capture_call(self, *args, **kwargs);
         });
     define_further_queries(type);
     define_queries(type, "get_info", "kernel_info", kernel_answer);

@@ -1,4 +1,5 @@
 #include "cl/building/options.hpp"
+#include "front.hpp"
 #include "opencl/host.hpp"
 #include "opencl/queries.hpp"
 #include "support/settings.hpp"
@@ -36,7 +37,7 @@ cl::BuildOptions with_settings(cl::BuildOptions how) {
 void report_log(const Program& program) {
     const std::string log = program.log();
     if (log.empty()) return;
-    warn("CompilerWarning",
+    warn(front::compiler_warning.get(),
          is_on("PYOPENCL_COMPILER_OUTPUT")
              ? "the compiler said, " + log
              : "Non-empty compiler output; set PYOPENCL_COMPILER_OUTPUT=1 to see it");

@@ -1,15 +1,15 @@
 #include "opencl/queries.hpp"
 
+#include "front.hpp"
 #include "support/text.hpp"
 
 namespace frit::python {
 namespace {
 
 nb::list name_versions(const cl::Info& answer) {
-    const nb::object type = nb::module_::import_("frit.cl._constants").attr("NameVersion");
     nb::list all;
     for (const cl_name_version& each : answer.list<cl_name_version>()) {
-        all.append(type(each.version, to_str(cl::Info::of(each.name).text())));
+        all.append(front::name_version_class(each.version, to_str(cl::Info::of(each.name).text())));
     }
     return all;
 }

@@ -87,12 +87,7 @@ double time_in_cache(const Routine& routine, const Call& call, const Extent& ext
 }
 
 bool has_mask(nb::handle key) {
-    bool found = false;
-    map_leaves(key, [&](nb::handle leaf) {
-        found = found || Form(leaf).dtype == DType::bool_;
-        return nb::borrow(leaf);
-    });
-    return found;
+    return any_leaf(key, [](nb::handle leaf) { return Form(leaf).dtype == DType::bool_; });
 }
 
 Flow flow_of(const Routine& routine, const Call& call) {
@@ -111,7 +106,7 @@ bool gives_number(Flow flow, const Call& call) {
     return rank <= 1 || !axis || axis.is_none();
 }
 
-// A recipe that other work has used too is better stored, as in a loop of products with it.
+// A pending value that other work has used too is better stored, as in a loop of products with it.
 bool is_fresh_recipe(nb::handle object) {
     const Array* array = object ? array_object(object) : nullptr;
     const EngineLock lock;
@@ -124,13 +119,11 @@ bool moves_whole_rows(const Routine& routine, const Call& call, const Form& firs
     if (first.rank < 2 || first.line < shortest_full_line) return false;
     if (!routine.is_operator)
         return routine.name.ends_with("take") && call.argument(2, "axis").is(nb::int_(0));
-    nb::handle key = call.values[1];
-    if (PyTuple_Check(key.ptr())) {
-        const std::span items(PySequence_Fast_ITEMS(key.ptr()), Py_SIZE(key.ptr()));
-        const auto is_slice = [](PyObject* item) { return PySlice_Check(item); };
-        if (items.empty() || !std::ranges::all_of(items.subspan(1), is_slice)) return false;
-        key = items[0];
-    }
+    const nb::handle whole_key = call.values[1];
+    const std::span<PyObject* const> items = items_of(whole_key);
+    const auto is_slice = [](PyObject* item) { return PySlice_Check(item); };
+    if (items.empty() || !std::ranges::all_of(items.subspan(1), is_slice)) return false;
+    const nb::handle key = items[0];
     const Form chooser(key);
     if (chooser.dtype != DType::bool_) return chooser.rank > 0 || PyList_Check(key.ptr());
     // Writing a number under a mask is fused.

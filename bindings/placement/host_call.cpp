@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "convert.hpp"
+#include "front.hpp"
 #include "line_profile.hpp"
 #include "ndarray/nests.hpp"
 #include "placement/placement.hpp"
@@ -111,22 +112,20 @@ nb::object HostCall::adopt_array(nb::handle host) {
     for (const Known& each : is_new ? std::span<Known>() : known_) {
         const Array* viewed = array_object(each.object);
         if (!viewed || !viewed->storage->contains(host)) continue;
-        nb::object result = wrap_host(nb::borrow(host), viewed->storage);
-        array_object(result)->is_detached =
-            viewed->is_detached || routine_.name == "ndarray.detach";
-        if (const NDArray* traced = with_origin(*viewed);
-            traced && routine_.name != "ndarray.detach")
+        nb::object result = wrap_view(nb::borrow(host), *viewed);
+        if (routine_.name == "ndarray.detach") {
+            array_object(result)->is_detached = true;
+        } else if (const NDArray* traced = with_origin(*viewed)) {
             array_object(result)->device = traced->view(traced->layout());
+        }
         return result;
     }
-    std::shared_ptr<Storage> storage = Storage::holding(host);
-    if (!storage) return nb::borrow(host);
-    storage->residence = options_.residence;
-    if (routine_.makes_blank && options_.residence == Residence::automatic) storage->mark_blank();
-    storage->lends_copies = options_.residence == Residence::cupy;
+    nb::object result = adopted(nb::borrow(host), options_.residence);
+    if (result.is(host)) return result;
+    if (routine_.makes_blank && options_.residence == Residence::automatic)
+        array_object(result)->storage->mark_blank();
     largest_made_ = std::max<std::int64_t>(largest_made_, PyArray_SIZE(as_numpy(host)));
-    nb::object result = wrap_host(nb::borrow(host), std::move(storage));
-    // So that the results of `nonzero` and its like, which are views of one array, move together.
+    // The results of `nonzero` and its like are views of one array, and must share one storage.
     if (PyArray_BASE(as_numpy(host)) && known_.size() < most_searched)
         known_.push_back({nb::borrow(host), result});
     return result;
@@ -155,8 +154,7 @@ nb::object HostCall::refuse_gradients(nb::handle result) {
         written.append(nb::make_tuple(each.object, each.host.attr("copy")()));
         each.host[nb::ellipsis()] = each.before;
     }
-    return from_front("frit._fallback", "without_gradient")(routine_.name.c_str(), recorded, given,
-                                                            written, result);
+    return front::without_gradient(routine_.name.c_str(), recorded, given, written, result);
 }
 
 std::vector<nb::object> HostCall::unwrap_all(const Call& call) {
@@ -231,7 +229,7 @@ void announce_fallback(const Routine& routine, bool on_device) {
     if (!device_is_usable()) return;
     if (routine.is_numpys_on_cpu && !on_device && runtime::default_device().type == "cpu") return;
     note_fallback_in_profile();
-    from_front("frit._fallback", "announce")(routine.name.c_str());
+    front::announce_fallback(routine.name.c_str());
 }
 
 void note_conversion(Array& array) {

@@ -8,6 +8,7 @@
 #include "direct/inner_loops.hpp"
 #include "direct/shortcuts.hpp"
 #include "ndarray/nests.hpp"
+#include "support/text.hpp"
 
 namespace frit::python {
 namespace {
@@ -15,64 +16,59 @@ namespace {
 using std::int64_t;
 
 constexpr std::string_view viewing =
-    " array_split asanyarray asarray ascontiguousarray asfortranarray atleast_1d atleast_2d "
+    "array_split asanyarray asarray ascontiguousarray asfortranarray atleast_1d atleast_2d "
     "atleast_3d broadcast_arrays broadcast_to can_cast common_type diagonal dsplit expand_dims "
     "flip fliplr flipud from_dlpack hsplit imag iscomplexobj isfortran isrealobj isscalar iterable "
     "lib.stride_tricks.as_strided lib.stride_tricks.sliding_window_view linalg.diagonal "
     "linalg.matrix_transpose matrix_transpose may_share_memory moveaxis ndarray.T ndarray.detach "
     "ndarray.item ndarray.mT ndarray.setflags ndarray.view ndim ravel real reshape result_type "
-    "rot90 shape shares_memory size split squeeze swapaxes transpose unstack vsplit ";
+    "rot90 shape shares_memory size split squeeze swapaxes transpose unstack vsplit";
 constexpr std::string_view sometimes_viewing =
-    " astype diag diff einsum linalg.matrix_power meshgrid nan_to_num ndarray ndarray.conj "
-    "ndarray.conjugate ";
+    "astype diag diff einsum linalg.matrix_power meshgrid nan_to_num ndarray ndarray.conj "
+    "ndarray.conjugate";
 constexpr std::string_view writing =
-    " copyto fill_diagonal ndarray.fill ndarray.partition ndarray.sort put put_along_axis putmask "
-    "random.Generator.shuffle random.RandomState.shuffle random.shuffle ";
-constexpr std::string_view gathering = " take take_along_axis ";
+    "copyto fill_diagonal ndarray.fill ndarray.partition ndarray.sort put put_along_axis putmask "
+    "random.Generator.shuffle random.RandomState.shuffle random.shuffle";
+constexpr std::string_view gathering = "take take_along_axis";
 // Of those that have no body for the device, these are known to change nothing.
 constexpr std::string_view reading =
-    " array2string array_repr array_str ndarray.dump ndarray.dumps ndarray.tobytes ndarray.tofile "
-    "save savetxt savez savez_compressed ";
+    "array2string array_repr array_str ndarray.dump ndarray.dumps ndarray.tobytes ndarray.tofile "
+    "save savetxt savez savez_compressed";
 constexpr std::string_view transferring =
-    " frombuffer fromfile fromiter fromstring genfromtxt load loadtxt ndarray ndarray.view nditer "
-    "nested_iters ";
+    "frombuffer fromfile fromiter fromstring genfromtxt load loadtxt ndarray ndarray.view nditer "
+    "nested_iters";
 
 constexpr std::string_view reducing =
-    " all any argmax argmin average count_nonzero linalg.norm linalg.vector_norm max mean min "
-    "nanmax "
-    "nanmean nanmin nanprod nanstd nansum nanvar prod ptp std sum trace trapezoid var ";
+    "all any argmax argmin average count_nonzero linalg.norm linalg.vector_norm max mean min "
+    "nanmax nanmean nanmin nanprod nanstd nansum nanvar prod ptp std sum trace trapezoid var";
 constexpr std::string_view multiplying =
-    " corrcoef cov dot einsum inner linalg.matmul linalg.matrix_power linalg.multi_dot "
-    "linalg.tensordot linalg.vecdot matmul matvec tensordot vdot vecdot vecmat ";
+    "corrcoef cov dot einsum inner linalg.matmul linalg.matrix_power linalg.multi_dot "
+    "linalg.tensordot linalg.vecdot matmul matvec tensordot vdot vecdot vecmat";
 constexpr std::string_view starting_at_once =
-    " argpartition argsort cumprod cumsum cumulative_prod cumulative_sum digitize interp isin "
-    "lexsort nancumprod nancumsum partition put put_along_axis searchsorted sort ";
+    "argpartition argsort cumprod cumsum cumulative_prod cumulative_sum digitize interp isin "
+    "lexsort nancumprod nancumsum partition put put_along_axis searchsorted sort";
 constexpr std::string_view waiting =
-    " allclose argwhere array_equal bincount compress delete extract flatnonzero histogram "
+    "allclose argwhere array_equal bincount compress delete extract flatnonzero histogram "
     "histogram_bin_edges insert intersect1d median nanargmax nanargmin nanmedian nanpercentile "
     "nanquantile nonzero percentile quantile setdiff1d union1d unique unique_all unique_counts "
-    "unique_inverse unique_values ";
+    "unique_inverse unique_values";
 constexpr std::string_view sorting =
-    " argpartition argsort digitize interp intersect1d isin lexsort median nanmedian nanpercentile "
+    "argpartition argsort digitize interp intersect1d isin lexsort median nanmedian nanpercentile "
     "nanquantile partition percentile quantile searchsorted setdiff1d sort union1d unique "
-    "unique_all unique_counts unique_inverse unique_values ";
+    "unique_all unique_counts unique_inverse unique_values";
 // Beside sorting and transforms, these are BLAS in NumPy, or one plain loop that has no parallel
 // form.
 constexpr std::string_view best_in_numpy =
-    " bincount corrcoef cov dot histogram inner linalg.matmul linalg.matrix_power linalg.multi_dot "
-    "linalg.tensordot matmul tensordot ";
+    "bincount corrcoef cov dot histogram inner linalg.matmul linalg.matrix_power linalg.multi_dot "
+    "linalg.tensordot matmul tensordot";
 constexpr std::string_view exact =
-    " absolute add bitwise_and bitwise_or bitwise_xor divide equal greater greater_equal invert "
+    "absolute add bitwise_and bitwise_or bitwise_xor divide equal greater greater_equal invert "
     "less less_equal logical_and logical_not logical_or multiply negative not_equal sqrt square "
-    "subtract ";
-constexpr std::string_view searching = " digitize interp searchsorted ";
+    "subtract";
+constexpr std::string_view searching = "digitize interp searchsorted";
 constexpr std::string_view copying =
-    " arange array astype clip concatenate copy copyto empty empty_like eye fill full full_like "
-    "hstack indexing ones ones_like outer roll stack vstack where zeros zeros_like ";
-
-bool lists(std::string_view names, std::string_view name) {
-    return names.find(" " + std::string(name) + " ") != std::string_view::npos;
-}
+    "arange array astype clip concatenate copy copyto empty empty_like eye fill full full_like "
+    "hstack indexing ones ones_like outer roll stack vstack where zeros zeros_like";
 
 // Anything but a number counts as zero; the call itself says what is wrong with it.
 double number_at(nb::handle object) {
@@ -198,7 +194,7 @@ Routine::Estimate estimate_for(std::string_view name) {
 
 Access access_for(std::string_view name, std::string_view function, bool has_body) {
     const auto is_in = [&](std::string_view names) {
-        return lists(names, name) || lists(names, function);
+        return is_among(name, names) || is_among(function, names);
     };
     if (is_in(viewing)) return Access::views;
     if (is_in(sometimes_viewing)) return Access::may_view;
@@ -214,10 +210,10 @@ bool is_transform(std::string_view name) {
 }
 
 Flow flow_for(std::string_view name) {
-    if (lists(reducing, name) || name.ends_with(".reduce")) return Flow::reduction;
-    if (lists(multiplying, name)) return Flow::product;
-    if (lists(waiting, name)) return Flow::waits;
-    const bool starts = lists(starting_at_once, name) || is_transform(name) ||
+    if (is_among(name, reducing) || name.ends_with(".reduce")) return Flow::reduction;
+    if (is_among(name, multiplying)) return Flow::product;
+    if (is_among(name, waiting)) return Flow::waits;
+    const bool starts = is_among(name, starting_at_once) || is_transform(name) ||
                         name.ends_with(".at") || name.ends_with(".accumulate");
     return starts ? Flow::at_once : Flow::fused;
 }
@@ -233,13 +229,13 @@ double weight_of_library_function() {
 double weight_for(std::string_view name, Flow flow) {
     if (const std::optional<graph::Op> op = graph::Op::find(name); op && flow == Flow::fused)
         return (*op)->cost >= 16 ? weight_of_library_function() : (*op)->cost >= 4 ? 2 : 1;
-    if (lists(sorting, name) || is_transform(name) || name.starts_with("random.")) return 10;
+    if (is_among(name, sorting) || is_transform(name) || name.starts_with("random.")) return 10;
     if (flow == Flow::at_once || flow == Flow::waits || name.ends_with("std") ||
         name.ends_with("var"))
         return 4;
     if (name == "argmax" || name == "argmin") return 0.25;
-    if (lists(" all any count_nonzero max mean min sum ", name)) return 0.5;
-    return flow != Flow::fused || lists(copying, name) ? 1 : 2;
+    if (is_among(name, "all any count_nonzero max mean min sum")) return 0.5;
+    return flow != Flow::fused || is_among(name, copying) ? 1 : 2;
 }
 
 void set_reducer(Routine& routine, std::string_view name) {
@@ -263,7 +259,7 @@ Routine::Routine(std::string path, nb::object host_function, Body device_body)
     const std::string_view function = std::string_view(name).substr(is_method ? 8 : 0);
     access = access_for(name, function, on_device != nullptr);
     estimate = estimate_for(function);
-    is_transfer = lists(reading, name) || lists(transferring, name) ||
+    is_transfer = is_among(name, reading) || is_among(name, transferring) ||
                   name.starts_with("testing.") || name.starts_with("ma.");
     if (name == "apply_along_axis" || name == "piecewise") first_forwarded = 3;
     is_ufunc = on_host && on_host.type().is(numpy().attr("ufunc"));
@@ -272,11 +268,11 @@ Routine::Routine(std::string path, nb::object host_function, Body device_body)
     set_reducer(*this, function);
     sets_flags = name == "ndarray.setflags";
     is_direct = on_host && first_forwarded == SIZE_MAX && name != "ndarray.detach" && !sets_flags;
-    is_numpys_on_cpu = (lists(sorting, function) && !lists(searching, function)) ||
-                       lists(best_in_numpy, function) || is_transform(name) ||
+    is_numpys_on_cpu = (is_among(function, sorting) && !is_among(function, searching)) ||
+                       is_among(function, best_in_numpy) || is_transform(name) ||
                        name.ends_with(".at") || (name.starts_with("linalg.") && !on_device);
     is_power = name == "power";
-    is_exact = lists(exact, name);
+    is_exact = is_among(name, exact);
     shortcut = shortcut_for(function);
     makes_blank = name == "zeros" || name == "empty";
     converts = access == Access::views && name.starts_with("as");
@@ -309,13 +305,10 @@ std::int64_t size_of_draw(const Routine& routine, const Call& call) {
 std::int64_t selection_size(const Call& call) {
     const graph::Dims shape = shape_at(call.values[0]);
     const nb::handle key = call.values[1];
-    const std::span<PyObject* const> items =
-        PyTuple_Check(key.ptr()) ? std::span(PySequence_Fast_ITEMS(key.ptr()), Py_SIZE(key.ptr()))
-                                 : call.values.subspan(1, 1);
     double kept = 1;
     double chosen = 1;
     int axis = 0;
-    for (const nb::handle item : items) {
+    for (const nb::handle item : items_of(key)) {
         if (item.is_none()) continue;
         if (item.is(Py_Ellipsis)) return capped(size_at(call.values[0]));
         if (axis >= shape.size()) break;

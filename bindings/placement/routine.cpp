@@ -70,16 +70,15 @@ bool Router::needs_shared_memory(Access access) const {
     if (views && survey_.has_numpys && caller_ != Caller::frit) return true;
     if (access == Access::gathers && is_numpy_array(call_.values[0]) && !survey_.stays) return true;
     if (!survey_.has_own_on_host) return false;
-    bool found = false;
+    const auto is_shared = [](nb::handle leaf) {
+        return array_object(leaf) && array_object(leaf)->storage->is_shared();
+    };
     for (std::size_t place = 0; place < call_.values.size(); ++place) {
         const bool is_gathered = access == Access::gathers && place == 0;
         if (!views && !routine_.writes_to(call_, place) && !is_gathered) continue;
-        map_leaves(call_.values[place], [&](nb::handle leaf) {
-            found = found || (array_object(leaf) && array_object(leaf)->storage->is_shared());
-            return nb::borrow(leaf);
-        });
+        if (any_leaf(call_.values[place], is_shared)) return true;
     }
-    return found;
+    return false;
 }
 
 Side Router::choose_by_work(Access access, std::int64_t elements) {

@@ -17,14 +17,11 @@ constexpr std::int64_t most_blank_on_gpu = 1 << 23;
 const Prices* usual_prices = nullptr;
 
 bool has_pending_operand(const Call& call) {
-    bool found = false;
-    for (PyObject* each : call.values) {
-        map_leaves(each, [&](nb::handle leaf) {
-            found = found || (array_object(leaf) && array_object(leaf)->storage->is_pending());
-            return nb::borrow(leaf);
-        });
-    }
-    return found;
+    const auto is_pending = [](nb::handle leaf) {
+        return array_object(leaf) && array_object(leaf)->storage->is_pending();
+    };
+    return std::ranges::any_of(call.values,
+                               [&](PyObject* each) { return any_leaf(each, is_pending); });
 }
 
 }  // namespace

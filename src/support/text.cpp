@@ -43,4 +43,15 @@ std::string_view trim(std::string_view padded) {
     return padded.substr(first, padded.find_last_not_of(blanks) - first + 1);
 }
 
+bool is_among(std::string_view word, std::string_view words) {
+    if (word.empty() || word.find(' ') != std::string_view::npos) return false;
+    for (std::size_t at = 0; (at = words.find(word, at)) != std::string_view::npos; ++at) {
+        const std::size_t end = at + word.size();
+        if ((at == 0 || words[at - 1] == ' ') && (end == words.size() || words[end] == ' ')) {
+            return true;
+        }
+    }
+    return false;
+}
+
 }  // namespace frit

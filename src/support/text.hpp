@@ -26,4 +26,7 @@ std::string lowercase(std::string_view original);
 
 std::string_view trim(std::string_view padded);
 
+/// Whether `word` is one of `words`, which are separated by blanks, as in "if for while".
+bool is_among(std::string_view word, std::string_view words);
+
 }  // namespace frit

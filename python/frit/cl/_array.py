@@ -1,21 +1,19 @@
 """The eager array. Its attributes, operators and basic indexing are in C++."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any, Self, SupportsIndex
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 import frit.numpy as lazy
 from frit.cl import _cl
-from frit.cl._array_transfers import dense_strides, download, memory_order, upload
-from frit.cl._cl import CommandQueue, Event, _apply
+from frit.cl._array_transfers import download, upload
+from frit.cl._array_views import SAME, Strided, moved
+from frit.cl._cl import CommandQueue, Event, _apply, _dense_strides, _memory_order
+from frit.cl._types import Allocator, Waits
 
-Waits = Iterable[Event] | None
-Allocator = Callable[[int], Any] | None
-
-SAME: Any = type("Same", (), {"__repr__": lambda self: "<the same>"})()
 _NUMBERS = (int, float, complex, np.number, np.bool_)
 
 
@@ -34,19 +32,7 @@ class Flags:
         return self.c_contiguous or self.f_contiguous
 
 
-def moved(function: Callable[..., Any], *operands: Any, **how: Any) -> Any:
-    """`_apply` for a function that only moves the elements of its first operand. It must leave
-    alone the last axis that vectors and structs get."""
-    first = operands[0]
-    if first._is_numeric or how.get("out") is not None:
-        return _apply(function, operands, **how)
-    parts = _apply(lambda *each: lazy.ascontiguousarray(function(*each)), operands, **how)
-    return parts._new_with_changes(
-        parts.base_data, 0, parts.shape[:-1], first.dtype, parts.strides[:-1]
-    )
-
-
-class Array(_cl._ArrayBase):
+class Array(Strided):
     """An array in a buffer, whose operations are enqueued at once."""
 
     __array_ufunc__ = None
@@ -94,64 +80,6 @@ class Array(_cl._ArrayBase):
         if copy is False:
             raise ValueError("an Array cannot become a NumPy array without a copy")
         return np.asarray(self.get(), dtype)
-
-    # Subclasses for PyOpenCL override and call the next two.
-    def _new_with_changes(
-        self,
-        data: Any,
-        offset: int | None,
-        shape: Sequence[int] | None = None,
-        dtype: DTypeLike | None = None,
-        strides: Sequence[int] | None = None,
-        queue: CommandQueue | None = SAME,
-        allocator: Allocator = None,
-    ) -> Self:
-        return type(self)(
-            None,
-            self.shape if shape is None else tuple(shape),
-            self.dtype if dtype is None else dtype,
-            allocator=self.allocator if allocator is None else allocator,
-            data=data,
-            offset=self.offset if offset is None else offset,
-            strides=self.strides if strides is None else tuple(strides),
-            events=self.events if data is not None and data is self.base_data else None,
-            _fast=True,
-            _context=self.context,
-            _queue=self.queue if queue is SAME else queue,
-        )
-
-    def _new_like_me(
-        self, dtype: DTypeLike | None = None, queue: CommandQueue | None = None
-    ) -> Self:
-        dtype = self.dtype if dtype is None else np.dtype(dtype)
-        strides = self._dense_strides(dtype)
-        return self._new_with_changes(None, 0, None, dtype, strides, queue or self.queue)
-
-    def _dense_strides(self, dtype: np.dtype[Any]) -> list[int]:
-        order = range(self.ndim) if self._is_c_contiguous else memory_order(self.strides)
-        return dense_strides(self.shape, order, dtype.itemsize)
-
-    def _adopt(self, plain: "Array") -> Self:
-        """A result, as an object of this array's class."""
-        return type(self)(
-            None,
-            plain.shape,
-            plain.dtype,
-            allocator=plain.allocator,
-            data=plain.base_data,
-            offset=plain.offset,
-            strides=plain.strides,
-            events=plain.events,
-            _fast=True,
-            _context=plain.context,
-            _queue=plain.queue,
-        )
-
-    def _queue_or(self, queue: CommandQueue | None) -> CommandQueue:
-        chosen = queue or self.queue
-        if chosen is None:
-            raise ValueError("the array has no queue; pass one, or use with_queue")
-        return chosen
 
     def finish(self) -> None:
         """Wait for the array's events."""
@@ -204,66 +132,6 @@ class Array(_cl._ArrayBase):
             is_blocking=is_blocking,
         )
         return mapped if is_blocking else (mapped, event)
-
-    def reshape(self, *shape: Any, order: str = "C") -> Self:
-        """A view where strides allow one, else a copy."""
-        extents = shape[0] if len(shape) == 1 else shape
-        if order == "A":
-            order = "F" if self._is_f_contiguous and not self._is_c_contiguous else "C"
-        if order == "F":
-            return self.T.reshape(np.atleast_1d(extents).tolist()[::-1]).T
-        if order != "C":
-            raise ValueError(f"reshape: the order {order!r} is not 'C', 'F' or 'A'")
-        view: Self | None = self._reshaped(extents)
-        return self._in_c_order().reshape(extents) if view is None else view
-
-    def ravel(self, order: str = "C") -> Self:
-        if order == "K":
-            return self.transpose(memory_order(self.strides)).ravel()
-        return self.reshape(-1, order=order)
-
-    def _with_axes(self, axes: Sequence[int]) -> Self:
-        shape, strides = ([each[axis] for axis in axes] for each in (self.shape, self.strides))
-        return self._new_with_changes(self.base_data, None, shape, None, strides)
-
-    def transpose(self, axes: Sequence[SupportsIndex] | None = None) -> Self:
-        if axes is None:
-            return self._with_axes(range(self.ndim)[::-1])
-        order = np.lib.array_utils.normalize_axis_tuple(axes, self.ndim)  # type: ignore[arg-type]
-        if len(order) != self.ndim:
-            raise ValueError(f"transpose: axes {axes} don't match an array of shape {self.shape}")
-        return self._with_axes(order)
-
-    @property
-    def T(self) -> Self:
-        return self.transpose()
-
-    def squeeze(self) -> Self:
-        return self._with_axes([axis for axis, extent in enumerate(self.shape) if extent != 1])
-
-    def view(self, dtype: DTypeLike | None = None) -> Self:
-        """The same bytes as another dtype. The axis that has no gaps changes its extent."""
-        dtype = self.dtype if dtype is None else np.dtype(dtype)
-        shape, strides, old = list(self.shape), list(self.strides), self.dtype.itemsize
-        if dtype.itemsize != old:
-            dense = [axis for axis in range(self.ndim) if strides[axis] == old]
-            dense += [axis for axis in range(self.ndim)[-1:] if shape[axis] <= 1 and not dense]
-            if not dense or shape[dense[-1]] * old % dtype.itemsize:
-                raise ValueError(
-                    f"view: no axis of the shape {self.shape} with strides {self.strides} holds "
-                    f"whole elements of {dtype}"
-                )
-            shape[dense[-1]] = shape[dense[-1]] * old // dtype.itemsize
-            strides[dense[-1]] = dtype.itemsize
-        return self._new_with_changes(self.base_data, None, shape, dtype, strides)
-
-    def _in_c_order(self) -> Self:
-        return self if self._is_c_contiguous else moved(lambda a: a.copy(order="C"), self)
-
-    def copy(self, queue: CommandQueue | None = SAME) -> Self:
-        """With `queue=None` the copy is made on the array's queue, and has none."""
-        result: Self = moved(lambda a: a, self, queue=None if queue is SAME else queue)
-        return result.with_queue(None) if queue is None else result
 
     def fill(self, value: Any, queue: CommandQueue | None = None, wait_for: Waits = None) -> Self:
         if not isinstance(value, Array) and not (self._is_numeric and isinstance(value, _NUMBERS)):
@@ -382,11 +250,8 @@ def to_device(
     ary = np.asarray(ary)
     strides = None
     if not ary.flags.c_contiguous:
-        strides = dense_strides(ary.shape, memory_order(ary.strides), ary.itemsize)
+        strides = _dense_strides(ary.shape, _memory_order(ary.strides), ary.itemsize)
     owner = queue if array_queue is SAME else array_queue or queue.context
     result = Array(owner, ary.shape, ary.dtype, allocator=allocator, strides=strides)
     result.set(ary, queue, async_)
     return result
-
-
-_cl._register_array(Array)

@@ -11,8 +11,10 @@ from numpy.typing import DTypeLike
 import frit.numpy as lazy
 from frit import _core
 from frit.cl import _cl
-from frit.cl._array import SAME, Allocator, Array, Waits, moved, to_device
+from frit.cl._array import Array, to_device
+from frit.cl._array_views import SAME, moved
 from frit.cl._cl import CommandQueue, _apply
+from frit.cl._types import Allocator, Waits
 
 
 def asarray(queue: CommandQueue, ary: Any) -> Array:

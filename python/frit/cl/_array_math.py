@@ -2,17 +2,20 @@
 
 import builtins
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Literal, overload
 
 import numpy as np
 from numpy.typing import DTypeLike
 
 import frit.numpy as lazy
 from frit.cl._arguments import VectorArg
-from frit.cl._array import SAME, Allocator, Array, Waits, computed
-from frit.cl._cl import CommandQueue, Context
+from frit.cl._array import Array, computed
+from frit.cl._array_views import SAME
+from frit.cl._cl import CommandQueue, Context, Event
 from frit.cl._dtypes import Dtype, dtype_to_ctype
 from frit.cl._memoize import first_arg_dependent_memoize
+from frit.cl._types import Allocator, Waits
+from frit.cl.elementwise import complex_dtype_to_name
 from frit.cl.scan import GenericScanKernel
 
 _Queue = CommandQueue | None
@@ -151,29 +154,55 @@ def subset_max(subset: Array, a: Array, queue: _Queue = None, slice: _Slice = No
 
 @first_arg_dependent_memoize
 def _running_sum(context: Context, source: Dtype, target: Dtype) -> GenericScanKernel:
-    """It writes straight into an allocator's memory. Integers wrap as unsigned ones."""
+    """A scan that writes straight into the result, so that an allocator's memory needs no copy."""
+    ctype = dtype_to_ctype(target)
+    element, add, zero = f"({ctype})x[i]", "a | b" if target.kind == "b" else "a + b", "0"
+    if target.kind == "c":
+        prefix = complex_dtype_to_name(target)
+        element, add, zero = "x[i]", f"{prefix}_add(a, b)", f"{prefix}_new(0, 0)"
+    # C lets only unsigned integers wrap.
     summed = np.dtype(f"u{target.itemsize}") if target.kind == "i" else target
     arguments = [VectorArg(source, "x", const=True), VectorArg(target, "y")]
-    element = f"({dtype_to_ctype(target)})x[i]"
     return GenericScanKernel(
-        context, summed, arguments, element, "a + b", "0", "y[i] = item", index_dtype=np.int64
+        context, summed, arguments, element, add, zero, "y[i] = item", index_dtype=np.int64
     )
 
 
+@overload
+def cumsum(
+    a: Array,
+    output_dtype: DTypeLike | None = None,
+    queue: _Queue = None,
+    wait_for: Waits = None,
+    return_event: Literal[False] = False,
+) -> Array: ...
+@overload
+def cumsum(
+    a: Array,
+    output_dtype: DTypeLike | None = None,
+    queue: _Queue = None,
+    wait_for: Waits = None,
+    *,
+    return_event: Literal[True],
+) -> tuple[Event, Array]: ...
 def cumsum(
     a: Array,
     output_dtype: DTypeLike | None = None,
     queue: _Queue = None,
     wait_for: Waits = None,
     return_event: bool = False,
-) -> Any:
-    """With `return_event`, the event and then the array."""
+) -> Array | tuple[Event, Array]:
+    """The running sum of the flattened array. With `return_event`, gives the event and the sum."""
     dtype = np.zeros(0, a.dtype).cumsum(dtype=_dtype_of_sum(a, output_dtype)).dtype
-    has_operators = not {a.dtype.char, dtype.char} & set("?eFDV")
-    if not has_operators or not a._is_c_contiguous:
-        result = a._mapped(lambda x: x.cumsum(dtype=dtype), queue=queue, wait_for=wait_for)
-    else:
-        flat = a.with_queue(a._queue_or(queue)).reshape(-1)
-        result = flat._new_like_me(dtype)
-        _running_sum(a.context, a.dtype, dtype)(flat, result, wait_for=wait_for)
+    summed = np.dtype(np.float32) if dtype == np.float16 else dtype
+    a = a.with_queue(a._queue_or(queue))
+    # A cast in C is NumPy's only between integers, floats and doubles.
+    if {a.dtype.char, dtype.char} & set("?eFD") or not a._is_c_contiguous:
+        a = a._mapped(lambda x: x.astype(dtype).astype(summed, order="C"), wait_for=wait_for)
+        wait_for = None
+    flat = a.reshape(-1)
+    result = flat._new_like_me(summed)
+    _running_sum(a.context, a.dtype, summed)(flat, result, wait_for=wait_for)
+    if summed != dtype:
+        result = result.astype(dtype)
     return (result.events[-1], result) if return_event else result

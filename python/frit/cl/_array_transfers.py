@@ -1,31 +1,16 @@
 """Copies between an eager array and one of NumPy's, whatever the order of their axes."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from frit.cl import _cl
-from frit.cl._cl import CommandQueue, Event
-
-if TYPE_CHECKING:
-    from frit.cl._array import Array
+from frit.cl._array_views import Strided
+from frit.cl._cl import CommandQueue, Event, _memory_order
 
 
-def memory_order(strides: Sequence[int]) -> list[int]:
-    """The axes, from the slowest to the fastest."""
-    return sorted(range(len(strides)), key=lambda axis: -abs(strides[axis]))
-
-
-def dense_strides(shape: Sequence[int], order: Sequence[int], itemsize: int) -> list[int]:
-    strides = [0] * len(shape)
-    for axis in reversed(order):
-        strides[axis], itemsize = itemsize, itemsize * max(shape[axis], 1)
-    return strides
-
-
-def _match(array: "Array", ary: NDArray[Any], action: str) -> None:
+def _require_match(array: Strided, ary: NDArray[Any], action: str) -> None:
     if ary.size != array.size or ary.dtype != array.dtype:
         raise TypeError(
             f"{action}: the array has {array.size} elements of {array.dtype}, and the host's has "
@@ -34,19 +19,19 @@ def _match(array: "Array", ary: NDArray[Any], action: str) -> None:
 
 
 def download(
-    array: "Array", queue: CommandQueue, ary: NDArray[Any] | None, blocks: bool
+    array: Strided, queue: CommandQueue, ary: NDArray[Any] | None, blocks: bool
 ) -> tuple[NDArray[Any], Event]:
     if ary is None and array._is_c_contiguous:
         ary = np.empty(array.shape, array.dtype)
     elif ary is None:
-        order = memory_order(array.strides)
+        order = _memory_order(array.strides)
         ary = np.empty([array.shape[axis] for axis in order], array.dtype)
         ary = ary.transpose(np.argsort(order))
     else:
-        _match(array, ary, "get")
+        _require_match(array, ary, "get")
     source, target = array, ary
     if not (array._is_c_contiguous and ary.flags.c_contiguous):
-        order = memory_order(ary.strides)
+        order = _memory_order(ary.strides)
         source = array.with_queue(queue).reshape(ary.shape).transpose(order)._in_c_order()
         target = ary.transpose(order)
     if not target.flags.c_contiguous:
@@ -67,18 +52,18 @@ def download(
     return ary, event
 
 
-def upload(array: "Array", ary: NDArray[Any], queue: CommandQueue, async_: bool) -> None:
-    _match(array, ary, "set")
+def upload(array: Strided, ary: NDArray[Any], queue: CommandQueue, async_: bool) -> None:
+    _require_match(array, ary, "set")
     if not array.size:
         return
     ary = ary.reshape(array.shape)
     if not array._is_c_contiguous:
-        order = memory_order(array.strides)
+        order = _memory_order(array.strides)
         if not array.transpose(order)._is_c_contiguous:
-            from frit.cl._array import to_device  # which imports this module
-
             # Not from the array's allocator: a pool may reuse memory that this queue still reads.
-            _cl._assign(array, to_device(queue, ary, async_=async_), queue)
+            dense = Strided(queue, array.shape, array.dtype)
+            upload(dense, ary, queue, async_)
+            _cl._assign(array, dense, queue)
             return
         ary = ary.transpose(order)
     array.add_event(

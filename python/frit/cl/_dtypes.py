@@ -9,30 +9,25 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from frit.cl import cltypes
-from frit.cl._cl import Buffer, CommandQueue, Context, Device, Program, enqueue_copy, mem_flags
+from frit.cl._cl import (
+    Buffer,
+    CommandQueue,
+    Context,
+    Device,
+    Program,
+    _c_names,
+    enqueue_copy,
+    mem_flags,
+)
 
 Dtype: TypeAlias = np.dtype[Any]
 
-# Generated source uses the first name. C's `bool` has no fixed size and cannot be a parameter.
-_SCALARS = {
-    "int8": ["char", "int8_t"],
-    "uint8": ["uchar", "uint8_t"],
-    "int16": ["short", "int16_t"],
-    "uint16": ["ushort", "uint16_t"],
-    "int32": ["int", "int32_t"],
-    "uint32": ["uint", "uint32_t"],
-    "int64": ["long", "int64_t", "ptrdiff_t", "intptr_t"],
-    "uint64": ["ulong", "uint64_t", "size_t", "uintptr_t"],
-    "float16": ["half"],
-    "float32": ["float"],
-    "float64": ["double"],
-    "complex64": ["cfloat_t"],
-    "complex128": ["cdouble_t"],
-}
+_WIDE_NAMES = {"int64": ["ptrdiff_t", "intptr_t"], "uint64": ["size_t", "uintptr_t"]}
 _INTEGER_WORDS = {"signed", "unsigned", "char", "short", "int", "long"}
 
+# C's `bool` has no fixed size and cannot be a parameter, so generated source has another name.
 _dtypes: dict[str, Dtype] = {"bool": np.dtype(bool)}
-_names: dict[Dtype, str] = {np.dtype(bool): "uchar"}
+_names: dict[Dtype, str] = {np.dtype(bool): _c_names["bool"]}
 # Structs with the same members are equal to NumPy and distinct to C.
 _struct_names_by_id: dict[int, str] = {}
 _layouts: dict[tuple[Device, str], list[int]] = {}
@@ -230,8 +225,14 @@ def dtype_to_c_struct(device: Device, dtype: DTypeLike) -> str:
 
 
 def _register_built_in_types() -> None:
-    for dtype, names in _SCALARS.items():
-        get_or_register_dtype(names, dtype)
+    for name, ctype in _c_names.items():
+        dtype = np.dtype(name)
+        if dtype.kind == "c":  # PyOpenCL's headers have structs where the core has vectors
+            get_or_register_dtype(f"c{ctype.removesuffix('2')}_t", dtype)
+        elif dtype.kind == "f":
+            get_or_register_dtype(ctype, dtype)
+        elif dtype.kind != "b":  # generated source uses the first name
+            get_or_register_dtype([ctype, f"{name}_t", *_WIDE_NAMES.get(name, ())], dtype)
     for (scalar, lanes), vector in cltypes.vec_types.items():
         get_or_register_dtype(f"{dtype_to_ctype(scalar)}{lanes}", vector)
 

@@ -10,10 +10,11 @@ from numpy.typing import DTypeLike
 
 import frit.numpy as lazy
 from frit.cl._arguments import Argument, VectorArg, parse_arg_list
-from frit.cl._array import Allocator, Array, Waits, computed
+from frit.cl._array import Array, computed
 from frit.cl._cl import CommandQueue, Context, Event, _Snippet
 from frit.cl._dtypes import dtype_to_ctype
 from frit.cl._snippets import Declarations, frame_of
+from frit.cl._types import Allocator, Waits
 
 _INDEX = np.dtype(np.int32)
 

@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 
 from frit.cl._arguments import Argument, ScalarArg, VectorArg
-from frit.cl._array import Array, Waits
+from frit.cl._array import Array
 from frit.cl._cl import CommandQueue, Context, Event
 from frit.cl._dtypes import Dtype, dtype_to_ctype
 from frit.cl._memoize import first_arg_dependent_memoize
+from frit.cl._types import Waits
 from frit.cl.scan import GenericScanKernel
 
 _Extras = Iterable[tuple[str, Any]] | None

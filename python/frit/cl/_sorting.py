@@ -8,10 +8,12 @@ from numpy.typing import DTypeLike
 
 import frit.numpy as lazy
 from frit.cl._arguments import ScalarArg, VectorArg, parse_arg_list
-from frit.cl._array import Allocator, Array, Waits, computed, moved
+from frit.cl._array import Array, computed
+from frit.cl._array_views import moved
 from frit.cl._cl import CommandQueue, Context, Event
 from frit.cl._dtypes import Dtype, dtype_to_ctype
 from frit.cl._snippets import Declarations, first_array
+from frit.cl._types import Allocator, Waits
 from frit.cl.elementwise import ElementwiseKernel
 
 

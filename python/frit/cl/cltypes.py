@@ -1,35 +1,25 @@
 """NumPy dtypes for the types of OpenCL C.
 
-Each scalar but `half` has vectors of 2, 3, 4, 8 and 16 lanes, such as `float4`, and each of those
+The scalars are `char`, `short`, `int` and `long`, each also with a `u` in front, and `half`, `float`
+and `double`. All but `half` have vectors of 2, 3, 4, 8 and 16 lanes, such as `float4`. Each vector
 has `make_float4(x, y, z, w)`, `zeros_float4()`, `ones_float4()` and `filled_float4(value)`.
 """
 
-import builtins as _builtins
 import functools as _functools
 import typing as _typing
 
 import numpy as _np
 
-char = _np.int8
-uchar = _np.uint8
-short = _np.int16
-ushort = _np.uint16
-int = _np.int32
-uint = _np.uint32
-long = _np.int64
-ulong = _np.uint64
-half = _np.float16
-float = _np.float32
-double = _np.float64
+from frit.cl._cl import _c_names
 
 _Dtype: _typing.TypeAlias = _np.dtype[_typing.Any]
 _Vector: _typing.TypeAlias = _np.ndarray[_typing.Any, _Dtype]
 
-vec_types: dict[tuple[_Dtype, _builtins.int], _Dtype] = {}
-vec_type_to_scalar_and_count: dict[_Dtype, tuple[_Dtype, _builtins.int]] = {}
+vec_types: dict[tuple[_Dtype, int], _Dtype] = {}
+vec_type_to_scalar_and_count: dict[_Dtype, tuple[_Dtype, int]] = {}
 
 
-def _vector_dtype(scalar: _Dtype, lanes: _builtins.int) -> _Dtype:
+def _vector_dtype(scalar: _Dtype, lanes: int) -> _Dtype:
     titles = dict(enumerate("xyzw"))
     fields: list[_typing.Any] = [
         ((titles[lane], f"s{lane}") if lane in titles else f"s{lane}", scalar)
@@ -53,10 +43,13 @@ def _filled(dtype: _Dtype, /, val: _typing.Any) -> _Vector:
     return _make(dtype, *[val] * vec_type_to_scalar_and_count[dtype][1])
 
 
-def _define_vectors(namespace: dict[str, _typing.Any]) -> None:
-    for scalar_name in "char uchar short ushort int uint long ulong float double".split():  # noqa: SIM905
-        scalar = _np.dtype(namespace[scalar_name])
-        for lanes in (2, 3, 4, 8, 16):
+def _define_types(namespace: dict[str, object]) -> None:
+    for numpys_name, scalar_name in _c_names.items():
+        scalar = _np.dtype(numpys_name)
+        if scalar.kind in "bc":
+            continue
+        namespace[scalar_name] = scalar.type
+        for lanes in () if scalar_name == "half" else (2, 3, 4, 8, 16):
             name, dtype = f"{scalar_name}{lanes}", _vector_dtype(scalar, lanes)
             vec_types[scalar, lanes] = dtype
             vec_type_to_scalar_and_count[dtype] = scalar, lanes
@@ -67,7 +60,7 @@ def _define_vectors(namespace: dict[str, _typing.Any]) -> None:
             namespace[f"ones_{name}"] = _functools.partial(_filled, dtype, 1)
 
 
-_define_vectors(globals())
+_define_types(globals())
 
 if _typing.TYPE_CHECKING:
 

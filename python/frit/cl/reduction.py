@@ -8,11 +8,12 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from frit.cl._arguments import VectorArg, parse_arg_list
-from frit.cl._array import Allocator, Array
+from frit.cl._array import Array
 from frit.cl._cl import CommandQueue, Context, Event, _Snippet
 from frit.cl._dtypes import dtype_to_ctype
 from frit.cl._snippets import RANGE, RANGED_INDEX, Declarations, Folding, frame_of, indices_of
 from frit.cl._templates import KernelTemplateBase, TypeAliases, Variables
+from frit.cl._types import Allocator
 
 __all__ = ["ReductionKernel", "ReductionTemplate"]
 

@@ -8,12 +8,13 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from frit.cl._arguments import Argument, ScalarArg, VectorArg, parse_arg_list
-from frit.cl._array import Allocator, Array
+from frit.cl._array import Array
 from frit.cl._array_making import empty_like
 from frit.cl._cl import CommandQueue, Context, Event, _Snippet
 from frit.cl._dtypes import Dtype, dtype_to_ctype
 from frit.cl._snippets import Declarations, Folding, first_array, frame_of, unless_taken
 from frit.cl._templates import KernelTemplateBase, TypeAliases, Variables
+from frit.cl._types import Allocator
 
 __all__ = [
     "ExclusiveScanKernel",
