@@ -3,7 +3,6 @@
 import atexit as _atexit
 import importlib as _importlib
 import os as _os
-import types as _types
 import typing as _typing
 
 from frit import _callers, _core
@@ -18,9 +17,11 @@ from frit._core import (
     synchronize,
 )
 from frit._fallback import FallbackWarning
-from frit._profile import profile
 from frit._recording import no_grad
 from frit._runner import install
+
+if _typing.TYPE_CHECKING:
+    from frit._profile import profile
 
 __all__ = [
     "FallbackWarning",
@@ -38,15 +39,21 @@ __all__ = [
 ]
 
 
-def __getattr__(name: str) -> _types.ModuleType:
-    """As with `torch`, `import frit` is enough to use `frit.nn`."""
+def __getattr__(name: str) -> _typing.Any:
+    """Imports the larger parts at their first use, so `import frit` is enough to use `frit.nn`."""
+    if name == "profile":
+        return _importlib.import_module("frit._profile").profile
     if name not in ("autograd", "nn", "numpy", "optim"):
         raise AttributeError(f"module 'frit' has no attribute '{name}'")
     return _importlib.import_module(f"frit.{name}")
 
 
-def load_ipython_extension(shell: _typing.Any) -> None:
-    """`%load_ext frit`."""
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})
+
+
+def load_ipython_extension(shell: object) -> None:
+    """Calls `install`. IPython calls this function for `%load_ext frit`."""
     install()
 
 

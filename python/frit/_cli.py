@@ -1,6 +1,5 @@
 """The `frit` command, which is also `python -m frit`."""
 
-import argparse
 import os
 import sys
 
@@ -9,6 +8,7 @@ from frit import _core, _runner
 USAGE = """frit [--as numpy|pyopencl|cupy] [--also PACKAGE] [--profile] script.py [args]
        frit [--as numpy|pyopencl|cupy] [--also PACKAGE] [--profile] -m module [args]
        frit devices | doctor | cache [clear]"""
+COMMANDS = ("cache", "devices", "doctor")
 
 
 def list_devices() -> int:
@@ -33,6 +33,17 @@ def show_caches(clears: bool) -> int:
 
 
 def main() -> int:
+    """Runs the command in `sys.argv`, and returns its exit status."""
+    arguments = sys.argv[1:]
+    if not arguments or arguments[0].startswith("-") or arguments[0] in COMMANDS:
+        return _parse_and_run()
+    _runner.run_script("numpy", [], *arguments)
+    return 0
+
+
+def _parse_and_run() -> int:
+    import argparse  # it takes milliseconds, which a plain script is spared
+
     parser = argparse.ArgumentParser(
         prog="frit",
         usage=USAGE,

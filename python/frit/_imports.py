@@ -17,10 +17,10 @@ Action = Callable[[ModuleType], None]
 
 
 class ThenAct(Loader):
-    """Another loader, followed by an action. The module keeps the other as its loader."""
+    """Another loader, followed by some actions. The module keeps the other as its loader."""
 
-    def __init__(self, loader: Loader, action: Action) -> None:
-        self._loader, self._action = loader, action
+    def __init__(self, loader: Loader, actions: Sequence[Action]) -> None:
+        self._loader, self._actions = loader, actions
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._loader, name)
@@ -32,13 +32,14 @@ class ThenAct(Loader):
         if module.__spec__:
             module.__loader__ = module.__spec__.loader = self._loader
         self._loader.exec_module(module)
-        self._action(module)
+        for action in self._actions:
+            action(module)
 
 
 class Watcher:
     def __init__(self) -> None:
-        self.by_name: dict[str, Action] = {}
-        self.of_extensions: Action | None = None
+        self.by_name: dict[str, list[Action]] = {}
+        self.of_extensions: list[Action] = []
 
     def find_spec(
         self, fullname: str, path: Sequence[str] | None, target: ModuleType | None = None
@@ -50,9 +51,9 @@ class Watcher:
             if spec is None:
                 continue
             is_extension = isinstance(spec.loader, ExtensionFileLoader)
-            action = self.by_name.get(fullname, self.of_extensions if is_extension else None)
-            if action and spec.loader:
-                spec.loader = ThenAct(spec.loader, action)
+            actions = self.by_name.get(fullname, self.of_extensions if is_extension else None)
+            if actions and spec.loader:
+                spec.loader = ThenAct(spec.loader, actions)
             return spec
         return None
 
@@ -63,15 +64,15 @@ sys.meta_path.insert(0, _watcher)
 
 def when_imported(actions: Mapping[str, Action]) -> None:
     """Gives each action the module of that name once it is imported: now, if it is there."""
-    _watcher.by_name.update(actions)
     for name, action in actions.items():
+        _watcher.by_name.setdefault(name, []).append(action)
         if sys.modules.get(name):  # `None` there blocks an import
             action(import_module(name))  # which waits if another thread is still importing it
 
 
 def when_extension_imported(action: Action) -> None:
-    """The same for every compiled module."""
-    _watcher.of_extensions = action
+    """Gives `action` every compiled module, those that are imported already and all later ones."""
+    _watcher.of_extensions.append(action)
     for module in list(sys.modules.values()):
         if type(module) is ModuleType and isinstance(
             vars(module).get("__loader__"), ExtensionFileLoader

@@ -9,7 +9,7 @@ import pytest
 
 import frit.cl as cl
 from frit import _core
-from frit.numpy import _global_random
+from frit.numpy import _global_state
 
 # A fallback must never pass for a feature, and no test may lean on the user's kernel cache.
 os.environ["FRIT_FALLBACK"] = "error"
@@ -54,7 +54,7 @@ def by_size(monkeypatch):
 def placed(place, monkeypatch):
     # As in a new process, whatever an earlier test has seeded.
     numpy.random.set_bit_generator(numpy.random.MT19937())
-    _global_random._unseen = numpy.random.get_bit_generator()
+    _global_state.unseen = numpy.random.get_bit_generator()
     monkeypatch.setenv("FRIT_PLACE", place)
     _core.set_place(place)
     yield place

@@ -12,7 +12,7 @@ import numpy
 import frit.numpy as np
 from frit import _core
 from frit._extras import extra
-from frit.numpy._global_random import THREEFRY_MARK
+from frit.numpy._global_state import THREEFRY_MARK
 
 VERSION = 2
 File = str | os.PathLike[str] | IO[bytes]

@@ -4,6 +4,7 @@ The names that can run on the device are in `_dispatch.ON_DEVICE`. Every other n
 own code, and so does small work.
 """
 
+import importlib as _importlib
 import sys as _sys
 import typing as _typing
 
@@ -18,6 +19,7 @@ from frit.numpy import (  # noqa: F401
     _dispatch,
     _dlpack,
     _fourier,
+    _global_state,
     _grids,
     _inspection,
     _measures,
@@ -25,9 +27,10 @@ from frit.numpy import (  # noqa: F401
     _products,
     _selection,
     _shapes,
-    _xarray,
 )
-from frit.numpy import random as random
+
+if _typing.TYPE_CHECKING:
+    from frit.numpy import random as random
 
 _ALIASES = {
     "amax": "max",
@@ -49,7 +52,7 @@ _members.complete_types()
 _classes.complete_classes()
 _compiled.wrap_as_imported()
 _sys.meta_path.append(_fallback.HostModuleFinder())
-_imports.when_imported(_dask.REGISTRATIONS | _xarray.REGISTRATIONS)
+_imports.when_imported({"numpy.random": _global_state.watch, **_dask.REGISTRATIONS})
 
 
 def _unpickle(
@@ -63,6 +66,8 @@ def _unpickle(
 
 
 def __getattr__(name: str) -> _typing.Any:
+    if name == "random":  # NumPy too imports it at its first use, since that takes a while
+        return _importlib.import_module("frit.numpy.random")
     found = _fallback.member("", _numpy, name)
     real = getattr(_numpy, name)
     # NumPy has several names for some ufuncs, such as `abs` for `absolute`.

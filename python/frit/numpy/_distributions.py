@@ -2,8 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from frit import _core
 from frit.numpy._dispatch import core
@@ -11,8 +10,7 @@ from frit.numpy._dispatch import core
 LOG_GAMMA, BINOMIAL, POISSON = range(3)
 
 
-@dataclass(frozen=True)
-class Draws:
+class Draws(NamedTuple):
     """Each call gives new float64 variates of one shape."""
 
     stream: _core.RandomStream
@@ -55,8 +53,7 @@ def _triangular(draws: Draws, left: Any, mode: Any, right: Any) -> Any:
     return core.where(share * width <= mode - left, rising, falling)
 
 
-@dataclass(frozen=True)
-class Parameter:
+class Parameter(NamedTuple):
     name: str
     default: float | None = None
     least: float = -math.inf

@@ -2,6 +2,7 @@
 
 import copy
 import enum
+import inspect
 from typing import Any
 
 import numpy
@@ -99,13 +100,18 @@ def with_stream(bit_generator: Any, stream: Stream, kind: type[Generator] = Gene
     return generator
 
 
+def _numpys_method(kind: type, name: str) -> Any:
+    """The method without the wrapper that `shuffle` gets, since the core passes NumPy's arrays."""
+    return inspect.unwrap(getattr(kind, name))
+
+
 def _generator_method(name: str) -> Any:
     def on_device(self: Generator, /, *args: Any, **kwargs: Any) -> Any:
         return _fused.draw(self._host, self._stream is Stream.ANY, name, *args, **kwargs)
 
     return _core.make_function(
         f"random.Generator.{name}",
-        getattr(numpy.random.Generator, name),
+        _numpys_method(numpy.random.Generator, name),
         on_device if name in _fused.NAMES else None,
         first_output=3 if name == "random" or name.startswith("standard_") else None,
         choose=lambda self, /, *args, **kwargs: self._stream.choose(name, args, kwargs),
@@ -121,7 +127,7 @@ for _name in vars(numpy.random.RandomState):
     if not _name.startswith("_"):
         _method = _core.make_function(
             f"random.RandomState.{_name}",
-            getattr(numpy.random.RandomState, _name),
+            _numpys_method(numpy.random.RandomState, _name),
             choose=lambda *_, **__: None,
             is_method=True,
         )

@@ -12,7 +12,7 @@ from typing import Any
 import numpy
 
 from frit import _core
-from frit.numpy import _dlpack, _grids, _selection, _shapes
+from frit.numpy import _dask, _dlpack, _grids, _selection, _shapes, _xarray
 from frit.numpy._dispatch import core, routed
 
 API_VERSIONS = (None, "2021.12", "2022.12", "2023.12", "2024.12", "2025.12")
@@ -196,7 +196,8 @@ def complete_types() -> None:
     members |= {name: routed(f"ndarray.{name}", body) for name, body in METHODS.items()}
     transposed = vars(numpy.ndarray)["mT"].__get__
     members |= {
-        "__array_namespace__": _namespace,
+        "__array_namespace__": _xarray.HiddenFromIndexing(_namespace),
+        "__dask_tokenize__": _dask.tokenize,
         "__dlpack__": _dlpack.export,
         "__dlpack_device__": lambda array: _dlpack.HOST,
         # Scripts take whatever has `detach` for a tensor, and go on with these.

@@ -3,7 +3,6 @@
 import itertools
 import math
 import operator
-import string
 from typing import Any
 
 import numpy
@@ -15,7 +14,7 @@ from frit.numpy._dispatch import Unsupported, as_array, common_dtype, core, on_d
 
 
 def _letters(labels: Any) -> str:
-    letters = string.ascii_uppercase + string.ascii_lowercase
+    letters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
     if not all(label is ... or 0 <= label < len(letters) for label in labels):
         raise ValueError(f"einsum: the subscripts {labels} are not all from 0 to 51")
     return "".join("..." if label is ... else letters[label] for label in labels)

@@ -12,8 +12,8 @@ from frit.numpy import _fused, _generators, _global_random
 from frit.numpy._generators import RandomState as RandomState
 from frit.numpy._generators import Stream as _Stream
 from frit.numpy._generators import Threefry as Threefry
-from frit.numpy._global_random import get_state as get_state
-from frit.numpy._global_random import set_state as set_state
+from frit.numpy._global_state import get_state as get_state
+from frit.numpy._global_state import set_state as set_state
 
 if _typing.TYPE_CHECKING:
     from frit.numpy._generators import Generator as Generator
