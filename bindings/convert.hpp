@@ -38,12 +38,13 @@ void define_attribute(nb::handle type, const char* name, Get get, nb::handle set
     type.attr(name) = nb::handle(&PyProperty_Type)(nb::cpp_function(get), set);
 }
 
-/// From whatever `numpy.dtype` takes; nothing for `None`. Throws `Unsupported` for other dtypes.
+/// Reads whatever `numpy.dtype` takes. Gives nothing for `None`, and throws `Unsupported` for a
+/// dtype that the device lacks.
 std::optional<DType> to_dtype(nb::handle object);
 
 std::int64_t to_integer(nb::handle object);
 std::optional<std::int64_t> to_optional_integer(nb::handle object);
-/// From an integer or a sequence of them.
+/// Reads an integer or a sequence of integers.
 Dims to_dims(nb::handle object);
 nb::tuple to_tuple(const Dims& dims);
 bool is_true(nb::handle object);
@@ -59,7 +60,7 @@ Number to_number(nb::handle object);
 NDArray to_array(nb::handle object, std::optional<DType> dtype = std::nullopt);
 
 std::optional<NDArray> to_optional_array(nb::handle object);
-/// Of each item of a sequence.
+/// `to_array` of each item of a sequence.
 std::vector<NDArray> to_arrays(nb::handle sequence);
 nb::tuple wrap_all(const std::vector<NDArray>& arrays);
 

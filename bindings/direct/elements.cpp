@@ -235,7 +235,7 @@ bool scatter(const Array& array, nb::handle key, PyObject* value) {
     return true;
 }
 
-// NumPy can have given it another dtype in place.
+// The dtype is checked, since NumPy can have changed it in place.
 Array* indexable(nb::handle self) {
     Array* array = host_array(self);
     return array && device_dtype(PyArray_DESCR(array->numpy())) && is_users_call() ? array

@@ -34,7 +34,7 @@ nb::object strides_of(Array& array) {
     return to_tuple(strides);
 }
 
-// Only NumPy checks them against its memory.
+// Only an array on the host takes new strides, since NumPy checks them against its memory.
 void set_strides(Array& array, nb::handle strides) {
     if (!can_lend(array))
         throw nb::attribute_error("these strides cannot change; use as_strided()");
@@ -55,7 +55,7 @@ void set_dtype(Array& array, nb::handle dtype) {
     array.device = own_array(view).device;
 }
 
-// These hold the array's memory. Libraries that take duck arrays only probe for them.
+// These attributes expose the array's memory. Libraries that take duck arrays only probe for them.
 nb::object lent_attribute(Array& array, const char* name) {
     if (can_lend(array) && current_caller() != Caller::duck) {
         const nb::object host = lend(array);

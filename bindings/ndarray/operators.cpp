@@ -17,7 +17,8 @@ namespace {
 
 using graph::Op;
 
-// `name` is for messages, and `function` is in Python's `operator` module. It is never destroyed.
+// `name` is for messages, and `function` is in Python's `operator` module. The routine is never
+// destroyed.
 const Routine* make_operator(const char* name, const char* function, Routine::Body body,
                              Access access = Access::reads) {
     const nb::module_ module = std::string_view(function) == "divmod"

@@ -17,7 +17,7 @@ struct EagerArray {
     nb::object events;  ///< a list, which views share
 };
 
-/// Null unless `object` is one.
+/// Null unless `object` is an eager array.
 EagerArray* eager_array_in(nb::handle object);
 
 /// An object of the class of `like`, or else a plain `Array`.
@@ -48,7 +48,7 @@ public:
     EagerArray make(NDArray result, std::optional<DType> shown = std::nullopt);
     /// A new array for a kernel of this call's queue to fill.
     EagerArray make(array::Region region, nb::object dtype);
-    /// Its events get that of the call.
+    /// Notes an array whose list of events must get the call's event.
     void note_written(const EagerArray& array) { written_.push_back(&array); }
 
     /// The event after all work.

@@ -31,7 +31,7 @@ public:
     nb::object run(const Call& call);
     void note_recorded(nb::handle array) { recorded_.push_back(nb::borrow(array)); }
 
-    /// Those that lend only copies, and have come to the host for this call.
+    /// The storages that lend only copies, and have come to the host for this call.
     std::vector<std::shared_ptr<Storage>> visited;
 
 private:
@@ -141,7 +141,7 @@ nb::object HostCall::adopt(nb::handle leaf) {
     return storage ? wrap_host(std::move(host), std::move(storage), true) : nb::borrow(leaf);
 }
 
-// What NumPy wrote is taken back and written again on the device, so that the tape hears of it.
+// What NumPy wrote is taken back and written again on the device, so that the tape records it.
 nb::object HostCall::refuse_gradients(nb::handle result) {
     nb::list recorded;
     nb::list written;

@@ -30,7 +30,7 @@ constexpr std::string_view writing =
     "copyto fill_diagonal ndarray.fill ndarray.partition ndarray.sort put put_along_axis putmask "
     "random.Generator.shuffle random.RandomState.shuffle random.shuffle";
 constexpr std::string_view gathering = "take take_along_axis";
-// Of those that have no body for the device, these are known to change nothing.
+// These routines have no body for the device, and are known to change nothing.
 constexpr std::string_view reading =
     "array2string array_repr array_str ndarray.dump ndarray.dumps ndarray.tobytes ndarray.tofile "
     "save savetxt savez savez_compressed";
@@ -218,7 +218,7 @@ Flow flow_for(std::string_view name) {
     return starts ? Flow::at_once : Flow::fused;
 }
 
-// With AVX-512, NumPy has vector forms of them all.
+// With AVX-512, NumPy has a vector form of every costly function.
 double weight_of_library_function() {
 #ifdef __x86_64__
     if (__builtin_cpu_supports("avx512dq")) return 3;

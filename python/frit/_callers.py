@@ -62,7 +62,7 @@ def give_frit(*packages: str) -> None:
     _core.classify_callers_with(classify)
 
 
-def _holds_frit(names: Mapping[str, Any]) -> bool:
+def _holds_frit(names: Mapping[str, object]) -> bool:
     for value in list(names.values()):
         kind = type(value)
         if kind is _core.Function or value is _core.ndarray:
@@ -80,8 +80,12 @@ def _scikit_learn_takes_ducks() -> bool:
     return bool(get_config().get("array_api_dispatch"))
 
 
-def classify(names: Mapping[str, Any]) -> Role | Callable[[], bool]:
-    """By a module's globals. A function tells, at each use, whether it takes duck arrays."""
+def classify(names: Mapping[str, object]) -> Role | Callable[[], bool]:
+    """The role of the module with these globals.
+
+    Where the role can change, the result is a function that tells whether the module takes duck
+    arrays at present.
+    """
     module, installed = str(names.get("__name__")), is_installed(str(names["__file__"]))
     package = module.partition(".")[0]
     if package == "__main__" or is_given_frit(module):
@@ -101,5 +105,5 @@ def classify(names: Mapping[str, Any]) -> Role | Callable[[], bool]:
     return Role.LIBRARY if installed else Role.UNAWARE
 
 
-def is_users(names: Mapping[str, Any]) -> bool:
+def is_users(names: Mapping[str, object]) -> bool:
     return "__file__" not in names or classify(names) in (Role.USER, Role.UNAWARE)

@@ -9,7 +9,6 @@ import os
 import sys
 from collections.abc import Callable
 from types import BuiltinFunctionType, FunctionType, MethodDescriptorType, ModuleType
-from typing import Any
 
 from frit import _callers, _core, _fallback, _imports
 
@@ -18,11 +17,11 @@ CYTHON_FUNCTIONS = ("cython_function_or_method", "fused_cython_function")
 PYTORCH_FUNCTIONS = ("as_tensor", "asarray", "from_numpy", "tensor")
 
 
-def _lending(function: Callable[..., Any], into_lists: bool = True) -> Callable[..., Any]:
+def _lending(function: Callable[..., object], into_lists: bool = True) -> Callable[..., object]:
     """A list that holds an array is passed as a copy, so `into_lists` suits only what reads it."""
 
     @functools.wraps(function, updated=())
-    def call(*args: Any, **kwargs: Any) -> Any:
+    def call(*args: object, **kwargs: object) -> object:
         return function(*_core.lend_all(args, into_lists), **_core.lend_all(kwargs, into_lists))
 
     return call
@@ -31,18 +30,18 @@ def _lending(function: Callable[..., Any], into_lists: bool = True) -> Callable[
 class Unbound:
     """Like a compiled function, it does not become a method in a class, and is pickled by name."""
 
-    def __init__(self, function: Callable[..., Any], module: str, name: str) -> None:
+    def __init__(self, function: Callable[..., object], module: str, name: str) -> None:
         functools.update_wrapper(self, function)
         self._function, self.__module__, self.__qualname__ = function, module, name
 
-    def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
+    def __call__(self, /, *args: object, **kwargs: object) -> object:
         return self._function(*args, **kwargs)
 
     def __reduce__(self) -> str:
         return self.__qualname__
 
 
-def _is_compiled(value: Any) -> bool:
+def _is_compiled(value: object) -> bool:
     kind = type(value)
     return (
         kind in (BuiltinFunctionType, FunctionType, MethodDescriptorType)
@@ -88,11 +87,11 @@ def _wrap_pytorch(torch: ModuleType) -> None:
         _wrap_function(torch, name)
 
 
-def _wrap_shuffles(random: Any) -> None:
+def _wrap_shuffles(random: ModuleType) -> None:
     """They would swap the rows of anything but NumPy's array through views, and so lose some."""
     for kind in (random.Generator, random.RandomState):
         _wrap_methods(kind, "shuffle")
-    random.shuffle = _core.make_function(
+    vars(random)["shuffle"] = _core.make_function(
         "random.shuffle", random.shuffle, choose=lambda *_, **__: None
     )
 
@@ -103,7 +102,7 @@ def _teach_numba(numba: ModuleType) -> None:
     of_module = typeof.dispatch(ModuleType)
     typeof.register(ModuleType, lambda module, c: of_module(_fallback.numpys_module(module), c))
 
-    def type_of(function: Any) -> Any:
+    def type_of(function: _core.Function) -> object:
         context = numba.core.registry.cpu_target.typing_context
         return context.resolve_value_type(function.__wrapped__)
 
@@ -130,7 +129,7 @@ def _wrap_array_method(kind: type) -> None:
         return
 
     @functools.wraps(method)
-    def lent(*args: Any, **kwargs: Any) -> Any:
+    def lent(*args: object, **kwargs: object) -> object:
         return _core.lend_all(method(*args, **kwargs))
 
     _core.replace_method(kind, "__array__", lent)

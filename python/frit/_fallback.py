@@ -1,5 +1,7 @@
 """What Frit lacks runs on host NumPy, and never silently."""
 
+from __future__ import annotations
+
 import functools
 import os
 import sys
@@ -9,12 +11,16 @@ from importlib import import_module
 from importlib.machinery import ModuleSpec
 from importlib.util import find_spec
 from types import ModuleType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy
 
 from frit import _core
 from frit._imports import Loader
+
+if TYPE_CHECKING:
+    from frit._core import ndarray
+    from frit._types import HostArray
 
 MODES = ("warn", "error", "allow")
 PACKAGE_FOLDER = os.path.dirname(__file__) + os.sep
@@ -30,8 +36,8 @@ class FallbackWarning(UserWarning):
     """An operation ran on the host. With `FRIT_FALLBACK=error` this is raised instead."""
 
 
-def use_on_device(table: Mapping[str, Any]) -> None:
-    """`member` looks there first, by the path in NumPy."""
+def use_on_device(table: Mapping[str, object]) -> None:
+    """Sets the functions that run on the device, by their paths in NumPy, for `member` to find."""
     global _on_device
     _on_device = table
 
@@ -44,6 +50,7 @@ def chosen_mode() -> str:
 
 
 def announce(name: str) -> None:
+    """Counts a fallback to NumPy, and warns or raises as `FRIT_FALLBACK` says."""
     mode = chosen_mode()
     problem = f"{name}: Frit cannot do this on the device"
     if mode == "error":
@@ -59,18 +66,18 @@ def announce(name: str) -> None:
 
 def without_gradient(
     name: str,
-    recorded: Sequence[Any],
-    viewable: Sequence[Any],
-    written: Sequence[tuple[Any, Any]],
-    result: Any,
-) -> Any:
-    """So that `backward` raises, and does not take what the host has made for a constant."""
+    recorded: Sequence[ndarray],
+    viewable: Sequence[ndarray],
+    written: Sequence[tuple[ndarray, HostArray]],
+    result: object,
+) -> object:
+    """Marks what NumPy made or wrote, so that `backward` raises and takes it for no constant."""
     for array, elements in written:
         array[...] = elements
         _core.refuse(name, recorded, array)
     viewed = {_core.storage_of(array)[0] for array in viewable}
 
-    def refused(value: Any) -> Any:
+    def refused(value: object) -> object:
         if isinstance(value, list | tuple):
             return getattr(value, "_make", type(value))(map(refused, value))
         if isinstance(value, numpy.inexact) and not isinstance(value, _core.scalar):
@@ -88,12 +95,12 @@ def without_gradient(
 
 
 def numpys(path: str) -> Any:
-    """Such as "add.reduce"."""
+    """NumPy's own object at a path such as "add.reduce"."""
     return functools.reduce(getattr, path.split("."), numpy)
 
 
 def numpys_module(module: ModuleType) -> ModuleType:
-    """The one that `module` stands for, if it is Frit's."""
+    """NumPy's module that `module` stands for, or `module` itself if it is not Frit's."""
     is_frits = f"{module.__name__}.".startswith("frit.numpy.")
     return import_module(module.__name__.removeprefix("frit.")) if is_frits else module
 
@@ -128,14 +135,15 @@ class HostModuleFinder(Loader):
         """Its names are found as they are asked for."""
 
 
-def is_mock(value: Any) -> bool:
+def is_mock(value: object) -> bool:
     """Whether a test has put it in the place of one of NumPy's functions, for a while."""
     home = getattr(value, "__module__", None) or type(value).__module__
     is_function = callable(value) and not isinstance(value, type | numpy.ufunc)
     return is_function and home.partition(".")[0] not in ("numpy", "frit", "builtins")
 
 
-def kept_in(names: dict[str, Any], name: str, value: Any) -> Any:
+def kept_in(names: dict[str, Any], name: str, value: object) -> Any:
+    """Caches `value` in a namespace, unless it is a test's mock, and returns it."""
     if not is_mock(value):
         names[name] = value
     return value
@@ -147,7 +155,7 @@ def _vectorize() -> type:
     return type("vectorize", (numpy.vectorize,), {"__call__": call, "__module__": "frit.numpy"})
 
 
-def member(owner_name: str, owner: Any, name: str) -> Any:
+def member(owner_name: str, owner: object, name: str) -> Any:
     """NumPy's `owner.name`, as Frit's function if it computes. Types and constants are as is."""
     if name.startswith("__") and name not in ("__all__", "__name__", "__version__"):
         raise AttributeError(name)
@@ -168,7 +176,7 @@ def member(owner_name: str, owner: Any, name: str) -> Any:
     return on_device or _core.make_function(label, real)
 
 
-def _member_of_function(function: Any, name: str) -> Any:
+def _member_of_function(function: _core.Function, name: str) -> Any:
     if name == "__wrapped__":
         raise AttributeError(name)
     found = member(function.__qualname__, function.__wrapped__, name)
@@ -177,7 +185,7 @@ def _member_of_function(function: Any, name: str) -> Any:
     return found
 
 
-def _reduce_function(function: Any) -> Any:
+def _reduce_function(function: _core.Function) -> tuple[object, ...]:
     from pkgutil import resolve_name
 
     return resolve_name, (f"{function.__module__}:{function.__qualname__}",)

@@ -30,7 +30,7 @@ class Flags:
     def __getattr__(self, name: str) -> Any:
         return getattr(self._numpys(), name)
 
-    def __getitem__(self, name: str) -> Any:
+    def __getitem__(self, name: str) -> bool:
         return self.owndata if name in ("O", "OWNDATA") else self._numpys()[name]
 
     def __setattr__(self, name: str, value: object) -> None:

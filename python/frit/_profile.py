@@ -22,6 +22,7 @@ class KernelTime:
 
     @property
     def gigabytes_per_second(self) -> float:
+        """The bytes that the launches read and wrote, over their time."""
         return self.bytes / self.seconds / 1e9 if self.seconds > 0 else 0.0
 
 
@@ -33,6 +34,10 @@ class profile:
     """Times what is launched inside a `with` block, and waits for it at the end.
 
     It covers every queue. Arrays are lazy, so read or `frit.compute` them inside the block.
+
+        with frit.profile() as timed:
+            total = float((a * b).sum())
+        print(timed)
     """
 
     def __init__(self) -> None:
@@ -51,7 +56,7 @@ class profile:
 
     @property
     def kernels(self) -> list[KernelTime]:
-        """The slowest first."""
+        """The launches of each kernel, with the kernel that took longest first."""
         launches = defaultdict(list)
         for span in self._spans:
             if span.is_kernel:
@@ -66,7 +71,7 @@ class profile:
 
     @property
     def host(self) -> dict[str, float]:
-        """Seconds by activity. "other" is the rest: your own code, and recording operations."""
+        """The host's seconds by activity. "other" is your own code, and recording operations."""
         seconds: dict[str, float] = defaultdict(float)
         for span in self._spans:
             if not span.device:

@@ -1,15 +1,21 @@
-"""`no_grad`."""
+"""Switches the recording of operations for `backward` off and on."""
 
 import functools
 import inspect
 import threading
 from collections.abc import Callable, Generator
-from typing import Any
+from typing import Any, TypeVar, cast
 
 from frit import _core
 
+Result = TypeVar("Result")
+Function = TypeVar("Function", bound=Callable[..., object])
 
-def with_recording(on: bool, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+
+def with_recording(
+    on: bool, function: Callable[..., Result], /, *args: object, **kwargs: object
+) -> Result:
+    """Calls `function` with the recording of operations switched on or off."""
     was_on = _core.is_recording()
     _core.set_recording(on)
     try:
@@ -19,7 +25,7 @@ def with_recording(on: bool, function: Callable[..., Any], /, *args: Any, **kwar
 
 
 def _without_recording(generator: Generator[Any, Any, Any]) -> Generator[Any, Any, Any]:
-    """Its caller records as usual between the items."""
+    """Runs a generator without recording. Its caller records as usual between the items."""
     resume: Callable[[Any], Any] = generator.send
     given: Any = None
     while True:
@@ -34,9 +40,13 @@ def _without_recording(generator: Generator[Any, Any, Any]) -> Generator[Any, An
 
 
 class no_grad:
-    """Inside it, this thread records nothing for `backward`. It also decorates functions."""
+    """A block in which this thread records nothing for `backward`. It also decorates functions.
 
-    def __new__(cls, function: Callable[..., Any] | None = None) -> Any:
+    with frit.no_grad():
+        predictions = model(images)
+    """
+
+    def __new__(cls, function: Callable[..., object] | None = None) -> Any:
         return super().__new__(cls) if function is None else cls()(function)
 
     def __init__(self) -> None:
@@ -49,10 +59,12 @@ class no_grad:
     def __exit__(self, *exception: object) -> None:
         _core.set_recording(self._before[threading.get_ident()].pop())
 
-    def __call__(self, function: Callable[..., Any]) -> Callable[..., Any]:
+    def __call__(self, function: Function) -> Function:
+        """Wraps a function or a generator so that it records nothing."""
+
         @functools.wraps(function)
-        def unrecorded(*args: Any, **kwargs: Any) -> Any:
+        def unrecorded(*args: object, **kwargs: object) -> object:
             result = with_recording(False, function, *args, **kwargs)
             return _without_recording(result) if inspect.isgenerator(result) else result
 
-        return unrecorded
+        return cast(Function, unrecorded)

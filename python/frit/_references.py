@@ -15,8 +15,11 @@ MOST_OBJECTS = 200_000
 
 
 def _frames() -> list[FrameType]:
-    """The user's. No variable may be left with a frame of this module: that cycle would keep all
-    that the count has seen."""
+    """The running frames of the user's own code.
+
+    No variable may be left with a frame of this module: that cycle would keep alive all that the
+    count has seen.
+    """
     waiting, found = list(sys._current_frames().values()), []
     while waiting:
         frame = waiting.pop()
@@ -27,10 +30,10 @@ def _frames() -> list[FrameType]:
     return found
 
 
-def _variables() -> tuple[list[Any], list[Any]]:
-    """The values of those that each hold a reference, and of those that functions may share."""
-    own: list[Any] = []
-    shared: list[Any] = []
+def _variables() -> tuple[list[object], list[object]]:
+    """The values of the user's local variables, and of the cells that closures may share."""
+    own: list[object] = []
+    shared: list[object] = []
     for frame in _frames():
         own.append(frame.f_globals)
         code, names = frame.f_code, frame.f_locals
@@ -44,7 +47,7 @@ def _variables() -> tuple[list[Any], list[Any]]:
     return own, list({id(value): value for value in shared}.values())
 
 
-def _held_by(value: Any) -> Iterable[Any]:
+def _held_by(value: Any) -> Iterable[object]:
     kind = type(value)
     if kind is dict:
         return list(value.values())
@@ -59,7 +62,7 @@ def _held_by(value: Any) -> Iterable[Any]:
 
 
 def count(identity: int) -> int:
-    """Of the object with that `id`."""
+    """Counts the user's references to the object whose `id` is `identity`."""
     own, shared = _variables()
     waiting, seen, found = [*own, *shared], {}, 0
     for value in waiting:

@@ -9,7 +9,7 @@ import runpy
 import sys
 from collections.abc import Mapping, Sequence
 from types import ModuleType
-from typing import Any, NoReturn
+from typing import NoReturn
 
 from frit import _callers, _core
 from frit._aliases import replace_package
@@ -39,14 +39,14 @@ def _is_in_a_place(file: str) -> bool:
     )
 
 
-def _is_the_users(names: Mapping[str, Any]) -> bool:
+def _is_the_users(names: Mapping[str, object]) -> bool:
     module, file = str(names.get("__name__")), names.get("__file__")
     if module == "__main__" or _callers.is_given_frit(module):
         return True
     return isinstance(file, str) and _is_in_a_place(file)
 
 
-def _frits(module: str) -> Any:
+def _frits(module: str) -> ModuleType:
     """Frit's module for one of NumPy's."""
     return functools.reduce(getattr, module.split(".")[1:], importlib.import_module("frit.numpy"))
 
@@ -57,8 +57,8 @@ def _watch_imports() -> None:
 
     def frit_import(
         name: str,
-        globals: Mapping[str, Any] | None = None,
-        locals: Mapping[str, Any] | None = None,
+        globals: Mapping[str, object] | None = None,
+        locals: Mapping[str, object] | None = None,
         fromlist: Sequence[str] | None = (),
         level: int = 0,
     ) -> ModuleType:

@@ -94,8 +94,14 @@ def test_it_gives_numpys_answer(source, styled_queue):
         ("xp.sum(c), xp.cumsum(c)", "c.sum(dtype='int32'), c.cumsum(dtype='int32')"),
         ("xp.sum(c > 0), xp.cumsum(c > 0)", "(c > 0).sum(), (c > 0).cumsum()"),
         ("xp.cumsum(z), xp.cumsum(f), xp.cumsum(e)", "z.cumsum(), f.cumsum(), e.cumsum()"),
-        ("xp.cumsum(c[1:, ::2]), xp.cumsum(c.T)", "c[1:, ::2].cumsum(dtype='int32'), c.T.cumsum(dtype='int32')"),
-        ("xp.cumsum(c, bool), xp.cumsum(c, np.complex64)", "c.cumsum(dtype=bool), c.cumsum(dtype='complex64')"),
+        (
+            "xp.cumsum(c[1:, ::2]), xp.cumsum(c.T)",
+            "c[1:, ::2].cumsum(dtype='int32'), c.T.cumsum(dtype='int32')",
+        ),
+        (
+            "xp.cumsum(c, bool), xp.cumsum(c, np.complex64)",
+            "c.cumsum(dtype=bool), c.cumsum(dtype='complex64')",
+        ),
         ("xp.cumsum(c, np.float16)", "c.cumsum(dtype='float16')"),
         ("xp.cumsum(c * 9, np.int8)", "(c * 9).cumsum(dtype=np.int8)"),
         ("v[:4] + v[4:8], v[4:8] - v[:4]", "v[:4] + v[4:8], v[4:8] - v[:4]"),

@@ -40,11 +40,12 @@ create_image = _cl.Image
 
 
 def have_gl() -> bool:
-    """Frit shares no memory with OpenGL."""
+    """Gives false, since Frit shares no memory with OpenGL."""
     return False
 
 
 def get_cl_header_version() -> tuple[int, int]:
+    """The major and minor version of the OpenCL API that Frit is built for."""
     return 3, 0
 
 

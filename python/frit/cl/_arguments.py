@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import DTypeLike
 
-from frit.cl._dtypes import Dtype, ctype_to_dtype, dtype_to_ctype
+from frit._types import DType, DTypeLike
+from frit.cl._dtypes import ctype_to_dtype, dtype_to_ctype
 
 # The group is a comment that never ends, which stays, to be refused.
 _COMMENT = re.compile(r"/\*.*?\*/|//[^\n]*|(/\*.*)", re.DOTALL)
@@ -20,16 +20,20 @@ _QUALIFIERS = {"const", "volatile", "restrict", "global", "private"}
 
 
 class Argument(ABC):
+    """A parameter of a generated kernel."""
+
     name: str
 
     @abstractmethod
     def declarator(self) -> str:
-        """What stands for it in a kernel's parameter list."""
+        """The text that declares this parameter in a kernel's parameter list."""
 
 
 @dataclass(init=False, unsafe_hash=True)
 class DtypedArgument(Argument):
-    dtype: Dtype
+    """A parameter that has a dtype."""
+
+    dtype: DType
     name: str
 
     def __init__(self, dtype: DTypeLike, name: str) -> None:
@@ -67,6 +71,8 @@ class VectorArg(DtypedArgument):
 
 
 class ScalarArg(DtypedArgument):
+    """A parameter that is passed by value."""
+
     def declarator(self) -> str:
         return f"{dtype_to_ctype(self.dtype)} {self.name}"
 
@@ -86,7 +92,7 @@ def _without_qualifiers(words: list[str]) -> list[str]:
     return [word for word in words if word.strip("_") not in _QUALIFIERS]
 
 
-def _parse(text: str, with_offset: bool, dtype_of: Callable[[str], Dtype]) -> DtypedArgument:
+def _parse(text: str, with_offset: bool, dtype_of: Callable[[str], DType]) -> DtypedArgument:
     text = " ".join(text.split())
     parts = _DECLARATION.fullmatch(text)
     words = parts["type"].split() if parts else []
@@ -106,6 +112,7 @@ def _parse(text: str, with_offset: bool, dtype_of: Callable[[str], Dtype]) -> Dt
 
 
 def parse_c_arg(c_arg: str, with_offset: bool = False) -> DtypedArgument:
+    """Reads a declaration such as "const float *x" as a `VectorArg` or a `ScalarArg`."""
     return _parse(_COMMENT.sub(r" \1", c_arg), with_offset, ctype_to_dtype)
 
 
@@ -113,9 +120,12 @@ def parse_arg_list(
     arguments: str | Iterable[str | Argument],
     with_offset: bool = False,
     *,
-    dtype_of: Callable[[str], Dtype] = ctype_to_dtype,
+    dtype_of: Callable[[str], DType] = ctype_to_dtype,
 ) -> list[Argument]:
-    """`with_offset` is for the arrays that are given as text; objects are kept as they are."""
+    """Reads declarations such as "float a, float *x". Objects in the list are kept as they are.
+
+    `with_offset` applies to the arrays that are given as text.
+    """
     parsed: list[Argument] = []
     for item in [arguments] if isinstance(arguments, str) else arguments:
         if isinstance(item, Argument):
@@ -130,7 +140,7 @@ def parse_arg_list(
     return parsed
 
 
-def get_arg_list_arg_types(arg_types: Iterable[Argument]) -> tuple[Dtype | VectorArg | None, ...]:
+def get_arg_list_arg_types(arg_types: Iterable[Argument]) -> tuple[DType | VectorArg | None, ...]:
     """For each argument: a scalar's dtype, the `VectorArg` itself, or None."""
     return tuple(
         each.dtype if isinstance(each, ScalarArg) else each if isinstance(each, VectorArg) else None
@@ -138,9 +148,9 @@ def get_arg_list_arg_types(arg_types: Iterable[Argument]) -> tuple[Dtype | Vecto
     )
 
 
-def get_arg_list_scalar_arg_dtypes(arg_types: Iterable[Argument]) -> list[Dtype | None]:
+def get_arg_list_scalar_arg_dtypes(arg_types: Iterable[Argument]) -> list[DType | None]:
     """What `Kernel.set_scalar_arg_dtypes` takes: an entry for each parameter, offsets too."""
-    dtypes: list[Dtype | None] = []
+    dtypes: list[DType | None] = []
     for argument in arg_types:
         dtypes.append(argument.dtype if isinstance(argument, ScalarArg) else None)
         if isinstance(argument, VectorArg) and argument.with_offset:

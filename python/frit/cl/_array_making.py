@@ -2,14 +2,14 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
-from numpy.typing import DTypeLike
 
 import frit.numpy as lazy
 from frit import _core
+from frit._types import ArrayLike, DTypeLike, Shape
 from frit.cl import _cl
 from frit.cl._array import Array, to_device
 from frit.cl._array_views import SAME, moved
@@ -17,18 +17,23 @@ from frit.cl._cl import CommandQueue, _apply
 from frit.cl._types import Allocator, Waits
 
 
-def asarray(queue: CommandQueue, ary: Any) -> Array:
+def asarray(queue: CommandQueue, ary: Array | ArrayLike) -> Array:
     """An `Array` on `queue`. It shares the memory of an `Array` or of an array of `frit.numpy`."""
     if isinstance(ary, Array):
         return ary.with_queue(queue)
     if isinstance(ary, _core.ArrayBase):
-        return _cl._share(queue, ary)  # type: ignore[no-any-return]
+        return _cl._share(queue, ary)
     return to_device(queue, ary)
 
 
 def zeros(
-    queue: CommandQueue, shape: Any, dtype: DTypeLike, order: str = "C", allocator: Allocator = None
+    queue: CommandQueue,
+    shape: Shape,
+    dtype: DTypeLike,
+    order: str = "C",
+    allocator: Allocator = None,
 ) -> Array:
+    """A new array of zeros."""
     return _cleared(Array(queue, shape, dtype, order, allocator))
 
 
@@ -38,28 +43,33 @@ def _cleared(array: Array) -> Array:
 
 
 def empty_like(ary: Array, queue: CommandQueue | None = SAME, allocator: Allocator = None) -> Array:
+    """A new array with the shape, dtype and order of axes of `ary`, and undefined elements."""
     return ary._new_with_changes(
         None, 0, None, None, ary._dense_strides(ary.dtype), queue, allocator
     )
 
 
 def zeros_like(ary: Array) -> Array:
+    """A new array of zeros with the shape, dtype and order of axes of `ary`."""
     return _cleared(empty_like(ary))
 
 
-def arange(queue: CommandQueue, *args: Any, allocator: Allocator = None, **named: Any) -> Array:
+def arange(
+    queue: CommandQueue, *args: float | DTypeLike, allocator: Allocator = None, **named: Any
+) -> Array:
     """`arange(queue, [start,] stop[, step], dtype)`: `start + i * step`, up to `stop`."""
     if args and isinstance(args[-1], np.dtype | type):
         named, args = dict(dtype=args[-1], **named), args[:-1]
     places = ("stop",) if len(args) == 1 and "stop" not in named else ("start", "stop", "step")
-    return _arange(queue, allocator, **dict(zip(places[: len(args)], args, strict=True)), **named)
+    given: dict[str, Any] = dict(zip(places[: len(args)], args, strict=True))
+    return _arange(queue, allocator, **given, **named)
 
 
 def _arange(
     queue: CommandQueue,
     allocator: Allocator,
     *,
-    stop: Any,
+    stop: float,
     dtype: DTypeLike,
     start: Any = 0,
     step: Any = 1,
@@ -74,7 +84,7 @@ def _arange(
         size = math.ceil((stop - int(start)) / int(step))
         start, step = (np.uint64(int(each) % 2**64).astype(np.int64) for each in (start, step))
 
-    def ramp() -> Any:
+    def ramp() -> object:
         return (lazy.arange(max(size, 0)).astype(counted_in) * step + start).astype(dtype)
 
     return _apply(ramp, (), queue, allocator, None, wait_for)  # type: ignore[no-any-return]
@@ -83,14 +93,17 @@ def _arange(
 def as_strided(
     ary: Array, shape: Sequence[int] | None = None, strides: Sequence[int] | None = None
 ) -> Array:
+    """A view of the same memory with another shape, and other strides in bytes."""
     return ary._new_with_changes(ary.base_data, None, shape, None, strides)
 
 
 def transpose(a: Array, axes: Sequence[int] | None = None) -> Array:
+    """A view with the axes in the order `axes`, by default reversed."""
     return a.transpose(axes)
 
 
-def reshape(a: Array, shape: Any) -> Array:
+def reshape(a: Array, shape: Shape) -> Array:
+    """The elements in another shape: a view where strides allow one, and otherwise a copy."""
     return a.reshape(shape)
 
 
@@ -105,11 +118,11 @@ def take(
     queue: CommandQueue | None = None,
     wait_for: Waits = None,
 ) -> Array:
-    """The elements at these places of the flattened array."""
+    """The elements of the flattened array `a` at `indices`."""
     if out is not None:
         _cl._check_assignable(out, a)
     how = {"out": out, "queue": queue, "wait_for": wait_for}
-    return moved(lambda source, places: source[places], _flat(a, queue), indices, **how)  # type: ignore[no-any-return]
+    return moved(lambda source, places: source[places], _flat(a, queue), indices, **how)
 
 
 def multi_take(
@@ -118,6 +131,7 @@ def multi_take(
     out: Sequence[Array] | None = None,
     queue: CommandQueue | None = None,
 ) -> list[Array]:
+    """`take` for each of several arrays, with the same indices."""
     targets = [None] * len(arrays) if out is None else out
     return [take(a, indices, target, queue) for a, target in zip(arrays, targets, strict=True)]
 
@@ -125,14 +139,15 @@ def multi_take(
 def multi_put(
     arrays: Sequence[Array],
     dest_indices: Array,
-    dest_shape: Any = None,
+    dest_shape: Shape | None = None,
     out: Sequence[Array] | None = None,
     queue: CommandQueue | None = None,
     wait_for: Waits = None,
 ) -> list[Array]:
     """`out[k][dest_indices] = arrays[k]`, with places in the flattened targets."""
     if out is None:
-        out = [Array(a._queue_or(queue), dest_shape, a.dtype, "C", a.allocator) for a in arrays]
+        shape = cast(Shape, dest_shape)
+        out = [Array(a._queue_or(queue), shape, a.dtype, "C", a.allocator) for a in arrays]
     waits = list(wait_for or ())
     for source, target in zip(arrays, out, strict=True):
         flat = _flat(target, queue)
@@ -146,7 +161,7 @@ def multi_take_put(
     arrays: Sequence[Array],
     dest_indices: Array,
     src_indices: Array,
-    dest_shape: Any = None,
+    dest_shape: Shape | None = None,
     out: Sequence[Array] | None = None,
     queue: CommandQueue | None = None,
     src_offsets: Sequence[int] | None = None,
@@ -173,18 +188,21 @@ def concatenate(
     queue: CommandQueue | None = None,
     allocator: Allocator = None,
 ) -> Array:
+    """Joins arrays along an axis that they have."""
     _check_joinable("concatenate", arrays)
     along = normalize_axis_index(axis, arrays[0].ndim)
-    how = {"queue": queue, "allocator": allocator}
-    return moved(lambda *parts: lazy.concatenate(parts, along), *arrays, **how)  # type: ignore[no-any-return]
+    return moved(
+        lambda *parts: lazy.concatenate(parts, along), *arrays, queue=queue, allocator=allocator
+    )
 
 
 def stack(arrays: Sequence[Array], axis: int = 0, queue: CommandQueue | None = None) -> Array:
+    """Joins arrays of one shape along a new axis."""
     _check_joinable("stack", arrays)
     along = normalize_axis_index(axis, arrays[0].ndim + 1)
-    return moved(lambda *parts: lazy.stack(parts, along), *arrays, queue=queue)  # type: ignore[no-any-return]
+    return moved(lambda *parts: lazy.stack(parts, along), *arrays, queue=queue)
 
 
 def hstack(arrays: Sequence[Array], queue: CommandQueue | None = None) -> Array:
-    """Joined along the last axis."""
+    """Joins arrays along their last axis."""
     return concatenate(arrays, -1, queue)

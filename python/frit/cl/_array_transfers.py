@@ -1,16 +1,14 @@
 """Copies between an eager array and one of NumPy's, whatever the order of their axes."""
 
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
 
+from frit._types import HostArray
 from frit.cl import _cl
 from frit.cl._array_views import Strided
 from frit.cl._cl import CommandQueue, Event, _memory_order
 
 
-def _require_match(array: Strided, ary: NDArray[Any], action: str) -> None:
+def _require_match(array: Strided, ary: HostArray, action: str) -> None:
     if ary.size != array.size or ary.dtype != array.dtype:
         raise TypeError(
             f"{action}: the array has {array.size} elements of {array.dtype}, and the host's has "
@@ -19,8 +17,8 @@ def _require_match(array: Strided, ary: NDArray[Any], action: str) -> None:
 
 
 def download(
-    array: Strided, queue: CommandQueue, ary: NDArray[Any] | None, blocks: bool
-) -> tuple[NDArray[Any], Event]:
+    array: Strided, queue: CommandQueue, ary: HostArray | None, blocks: bool
+) -> tuple[HostArray, Event]:
     if ary is None and array._is_c_contiguous:
         ary = np.empty(array.shape, array.dtype)
     elif ary is None:
@@ -52,7 +50,7 @@ def download(
     return ary, event
 
 
-def upload(array: Strided, ary: NDArray[Any], queue: CommandQueue, async_: bool) -> None:
+def upload(array: Strided, ary: HostArray, queue: CommandQueue, async_: bool) -> None:
     _require_match(array, ary, "set")
     if not array.size:
         return

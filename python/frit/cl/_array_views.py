@@ -4,12 +4,12 @@ from collections.abc import Callable, Sequence
 from typing import Any, Self, SupportsIndex, TypeVar, cast
 
 import numpy as np
-from numpy.typing import DTypeLike
 
 import frit.numpy as lazy
+from frit._types import DType, DTypeLike, Shape
 from frit.cl import _cl
 from frit.cl._cl import CommandQueue, _apply, _dense_strides, _memory_order
-from frit.cl._types import Allocator
+from frit.cl._types import Allocator, Memory
 
 SAME: Any = type("Same", (), {"__repr__": lambda self: "<the same>"})()
 """The default of a parameter for which `None` has a meaning of its own."""
@@ -37,7 +37,7 @@ class Strided(_cl._ArrayBase):
     # Subclasses for PyOpenCL override and call the next two.
     def _new_with_changes(
         self,
-        data: Any,
+        data: Memory,
         offset: int | None,
         shape: Sequence[int] | None = None,
         dtype: DTypeLike | None = None,
@@ -66,7 +66,7 @@ class Strided(_cl._ArrayBase):
         strides = self._dense_strides(dtype)
         return self._new_with_changes(None, 0, None, dtype, strides, queue or self.queue)
 
-    def _dense_strides(self, dtype: np.dtype[Any]) -> tuple[int, ...]:
+    def _dense_strides(self, dtype: DType) -> tuple[int, ...]:
         order = range(self.ndim) if self._is_c_contiguous else _memory_order(self.strides)
         return _dense_strides(self.shape, order, dtype.itemsize)
 
@@ -92,9 +92,9 @@ class Strided(_cl._ArrayBase):
             raise ValueError("the array has no queue; pass one, or use with_queue")
         return chosen
 
-    def reshape(self, *shape: Any, order: str = "C") -> Self:
-        """A view where strides allow one, else a copy."""
-        extents = shape[0] if len(shape) == 1 else shape
+    def reshape(self, *shape: Shape, order: str = "C") -> Self:
+        """The elements in another shape: a view where strides allow one, and otherwise a copy."""
+        extents: Any = shape[0] if len(shape) == 1 else shape
         if order == "A":
             order = "F" if self._is_f_contiguous and not self._is_c_contiguous else "C"
         if order == "F":
@@ -105,6 +105,7 @@ class Strided(_cl._ArrayBase):
         return self._in_c_order().reshape(extents) if view is None else view
 
     def ravel(self, order: str = "C") -> Self:
+        """The elements along one axis: a view where strides allow one, and otherwise a copy."""
         if order == "K":
             return self.transpose(_memory_order(self.strides)).ravel()
         return self.reshape(-1, order=order)
@@ -113,17 +114,20 @@ class Strided(_cl._ArrayBase):
         return self._new_with_changes(self.base_data, None, shape, None, strides)
 
     def transpose(self, axes: Sequence[SupportsIndex] | None = None) -> Self:
+        """A view with the axes in the order `axes`, by default reversed."""
         return self._with_layout(*self._transposed_layout(axes))
 
     @property
     def T(self) -> Self:
+        """A view with the axes reversed."""
         return self.transpose()
 
     def squeeze(self) -> Self:
+        """A view without the axes of extent 1."""
         return self._with_layout(*self._squeezed_layout())
 
     def view(self, dtype: DTypeLike | None = None) -> Self:
-        """The same bytes as another dtype. The axis that has no gaps changes its extent."""
+        """A view of the same bytes as another dtype. The axis without gaps changes its extent."""
         dtype = self.dtype if dtype is None else np.dtype(dtype)
         shape, strides, old = list(self.shape), list(self.strides), self.dtype.itemsize
         if dtype.itemsize != old:
@@ -142,6 +146,6 @@ class Strided(_cl._ArrayBase):
         return self if self._is_c_contiguous else moved(lambda a: a.copy(order="C"), self)
 
     def copy(self, queue: CommandQueue | None = SAME) -> Self:
-        """With `queue=None` the copy is made on the array's queue, and has none."""
+        """A copy in new memory. With `queue=None` it is made on the array's queue, and has none."""
         result: Self = moved(lambda a: a, self, queue=None if queue is SAME else queue)
         return result.with_queue(None) if queue is None else result

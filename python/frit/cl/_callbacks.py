@@ -13,7 +13,7 @@ def _dispatch(next_posted: Callable[[], Posted]) -> None:
 
 
 def _run(callback: Callable[[int], object], status: int) -> None:
-    # Each has its own thread, since one may wait for what another does.
+    # Each callback has its own thread, since one may wait for what another does.
     with contextlib.suppress(RuntimeError):  # the interpreter is shutting down
         threading.Thread(target=callback, args=[status], daemon=False).start()
 

@@ -9,7 +9,9 @@ from typing import IO, Any
 import numpy as np
 
 from frit import _core
+from frit._types import Shape
 from frit.cl import _cl
+from frit.cl._types import Waits
 
 SCRIPT = '''\
 """One launch of {name}(), with the data that it was given."""
@@ -50,7 +52,7 @@ def _packed(data: Any) -> str:
     return f"unpack({base64.b85encode(zlib.compress(bytes(data))).decode()!r})"
 
 
-def _expression(queue: _cl.CommandQueue, argument: Any) -> str:
+def _expression(queue: _cl.CommandQueue, argument: object) -> str:
     if isinstance(argument, _core.ArrayBase) and argument.ndim == 0:
         argument = np.asarray(argument)
     if isinstance(argument, _cl.Buffer | _cl.SVMPointer | _core.ArrayBase):
@@ -73,19 +75,19 @@ def _expression(queue: _cl.CommandQueue, argument: Any) -> str:
     return _packed(argument)
 
 
-def _sizes(sizes: Any) -> tuple[int, ...] | None:
-    return None if sizes is None else tuple(np.atleast_1d(sizes).tolist())
+def _sizes(sizes: Shape | None) -> tuple[int, ...] | None:
+    return None if sizes is None else tuple(np.atleast_1d(np.asarray(sizes)).tolist())
 
 
 def capture_call(
     kernel: _cl.Kernel,
     output_file: str | os.PathLike[str] | IO[str],
     queue: _cl.CommandQueue,
-    global_size: Any,
-    local_size: Any,
-    *args: Any,
-    global_offset: Any = None,
-    wait_for: Any = None,
+    global_size: Shape,
+    local_size: Shape | None,
+    *args: object,
+    global_offset: Shape | None = None,
+    wait_for: Waits = None,
     g_times_l: bool = False,
     allow_empty_ndrange: bool = False,
 ) -> None:

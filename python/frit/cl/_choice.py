@@ -12,7 +12,7 @@ Named = TypeVar("Named", Platform, Device)
 
 
 def pick(among: Sequence[Named], answer: str, kind: str) -> Named:
-    """By index, or else by part of the name."""
+    """The platform or device that `answer` names, by its index or else by a part of its name."""
     answer = answer.strip().lower()
     if answer.isdecimal() and int(answer) < len(among):
         return among[int(answer)]
@@ -69,7 +69,7 @@ def choose_devices(
 
 
 def select_devices(selection: str) -> list[tuple[Platform, list[Device]]]:
-    """For a text such as "0:0,1;intel:i5". A platform alone stands for all its devices."""
+    """The devices that a text such as "0:0,1;intel:i5" names. A platform alone names them all."""
     chosen = []
     for part in selection.split(";"):
         first, _, rest = part.replace("=", ":").partition(":")

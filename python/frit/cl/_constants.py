@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 
 class NameVersion(NamedTuple):
+    """The name and the version of an extension, a built-in kernel or a language."""
+
     version: int
     name: str
 

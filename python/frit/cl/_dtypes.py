@@ -3,11 +3,11 @@
 import textwrap
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
-from numpy.typing import DTypeLike
 
+from frit._types import DType, DTypeLike
 from frit.cl import cltypes
 from frit.cl._cl import (
     Buffer,
@@ -20,14 +20,12 @@ from frit.cl._cl import (
     mem_flags,
 )
 
-Dtype: TypeAlias = np.dtype[Any]
-
 _WIDE_NAMES = {"int64": ["ptrdiff_t", "intptr_t"], "uint64": ["size_t", "uintptr_t"]}
 _INTEGER_WORDS = {"signed", "unsigned", "char", "short", "int", "long"}
 
 # C's `bool` has no fixed size and cannot be a parameter, so generated source has another name.
-_dtypes: dict[str, Dtype] = {"bool": np.dtype(bool)}
-_names: dict[Dtype, str] = {np.dtype(bool): _c_names["bool"]}
+_dtypes: dict[str, DType] = {"bool": np.dtype(bool)}
+_names: dict[DType, str] = {np.dtype(bool): _c_names["bool"]}
 # Structs with the same members are equal to NumPy and distinct to C.
 _struct_names_by_id: dict[int, str] = {}
 _layouts: dict[tuple[Device, str], list[int]] = {}
@@ -40,7 +38,7 @@ class TypeNameNotKnown(RuntimeError, ValueError, KeyError):
         return Exception.__str__(self)  # a KeyError would put it in quotes
 
 
-def _is_struct(dtype: Dtype) -> bool:
+def _is_struct(dtype: DType) -> bool:
     return dtype.names is not None and dtype not in cltypes.vec_type_to_scalar_and_count
 
 
@@ -53,7 +51,8 @@ def _usual_spelling(name: str) -> str:
     return "u" + width if "unsigned" in words else width
 
 
-def ctype_to_dtype(name: str) -> Dtype:
+def ctype_to_dtype(name: str) -> DType:
+    """The dtype of a type in OpenCL C, such as "unsigned int" or "float4"."""
     try:
         return _dtypes[_usual_spelling(name)]
     except KeyError:
@@ -63,6 +62,7 @@ def ctype_to_dtype(name: str) -> Dtype:
 
 
 def dtype_to_ctype(dtype: DTypeLike | None) -> str:
+    """The name in OpenCL C of a built-in or registered dtype."""
     if dtype is None:
         raise ValueError("dtype_to_ctype: got None; pass a dtype")
     dtype = np.dtype(dtype)
@@ -73,7 +73,7 @@ def dtype_to_ctype(dtype: DTypeLike | None) -> str:
     return _struct_names_by_id.get(id(dtype), _names[dtype])
 
 
-def get_or_register_dtype(names: str | Sequence[str], dtype: DTypeLike | None = None) -> Dtype:
+def get_or_register_dtype(names: str | Sequence[str], dtype: DTypeLike | None = None) -> DType:
     """The dtype that has these C names. Given a dtype, it first registers those that are new."""
     names = [_usual_spelling(name) for name in ([names] if isinstance(names, str) else names)]
     if not names:
@@ -94,7 +94,7 @@ def get_or_register_dtype(names: str | Sequence[str], dtype: DTypeLike | None = 
 
 
 def register_dtype(dtype: DTypeLike, c_names: str | Sequence[str], alias_ok: bool = False) -> None:
-    """What came before `get_or_register_dtype`."""
+    """Gives a dtype names in C. Unless `alias_ok`, it raises if the dtype has a name already."""
     dtype = np.dtype(dtype)
     if dtype in _names and not alias_ok:
         raise RuntimeError(
@@ -104,22 +104,22 @@ def register_dtype(dtype: DTypeLike, c_names: str | Sequence[str], alias_ok: boo
     get_or_register_dtype(c_names, dtype)
 
 
-def _members(struct: Dtype) -> dict[str, Dtype]:
+def _members(struct: DType) -> dict[str, DType]:
     return {name: struct[name] for name in struct.names or ()}
 
 
-def _element_and_shape(member: Dtype) -> tuple[Dtype, tuple[int, ...]]:
+def _element_and_shape(member: DType) -> tuple[DType, tuple[int, ...]]:
     if member.subdtype is None:
         return member, ()
     element, inner_shape = _element_and_shape(member.base)
     return element, member.shape + inner_shape
 
 
-def _is_anonymous(dtype: Dtype) -> bool:
+def _is_anonymous(dtype: DType) -> bool:
     return _is_struct(dtype) and dtype not in _names
 
 
-def _struct_type(struct: Dtype) -> str:
+def _struct_type(struct: DType) -> str:
     lines = ""
     for name, member in _members(struct).items():
         element, shape = _element_and_shape(member)
@@ -128,14 +128,14 @@ def _struct_type(struct: Dtype) -> str:
     return f"struct {{\n{textwrap.indent(lines, '    ')}}}"
 
 
-def _declaration(name: str, struct: Dtype) -> str:
+def _declaration(name: str, struct: DType) -> str:
     ctype = _struct_type(struct)
     # With the checksum, two different structs of one name still fail to compile.
     guard = f"FRIT_STRUCT_{name}_{zlib.crc32(ctype.encode()):08x}"
     return f"#ifndef {guard}\n#define {guard}\ntypedef {ctype} {name};\n#endif\n\n"
 
 
-def _with_parts(dtypes: Iterable[Dtype]) -> Iterator[Dtype]:
+def _with_parts(dtypes: Iterable[DType]) -> Iterator[DType]:
     """Each dtype, after those that it is made of."""
     for dtype in dtypes:
         element, _ = _element_and_shape(dtype)
@@ -157,7 +157,7 @@ def type_declarations(device: Device, dtypes: Iterable[DTypeLike]) -> str:
     return "".join(dict.fromkeys(texts))
 
 
-def _size_and_offsets(device: Device, struct: Dtype, context: Context | None) -> list[int]:
+def _size_and_offsets(device: Device, struct: DType, context: Context | None) -> list[int]:
     members = _members(struct)
     source = (
         type_declarations(device, members.values())
@@ -182,7 +182,7 @@ def _size_and_offsets(device: Device, struct: Dtype, context: Context | None) ->
     return _layouts[device, source]
 
 
-def _laid_out(device: Device, struct: Dtype, context: Context | None) -> Dtype:
+def _laid_out(device: Device, struct: DType, context: Context | None) -> DType:
     formats = []
     for member in _members(struct).values():
         element, shape = _element_and_shape(member)
@@ -190,13 +190,13 @@ def _laid_out(device: Device, struct: Dtype, context: Context | None) -> Dtype:
         formats.append((_laid_out(device, element, context), shape) if anonymous else member)
     size, *offsets = _size_and_offsets(device, struct, context)
     layout: Any = {"names": struct.names, "formats": formats, "offsets": offsets, "itemsize": size}
-    matched: Dtype = np.dtype(layout)
+    matched: DType = np.dtype(layout)
     return matched
 
 
 def match_dtype_to_c_struct(
     device: Device, name: str, dtype: DTypeLike, context: Context | None = None
-) -> tuple[Dtype, str]:
+) -> tuple[DType, str]:
     """A dtype with the members of `dtype` where the device puts them, and its declaration.
 
     A member's registered struct is referred to by name, so its declaration must come first.

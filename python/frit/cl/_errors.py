@@ -12,6 +12,7 @@ class Error(builtins.RuntimeError):
 
     @property
     def what(self) -> str:
+        """The message."""
         return str(self)
 
 

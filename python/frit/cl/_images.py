@@ -1,14 +1,12 @@
 """Images from NumPy arrays."""
 
-from typing import Any
-
 import numpy as np
-from numpy.typing import ArrayLike
 
+from frit._types import ArrayLike, DType
 from frit.cl import cltypes
 from frit.cl._cl import Context, Image, ImageFormat, channel_order, channel_type, mem_flags
 
-DTYPE_TO_CHANNEL_TYPE: dict[np.dtype[Any], int] = {
+DTYPE_TO_CHANNEL_TYPE: dict[DType, int] = {
     np.dtype(np.float16): channel_type.HALF_FLOAT,
     np.dtype(np.float32): channel_type.FLOAT,
     np.dtype(np.int8): channel_type.SIGNED_INT8,
@@ -18,7 +16,7 @@ DTYPE_TO_CHANNEL_TYPE: dict[np.dtype[Any], int] = {
     np.dtype(np.uint16): channel_type.UNSIGNED_INT16,
     np.dtype(np.uint32): channel_type.UNSIGNED_INT32,
 }
-DTYPE_TO_CHANNEL_TYPE_NORM: dict[np.dtype[Any], int] = {
+DTYPE_TO_CHANNEL_TYPE_NORM: dict[DType, int] = {
     np.dtype(np.int8): channel_type.SNORM_INT8,
     np.dtype(np.int16): channel_type.SNORM_INT16,
     np.dtype(np.uint8): channel_type.UNORM_INT8,

@@ -3,18 +3,18 @@
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from numpy.typing import DTypeLike
 
 import frit.numpy as lazy
+from frit._core import ndarray
+from frit._types import DTypeLike
 from frit.cl._arguments import Argument, VectorArg, parse_arg_list
 from frit.cl._array import Array, computed
-from frit.cl._cl import CommandQueue, Context, Event, _Snippet
+from frit.cl._cl import CommandQueue, Context, Device, Event, _Snippet
 from frit.cl._dtypes import dtype_to_ctype
 from frit.cl._snippets import Declarations, frame_of
-from frit.cl._types import Allocator, Waits
+from frit.cl._types import Allocator, Options, Waits
 
 _INDEX = np.dtype(np.int32)
 
@@ -35,17 +35,20 @@ def _each_with_comma(texts: Iterable[str]) -> str:
     return "".join(f"{text}, " for text in texts)
 
 
-def _running_count(counts: Any) -> Any:
+def _running_count(counts: ndarray) -> ndarray:
     """From 0, so with one more element."""
-    return lazy.concatenate([lazy.zeros(1, np.int64), lazy.cumsum(counts, dtype=np.int64)])
+    running: ndarray = lazy.concatenate(
+        [lazy.zeros(1, np.int64), lazy.cumsum(counts, dtype=np.int64)]
+    )
+    return running
 
 
-def _starts_and_total(counts: Any) -> tuple[Any, Any]:
+def _starts_and_total(counts: ndarray) -> tuple[ndarray, ndarray]:
     starts = _running_count(counts)
     return starts.astype(_INDEX), starts[-1]
 
 
-def _without_empty(starts: Any) -> tuple[Any, ...]:
+def _without_empty(starts: ndarray) -> tuple[ndarray, ...]:
     has_entries = starts[1:] > starts[:-1]
     (kept,) = lazy.nonzero(has_entries)
     kept_starts = lazy.concatenate([starts[kept], starts[-1:]])
@@ -53,8 +56,11 @@ def _without_empty(starts: Any) -> tuple[Any, ...]:
 
 
 class ListOfListsBuilder:
-    """`generate_template` defines `void generate(LIST_ARG_DECL USER_ARG_DECL index_type i)`, which
-    calls `APPEND_<name>(value)` and has no other effect."""
+    """Builds lists of unknown length for each of many objects.
+
+    `generate_template` defines `void generate(LIST_ARG_DECL USER_ARG_DECL index_type i)`, which
+    calls `APPEND_<name>(value)` and has no other effect.
+    """
 
     def __init__(
         self,
@@ -63,9 +69,9 @@ class ListOfListsBuilder:
         generate_template: str,
         arg_decls: Declarations,
         count_sharing: Mapping[str, str] | None = None,
-        devices: Any = None,
+        devices: Sequence[Device] | None = None,
         name_prefix: str = "plb_build_list",
-        options: Any = None,
+        options: Options = None,
         preamble: str = "",
         debug: bool = False,
         complex_kernel: bool = False,
@@ -135,11 +141,12 @@ class ListOfListsBuilder:
         self,
         queue: CommandQueue,
         n_objects: int,
-        *args: Any,
+        *args: object,
         allocator: Allocator = None,
         omit_lists: Iterable[str] = (),
         wait_for: Waits = None,
     ) -> tuple[dict[str, BuiltList], Event]:
+        """Runs `generate` for each `i` below `n_objects`. Returns the lists and an event."""
         omitted = set(omit_lists)
         if unknown := omitted - set(self._dtypes):
             raise ValueError(f"omit_lists: there are no lists {sorted(unknown)}")

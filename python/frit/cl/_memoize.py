@@ -26,7 +26,7 @@ def _remembering(
 
 
 def first_arg_dependent_memoize(func: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
-    """Calls `func` once for equal arguments. They stay alive until `clear_first_arg_caches`."""
+    """A decorator that caches results by the arguments, until `clear_first_arg_caches`."""
     results: dict[Hashable, Result] = {}
     _caches.append(results)
     return _remembering(func, results)
@@ -35,11 +35,12 @@ def first_arg_dependent_memoize(func: Callable[Parameters, Result]) -> Callable[
 def first_arg_dependent_memoize_nested(
     nested_func: Callable[Parameters, Result],
 ) -> Callable[Parameters, Result]:
-    """For a function defined inside another: the results outlast the outer call."""
+    """The same decorator for a function inside another. Its results outlast the outer call."""
     code = inspect.unwrap(nested_func).__code__
     return _remembering(nested_func, _nested_results, (code.co_filename, code))
 
 
 def clear_first_arg_caches() -> None:
+    """Forgets all cached results, and so lets go of their contexts."""
     for results in _caches:
         results.clear()

@@ -5,22 +5,23 @@ from typing import Any
 
 import numpy as np
 
+from frit._types import DType
 from frit.cl._arguments import Argument, ScalarArg, VectorArg
 from frit.cl._array import Array
 from frit.cl._cl import CommandQueue, Context, Event
-from frit.cl._dtypes import Dtype, dtype_to_ctype
+from frit.cl._dtypes import dtype_to_ctype
 from frit.cl._memoize import first_arg_dependent_memoize
 from frit.cl._types import Waits
 from frit.cl.scan import GenericScanKernel
 
-_Extras = Iterable[tuple[str, Any]] | None
+_Extras = Iterable[tuple[str, Array | np.generic]] | None
 
 
 @first_arg_dependent_memoize
 def _kernel(
     context: Context,
-    dtype: Dtype,
-    counted_in: Dtype,
+    dtype: DType,
+    counted_in: DType,
     predicate: str,
     extras: tuple[Argument, ...],
     preamble: str,
@@ -51,7 +52,7 @@ def _kernel(
     )
 
 
-def _declared(name: str, value: Any) -> Argument:
+def _declared(name: str, value: object) -> Argument:
     if isinstance(value, Array):
         return VectorArg(value.dtype, name, const=True)
     if isinstance(value, np.generic):
@@ -89,7 +90,13 @@ def copy_if(
     queue: CommandQueue | None = None,
     wait_for: Waits = None,
 ) -> tuple[Array, Array, Event]:
-    """An array that starts with each `ary[i]` for which `predicate` holds, and their count."""
+    """Selects each `ary[i]` for which the C expression `predicate` holds.
+
+    Returns an array that starts with those elements, their count, and an event. `extra_args` has
+    the names and values of other variables in the expression.
+
+        chosen, count, _ = copy_if(x, "ary[i] > limit", [("limit", np.float32(0))])
+    """
     return _select(ary, predicate, extra_args, preamble, queue, wait_for)  # type: ignore[no-any-return]
 
 
@@ -101,6 +108,7 @@ def remove_if(
     queue: CommandQueue | None = None,
     wait_for: Waits = None,
 ) -> tuple[Array, Array, Event]:
+    """As `copy_if`, for the elements for which `predicate` does not hold."""
     return copy_if(ary, f"!({predicate}\n)", extra_args, preamble, queue, wait_for)
 
 

@@ -3,15 +3,15 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from numpy.typing import DTypeLike
 
+from frit._types import DType, DTypeLike
 from frit.cl._arguments import Argument, DtypedArgument, ScalarArg, VectorArg
 from frit.cl._array import Array
 from frit.cl._cl import Context
-from frit.cl._dtypes import Dtype, dtype_to_ctype, type_declarations
+from frit.cl._dtypes import dtype_to_ctype, type_declarations
+from frit.cl._types import Options
 
 Declarations = str | Iterable[str | Argument]
 
@@ -26,7 +26,7 @@ _FOREIGN_HEADER = re.compile(r'#\s*include\s*(?![\s]|[<"]pyopencl-)')
 class Parameter:
     name: str
     ctype: str
-    dtype: Dtype | None = None
+    dtype: DType | None = None
     is_array: bool = False
     is_const: bool = False
 
@@ -36,12 +36,12 @@ class Frame:
     name: str
     preamble: str
     parameters: list[Parameter]
-    options: Any
+    options: Options
 
 
 @dataclass(frozen=True)
 class Folding:
-    """The last four are the bodies of functions; see `src/kernels/snippets.hpp`."""
+    """How a reduction or a scan folds its elements. The last four are bodies of C functions."""
 
     ctype: str
     size: int
@@ -66,14 +66,14 @@ def frame_of(
     name: str,
     arguments: Sequence[Argument],
     preamble: str,
-    options: Any,
+    options: Options,
     more_dtypes: Iterable[DTypeLike] = (),
 ) -> Frame:
     """The types are declared first, unless the preamble may do that."""
     dtypes = [each.dtype for each in arguments if isinstance(each, DtypedArgument)]
     dtypes += map(np.dtype, more_dtypes)
 
-    def is_declared(dtype: Dtype) -> bool:
+    def is_declared(dtype: DType) -> bool:
         ends_typedef = re.search(rf"\b{re.escape(dtype_to_ctype(dtype))}\s*;", preamble)
         return dtype.names is not None and bool(ends_typedef or _FOREIGN_HEADER.search(preamble))
 
@@ -89,14 +89,14 @@ def unless_taken(name: str, declaration: str, arguments: Iterable[Argument]) -> 
     return "" if any(each.name == name for each in arguments) else declaration
 
 
-def first_array(name: str, args: Iterable[Any]) -> Array:
+def first_array(name: str, args: Iterable[object]) -> Array:
     for each in args:
         if isinstance(each, Array):
             return each
     raise ValueError(f"{name}(): no argument is an Array, so the call needs a range or a size")
 
 
-def indices_of(name: str, args: Sequence[Any], given: slice | None, part: slice | None) -> range:
+def indices_of(name: str, args: Sequence[object], given: slice | None, part: slice | None) -> range:
     """For the keywords `range` and `slice`, of which one is given."""
     if given is not None and part is None:
         return range(given.start or 0, given.stop, 1 if given.step is None else given.step)

@@ -1,34 +1,36 @@
 """PyOpenCL's sorters. All of them are the stable radix sort of `frit.numpy`."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import cast
 
 import numpy as np
-from numpy.typing import DTypeLike
 
 import frit.numpy as lazy
+from frit._core import ndarray
+from frit._types import DType, DTypeLike
 from frit.cl._arguments import ScalarArg, VectorArg, parse_arg_list
 from frit.cl._array import Array, computed
 from frit.cl._array_views import moved
 from frit.cl._cl import CommandQueue, Context, Event
-from frit.cl._dtypes import Dtype, dtype_to_ctype
+from frit.cl._dtypes import dtype_to_ctype
 from frit.cl._snippets import Declarations, first_array
-from frit.cl._types import Allocator, Waits
+from frit.cl._types import Allocator, Options, Waits
 from frit.cl.elementwise import ElementwiseKernel
 
 
-def _order_of(keys: Any, axis: int = -1) -> Any:
-    return lazy.argsort(keys, axis=axis, kind="stable")
+def _order_of(keys: ndarray, axis: int = -1) -> ndarray:
+    order: ndarray = lazy.argsort(keys, axis=axis, kind="stable")
+    return order
 
 
-def _trusted(order: Any, extent: int) -> Any:
-    """Clipping changes no index of an order, and spares the wait that a check would take."""
+def _trusted(order: ndarray, extent: int) -> ndarray:
+    """Clips indices that are known to be in range, which spares the wait for their check."""
     return order.clip(0, extent - 1)
 
 
 def _in_order(values: Array, order: Array, queue: CommandQueue, allocator: Allocator) -> Array:
     how = {"queue": queue, "allocator": allocator}
-    return moved(lambda a, at: a[_trusted(at, len(a))], values, order, **how)  # type: ignore[no-any-return]
+    return moved(lambda a, at: a[_trusted(at, len(a))], values, order, **how)
 
 
 class RadixSort:
@@ -43,8 +45,8 @@ class RadixSort:
         bits_at_a_time: int = 2,
         index_dtype: DTypeLike = np.int32,
         key_dtype: DTypeLike = np.uint32,
-        scan_kernel: Any = None,
-        options: Any = None,
+        scan_kernel: object = None,
+        options: Options = None,
     ) -> None:
         self.context = context
         self.arguments = parse_arg_list(arguments)
@@ -56,7 +58,7 @@ class RadixSort:
         self._sorted = [places[name] for name in self.sort_arg_names]
         key = f"({dtype_to_ctype(self.key_dtype)})({key_expr}\n)"
         # A narrow key takes fewer passes.
-        self._key_kernels: dict[Dtype, ElementwiseKernel] = {
+        self._key_kernels: dict[DType, ElementwiseKernel] = {
             dtype: ElementwiseKernel(
                 context,
                 [VectorArg(dtype, "frit_keys"), ScalarArg(dtype, "frit_mask"), *self.arguments],
@@ -69,13 +71,15 @@ class RadixSort:
 
     def __call__(
         self,
-        *args: Any,
+        *args: object,
         key_bits: int | None = None,
         allocator: Allocator = None,
         queue: CommandQueue | None = None,
         wait_for: Waits = None,
     ) -> tuple[list[Array], Event]:
-        first = first_array("RadixSort", [args[place] for place in self._sorted])
+        """Returns the sorted arrays and an event. Only the lowest `key_bits` of a key count."""
+        arrays = cast(list[Array], [args[place] for place in self._sorted])
+        first = first_array("RadixSort", arrays)
         queue = first._queue_or(queue)
         width = 8 * self.key_dtype.itemsize
         mask = 2 ** min(width if key_bits is None else int(key_bits), width) - 1
@@ -84,11 +88,13 @@ class RadixSort:
         )
         self._key_kernels[keys.dtype](keys, mask, *args, wait_for=wait_for)
         order = computed(_order_of, keys)
-        results = [_in_order(args[place], order, queue, allocator) for place in self._sorted]
+        results = [_in_order(each, order, queue, allocator) for each in arrays]
         return results, results[-1].events[-1]
 
 
 class KeyValueSorter:
+    """Groups values by integer keys."""
+
     def __init__(self, context: Context) -> None:
         self.context = context
 
@@ -102,11 +108,14 @@ class KeyValueSorter:
         allocator: Allocator = None,
         wait_for: Waits = None,
     ) -> tuple[Array, Array, Event]:
-        """`starts` and `lists`: the values of key `k` are `lists[starts[k] : starts[k + 1]]`."""
+        """Returns `starts`, `lists` and an event.
+
+        The values of the key `k` are `lists[starts[k] : starts[k + 1]]`.
+        """
         if keys.shape != values.shape:
             raise ValueError(f"there are keys of the shape {keys.shape} for {values.shape} values")
 
-        def grouped(unsorted: Any) -> tuple[Any, Any]:
+        def grouped(unsorted: ndarray) -> tuple[ndarray, ndarray]:
             order = _order_of(unsorted)
             starts = lazy.searchsorted(unsorted[order], lazy.arange(int(nkeys) + 1))
             return order, starts.astype(starts_dtype)
@@ -117,6 +126,8 @@ class KeyValueSorter:
 
 
 class BitonicSort:
+    """Sorts an array in place along an axis."""
+
     def __init__(self, context: Context) -> None:
         self.context = context
 
@@ -128,7 +139,7 @@ class BitonicSort:
         wait_for: Waits = None,
         axis: int = 0,
     ) -> tuple[Array, Event]:
-        """Sorts `arr` in place, and moves the elements of `idx` along. Any extent will do."""
+        """Sorts `arr`, whose extents need not be powers of two, and moves `idx` along with it."""
         queue = arr._queue_or(queue)
         if idx is None:
             computed(

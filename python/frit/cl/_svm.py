@@ -2,11 +2,10 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
-from numpy.typing import DTypeLike, NDArray
 
+from frit._types import DTypeLike, HostArray
 from frit.cl._cl import CommandQueue, Context, SVMAllocation, svm_mem_flags
 
 COARSE = svm_mem_flags.READ_WRITE
@@ -21,15 +20,16 @@ def svm_empty(
     order: str = "C",
     alignment: int | None = None,
     queue: CommandQueue | None = None,
-) -> NDArray[Any]:
-    """An array whose `base` is an `SVMAllocation`, by default aligned for any type."""
+) -> HostArray:
+    """A NumPy array in new shared virtual memory, whose `base` is the `SVMAllocation`."""
     size = math.prod(np.atleast_1d(shape).tolist()) * np.dtype(dtype).itemsize
     return SVMAllocation(ctx, size, alignment or 0, flags, queue)._as_array(shape, dtype, order)
 
 
 def svm_empty_like(
-    ctx: Context, flags: int, ary: NDArray[Any], alignment: int | None = None
-) -> NDArray[Any]:
+    ctx: Context, flags: int, ary: HostArray, alignment: int | None = None
+) -> HostArray:
+    """`svm_empty` with the shape, dtype and order of `ary`."""
     order = "F" if ary.flags.f_contiguous and not ary.flags.c_contiguous else "C"
     return svm_empty(ctx, flags, ary.shape, ary.dtype, order, alignment)
 
@@ -41,12 +41,13 @@ def csvm_empty(
     order: str = "C",
     alignment: int | None = None,
     queue: CommandQueue | None = None,
-) -> NDArray[Any]:
-    """Coarse-grained: the host must map it."""
+) -> HostArray:
+    """`svm_empty` in coarse-grained memory, which the host must map to use it."""
     return svm_empty(ctx, COARSE, shape, dtype, order, alignment, queue)
 
 
-def csvm_empty_like(ctx: Context, ary: NDArray[Any], alignment: int | None = None) -> NDArray[Any]:
+def csvm_empty_like(ctx: Context, ary: HostArray, alignment: int | None = None) -> HostArray:
+    """`csvm_empty` with the shape, dtype and order of `ary`."""
     return svm_empty_like(ctx, COARSE, ary, alignment)
 
 
@@ -57,10 +58,11 @@ def fsvm_empty(
     order: str = "C",
     alignment: int | None = None,
     queue: CommandQueue | None = None,
-) -> NDArray[Any]:
-    """Fine-grained: the host may use it without a map."""
+) -> HostArray:
+    """`svm_empty` in fine-grained memory, which the host may use without a map."""
     return svm_empty(ctx, FINE, shape, dtype, order, alignment, queue)
 
 
-def fsvm_empty_like(ctx: Context, ary: NDArray[Any], alignment: int | None = None) -> NDArray[Any]:
+def fsvm_empty_like(ctx: Context, ary: HostArray, alignment: int | None = None) -> HostArray:
+    """`fsvm_empty` with the shape, dtype and order of `ary`."""
     return svm_empty_like(ctx, FINE, ary, alignment)

@@ -7,20 +7,21 @@ from collections.abc import Hashable, Iterable, Mapping
 from typing import Any, TypeAlias, overload
 
 import numpy as np
-from numpy.typing import DTypeLike
 
+from frit._types import DType, DTypeLike
 from frit.cl._arguments import Argument, DtypedArgument, parse_arg_list
 from frit.cl._cl import Context, Device, Kernel, Program
-from frit.cl._dtypes import Dtype, ctype_to_dtype, dtype_to_ctype, type_declarations
+from frit.cl._dtypes import ctype_to_dtype, dtype_to_ctype, type_declarations
 from frit.cl._memoize import first_arg_dependent_memoize
+from frit.cl._types import Options
 
 TypeAliases: TypeAlias = Mapping[str, DTypeLike] | Iterable[tuple[str, DTypeLike]]
-Variables: TypeAlias = Mapping[str, Any] | Iterable[tuple[str, Any]]
+Variables: TypeAlias = Mapping[str, object] | Iterable[tuple[str, object]]
 
 _MARKER = re.compile(r"\s*//CL(?::(\w+))?//")
 
 
-def _as_dtype(name_or_dtype: DTypeLike) -> Dtype:
+def _as_dtype(name_or_dtype: DTypeLike) -> DType:
     """A text is a name in C before it is one in NumPy, where `float` has 64 bits."""
     if isinstance(name_or_dtype, str):
         try:
@@ -31,7 +32,7 @@ def _as_dtype(name_or_dtype: DTypeLike) -> Dtype:
     return np.dtype(name_or_dtype)
 
 
-def _render_mako(text: str, variables: dict[str, Any]) -> str:
+def _render_mako(text: str, variables: dict[str, object]) -> str:
     try:
         mako = importlib.import_module("mako.template")
     except ModuleNotFoundError as error:
@@ -50,7 +51,7 @@ class TemplateRenderer:
         type_aliases: TypeAliases,
         var_values: Variables,
         context: Context | None = None,
-        options: Any = None,
+        options: Options = None,
     ) -> None:
         self.template = template
         self.type_aliases = {name: _as_dtype(each) for name, each in dict(type_aliases).items()}
@@ -81,7 +82,8 @@ class TemplateRenderer:
         except KeyError as error:
             raise KeyError(f"the template uses {error}; give it a value in var_values") from None
 
-    def parse_type(self, typename: DTypeLike) -> Dtype:
+    def parse_type(self, typename: DTypeLike) -> DType:
+        """The dtype of an alias, of a name in C, or of whatever NumPy takes for a dtype."""
         if isinstance(typename, str) and typename in self.type_aliases:
             return self.type_aliases[typename]
         return _as_dtype(typename)
@@ -89,6 +91,7 @@ class TemplateRenderer:
     def render_argument_list(
         self, *arg_lists: str | Iterable[str | Argument], with_offset: bool = False
     ) -> list[Argument]:
+        """Fills in several lists of arguments, and parses them as one."""
         items = [
             self(item) if isinstance(item, str) else item
             for each in arg_lists
@@ -114,7 +117,20 @@ class TemplateRenderer:
             if alias != dtype_to_ctype(dtype)
         )
 
+    def arguments_and_preamble(
+        self,
+        device: Device,
+        arg_lists: Iterable[str | Iterable[str | Argument]],
+        preambles: Iterable[str],
+        declare_types: Iterable[DTypeLike],
+    ) -> tuple[list[Argument], str]:
+        """Renders a kernel's arguments, and its preambles after the declarations that they need."""
+        arguments = self.render_argument_list(*arg_lists)
+        types = self.get_type_decl_preamble(device, declare_types, arguments)
+        return arguments, types + "\n".join(map(self, preambles))
+
     def get_rendered_kernel(self, txt: str, kernel_name: str) -> Kernel:
+        """Fills in a source, builds it, and returns its kernel of that name."""
         if self.context is None:
             raise ValueError(
                 f"cannot build {kernel_name!r} without a context; pass get_renderer one"
@@ -123,7 +139,7 @@ class TemplateRenderer:
         return Kernel(program, kernel_name)
 
 
-def _frozen(value: Any) -> tuple[Any, ...]:
+def _frozen(value: object) -> tuple[object, ...]:
     """A key for arguments that may hold lists and dicts. 1 and 1.0 give different source."""
     if isinstance(value, Mapping):
         value = list(value.items())
@@ -138,12 +154,16 @@ def _built_for(context: Context, template: "KernelTemplateBase") -> dict[Hashabl
 
 
 class KernelTemplateBase(ABC):
-    """`template_processor` fills in the texts that name none: "printf", "mako" or None."""
+    """The base of kernels whose types and texts are filled in by `build`.
+
+    `template_processor` fills in the texts that name no processor: "printf", "mako" or None.
+    """
 
     def __init__(self, template_processor: str | None = None) -> None:
         self.template_processor = template_processor
 
     def get_preamble(self) -> str:
+        """The source that comes before the kernel, by default none."""
         return ""
 
     def get_renderer(
@@ -151,15 +171,17 @@ class KernelTemplateBase(ABC):
         type_aliases: TypeAliases,
         var_values: Variables,
         context: Context | None = None,
-        options: Any = None,
+        options: Options = None,
     ) -> TemplateRenderer:
+        """An object that fills in texts with these types and variables."""
         return TemplateRenderer(self, type_aliases, var_values, context, options)
 
     @abstractmethod
-    def build_inner(self, context: Context, *args: Any, **kwargs: Any) -> Any: ...
+    def build_inner(self, context: Context, *args: Any, **kwargs: Any) -> Any:
+        """Makes the kernel for one choice of types and variables."""
 
     def build(self, context: Context, *args: Any, **kwargs: Any) -> Any:
-        """Calls `build_inner` once for equal arguments."""
+        """Returns the kernel that `build_inner` makes, and keeps it for equal arguments."""
         built, key = _built_for(context, self), _frozen((args, sorted(kwargs.items())))
         if key not in built:
             built[key] = self.build_inner(context, *args, **kwargs)

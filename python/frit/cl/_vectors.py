@@ -1,6 +1,6 @@
 """Arithmetic on eager arrays of OpenCL's vector types, lane by lane."""
 
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -18,7 +18,7 @@ def lanes_of(array: Array) -> Array:
     return array._new_with_changes(array.base_data, None, shape, scalar, strides)
 
 
-def operate(name: str, operands: list[Any], in_place: bool) -> Array:
+def operate(name: str, operands: Sequence[object], in_place: bool) -> Array:
     arrays = [each for each in operands if isinstance(each, Array)]
     vectors = [each for each in arrays if not each._is_numeric]
     first = vectors[0]

@@ -12,10 +12,12 @@ from frit.cl._cl import device_svm_capabilities as _svm
 
 
 def has_double_support(dev: Device) -> bool:
+    """Whether the device has float64."""
     return "cl_khr_fp64" in dev.extensions.split()
 
 
 def has_amd_double_support(dev: Device) -> bool:
+    """Whether the device has AMD's own extension for float64."""
     return "cl_amd_fp64" in dev.extensions.split()
 
 
@@ -27,26 +29,32 @@ def _has_svm(dev: Device, needed: int) -> bool:
 
 
 def has_coarse_grain_buffer_svm(dev: Device) -> bool:
+    """Whether the device has shared virtual memory that the host maps."""
     return _has_svm(dev, _svm.COARSE_GRAIN_BUFFER)
 
 
 def has_fine_grain_buffer_svm(dev: Device) -> bool:
+    """Whether the device has shared virtual memory that needs no map."""
     return _has_svm(dev, _svm.FINE_GRAIN_BUFFER)
 
 
 def has_fine_grain_system_svm(dev: Device) -> bool:
+    """Whether kernels on the device can use any memory of the host."""
     return _has_svm(dev, _svm.FINE_GRAIN_SYSTEM)
 
 
 def has_fine_grain_buffer_svm_atomics(dev: Device) -> bool:
+    """`has_fine_grain_buffer_svm`, with atomic operations between the host and the device."""
     return _has_svm(dev, _svm.FINE_GRAIN_BUFFER | _svm.ATOMICS)
 
 
 def has_fine_grain_system_svm_atomics(dev: Device) -> bool:
+    """`has_fine_grain_system_svm`, with atomic operations between the host and the device."""
     return _has_svm(dev, _svm.FINE_GRAIN_SYSTEM | _svm.ATOMICS)
 
 
 def nv_compute_capability(dev: Device) -> tuple[int, int] | None:
+    """The major and minor compute capability of one of NVIDIA's devices, and None for others."""
     if "cl_nv_device_attribute_query" not in dev.extensions.split():
         return None
     return dev.compute_capability_major_nv, dev.compute_capability_minor_nv
@@ -55,7 +63,7 @@ def nv_compute_capability(dev: Device) -> tuple[int, int] | None:
 def get_pocl_version(
     platform: Platform, fallback_value: tuple[int, int] | None = None
 ) -> tuple[int, int] | None:
-    """None for another driver, and `fallback_value` if PoCL's version cannot be read."""
+    """PoCL's version, `fallback_value` if that cannot be read, or None for another driver."""
     if platform.name != "Portable Computing Language":
         return None
     found = re.search(r"pocl (\d+)\.(\d+)", platform.version, re.IGNORECASE)
@@ -74,10 +82,12 @@ def has_struct_arg_count_bug(dev: Device, ctx: Context | None = None) -> str | b
 
 
 def get_fast_inaccurate_build_options(dev: Device) -> list[str]:
+    """The compiler's options that trade the accuracy of floats for speed."""
     return ["-cl-mad-enable", "-cl-fast-relaxed-math", "-cl-no-signed-zeros"]
 
 
 def reasonable_work_group_size_multiple(dev: Device, ctx: Context | None = None) -> int:
+    """The multiple of work-items that the driver prefers for a trivial kernel."""
     source = "kernel void probe(global int *out) { out[get_global_id(0)] = 0; }"
     kernel = _cl.Program(ctx or Context([dev]), source).build().probe
     query = _cl.kernel_work_group_info.PREFERRED_WORK_GROUP_SIZE_MULTIPLE
@@ -99,16 +109,17 @@ def simultaneous_work_items_on_local_access(dev: Device) -> int:
 
 
 def usable_local_mem_size(dev: Device, nargs: int | None = None) -> int:
-    """All of it: no device with OpenCL 1.2 keeps arguments there."""
+    """The bytes of local memory. No device with OpenCL 1.2 keeps arguments there."""
     return int(dev.local_mem_size)
 
 
 def local_memory_access_granularity(dev: Device) -> int:
-    """The bytes of one bank."""
+    """The width in bytes of one bank of local memory."""
     return 4
 
 
 def local_memory_bank_count(dev: Device) -> int:
+    """An estimate of the number of banks of local memory. Raises if the device has none."""
     if dev.local_mem_type != _cl.device_local_mem_type.LOCAL:
         raise RuntimeError(f"the local memory of {dev.name} is ordinary memory, and has no banks")
     return 16 if "intel" in dev.vendor.lower() else 32

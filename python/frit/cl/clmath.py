@@ -1,15 +1,16 @@
 """OpenCL's mathematical functions on eager arrays. Integers become floats, as in NumPy."""
 
 from collections.abc import Callable
-from typing import Any, Protocol
+from typing import Protocol
 
 import numpy as np
 
 import frit.numpy as _lazy
+from frit._core import ndarray
+from frit._types import DType
 from frit.cl._arguments import ScalarArg, VectorArg
 from frit.cl._array import Array, computed
 from frit.cl._cl import CommandQueue, Context
-from frit.cl._dtypes import Dtype
 from frit.cl._memoize import first_arg_dependent_memoize
 from frit.cl.elementwise import ElementwiseKernel
 
@@ -23,7 +24,7 @@ class _Unary(Protocol):
 
 @first_arg_dependent_memoize
 def _kernel(
-    context: Context, dtype: Dtype, results: int, statement: str, header: str
+    context: Context, dtype: DType, results: int, statement: str, header: str
 ) -> ElementwiseKernel:
     outputs = [VectorArg(dtype, name) for name in "yz"[:results]]
     arguments = [VectorArg(dtype, "x", const=True), ScalarArg(np.int32, "order"), *outputs]
@@ -53,11 +54,17 @@ def _named(name: str, function: Callable[..., Array]) -> _Unary:
 
 def _of_numpy(name: str, numpys: str = "") -> _Unary:
     own = getattr(_lazy, numpys or name)
-    return _named(name, lambda array, queue=None: array._mapped(own, queue=queue))
+
+    def function(array: Array, queue: _Queue = None) -> Array:
+        """Applies the mathematical function of this name to each element."""
+        return array._mapped(own, queue=queue)
+
+    return _named(name, function)
 
 
 def _of_opencl(name: str) -> _Unary:
     def function(array: Array, queue: _Queue = None) -> Array:
+        """Applies OpenCL's function of this name to each element."""
         if array.dtype.kind not in "biuf":
             raise TypeError(f"{name} takes real numbers, and got {array.dtype}")
         return _by_snippet(array, queue, f"y[i] = {name}(x[i])")[0]
@@ -84,28 +91,31 @@ exp10, ilogb, logb, round = map(_of_opencl, ["exp10", "ilogb", "logb", "round"])
 
 
 def nan(array: Array, queue: _Queue = None) -> Array:
-    """NaNs, as many as `array` has elements."""
+    """An array of NaNs with the shape of `array`."""
     dtype = np.result_type(array.dtype, np.float16)
     return array._mapped(lambda a: _lazy.full_like(a, np.nan, dtype), queue=queue)
 
 
 def atan2(y: Array, x: Array, queue: _Queue = None) -> Array:
+    """The angle of each point (x, y), in radians."""
     return y._mapped(_lazy.arctan2, x, queue=queue)
 
 
 def atan2pi(y: Array, x: Array, queue: _Queue = None) -> Array:
+    """The angle of each point (x, y), in multiples of pi."""
     return y._mapped(lambda a, b: _lazy.arctan2(a, b) / np.pi, x, queue=queue)
 
 
 def fmod(arg: Array, mod: Array, queue: _Queue = None) -> Array:
+    """The remainders of `arg / mod`, with the sign of `arg`."""
     return arg._mapped(_lazy.fmod, mod, queue=queue)
 
 
 def ldexp(significand: Array, exponent: Array, queue: _Queue = None) -> Array:
-    """An exponent that is no integer is cut to one."""
+    """`significand * 2**exponent`. An exponent that is no integer is rounded towards zero."""
     dtype = np.result_type(significand.dtype, np.float16)
 
-    def alike(x: Any, power: Any) -> tuple[Any, ...]:
+    def alike(x: ndarray, power: ndarray) -> tuple[ndarray, ...]:
         power = _lazy.asarray(power).astype(np.result_type(dtype, np.float32))
         pair = _lazy.broadcast_arrays(x.astype(power.dtype), _lazy.clip(power, -4096, 4096))
         return tuple(each.copy() for each in pair)
@@ -116,18 +126,19 @@ def ldexp(significand: Array, exponent: Array, queue: _Queue = None) -> Array:
 
 
 def frexp(arg: Array, queue: _Queue = None) -> tuple[Array, Array]:
-    """The significands and the exponents."""
+    """Splits floats into significands and exponents of two."""
     statement = "int power; y[i] = frexp(x[i], &power); z[i] = power"
     significands, exponents = _by_snippet(arg, queue, statement, results=2)
     return significands, exponents.astype(np.int32)
 
 
 def modf(arg: Array, queue: _Queue = None) -> tuple[Array, Array]:
-    """The fractions and the whole parts."""
+    """Splits floats into fractions and whole parts."""
     return computed(_lazy.modf, arg, queue=queue)  # type: ignore[no-any-return]
 
 
 def bessel_jn(n: int, x: Array, queue: _Queue = None) -> Array:
+    """Bessel's function of the first kind and the order `n`, of real or complex numbers."""
     if x.dtype.kind != "c":
         return _by_snippet(x, queue, "y[i] = bessel_jv(order, x[i])", "pyopencl-bessel-j.cl", n)[0]
     statement = "cdouble_t j, next; bessel_j_complex(order, x[i], &j, &next); y[i] = j"
@@ -135,6 +146,7 @@ def bessel_jn(n: int, x: Array, queue: _Queue = None) -> Array:
 
 
 def bessel_yn(n: int, x: Array, queue: _Queue = None) -> Array:
+    """Bessel's function of the second kind and the order `n`, of real numbers."""
     if x.dtype.kind == "c":
         raise TypeError(f"bessel_yn takes real numbers, and got {x.dtype}")
     return _by_snippet(x, queue, "y[i] = bessel_yn(order, x[i])", "pyopencl-bessel-y.cl", n)[0]

@@ -1,8 +1,8 @@
 """NumPy dtypes for the types of OpenCL C.
 
-The scalars are `char`, `short`, `int` and `long`, each also with a `u` in front, and `half`, `float`
-and `double`. All but `half` have vectors of 2, 3, 4, 8 and 16 lanes, such as `float4`. Each vector
-has `make_float4(x, y, z, w)`, `zeros_float4()`, `ones_float4()` and `filled_float4(value)`.
+The scalars are `char`, `short`, `int` and `long`, each also with a `u` in front, and `half`,
+`float` and `double`. All but `half` have vectors of 2, 3, 4, 8 and 16 lanes, such as `float4`. Each
+vector has `make_float4(x, y, z, w)`, `zeros_float4()`, `ones_float4()` and `filled_float4(value)`.
 """
 
 import functools as _functools
@@ -28,7 +28,7 @@ def _vector_dtype(scalar: _Dtype, lanes: int) -> _Dtype:
     return _np.dtype([*fields, ("padding0", scalar)] if lanes == 3 else fields)
 
 
-def _make(dtype: _Dtype, /, *values: _typing.Any, **named: _typing.Any) -> _Vector:
+def _make(dtype: _Dtype, /, *values: object, **named: object) -> _Vector:
     """Lanes that are not given are zero."""
     names = dtype.names or ()
     if len(values) > len(names):
@@ -39,7 +39,7 @@ def _make(dtype: _Dtype, /, *values: _typing.Any, **named: _typing.Any) -> _Vect
     return vector
 
 
-def _filled(dtype: _Dtype, /, val: _typing.Any) -> _Vector:
+def _filled(dtype: _Dtype, /, val: object) -> _Vector:
     return _make(dtype, *[val] * vec_type_to_scalar_and_count[dtype][1])
 
 

@@ -2,11 +2,10 @@
 
 from collections.abc import Iterable
 from functools import cached_property
-from typing import Any
 
 import numpy as np
-from numpy.typing import DTypeLike
 
+from frit._types import DTypeLike
 from frit.cl._arguments import parse_arg_list
 from frit.cl._cl import CommandQueue, Context, Event, _Snippet
 from frit.cl._snippets import (
@@ -18,17 +17,22 @@ from frit.cl._snippets import (
     unless_taken,
 )
 from frit.cl._templates import KernelTemplateBase, TypeAliases, Variables
+from frit.cl._types import Options
 
 __all__ = ["ElementwiseKernel", "ElementwiseTemplate", "complex_dtype_to_name"]
 
 
 def complex_dtype_to_name(dtype: DTypeLike) -> str:
-    """The start of the names of its functions in `pyopencl-complex.h`."""
+    """The prefix of a complex dtype's functions in `pyopencl-complex.h`, such as "cfloat"."""
     return {np.dtype(np.complex64): "cfloat", np.dtype(np.complex128): "cdouble"}[np.dtype(dtype)]
 
 
 class ElementwiseKernel:
-    """Runs `operation` for each `i` below `n`, the size of the first array."""
+    """Runs the C statement `operation` for each `i` below `n`, the size of the first array.
+
+    scale = ElementwiseKernel(context, "float a, float *x", "x[i] *= a")
+    scale(2.0, x)
+    """
 
     def __init__(
         self,
@@ -36,7 +40,7 @@ class ElementwiseKernel:
         arguments: Declarations,
         operation: str,
         name: str = "elwise_kernel",
-        options: Any = None,
+        options: Options = None,
         *,
         preamble: str = "",
         loop_prep: str = "",
@@ -74,13 +78,13 @@ class ElementwiseKernel:
 
     def __call__(
         self,
-        *args: Any,
+        *args: object,
         range: slice | None = None,
         slice: slice | None = None,
         queue: CommandQueue | None = None,
         wait_for: Iterable[Event] | None = None,
     ) -> Event:
-        """`range` gives the indices, and `slice` gives them relative to the first array."""
+        """Enqueues the kernel. `range` gives the indices, or `slice` those of the first array."""
         if range is None and slice is None:
             return self._whole(args, None, queue, wait_for)
         indices = indices_of(self.name, args, range, slice)
@@ -88,6 +92,8 @@ class ElementwiseKernel:
 
 
 class ElementwiseTemplate(KernelTemplateBase):
+    """An `ElementwiseKernel` whose types and texts are filled in by `build`."""
+
     def __init__(
         self,
         arguments: Declarations,
@@ -110,11 +116,14 @@ class ElementwiseTemplate(KernelTemplateBase):
         more_preamble: str = "",
         more_arguments: Declarations = (),
         declare_types: Iterable[DTypeLike] = (),
-        options: Any = None,
+        options: Options = None,
     ) -> ElementwiseKernel:
         render = self.get_renderer(type_aliases, var_values, context, options)
-        arguments = render.render_argument_list(self.arguments, more_arguments)
-        types = render.get_type_decl_preamble(context.devices[0], declare_types, arguments)
-        preamble = f"{types}{render(self.preamble)}\n{render(more_preamble)}"
+        arguments, preamble = render.arguments_and_preamble(
+            context.devices[0],
+            (self.arguments, more_arguments),
+            (self.preamble, more_preamble),
+            declare_types,
+        )
         operation, name = render(self.operation), render(self.name)
         return ElementwiseKernel(context, arguments, operation, name, options, preamble=preamble)

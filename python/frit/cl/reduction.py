@@ -1,26 +1,31 @@
 """Kernels that fold the values of a snippet of C into one."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Literal, overload
 
 import numpy as np
-from numpy.typing import DTypeLike
 
+from frit._types import DTypeLike
 from frit.cl._arguments import VectorArg, parse_arg_list
 from frit.cl._array import Array
-from frit.cl._cl import CommandQueue, Context, Event, _Snippet
+from frit.cl._cl import CommandQueue, Context, Device, Event, _Snippet
 from frit.cl._dtypes import dtype_to_ctype
 from frit.cl._snippets import RANGE, RANGED_INDEX, Declarations, Folding, frame_of, indices_of
 from frit.cl._templates import KernelTemplateBase, TypeAliases, Variables
-from frit.cl._types import Allocator
+from frit.cl._types import Allocator, Options, Waits
 
 __all__ = ["ReductionKernel", "ReductionTemplate"]
 
 
 class ReductionKernel:
-    """Folds `map_expr` for each `i` with `reduce_expr` of `a` and `b`, which must be associative
-    and commute. The order is the same from run to run."""
+    """Folds `map_expr` for each `i` with `reduce_expr` of `a` and `b`.
+
+    `reduce_expr` must be associative and commutative. The order is the same from run to run.
+
+        squares = ReductionKernel(context, np.float32, "0", "a + b", "x[i] * x[i]", "float *x")
+        total = squares(x).get()
+    """
 
     def __init__(
         self,
@@ -31,7 +36,7 @@ class ReductionKernel:
         map_expr: str | None = None,
         arguments: Declarations | None = None,
         name: str = "reduce_kernel",
-        options: Any = None,
+        options: Options = None,
         preamble: str = "",
     ) -> None:
         self.context = ctx
@@ -67,9 +72,33 @@ class ReductionKernel:
     def _ranged(self) -> _Snippet:
         return self._snippet(True)
 
+    @overload
     def __call__(
         self,
-        *args: Any,
+        *args: object,
+        return_event: Literal[False] = False,
+        queue: CommandQueue | None = None,
+        allocator: Allocator = None,
+        wait_for: Waits = None,
+        out: Array | None = None,
+        range: slice | None = None,
+        slice: slice | None = None,
+    ) -> Array: ...
+    @overload
+    def __call__(
+        self,
+        *args: object,
+        return_event: Literal[True],
+        queue: CommandQueue | None = None,
+        allocator: Allocator = None,
+        wait_for: Waits = None,
+        out: Array | None = None,
+        range: slice | None = None,
+        slice: slice | None = None,
+    ) -> tuple[Array, Event]: ...
+    def __call__(
+        self,
+        *args: object,
         return_event: bool = False,
         queue: CommandQueue | None = None,
         allocator: Allocator = None,
@@ -77,8 +106,8 @@ class ReductionKernel:
         out: Array | None = None,
         range: slice | None = None,
         slice: slice | None = None,
-    ) -> Any:
-        """An array without axes, or else `out`; with `return_event`, that and the event."""
+    ) -> Array | tuple[Array, Event]:
+        """Returns an array without axes, or else `out`. `return_event` adds the event."""
         if range is None and slice is None:
             snippet, count = self._whole, None
         else:
@@ -97,7 +126,7 @@ class ReductionKernel:
 
 
 class ReductionTemplate(KernelTemplateBase):
-    """It is built with the alias `reduction_t` for the type of the result."""
+    """A `ReductionKernel` that `build` fills in. The alias `reduction_t` is its result's type."""
 
     def __init__(
         self,
@@ -127,12 +156,16 @@ class ReductionTemplate(KernelTemplateBase):
         more_preamble: str = "",
         more_arguments: Declarations = (),
         declare_types: Iterable[DTypeLike] = (),
-        options: Any = None,
-        devices: Any = None,
+        options: Options = None,
+        devices: Sequence[Device] | None = None,
     ) -> ReductionKernel:
         render = self.get_renderer(type_aliases, var_values, context, options)
-        arguments = render.render_argument_list(self.arguments, more_arguments)
-        types = render.get_type_decl_preamble(context.devices[0], declare_types, arguments)
+        arguments, preamble = render.arguments_and_preamble(
+            context.devices[0],
+            (self.arguments, more_arguments),
+            (self.preamble, more_preamble),
+            declare_types,
+        )
         return ReductionKernel(
             context,
             render.parse_type("reduction_t"),
@@ -142,5 +175,5 @@ class ReductionTemplate(KernelTemplateBase):
             arguments,
             render(self.name_prefix),
             options,
-            f"{types}{render(self.preamble)}\n{render(more_preamble)}",
+            preamble,
         )

@@ -2,19 +2,18 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from typing import Any
 
 import numpy as np
-from numpy.typing import DTypeLike
 
+from frit._types import DType, DTypeLike
 from frit.cl._arguments import Argument, ScalarArg, VectorArg, parse_arg_list
 from frit.cl._array import Array
 from frit.cl._array_making import empty_like
-from frit.cl._cl import CommandQueue, Context, Event, _Snippet
-from frit.cl._dtypes import Dtype, dtype_to_ctype
+from frit.cl._cl import CommandQueue, Context, Device, Event, _Snippet
+from frit.cl._dtypes import dtype_to_ctype
 from frit.cl._snippets import Declarations, Folding, first_array, frame_of, unless_taken
 from frit.cl._templates import KernelTemplateBase, TypeAliases, Variables
-from frit.cl._types import Allocator
+from frit.cl._types import Allocator, Options
 
 __all__ = [
     "ExclusiveScanKernel",
@@ -43,7 +42,7 @@ def _may_fetch_twice(arguments: Iterable[Argument], inputs: str, output: str) ->
     return True
 
 
-def _plain_folding(dtype: Dtype, neutral: str, combined: str, fetch: str, output: str) -> Folding:
+def _plain_folding(dtype: DType, neutral: str, combined: str, fetch: str, output: str) -> Folding:
     return Folding(
         "frit_value",
         dtype.itemsize,
@@ -56,7 +55,7 @@ def _plain_folding(dtype: Dtype, neutral: str, combined: str, fetch: str, output
 
 
 def _folding_of_runs(
-    dtype: Dtype, neutral: str | None, combined: str, fetch: str, starts: str, output: str
+    dtype: DType, neutral: str | None, combined: str, fetch: str, starts: str, output: str
 ) -> Folding:
     first = f"frit_value frit_neutral = {'{0}' if neutral is None else neutral}\n;"
     return Folding(
@@ -83,8 +82,11 @@ def _folding_of_runs(
 
 
 class GenericScanKernel:
-    """Runs `output_statement` for each `i`, with `item`, the fold of `input_expr` up to there by
-    the associative `scan_expr` of `a` and `b`. It also sees `prev_item`, `last_item` and `N`."""
+    """Runs `output_statement` for each `i`, with the fold of `input_expr` up to there as `item`.
+
+    `scan_expr` combines `a` and `b`, and must be associative. The statement also sees `prev_item`,
+    `last_item` and `N`.
+    """
 
     def __init__(
         self,
@@ -99,13 +101,13 @@ class GenericScanKernel:
         input_fetch_exprs: _Fetches = None,
         index_dtype: DTypeLike | None = None,
         name_prefix: str = "scan",
-        options: Any = None,
+        options: Options = None,
         preamble: str = "",
-        devices: Any = None,
+        devices: Sequence[Device] | None = None,
     ) -> None:
         self.context = ctx
         self.dtype = np.dtype(dtype)
-        self.index_dtype: Dtype = np.dtype(np.int32 if index_dtype is None else index_dtype)
+        self.index_dtype: DType = np.dtype(np.int32 if index_dtype is None else index_dtype)
         self.name_prefix = name_prefix
         self.parsed_args = parse_arg_list(arguments)
         self._most = np.iinfo(self.index_dtype.name).max
@@ -140,13 +142,13 @@ class GenericScanKernel:
 
     def __call__(
         self,
-        *args: Any,
+        *args: object,
         queue: CommandQueue | None = None,
         allocator: Allocator = None,
         size: int | None = None,
         wait_for: Iterable[Event] | None = None,
     ) -> Event:
-        """`size` is that of the first array, unless it is given."""
+        """Enqueues the scan over `size` elements, by default those of the first array."""
         size = first_array(self.name_prefix, args).size if size is None else int(size)
         if size > self._most:
             raise ValueError(
@@ -170,9 +172,9 @@ class _WholeScanKernel:
         scan_expr: str,
         neutral: str | None = None,
         name_prefix: str = "scan",
-        options: Any = None,
+        options: Options = None,
         preamble: str = "",
-        devices: Any = None,
+        devices: Sequence[Device] | None = None,
     ) -> None:
         self.context = ctx
         self.dtype = np.dtype(dtype)
@@ -197,7 +199,7 @@ class _WholeScanKernel:
         allocator: Allocator = None,
         queue: CommandQueue | None = None,
     ) -> Array:
-        """In place, or into `output_ary`, which may be "new"."""
+        """Scans in place, or into `output_ary`, which may be "new". Returns the result."""
         if isinstance(output_ary, str) and output_ary == "new":
             output_ary = empty_like(input_ary, allocator=allocator)
         target = input_ary if output_ary is None else output_ary
@@ -222,7 +224,7 @@ class ExclusiveScanKernel(_WholeScanKernel):
 
 
 class ScanTemplate(KernelTemplateBase):
-    """It is built with the aliases `scan_t` and, if wanted, `index_t`."""
+    """A `GenericScanKernel` that `build` fills in, with the aliases `scan_t` and `index_t`."""
 
     def __init__(
         self,
@@ -256,13 +258,17 @@ class ScanTemplate(KernelTemplateBase):
         more_preamble: str = "",
         more_arguments: Declarations = (),
         declare_types: Iterable[DTypeLike] = (),
-        options: Any = None,
-        devices: Any = None,
+        options: Options = None,
+        devices: Sequence[Device] | None = None,
         scan_cls: type[GenericScanKernel] = GenericScanKernel,
     ) -> GenericScanKernel:
         render = self.get_renderer(type_aliases, var_values, context, options)
-        arguments = render.render_argument_list(self.arguments, more_arguments)
-        types = render.get_type_decl_preamble(context.devices[0], declare_types, arguments)
+        arguments, preamble = render.arguments_and_preamble(
+            context.devices[0],
+            (self.arguments, more_arguments),
+            (self.preamble, more_preamble),
+            declare_types,
+        )
         return scan_cls(
             context,
             render.parse_type("scan_t"),
@@ -276,5 +282,5 @@ class ScanTemplate(KernelTemplateBase):
             render.type_aliases.get("index_t"),
             render(self.name_prefix),
             options,
-            f"{types}{render(self.preamble)}\n{render(more_preamble)}",
+            preamble,
         )

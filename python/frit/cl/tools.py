@@ -94,4 +94,5 @@ def bitlog2(value: int, /) -> int:
 
 
 def is_spirv(s: str | bytes) -> bool:
+    """Whether `s` is a module in SPIR-V, by its first four bytes."""
     return isinstance(s, bytes) and s.startswith((b"\x07\x23\x02\x03", b"\x03\x02\x23\x07"))

@@ -3,7 +3,7 @@
 import typing as _typing
 
 import frit.numpy as _numpy
-from frit import _core
+from frit import _core, _types
 from frit._core import cupy_ndarray as ndarray
 from frit.cupy import _names, cuda, fft, lib, linalg, random, testing
 from frit.cupy import backend as backend
@@ -42,8 +42,8 @@ __all__ += [name for name in _numpy.__all__ if name not in (*__all__, "flush")]
 
 
 def _unpickle(
-    host: _typing.Any, requires_grad: bool, is_parameter: bool, stays: bool
-) -> _typing.Any:
+    host: _types.HostArray, requires_grad: bool, is_parameter: bool, stays: bool
+) -> ndarray:
     """Pickles name this function, so it must stay here."""
     made = array(host).requires_grad_(requires_grad)
     if is_parameter:

@@ -1,8 +1,13 @@
 from collections.abc import Sequence
-from typing import Any, type_check_only
+from typing import IO, Any, type_check_only
+
+from frit._core import cupy_ndarray
+from frit._types import ArrayLike
+from frit.cupy.cuda import Stream
 
 @type_check_only
 class _Snippets:
+    """What kernels that are made of snippets share: a name, and counts of their parameters."""
     @property
     def name(self) -> str: ...
     @property
@@ -13,6 +18,11 @@ class _Snippets:
     def nargs(self) -> int: ...
 
 class ElementwiseKernel(_Snippets):
+    """A kernel that runs a snippet of CUDA C for each element of its broadcast arguments.
+
+    scaled = ElementwiseKernel("T x, T factor", "T y", "y = x * factor", "scaled")
+    y = scaled(x, 2.0)
+    """
     def __init__(
         self,
         in_params: str,
@@ -29,10 +39,20 @@ class ElementwiseKernel(_Snippets):
         after_loop: str = "",
     ) -> None: ...
     def __call__(
-        self, *args: Any, size: int | None = None, stream: Any = None, block_size: int | None = None
-    ) -> Any: ...
+        self,
+        *args: ArrayLike,
+        size: int | None = None,
+        stream: Stream | None = None,
+        block_size: int | None = None,
+    ) -> Any:
+        """Takes the inputs and then any outputs. Returns the output, or a tuple of several."""
 
 class ReductionKernel(_Snippets):
+    """A kernel that maps each element, folds the results, and maps the total.
+
+    norm = ReductionKernel("T x", "T y", "x * x", "a + b", "y = sqrt(a)", "0", "norm")
+    lengths = norm(x, axis=1)
+    """
     def __init__(
         self,
         in_params: str,
@@ -49,22 +69,26 @@ class ReductionKernel(_Snippets):
     ) -> None: ...
     def __call__(
         self,
-        *args: Any,
-        out: Any = None,
+        *args: ArrayLike,
+        out: cupy_ndarray | None = None,
         axis: int | Sequence[int] | None = None,
         keepdims: bool = False,
-        stream: Any = None,
-    ) -> Any: ...
+        stream: Stream | None = None,
+    ) -> cupy_ndarray:
+        """Reduces the broadcast inputs over `axis`, by default over all axes."""
 
 @type_check_only
 class _Source:
+    """What kernels and modules of CUDA C share: their code and their options."""
     @property
     def code(self) -> str: ...
     @property
     def options(self) -> tuple[str, ...]: ...
-    def compile(self, log_stream: Any = None) -> None: ...
+    def compile(self, log_stream: IO[str] | None = None) -> None:
+        """Translates and builds the code at once, and not at its first launch."""
 
 class RawKernel(_Source):
+    """The kernel `name` of a source in CUDA C, which Frit translates to OpenCL C."""
     def __init__(
         self, code: str, name: str, options: Sequence[str] = (), backend: str = "nvrtc"
     ) -> None: ...
@@ -72,17 +96,19 @@ class RawKernel(_Source):
         self,
         grid: Sequence[int],
         block: Sequence[int],
-        args: Sequence[Any],
+        args: Sequence[ArrayLike | None],
         *,
         shared_mem: int = 0,
-        stream: Any = None,
-    ) -> None: ...
+        stream: Stream | None = None,
+    ) -> None:
+        """Launches a `grid` of blocks, each with `block` threads and `shared_mem` bytes."""
     @property
     def name(self) -> str: ...
     @property
     def max_threads_per_block(self) -> int: ...
 
 class RawModule(_Source):
+    """A source in CUDA C that has several kernels."""
     def __init__(
         self,
         code: str,
@@ -91,4 +117,5 @@ class RawModule(_Source):
         backend: str = "nvrtc",
         name_expressions: Sequence[str] | None = None,
     ) -> None: ...
-    def get_function(self, name: str) -> RawKernel: ...
+    def get_function(self, name: str) -> RawKernel:
+        """The kernel of that name, or of one of the `name_expressions`."""

@@ -18,7 +18,7 @@ class Namespace(ModuleType):
         return member(self._module, name)
 
 
-def member(module: Any, name: str) -> Any:
+def member(module: ModuleType, name: str) -> Any:
     found = getattr(module, name)
     if isinstance(found, _grids.Maker):
         return _grids.indexed_with(_core.for_cupy(vars(type(found))["__getitem__"]))

@@ -11,6 +11,7 @@ import numpy
 
 import frit.numpy as np
 from frit import _core
+from frit._core import ndarray
 from frit._extras import extra
 from frit.numpy._global_state import THREEFRY_MARK
 
@@ -22,12 +23,12 @@ DTYPES = {
 }  # fmt: skip
 
 
-def _is_array(value: Any) -> bool:
+def _is_array(value: object) -> bool:
     return isinstance(value, _core.ArrayBase | numpy.ndarray)
 
 
-def _tree_of(state: Any, path: str, arrays: dict[str, Any]) -> Any:
-    def part(value: Any, key: Any) -> Any:
+def _tree_of(state: object, path: str, arrays: dict[str, Any]) -> object:
+    def part(value: object, key: object) -> object:
         return _tree_of(value, f"{path}.{key}" if path else str(key), arrays)
 
     if _is_array(state):
@@ -50,7 +51,7 @@ def _tree_of(state: Any, path: str, arrays: dict[str, Any]) -> Any:
     )
 
 
-def _state_of(tree: Any, arrays: Mapping[str, Any]) -> Any:
+def _state_of(tree: Any, arrays: Mapping[str, Any]) -> object:
     if not isinstance(tree, dict):
         return tree
     ((kind, content),) = tree.items()
@@ -61,8 +62,8 @@ def _state_of(tree: Any, arrays: Mapping[str, Any]) -> Any:
     return {"list": list, "tuple": tuple}[kind](_state_of(part, arrays) for part in content)
 
 
-def _with_threefry_states(state: Any) -> Any:
-    """The draws that followed a state of the global generator were Threefry's in version 1."""
+def _with_threefry_states(state: object) -> object:
+    """Marks each state of the global generator as Threefry's, which is what format 1 meant."""
     if isinstance(state, dict):
         if state.get("bit_generator") == "MT19937" and "gauss" in state:
             return state | {"has_gauss": 0, "gauss": THREEFRY_MARK}
@@ -75,7 +76,7 @@ def _with_threefry_states(state: Any) -> Any:
 
 
 def _replace(path: Path, content: bytes) -> None:
-    """Whatever happens, the file is the old one or the new."""
+    """Writes a file atomically: after a failure the old file is still whole."""
     temporary = path.with_name(f".{secrets.token_hex(8)}.partial")
     try:
         with open(temporary, "xb") as file:
@@ -91,9 +92,14 @@ def _replace(path: Path, content: bytes) -> None:
         temporary.unlink(missing_ok=True)
 
 
-def save(obj: Any, f: File) -> None:
-    """Writes arrays, numbers and text, in any nest of dicts, lists and tuples. A module, an
-    optimiser or a schedule stands for its `state_dict()`. `f` is a path or a binary file."""
+def save(obj: object, f: File) -> None:
+    """Writes arrays, numbers and text, in any nest of dicts, lists and tuples, as safetensors.
+
+    A module, an optimiser or a schedule stands for its `state_dict()`. `f` is a path or a binary
+    file.
+
+        save({"model": model, "epoch": 3}, "checkpoint.safetensors")
+    """
     with extra("training"):
         import safetensors.numpy
 
@@ -116,18 +122,24 @@ def save(obj: Any, f: File) -> None:
         f.write(content)
 
 
-def _array_of(name: str, tensor: Mapping[str, Any]) -> Any:
+def _array_of(name: str, tensor: Mapping[str, Any]) -> ndarray:
     if tensor["dtype"] == "BF16":
         host = (numpy.frombuffer(tensor["data"], "<u2").astype("u4") << 16).view("f4")
     elif tensor["dtype"] in DTYPES:
         host = numpy.frombuffer(tensor["data"], DTYPES[tensor["dtype"]])
     else:
         raise ValueError(f"{name} holds {tensor['dtype']}, which Frit lacks")
-    return np.asarray(host.reshape(tensor["shape"]))
+    array: ndarray = np.asarray(host.reshape(tensor["shape"]))
+    return array
 
 
 def load(f: File) -> Any:
-    """What `save` wrote, or the tensors of any safetensors file by name, on the default device."""
+    """Reads what `save` wrote, or the tensors of any safetensors file by name.
+
+    The arrays go to the default device.
+
+        model.load_state_dict(load("checkpoint.safetensors")["model"])
+    """
     with extra("training"):
         import safetensors
 

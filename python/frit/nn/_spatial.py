@@ -1,23 +1,30 @@
 """PyTorch's arguments for convolution and pooling, in any number of spatial axes."""
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import TypeVar, cast
 
 import numpy
 
 import frit.numpy as np
+from frit._core import ndarray
 from frit._core import nn as core
+from frit._types import ArrayLike, HostArray, PerAxis
+
+_Item = TypeVar("_Item", int, int | None)
 
 PAD_MODES = {"zeros": "constant", "reflect": "reflect", "replicate": "edge", "circular": "wrap"}
 
 
-def per_axis(value: Any, rank: int) -> tuple[Any, ...]:
+def per_axis(value: _Item | Sequence[_Item], rank: int) -> tuple[_Item, ...]:
+    """A setting for each of `rank` axes, from one for all or one for each."""
     values = tuple(value) if isinstance(value, tuple | list) else (value,)
     return values * rank if len(values) == 1 else values
 
 
-def batched(name: str, rank: int, input: Any, function: Callable[[Any], Any]) -> Any:
-    """An input may lack the batch's axis."""
+def batched(
+    name: str, rank: int, input: ArrayLike, function: Callable[[ndarray], ndarray]
+) -> ndarray:
+    """Applies `function` to an input that may lack the batch axis."""
     axes = len(input.shape) if hasattr(input, "shape") else numpy.ndim(input)
     if axes == rank + 1:
         return function(np.asarray(input)[None])[0]
@@ -26,10 +33,12 @@ def batched(name: str, rank: int, input: Any, function: Callable[[Any], Any]) ->
             f"{name}{rank}d: an input needs {rank + 1} or {rank + 2} axes, "
             f"and this has the shape {numpy.shape(input)}"
         )
-    return function(input)
+    return function(cast(ndarray, input))
 
 
-def widths(padding: Any, kernel: Any, stride: Any, dilation: Any) -> list[tuple[int, int]]:
+def widths(
+    padding: PerAxis | str, kernel: Sequence[int], stride: Sequence[int], dilation: Sequence[int]
+) -> list[tuple[int, int]]:
     """The padding before and after each axis."""
     if not isinstance(padding, str):
         return [(width, width) for width in per_axis(padding, len(stride))]
@@ -40,12 +49,18 @@ def widths(padding: Any, kernel: Any, stride: Any, dilation: Any) -> list[tuple[
 
 
 def convolve(
-    rank: int, input: Any, weight: Any, bias: Any, sliding: Any, groups: int, mode: str = "zeros"
-) -> Any:
+    rank: int,
+    input: ArrayLike,
+    weight: ndarray | HostArray,
+    bias: ArrayLike | None,
+    sliding: tuple[PerAxis, PerAxis | str, PerAxis],
+    groups: int,
+    mode: str = "zeros",
+) -> ndarray:
     stride, dilation = per_axis(sliding[0], rank), per_axis(sliding[2], rank)
     pads = widths(sliding[1], weight.shape[2:], stride, dilation)
 
-    def convolved(images: Any) -> Any:
+    def convolved(images: ArrayLike) -> ndarray:
         padding = [before for before, _ in pads]
         if mode != "zeros" or any(before != after for before, after in pads):
             images, padding = np.pad(images, [(0, 0), (0, 0), *pads], PAD_MODES[mode]), [0] * rank
@@ -55,15 +70,24 @@ def convolve(
     return batched("conv", rank, input, convolved)
 
 
-def pool(name: str, rank: int, input: Any, kernel: Any, sliding: Any, *flags: bool) -> Any:
+def pool(
+    name: str,
+    rank: int,
+    input: ArrayLike,
+    kernel: PerAxis,
+    sliding: tuple[PerAxis | None, PerAxis, PerAxis],
+    *flags: bool,
+) -> ndarray:
     stride = kernel if sliding[0] is None else sliding[0]
     numbers = [per_axis(each, rank) for each in (kernel, stride, *sliding[1:])]
     function = core.max_pool if name == "max_pool" else core.average_pool
     return batched(name, rank, input, lambda images: function(images, *numbers, *flags))
 
 
-def adaptive_pool(name: str, rank: int, input: Any, output_size: Any) -> Any:
-    def pooled(images: Any) -> Any:
+def adaptive_pool(
+    name: str, rank: int, input: ArrayLike, output_size: int | Sequence[int | None]
+) -> ndarray:
+    def pooled(images: ndarray) -> ndarray:
         pairs = zip(per_axis(output_size, rank), images.shape[2:], strict=True)
         extents = [own if wanted is None else wanted for wanted, own in pairs]
         return core.adaptive_pool(images, extents, name == "adaptive_max_pool")

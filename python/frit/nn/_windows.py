@@ -1,7 +1,10 @@
 """Convolution and pooling, as modules."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import cast
 
+from frit._core import ndarray
+from frit._types import ArrayLike, DeviceLike, DTypeLike, PerAxis
 from frit.nn import _spatial, functional, init
 from frit.nn._module import Module, new_parameter
 from frit.nn._spatial import per_axis
@@ -16,15 +19,15 @@ class _Convolution(Module):
         self,
         in_channels: int,
         out_channels: int,
-        kernel_size: Any,
-        stride: Any = 1,
-        padding: Any = 0,
-        dilation: Any = 1,
+        kernel_size: PerAxis,
+        stride: PerAxis = 1,
+        padding: PerAxis | str = 0,
+        dilation: PerAxis = 1,
         groups: int = 1,
         bias: bool = True,
         padding_mode: str = "zeros",
-        device: Any = None,
-        dtype: Any = None,
+        device: DeviceLike = None,
+        dtype: DTypeLike | None = None,
     ) -> None:
         name = type(self).__name__
         if groups < 1 or in_channels % groups or out_channels % groups:
@@ -46,9 +49,10 @@ class _Convolution(Module):
         self.reset_parameters()
 
     def reset_parameters(self) -> None:
+        """Draws new uniform parameters within `1 / sqrt(fan_in)` of zero."""
         init._reset_layer(self.weight, self.bias)
 
-    def forward(self, input: Any) -> Any:
+    def forward(self, input: ArrayLike) -> ndarray:
         sliding = (self.stride, self.padding, self.dilation)
         return _spatial.convolve(
             self._rank, input, self.weight, self.bias, sliding, self.groups, self.padding_mode
@@ -56,14 +60,24 @@ class _Convolution(Module):
 
 
 class Conv1d(_Convolution):
+    """As `Conv2d`, for an input of the shape (batch, channels, length)."""
+
     _rank = 1
 
 
 class Conv2d(_Convolution):
+    """Slides learned filters over images of the shape (batch, channels, height, width).
+
+    `padding_mode` is "zeros", "reflect", "replicate" or "circular". The other settings are those of
+    `functional.conv2d`.
+    """
+
     _rank = 2
 
 
 class ConvTranspose2d(_Convolution):
+    """The transpose of `Conv2d`, which enlarges images by the factor `stride`."""
+
     _rank = 2
     _is_transposed = True
 
@@ -71,16 +85,16 @@ class ConvTranspose2d(_Convolution):
         self,
         in_channels: int,
         out_channels: int,
-        kernel_size: Any,
-        stride: Any = 1,
-        padding: Any = 0,
-        output_padding: Any = 0,
+        kernel_size: PerAxis,
+        stride: PerAxis = 1,
+        padding: PerAxis = 0,
+        output_padding: PerAxis = 0,
         groups: int = 1,
         bias: bool = True,
-        dilation: Any = 1,
+        dilation: PerAxis = 1,
         padding_mode: str = "zeros",
-        device: Any = None,
-        dtype: Any = None,
+        device: DeviceLike = None,
+        dtype: DTypeLike | None = None,
     ) -> None:
         sliding = (stride, padding, dilation)
         super().__init__(
@@ -96,8 +110,9 @@ class ConvTranspose2d(_Convolution):
         )
         self.output_padding = per_axis(output_padding, 2)
 
-    def forward(self, input: Any) -> Any:
-        settings = (self.stride, self.padding, self.output_padding, self.groups, self.dilation)
+    def forward(self, input: ArrayLike) -> ndarray:
+        padding = cast(PerAxis, self.padding)
+        settings = (self.stride, padding, self.output_padding, self.groups, self.dilation)
         return functional.conv_transpose2d(input, self.weight, self.bias, *settings)
 
 
@@ -107,17 +122,17 @@ class _MaxPool(Module):
 
     def __init__(
         self,
-        kernel_size: Any,
-        stride: Any = None,
-        padding: Any = 0,
-        dilation: Any = 1,
+        kernel_size: PerAxis,
+        stride: PerAxis | None = None,
+        padding: PerAxis = 0,
+        dilation: PerAxis = 1,
         *,
         ceil_mode: bool = False,
     ) -> None:
         self.kernel_size, self.stride = kernel_size, kernel_size if stride is None else stride
         self.padding, self.dilation, self.ceil_mode = padding, dilation, ceil_mode
 
-    def forward(self, input: Any) -> Any:
+    def forward(self, input: ArrayLike) -> ndarray:
         sliding = (self.stride, self.padding, self.dilation)
         return _spatial.pool(
             "max_pool", self._rank, input, self.kernel_size, sliding, self.ceil_mode
@@ -125,10 +140,14 @@ class _MaxPool(Module):
 
 
 class MaxPool1d(_MaxPool):
+    """Gives the maximum of each window along the last axis."""
+
     _rank = 1
 
 
 class MaxPool2d(_MaxPool):
+    """Gives the maximum of each window over the last two axes."""
+
     _rank = 2
 
 
@@ -138,25 +157,29 @@ class _AvgPool(Module):
 
     def __init__(
         self,
-        kernel_size: Any,
-        stride: Any = None,
-        padding: Any = 0,
+        kernel_size: PerAxis,
+        stride: PerAxis | None = None,
+        padding: PerAxis = 0,
         ceil_mode: bool = False,
         count_include_pad: bool = True,
     ) -> None:
         self.kernel_size, self.stride = kernel_size, kernel_size if stride is None else stride
         self.padding, self.ceil_mode, self.count_include_pad = padding, ceil_mode, count_include_pad
 
-    def forward(self, input: Any) -> Any:
+    def forward(self, input: ArrayLike) -> ndarray:
         sliding, flags = (self.stride, self.padding, 1), (self.ceil_mode, self.count_include_pad)
         return _spatial.pool("avg_pool", self._rank, input, self.kernel_size, sliding, *flags)
 
 
 class AvgPool1d(_AvgPool):
+    """Gives the mean of each window along the last axis."""
+
     _rank = 1
 
 
 class AvgPool2d(_AvgPool):
+    """Gives the mean of each window over the last two axes."""
+
     _rank = 2
 
 
@@ -164,24 +187,32 @@ class _AdaptivePool(Module):
     _settings = ("output_size",)
     _form: tuple[str, int]
 
-    def __init__(self, output_size: Any) -> None:
+    def __init__(self, output_size: int | Sequence[int | None]) -> None:
         self.output_size = output_size
 
-    def forward(self, input: Any) -> Any:
+    def forward(self, input: ArrayLike) -> ndarray:
         return _spatial.adaptive_pool(*self._form, input, self.output_size)
 
 
 class AdaptiveAvgPool1d(_AdaptivePool):
+    """Divides the last axis into `output_size` windows, and gives the mean of each."""
+
     _form = ("adaptive_avg_pool", 1)
 
 
 class AdaptiveAvgPool2d(_AdaptivePool):
+    """Divides the last two axes into `output_size` windows, and gives the mean of each."""
+
     _form = ("adaptive_avg_pool", 2)
 
 
 class AdaptiveMaxPool1d(_AdaptivePool):
+    """Divides the last axis into `output_size` windows, and gives the maximum of each."""
+
     _form = ("adaptive_max_pool", 1)
 
 
 class AdaptiveMaxPool2d(_AdaptivePool):
+    """Divides the last two axes into `output_size` windows, and gives the maximum of each."""
+
     _form = ("adaptive_max_pool", 2)

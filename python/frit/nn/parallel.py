@@ -9,8 +9,10 @@ import numpy
 
 import frit.numpy as np
 from frit import _core
+from frit._core import ndarray
 from frit._extras import extra
 from frit._recording import no_grad
+from frit._types import HostArray
 from frit.nn._module import Module
 
 __all__ = ["DistributedDataParallel"]
@@ -18,12 +20,12 @@ __all__ = ["DistributedDataParallel"]
 _LONGEST_MESSAGE = 1 << 27  # elements; MPI counts in 32 bits
 
 
-def _pieces(flat: Any) -> list[Any]:
+def _pieces(flat: HostArray) -> list[HostArray]:
     return numpy.split(flat, range(_LONGEST_MESSAGE, flat.size, _LONGEST_MESSAGE))
 
 
 @no_grad()
-def _exchange(arrays: Sequence[Any], collective: Callable[[Any], Any]) -> None:
+def _exchange(arrays: Sequence[ndarray], collective: Callable[[HostArray], HostArray]) -> None:
     """Replaces the arrays of each dtype with what `collective` makes of all their elements."""
     _core.compute(*arrays)
     for dtype in dict.fromkeys(array.dtype for array in arrays):
@@ -39,11 +41,11 @@ def _exchange(arrays: Sequence[Any], collective: Callable[[Any], Any]) -> None:
 class _Ranks:
     """What all ranks do together."""
 
-    def __init__(self, comm: Any) -> None:
+    def __init__(self, comm: object) -> None:
         with extra("mpi"):
             from mpi4py import MPI
 
-        self._comm = MPI.COMM_WORLD if comm is None else comm
+        self._comm: Any = MPI.COMM_WORLD if comm is None else comm
 
     def require_same(self, described: list[str]) -> None:
         first, *others = self._comm.allgather(described)
@@ -52,31 +54,31 @@ class _Ranks:
                 differing = sorted({*first} ^ {*other}) or "the order of their arrays"
                 raise ValueError(f"the modules of ranks 0 and {rank} differ in {differing}")
 
-    def broadcast(self, arrays: Iterable[Any]) -> None:
+    def broadcast(self, arrays: Iterable[ndarray]) -> None:
         _exchange(list(arrays), self._of_first_rank)
 
-    def average_gradients(self, parameters: Sequence[Any]) -> None:
+    def average_gradients(self, parameters: Sequence[ndarray]) -> None:
         # A branch may have left a parameter out on some ranks, or on all.
         users = self._total(numpy.array([each.grad is not None for each in parameters], "i4"))
         used = [each for each, count in zip(parameters, users, strict=True) if count]
         for parameter in used:
             if parameter.grad is None:
                 parameter.grad = np.zeros_like(parameter)
-        _exchange([parameter.grad for parameter in used], self._mean)
+        _exchange([each.grad for each in used if each.grad is not None], self._mean)
 
-    def _of_first_rank(self, flat: Any) -> Any:
+    def _of_first_rank(self, flat: HostArray) -> HostArray:
         for piece in _pieces(flat.view(numpy.uint8)):
             self._comm.Bcast(piece, root=0)
         return flat
 
-    def _total(self, flat: Any) -> Any:
+    def _total(self, flat: HostArray) -> HostArray:
         from mpi4py import MPI
 
         for piece in _pieces(flat):
             self._comm.Allreduce(MPI.IN_PLACE, piece, op=MPI.SUM)
         return flat
 
-    def _mean(self, flat: Any) -> Any:
+    def _mean(self, flat: HostArray) -> HostArray:
         total = self._total(flat.astype(numpy.promote_types(flat.dtype, "f4"), copy=False))
         total /= self._comm.Get_size()
         return total
@@ -89,7 +91,9 @@ class DistributedDataParallel(Module):
     the ranks, and with `broadcast_buffers` gives every rank the buffers of rank 0.
     """
 
-    def __init__(self, module: Module, *, comm: Any = None, broadcast_buffers: bool = True) -> None:
+    def __init__(
+        self, module: Module, *, comm: object = None, broadcast_buffers: bool = True
+    ) -> None:
         self.module = module
         self.broadcast_buffers = broadcast_buffers
         self._ranks = _Ranks(comm)
@@ -113,7 +117,7 @@ class DistributedDataParallel(Module):
 
     @contextlib.contextmanager
     def no_sync(self) -> Iterator[None]:
-        """The gradients of calls in here stay on their ranks, until those of a later call join."""
+        """A block in which gradients stay on their ranks, until a later call averages them."""
         before, self._syncs = self._syncs, False
         try:
             yield

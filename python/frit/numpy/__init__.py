@@ -56,8 +56,8 @@ _imports.when_imported({"numpy.random": _global_state.watch, **_dask.REGISTRATIO
 
 
 def _unpickle(
-    host: _typing.Any, requires_grad: bool = False, is_parameter: bool = False, stays: bool = False
-) -> _typing.Any:
+    host: object, requires_grad: bool = False, is_parameter: bool = False, stays: bool = False
+) -> ndarray:
     """Pickles name this function, so it must stay here."""
     array = _core.call_as_user(_dispatch.core.array, host).requires_grad_(requires_grad)
     if is_parameter:

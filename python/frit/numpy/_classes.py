@@ -1,23 +1,30 @@
 """`ndarray` as a class: it makes arrays, counts NumPy's as instances, and can be a base."""
 
+from __future__ import annotations
+
 from abc import ABCMeta
+from collections.abc import Sequence
 from types import GenericAlias, WrapperDescriptorType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy
 
 from frit import _core
 from frit.numpy._dispatch import Unsupported, core, routed
 
+if TYPE_CHECKING:
+    from frit._core import ndarray
+    from frit._types import DTypeLike, Shape
+
 
 def _construct(
-    shape: Any,
-    dtype: Any = float,
-    buffer: Any = None,
+    shape: Shape,
+    dtype: DTypeLike = float,
+    buffer: object = None,
     offset: int = 0,
-    strides: Any = None,
-    order: Any = None,
-) -> Any:
+    strides: Sequence[int] | None = None,
+    order: str | None = None,
+) -> ndarray:
     if buffer is not None or strides is not None:
         raise Unsupported
     return core.zeros(shape, dtype, order)
@@ -26,7 +33,7 @@ def _construct(
 CONSTRUCTOR = routed("ndarray", _construct)
 
 
-def _as_numpys(value: Any) -> Any:
+def _as_numpys(value: object) -> Any:
     return numpy.ndarray if value is _core.ndarray else value
 
 
@@ -64,13 +71,13 @@ class NumPysClass(ABCMeta):
         maker = ABCMeta if any(isinstance(base, ABCMeta) for base in bases) else type
         return maker(name, bases, names, **kw)
 
-    def __instancecheck__(cls, value: Any) -> bool:
+    def __instancecheck__(cls, value: object) -> bool:
         return issubclass(type(value), numpy.ndarray)
 
     def __subclasscheck__(cls, kind: type) -> bool:
         return kind is cls or issubclass(kind, numpy.ndarray)
 
-    def __getitem__(cls, item: Any) -> Any:
+    def __getitem__(cls, item: object) -> GenericAlias:
         return GenericAlias(cls, item)
 
     def __getattribute__(cls, name: str) -> Any:
@@ -92,7 +99,7 @@ class CuPysClass(type):
 
     __call__ = _core.for_cupy(CONSTRUCTOR)
 
-    def __getitem__(cls, item: Any) -> Any:
+    def __getitem__(cls, item: object) -> GenericAlias:
         return GenericAlias(cls, item)
 
 

@@ -1,4 +1,4 @@
-"""Frit's side of Dask's protocols and registries. Nothing here imports Dask before the user does."""
+"""Frit's side of Dask's protocols and registries. Dask is not imported before the user does so."""
 
 from collections.abc import Mapping
 from types import ModuleType

@@ -1,11 +1,17 @@
 """Distributions as functions of uniform, normal and gamma variates."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from frit import _core
 from frit.numpy._dispatch import core
+
+if TYPE_CHECKING:
+    from frit._core import ndarray
+    from frit._types import Shape
 
 LOG_GAMMA, BINOMIAL, POISSON = range(3)
 
@@ -14,37 +20,41 @@ class Draws(NamedTuple):
     """Each call gives new float64 variates of one shape."""
 
     stream: _core.RandomStream
-    shape: Any
+    shape: Shape
 
-    def uniform(self) -> Any:
+    def uniform(self) -> ndarray:
         return self.stream.uniform(self.shape, float)
 
-    def normal(self) -> Any:
+    def normal(self) -> ndarray:
         return self.stream.normal(self.shape, float)
 
-    def exponential(self) -> Any:
+    def exponential(self) -> ndarray:
         return -core.log1p(-self.uniform())
 
-    def sample(self, distribution: int, first: Any, second: Any = 0.0) -> Any:
+    def sample(
+        self, distribution: int, first: ndarray | float, second: ndarray | float = 0.0
+    ) -> ndarray:
         parameters = (core.broadcast_to(each, self.shape) for each in (first, second))
         return self.stream.sample(distribution, *parameters)
 
-    def gamma(self, shape: Any) -> Any:
+    def gamma(self, shape: ndarray | float) -> ndarray:
         return core.exp(self.sample(LOG_GAMMA, shape))
 
-    def chisquare(self, df: Any) -> Any:
+    def chisquare(self, df: ndarray | float) -> ndarray:
         return 2 * self.gamma(df / 2)
 
 
-def _beta(draws: Draws, a: Any, b: Any) -> Any:
+def _beta(draws: Draws, a: ndarray | float, b: ndarray | float) -> ndarray:
     return 1 / (1 + core.exp(draws.sample(LOG_GAMMA, b) - draws.sample(LOG_GAMMA, a)))
 
 
-def _logistic(draws: Draws, loc: Any, scale: Any) -> Any:
+def _logistic(draws: Draws, loc: ndarray | float, scale: ndarray | float) -> ndarray:
     return loc + scale * core.log(draws.exponential() / draws.exponential())
 
 
-def _triangular(draws: Draws, left: Any, mode: Any, right: Any) -> Any:
+def _triangular(
+    draws: Draws, left: ndarray | float, mode: ndarray | float, right: ndarray | float
+) -> ndarray:
     if not core.all((left <= mode) & (mode <= right) & (left < right)):
         raise ValueError("triangular: left, mode and right are not in order")
     share, width = draws.uniform(), right - left

@@ -1,7 +1,10 @@
 """`numpy.fft`, as transforms along one axis at a time."""
 
+from __future__ import annotations
+
 import operator
-from typing import Any
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy
 from numpy.lib.array_utils import normalize_axis_index
@@ -9,13 +12,23 @@ from numpy.lib.array_utils import normalize_axis_index
 from frit import _core
 from frit.numpy._dispatch import Unsupported, as_array, core, on_device
 
+if TYPE_CHECKING:
+    from frit._core import ndarray
+    from frit._types import ArrayLike
+
 # The power of the length that divides the forward transform.
 NORMS = {None: 0.0, "backward": 0.0, "ortho": 0.5, "forward": 1.0}
 
 
 def _transform(
-    a: Any, n: Any, axis: int, norm: Any, inverse: bool, real: bool, out: Any = None
-) -> Any:
+    a: ArrayLike,
+    n: int | None,
+    axis: int,
+    norm: str | None,
+    inverse: bool,
+    real: bool,
+    out: ndarray | None = None,
+) -> ndarray:
     if not _core.has_fft or not (out is None or isinstance(out, _core.Array)):
         raise Unsupported
     if norm not in NORMS:
@@ -24,7 +37,14 @@ def _transform(
     return core._fft(a, normalize_axis_index(axis, a.ndim), n, inverse, real, share, out)
 
 
-def _over_axes(a: Any, s: Any, axes: Any, norm: Any, inverse: bool, real: bool) -> Any:
+def _over_axes(
+    a: ArrayLike,
+    s: Sequence[int] | None,
+    axes: Sequence[int] | None,
+    norm: str | None,
+    inverse: bool,
+    real: bool,
+) -> ndarray:
     a = as_array(a)
     if axes is None:
         axes = range(a.ndim) if s is None else range(-len(s), 0)
@@ -42,13 +62,29 @@ def _over_axes(a: Any, s: Any, axes: Any, norm: Any, inverse: bool, real: bool) 
 
 
 def _define(name: str, inverse: bool, real: bool) -> None:
-    def one(a: Any, n: Any = None, axis: int = -1, norm: Any = None, out: Any = None) -> Any:
+    def one(
+        a: ArrayLike,
+        n: int | None = None,
+        axis: int = -1,
+        norm: str | None = None,
+        out: ndarray | None = None,
+    ) -> ndarray:
         return _transform(a, n, axis, norm, inverse, real, out)
 
-    def two(a: Any, s: Any = None, axes: Any = (-2, -1), norm: Any = None) -> Any:
+    def two(
+        a: ArrayLike,
+        s: Sequence[int] | None = None,
+        axes: Sequence[int] | None = (-2, -1),
+        norm: str | None = None,
+    ) -> ndarray:
         return _over_axes(a, s, axes, norm, inverse, real)
 
-    def many(a: Any, s: Any = None, axes: Any = None, norm: Any = None) -> Any:
+    def many(
+        a: ArrayLike,
+        s: Sequence[int] | None = None,
+        axes: Sequence[int] | None = None,
+        norm: str | None = None,
+    ) -> ndarray:
         return _over_axes(a, s, axes, norm, inverse, real)
 
     on_device(one, f"fft.{name}")
@@ -56,34 +92,34 @@ def _define(name: str, inverse: bool, real: bool) -> None:
     on_device(many, f"fft.{name}n")
 
 
-def _opposite(norm: Any) -> Any:
+def _opposite(norm: str | None) -> str | None:
     return {None: "forward", "backward": "forward", "forward": "backward"}.get(norm, norm)
 
 
-def hfft(a: Any, n: Any = None, axis: int = -1, norm: Any = None) -> Any:
+def hfft(a: ArrayLike, n: int | None = None, axis: int = -1, norm: str | None = None) -> ndarray:
     return _transform(as_array(a).conj(), n, axis, _opposite(norm), inverse=True, real=True)
 
 
-def ihfft(a: Any, n: Any = None, axis: int = -1, norm: Any = None) -> Any:
+def ihfft(a: ArrayLike, n: int | None = None, axis: int = -1, norm: str | None = None) -> ndarray:
     return _transform(a, n, axis, _opposite(norm), inverse=False, real=True).conj()
 
 
-def _count(n: Any) -> int:
+def _count(n: object) -> int:
     if not isinstance(n, int | numpy.integer):
         raise ValueError(f"n should be an integer, not {n!r}")
     return operator.index(n)
 
 
-def fftfreq(n: Any, d: Any = 1.0) -> Any:
+def fftfreq(n: int, d: float = 1.0) -> ndarray:
     turns = core.arange(_count(n))
     return core.where(turns <= (n - 1) // 2, turns, turns - n) * (1.0 / (n * d))
 
 
-def rfftfreq(n: Any, d: Any = 1.0) -> Any:
+def rfftfreq(n: int, d: float = 1.0) -> ndarray:
     return core.arange(_count(n) // 2 + 1) * (1.0 / (n * d))
 
 
-def _shift(sign: int, x: Any, axes: Any) -> Any:
+def _shift(sign: int, x: ArrayLike, axes: int | Sequence[int] | None) -> ndarray:
     x = as_array(x)
     axes = range(x.ndim) if axes is None else numpy.atleast_1d(axes).tolist()
     return core.roll(x, [sign * (x.shape[axis] // 2) for axis in axes], tuple(axes))

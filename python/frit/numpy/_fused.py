@@ -1,8 +1,11 @@
 """Random numbers on the device, as Threefry's expansion of one key for each array."""
 
+from __future__ import annotations
+
 import math
 import operator
-from typing import Any
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy
 from numpy.lib.array_utils import normalize_axis_index
@@ -11,15 +14,19 @@ from frit import _core
 from frit.numpy import _distributions, _selection
 from frit.numpy._dispatch import Unsupported, as_array, core
 
+if TYPE_CHECKING:
+    from frit._core import ndarray
+    from frit._types import ArrayLike, DTypeLike, Shape
+
 FEW_IN = 64  # NumPy takes fewer than one item in this many without touching the others
 
 
-def _is_array(value: Any) -> bool:
+def _is_array(value: object) -> bool:
     has_axes = isinstance(value, list | tuple) or getattr(value, "ndim", 0) > 0
     return has_axes or _core.is_recorded(value)
 
 
-def _is_single(size: Any, *parameters: Any) -> bool:
+def _is_single(size: object, *parameters: object) -> bool:
     return size is None and not any(map(_is_array, parameters))
 
 
@@ -27,7 +34,12 @@ def _as_float(value: Any) -> Any:
     return core.asarray(value, float) if _is_array(value) else float(value)
 
 
-def _scaled(draw: Any, start: Any, scale: Any, size: Any) -> Any:
+def _scaled(
+    draw: Callable[[Shape, DTypeLike], ndarray],
+    start: ArrayLike,
+    scale: ArrayLike,
+    size: Shape | None,
+) -> ndarray:
     if size is None:
         size = numpy.broadcast_shapes(numpy.shape(start), numpy.shape(scale))
     result = core.array(draw(size, numpy.float64))
@@ -49,17 +61,23 @@ class Fused:
     def stream(self) -> _core.RandomStream:
         return _core.RandomStream(int(self._host.integers(2**64, dtype=numpy.uint64)))
 
-    def random(self, size: Any = None, dtype: Any = numpy.float64, out: Any = None) -> Any:
+    def random(
+        self, size: Shape | None = None, dtype: Any = numpy.float64, out: ndarray | None = None
+    ) -> ndarray | float:
         if size is None and out is None:
             return self._host.random(dtype=dtype)
         return self._into(out, self.stream().uniform, size, dtype)
 
-    def standard_normal(self, size: Any = None, dtype: Any = numpy.float64, out: Any = None) -> Any:
+    def standard_normal(
+        self, size: Shape | None = None, dtype: Any = numpy.float64, out: ndarray | None = None
+    ) -> ndarray | float:
         if size is None and out is None:
             return self._host.standard_normal(dtype=dtype)
         return self._into(out, self.stream().normal, size, dtype)
 
-    def uniform(self, low: Any = 0.0, high: Any = 1.0, size: Any = None) -> Any:
+    def uniform(
+        self, low: ArrayLike = 0.0, high: ArrayLike = 1.0, size: Shape | None = None
+    ) -> ndarray | float:
         start = _as_float(low)
         width = _as_float(high) - start
         if not (core.isfinite(width).all() if _is_array(width) else math.isfinite(width)):
@@ -67,22 +85,24 @@ class Fused:
         if not _is_array(width) and width < 0:
             raise Unsupported  # only the global generator allows it
         if _is_single(size, width):
-            return start + width * self._host.random()
+            return cast("float", start + width * self._host.random())
         return _scaled(self.stream().uniform, start, width, size)
 
-    def normal(self, loc: Any = 0.0, scale: Any = 1.0, size: Any = None) -> Any:
+    def normal(
+        self, loc: ArrayLike = 0.0, scale: ArrayLike = 1.0, size: Shape | None = None
+    ) -> ndarray | float:
         loc, scale = _as_float(loc), _as_float(scale)
         if (scale < 0).any() if _is_array(scale) else scale < 0:
             raise ValueError("normal: scale < 0")
         if _is_single(size, loc, scale):
-            return self._host.normal(loc, scale)
+            return cast("float", self._host.normal(loc, scale))
         return _scaled(self.stream().normal, loc, scale, size)
 
     def integers(
         self,
         low: Any,
         high: Any = None,
-        size: Any = None,
+        size: Shape | None = None,
         dtype: Any = numpy.int64,
         endpoint: bool = False,
     ) -> Any:
@@ -93,7 +113,7 @@ class Fused:
             return self._host.integers(low, high, None, dtype, endpoint)
         return self.stream().integers(size, low, high if endpoint else high - 1, dtype)
 
-    def draw(self, name: str, /, *args: Any, **kwargs: Any) -> Any:
+    def draw(self, name: str, /, *args: object, **kwargs: object) -> Any:
         """One of `DISTRIBUTIONS`, with NumPy's parameters."""
         parameters, formula = _distributions.DISTRIBUTIONS[name]
         names = [*(parameter.name for parameter in parameters), "size"]
@@ -115,7 +135,7 @@ class Fused:
             raise ValueError(f"{name}: parameters of shape {shape} for the size {size}")
         return core.asarray(formula(_distributions.Draws(self.stream(), wanted), *values))
 
-    def permutation(self, x: Any, axis: int = 0) -> Any:
+    def permutation(self, x: Any, axis: int = 0) -> ndarray:
         if not _is_array(x) and not isinstance(x, range):
             return self.stream().permutation(max(operator.index(x), 0))
         items = as_array(x)
@@ -138,7 +158,7 @@ class Fused:
         shuffle: bool = True,
     ) -> Any:
         on_device = any(isinstance(each, _core.Array) for each in (a, p))
-        items = a if isinstance(a, _core.Array) else numpy.asarray(a)
+        items: Any = a if isinstance(a, _core.Array) else numpy.asarray(a)
         if not on_device and (size is None or items.dtype.kind not in "biufc"):
             return self._host.choice(items, size, replace, p, axis, shuffle)
         count = items.shape[axis] if items.ndim else operator.index(items)
@@ -146,7 +166,7 @@ class Fused:
         chosen = self._positions(count, math.prod(shape), replace, p).reshape(shape)[()]
         return _selection.take(items, chosen, axis) if items.ndim else chosen
 
-    def _positions(self, count: int, wanted: int, replace: bool, p: Any) -> Any:
+    def _positions(self, count: int, wanted: int, replace: bool, p: ArrayLike | None) -> ndarray:
         if wanted > 0 and (count <= 0 or (wanted > count and not replace)):
             raise ValueError(f"choice: cannot take {wanted} of {count}")
         if p is None and not replace and self._is_unseeded and wanted < count // FEW_IN:
@@ -164,12 +184,17 @@ class Fused:
             return (ends / ends[-1]).searchsorted(self.random(wanted), "right")
         if (shares > 0).sum() < wanted:
             raise ValueError(f"choice: fewer than {wanted} entries of p are not zero")
-        # Of clocks that ring at these rates, those that ring first.
+        # Each item gets an exponential time at the rate of its share, and the earliest are taken.
         times = _distributions.Draws(self.stream(), count).exponential() / shares
         return times.argsort()[:wanted].copy()
 
     @staticmethod
-    def _into(out: Any, draw: Any, size: Any, dtype: Any) -> Any:
+    def _into(
+        out: ndarray | None,
+        draw: Callable[..., ndarray],
+        size: Shape | None,
+        dtype: DTypeLike,
+    ) -> ndarray:
         if out is None:
             return core.asarray(draw(size, dtype))
         if out.dtype != dtype:
@@ -191,7 +216,9 @@ OWN_METHODS = (
 NAMES = {*OWN_METHODS, *_distributions.DISTRIBUTIONS}
 
 
-def draw(host: Any, is_unseeded: bool, name: str, /, *args: Any, **kwargs: Any) -> Any:
+def draw(
+    host: numpy.random.Generator, is_unseeded: bool, name: str, /, *args: object, **kwargs: object
+) -> Any:
     fused = Fused(host, is_unseeded)
     if name in OWN_METHODS:
         return getattr(fused, name)(*args, **kwargs)
@@ -206,13 +233,13 @@ SIZE_PLACES = {
 }
 
 
-def count_of(size: Any) -> int:
+def count_of(size: object) -> int:
     """How many numbers a `size` asks for; 0 for what is no size, which NumPy then refuses."""
     extents = size if isinstance(size, tuple | list) else (size,)
     return math.prod(int(n) if isinstance(n, int | numpy.integer) else 0 for n in extents[:64])
 
 
-def size_of_draw(name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> int:
+def size_of_draw(name: str, args: tuple[object, ...], kwargs: dict[str, object]) -> int:
     place = SIZE_PLACES[name]
     size = args[place] if place < len(args) else kwargs.get("size")
     if name == "permutation" and isinstance(size, tuple | list):

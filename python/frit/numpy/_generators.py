@@ -1,14 +1,20 @@
 """`Generator` and `RandomState`, whose arrays are Frit's, and the streams that they can give."""
 
+from __future__ import annotations
+
 import copy
 import enum
 import inspect
-from typing import Any
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
 
 import numpy
 
 from frit import _core
 from frit.numpy import _fused
+
+if TYPE_CHECKING:
+    from frit._types import ArrayLike
 
 
 class Stream(enum.Enum):
@@ -16,7 +22,7 @@ class Stream(enum.Enum):
     ANY = enum.auto()  # nobody can tell, so large draws are fused
     THREEFRY = enum.auto()  # every array is fused
 
-    def choose(self, name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> int | None:
+    def choose(self, name: str, args: tuple[object, ...], kwargs: dict[str, object]) -> int | None:
         """For the core: the size of a draw, `None` for the host or `True` for the device."""
         if self is Stream.NUMPYS:
             return None
@@ -32,7 +38,7 @@ class Threefry(numpy.random.PCG64):
     that follows. The numbers are the same on every device, and are not NumPy's.
     """
 
-    def __init__(self, seed: Any = None) -> None:
+    def __init__(self, seed: int | Sequence[int] | numpy.random.SeedSequence | None = None) -> None:
         super().__init__(seed)
         _core.note_threefry()
 
@@ -40,28 +46,30 @@ class Threefry(numpy.random.PCG64):
 class StandsForBase(type):
     """NumPy's own generators, as libraries make them, pass for instances too."""
 
-    def __instancecheck__(cls, value: Any) -> bool:
+    def __instancecheck__(cls, value: object) -> bool:
         is_frits = cls in (Generator, RandomState)
         return isinstance(value, cls.__mro__[1]) if is_frits else super().__instancecheck__(value)
 
 
-# Both hold one of NumPy's as `_host`, to which the core leaves the draws. As their base, its
-# compiled code would call their methods and expect its own arrays.
+# Both classes hold one of NumPy's generators as `_host`, to which the core leaves the draws. The
+# compiled code of their base class would call the overridden methods, and expect NumPy's arrays.
 class Generator(numpy.random.Generator, metaclass=StandsForBase):
     """NumPy's `Generator`, with NumPy's numbers."""
 
-    def __init__(self, bit_generator: Any) -> None:
+    def __init__(self, bit_generator: numpy.random.BitGenerator) -> None:
         super().__init__(bit_generator)
         self._host = numpy.random.Generator(bit_generator)
         self._stream = Stream.THREEFRY if isinstance(bit_generator, Threefry) else Stream.NUMPYS
 
     @property
-    def bit_generator(self) -> Any:
+    def bit_generator(self) -> numpy.random.BitGenerator:
+        """The source of random bits. Once it has been read, an unseeded stream is NumPy's."""
         if self._stream is Stream.ANY:
             self._stream = Stream.NUMPYS
         return self._host.bit_generator
 
-    def spawn(self, n_children: int) -> list[Any]:
+    def spawn(self, n_children: int) -> list[Generator]:
+        """Makes independent generators with the same kind of stream as this one."""
         children = self._host.bit_generator.spawn(n_children)
         return [with_stream(child, self._stream, type(self)) for child in children]
 
@@ -70,14 +78,14 @@ class Generator(numpy.random.Generator, metaclass=StandsForBase):
             return with_stream, (self.bit_generator, self._stream, type(self))
         return numpy.random.Generator(self.bit_generator).__reduce__()
 
-    def __deepcopy__(self, memo: dict[int, Any]) -> "Generator":
+    def __deepcopy__(self, memo: dict[int, Any]) -> Generator:
         return with_stream(copy.deepcopy(self.bit_generator, memo), self._stream, type(self))
 
 
 class RandomState(numpy.random.RandomState, metaclass=StandsForBase):
     """NumPy's `RandomState`, with NumPy's numbers."""
 
-    def __init__(self, seed: Any = None) -> None:
+    def __init__(self, seed: ArrayLike | numpy.random.BitGenerator | None = None) -> None:
         self._host = numpy.random.RandomState(_core.lend_all(seed))
         super().__init__(self._host._bit_generator)
 
@@ -91,7 +99,9 @@ class RandomState(numpy.random.RandomState, metaclass=StandsForBase):
         self._host.__setstate__(state)
 
 
-def with_stream(bit_generator: Any, stream: Stream, kind: type[Generator] = Generator) -> Generator:
+def with_stream(
+    bit_generator: numpy.random.BitGenerator, stream: Stream, kind: type[Generator] = Generator
+) -> Generator:
     """Pickles name this function, so it must stay here."""
     generator = kind(bit_generator)
     generator._stream = stream
@@ -105,8 +115,8 @@ def _numpys_method(kind: type, name: str) -> Any:
     return inspect.unwrap(getattr(kind, name))
 
 
-def _generator_method(name: str) -> Any:
-    def on_device(self: Generator, /, *args: Any, **kwargs: Any) -> Any:
+def _generator_method(name: str) -> _core.Function:
+    def on_device(self: Generator, /, *args: object, **kwargs: object) -> object:
         return _fused.draw(self._host, self._stream is Stream.ANY, name, *args, **kwargs)
 
     return _core.make_function(

@@ -13,7 +13,7 @@ _random: Any = numpy.random
 
 def stream() -> Stream:
     """Which numbers the global functions, such as `np.random.normal`, must give."""
-    bits = _random.get_bit_generator()
+    bits: numpy.random.BitGenerator = _random.get_bit_generator()
     if bits is _global_state.unseen and bits.seed_seq is not None:  # `seed` clears `seed_seq`
         return Stream.ANY
     is_threefry = isinstance(bits, Threefry) or _global_state.is_marked()
@@ -26,5 +26,5 @@ def generator() -> numpy.random.Generator:
 
 
 def key_stream() -> _core.RandomStream:
-    """A stream with a key from the global state, for layers, whose numbers are always Threefry's."""
+    """A stream with a key from the global state. Layers always draw Threefry's numbers."""
     return _fused.Fused(generator()).stream()

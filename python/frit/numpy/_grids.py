@@ -1,8 +1,10 @@
 """Ranges, grids, diagonals and triangles."""
 
+from __future__ import annotations
+
 import math
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy
 
@@ -18,6 +20,10 @@ from frit.numpy._dispatch import (
     operand,
 )
 
+if TYPE_CHECKING:
+    from frit._core import ndarray
+    from frit._types import ArrayLike, DTypeLike
+
 
 @on_device
 def linspace(
@@ -26,7 +32,7 @@ def linspace(
     num: int = 50,
     endpoint: bool = True,
     retstep: bool = False,
-    dtype: Any = None,
+    dtype: DTypeLike | None = None,
     axis: int = 0,
 ) -> Any:
     if num < 0:
@@ -56,15 +62,20 @@ def linspace(
 
 @on_device
 def logspace(
-    start: Any, stop: Any, num: int = 50, endpoint: bool = True, base: Any = 10.0, dtype: Any = None
-) -> Any:
+    start: Any,
+    stop: Any,
+    num: int = 50,
+    endpoint: bool = True,
+    base: Any = 10.0,
+    dtype: DTypeLike | None = None,
+) -> ndarray:
     if numpy.ndim(base):
         raise Unsupported
-    values = base ** linspace(start, stop, num, endpoint)
+    values: ndarray = base ** linspace(start, stop, num, endpoint)
     return values if dtype is None else values.astype(dtype)
 
 
-def _along_own_axes(vectors: list[Any], sparse: bool) -> list[Any]:
+def _along_own_axes(vectors: list[ndarray], sparse: bool) -> list[ndarray]:
     rank = len(vectors)
     grids = [
         v.reshape([v.size if i == axis else 1 for i in range(rank)])
@@ -74,7 +85,9 @@ def _along_own_axes(vectors: list[Any], sparse: bool) -> list[Any]:
 
 
 @on_device
-def meshgrid(*xi: Any, copy: bool = True, sparse: bool = False, indexing: str = "xy") -> Any:
+def meshgrid(
+    *xi: ArrayLike, copy: bool = True, sparse: bool = False, indexing: str = "xy"
+) -> tuple[ndarray, ...]:
     if indexing not in ("xy", "ij"):
         raise ValueError(f"indexing must be 'xy' or 'ij', not {indexing!r}")
     grids = _along_own_axes([as_array(each) for each in xi], sparse)
@@ -84,7 +97,7 @@ def meshgrid(*xi: Any, copy: bool = True, sparse: bool = False, indexing: str = 
 
 
 @on_device
-def ix_(*args: Any) -> Any:
+def ix_(*args: ArrayLike) -> tuple[ndarray, ...]:
     vectors = [core.asarray(each, None if numpy.size(each) else int) for each in args]
     if any(vector.ndim != 1 for vector in vectors):
         raise ValueError("Cross index must be 1 dimensional")
@@ -92,7 +105,9 @@ def ix_(*args: Any) -> Any:
 
 
 @on_device
-def indices(dimensions: Any, dtype: Any = int, sparse: bool = False) -> Any:
+def indices(
+    dimensions: Sequence[int], dtype: DTypeLike = int, sparse: bool = False
+) -> ndarray | tuple[ndarray, ...]:
     grids = _along_own_axes([core.arange(extent).astype(dtype) for extent in dimensions], sparse)
     if sparse:
         return tuple(grids)
@@ -100,20 +115,29 @@ def indices(dimensions: Any, dtype: Any = int, sparse: bool = False) -> Any:
 
 
 @on_device
-def fromfunction(function: Any, shape: Any, *, dtype: Any = float, **kwargs: Any) -> Any:
+def fromfunction(
+    function: Callable[..., object],
+    shape: Sequence[int],
+    *,
+    dtype: DTypeLike = float,
+    **kwargs: object,
+) -> object:
     grids = _along_own_axes([core.arange(extent).astype(dtype) for extent in shape], False)
     return function(*(grid.copy() for grid in grids), **kwargs)
 
 
-def _range_of(part: slice) -> Any:
+def _range_of(part: slice) -> ndarray:
     start, step = part.start or 0, 1 if part.step is None else part.step
     if isinstance(step, complex | numpy.complexfloating):
         count: Any = abs(step)
-        return linspace(start, part.stop, int(count), dtype=common_dtype(start, part.stop, count))
+        return cast(
+            "ndarray",
+            linspace(start, part.stop, int(count), dtype=common_dtype(start, part.stop, count)),
+        )
     return core.arange(start, part.stop, step)
 
 
-def _grid(key: Any, sparse: bool) -> Any:
+def _grid(key: slice | tuple[slice, ...], sparse: bool) -> ndarray | tuple[ndarray, ...]:
     if isinstance(key, slice):
         return _range_of(key)
     vectors = [_range_of(part) for part in key]
@@ -122,7 +146,7 @@ def _grid(key: Any, sparse: bool) -> Any:
     return tuple(grids) if sparse else _shapes.stack(grids)
 
 
-def _joined(key: Any, join: Callable[[list[Any]], Any]) -> Any:
+def _joined(key: object, join: Callable[[list[ndarray]], ndarray]) -> ndarray:
     parts = key if isinstance(key, tuple) else (key,)
     if any(isinstance(part, str) for part in parts):
         raise Unsupported
@@ -131,22 +155,22 @@ def _joined(key: Any, join: Callable[[list[Any]], Any]) -> Any:
     return join([core.asarray(part, dtype) for part in parts])
 
 
-def _side_by_side(parts: list[Any]) -> Any:
+def _side_by_side(parts: list[ndarray]) -> ndarray:
     return core.concatenate([a if a.ndim > 1 else a.reshape(-1, 1) for a in parts], -1)
 
 
-def _maker(name: str, make: Callable[[Any], Any]) -> None:
+def _maker(name: str, make: Callable[[Any], object]) -> None:
     """One of NumPy's objects that make an array when they are indexed."""
     function = _core.make_function(name, getattr(numpy, name).__getitem__, make)
     ON_DEVICE[name] = indexed_with(function)
 
 
-def indexed_with(function: Any) -> Any:
+def indexed_with(function: _core.Function) -> object:
     return type(function.__name__, (Maker,), {"__getitem__": function})()
 
 
 class Maker:
-    """Its subclasses index with no Python frame, which would hide who asks."""
+    """The base of `mgrid` and its like, which add no Python frame that would hide their caller."""
 
 
 _maker("mgrid", lambda key: _grid(key, sparse=False))
@@ -158,62 +182,62 @@ _maker("c_", lambda key: _joined(key, _side_by_side))
 
 
 @on_device
-def tri(N: int, M: int | None = None, k: int = 0, dtype: Any = float) -> Any:
+def tri(N: int, M: int | None = None, k: int = 0, dtype: DTypeLike = float) -> ndarray:
     return (core.arange(N)[:, None] + k >= core.arange(N if M is None else M)).astype(dtype)
 
 
 @on_device
-def tril(m: Any, k: int = 0) -> Any:
+def tril(m: ArrayLike, k: int = 0) -> ndarray:
     m = as_array(m)
     return core.where(tri(m.shape[-2:][0], m.shape[-1], k, bool), m, False)
 
 
 @on_device
-def triu(m: Any, k: int = 0) -> Any:
+def triu(m: ArrayLike, k: int = 0) -> ndarray:
     m = as_array(m)
     return core.where(tri(m.shape[-2:][0], m.shape[-1], k - 1, bool), False, m)
 
 
 @on_device
-def tril_indices(n: int, k: int = 0, m: int | None = None) -> Any:
+def tril_indices(n: int, k: int = 0, m: int | None = None) -> tuple[ndarray, ...]:
     return tri(n, m, k, bool).nonzero()
 
 
 @on_device
-def triu_indices(n: int, k: int = 0, m: int | None = None) -> Any:
+def triu_indices(n: int, k: int = 0, m: int | None = None) -> tuple[ndarray, ...]:
     return (~tri(n, m, k - 1, bool)).nonzero()
 
 
 @on_device
-def diag_indices(n: int, ndim: int = 2) -> Any:
+def diag_indices(n: int, ndim: int = 2) -> tuple[ndarray, ...]:
     return (core.arange(n),) * ndim
 
 
-def _matrix_shape(arr: Any) -> Any:
+def _matrix_shape(arr: ndarray) -> tuple[int, ...]:
     if arr.ndim != 2:
         raise ValueError(f"input array must be 2-d, and its shape is {arr.shape}")
     return arr.shape
 
 
 @on_device
-def tril_indices_from(arr: Any, k: int = 0) -> Any:
+def tril_indices_from(arr: ndarray, k: int = 0) -> tuple[ndarray, ...]:
     return tril_indices(_matrix_shape(arr)[0], k, arr.shape[1])
 
 
 @on_device
-def triu_indices_from(arr: Any, k: int = 0) -> Any:
+def triu_indices_from(arr: ndarray, k: int = 0) -> tuple[ndarray, ...]:
     return triu_indices(_matrix_shape(arr)[0], k, arr.shape[1])
 
 
 @on_device
-def diag_indices_from(arr: Any) -> Any:
+def diag_indices_from(arr: ndarray) -> tuple[ndarray, ...]:
     if arr.ndim < 2 or len({*arr.shape}) > 1:
         raise ValueError(f"diag_indices_from: the shape {arr.shape} is not square")
     return diag_indices(arr.shape[0], arr.ndim)
 
 
 @on_device
-def diag(v: Any, k: int = 0) -> Any:
+def diag(v: ArrayLike, k: int = 0) -> ndarray:
     v = as_array(v)
     if v.ndim not in (1, 2):
         raise ValueError(f"diag: the input must be 1- or 2-d, and its shape is {v.shape}")
@@ -227,12 +251,12 @@ def diag(v: Any, k: int = 0) -> Any:
 
 
 @on_device
-def diagflat(v: Any, k: int = 0) -> Any:
+def diagflat(v: ArrayLike, k: int = 0) -> ndarray:
     return diag(as_array(v).ravel(), k)
 
 
 @on_device
-def fill_diagonal(a: Any, val: Any) -> None:
+def fill_diagonal(a: ArrayLike, val: ArrayLike) -> None:
     if not isinstance(a, _core.Array) or a.ndim != 2 or not a.flags.writeable:
         raise Unsupported
     if numpy.size(val) == 0:
@@ -244,6 +268,11 @@ def fill_diagonal(a: Any, val: Any) -> None:
 
 @on_device
 def trace(
-    a: Any, offset: int = 0, axis1: int = 0, axis2: int = 1, dtype: Any = None, out: Any = None
-) -> Any:
+    a: ArrayLike,
+    offset: int = 0,
+    axis1: int = 0,
+    axis2: int = 1,
+    dtype: DTypeLike | None = None,
+    out: ndarray | None = None,
+) -> ndarray:
     return as_array(a).diagonal(offset, axis1, axis2).sum(-1, dtype, out)

@@ -1,8 +1,10 @@
 """NumPy's functions that are a line or two of others."""
 
+from __future__ import annotations
+
 import math
 import operator
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy
 from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
@@ -11,94 +13,102 @@ from frit import _core
 from frit.numpy import _shapes
 from frit.numpy._dispatch import Unsupported, as_array, common_dtype, core, on_device
 
+if TYPE_CHECKING:
+    from frit._core import ndarray
+    from frit._types import ArrayLike, Axis, DTypeLike
+
 
 @on_device
-def iterable(y: Any) -> bool:
+def iterable(y: object) -> bool:
     return y.ndim > 0 if isinstance(y, _core.ArrayBase) else bool(numpy.iterable(y))
 
 
 @on_device
-def real(val: Any) -> Any:
+def real(val: Any) -> ndarray:
     return val.real if hasattr(val, "real") else as_array(val).real
 
 
 @on_device
-def imag(val: Any) -> Any:
+def imag(val: Any) -> ndarray:
     return val.imag if hasattr(val, "imag") else as_array(val).imag
 
 
 @on_device
-def angle(z: Any, deg: bool = False) -> Any:
+def angle(z: ArrayLike, deg: bool = False) -> ndarray:
     radians = core.arctan2(imag(z) if common_dtype(z).kind == "c" else 0, real(z))
     return radians * (180 / math.pi) if deg else radians
 
 
 @on_device
-def isreal(x: Any) -> Any:
+def isreal(x: ArrayLike) -> ndarray:
     return imag(x) == 0
 
 
 @on_device
-def iscomplex(x: Any) -> Any:
+def iscomplex(x: ArrayLike) -> ndarray:
     found = core.not_equal(imag(x), 0)
     return found if common_dtype(x).kind == "c" else found.copy()
 
 
-def _is_infinity(x: Any, infinity: float) -> Any:
+def _is_infinity(x: ArrayLike, infinity: float) -> ndarray:
     if common_dtype(x).kind == "c":
         raise TypeError("the sign of a complex infinity is ambiguous")
     return core.equal(x, infinity)
 
 
 @on_device
-def isposinf(x: Any) -> Any:
+def isposinf(x: ArrayLike) -> ndarray:
     return _is_infinity(x, math.inf)
 
 
 @on_device
-def isneginf(x: Any) -> Any:
+def isneginf(x: ArrayLike) -> ndarray:
     return _is_infinity(x, -math.inf)
 
 
 @on_device
-def fix(x: Any, out: Any = None) -> Any:
+def fix(x: ArrayLike, out: ndarray | None = None) -> ndarray:
     return core.trunc(x, out)
 
 
 @on_device
-def divmod(x1: Any, x2: Any, /) -> Any:
+def divmod(x1: ArrayLike, x2: ArrayLike, /) -> tuple[ndarray, ndarray]:
     return core.floor_divide(x1, x2), core.remainder(x1, x2)
 
 
 @on_device
-def modf(x: Any, /) -> Any:
+def modf(x: Any, /) -> tuple[ndarray, ndarray]:
     whole = core.trunc(core.copysign(x, x))
     return core.copysign(core.where(core.isinf(x), 0, x - whole), x), whole
 
 
 @on_device
-def float_power(x1: Any, x2: Any, /) -> Any:
+def float_power(x1: ArrayLike, x2: ArrayLike, /) -> ndarray:
     return core.power(x1, x2, dtype=numpy.result_type(common_dtype(x1, x2), float))
 
 
 @on_device
-def lcm(x1: Any, x2: Any, /) -> Any:
+def lcm(x1: Any, x2: Any, /) -> ndarray:
     return core.absolute(x1 // core.gcd(x1, x2) * x2)
 
 
 @on_device
-def sinc(x: Any) -> Any:
+def sinc(x: ArrayLike) -> ndarray:
     turns = math.pi * as_array(x)
     return core.where(turns == 0, 1, core.sin(turns) / turns)[()]
 
 
 @on_device
 def nan_to_num(
-    x: Any, copy: bool = True, nan: Any = 0.0, posinf: Any = None, neginf: Any = None
-) -> Any:
+    x: ArrayLike,
+    copy: bool = True,
+    nan: ArrayLike = 0.0,
+    posinf: ArrayLike | None = None,
+    neginf: ArrayLike | None = None,
+) -> ndarray:
     if not copy and not isinstance(x, _core.ArrayBase):
         raise Unsupported
-    result = core.array(as_array(x)) if copy or isinstance(x, _core.scalar) else x
+    result = core.array(as_array(x)) if copy or isinstance(x, _core.scalar) else cast("ndarray", x)
     if result.dtype.kind in "fc":
         limits = numpy.finfo(result.dtype)
         highest = limits.max if posinf is None else posinf
@@ -111,12 +121,18 @@ def nan_to_num(
 
 
 @on_device
-def allclose(a: Any, b: Any, rtol: Any = None, atol: Any = None, equal_nan: bool = False) -> bool:
+def allclose(
+    a: ArrayLike,
+    b: ArrayLike,
+    rtol: ArrayLike | None = None,
+    atol: ArrayLike | None = None,
+    equal_nan: bool = False,
+) -> bool:
     return bool(core.isclose(a, b, rtol, atol, equal_nan).all())
 
 
 @on_device
-def array_equal(a1: Any, a2: Any, equal_nan: bool = False) -> bool:
+def array_equal(a1: ArrayLike, a2: ArrayLike, equal_nan: bool = False) -> bool:
     a, b = as_array(a1), as_array(a2)
     if a.shape != b.shape:
         return False
@@ -124,14 +140,21 @@ def array_equal(a1: Any, a2: Any, equal_nan: bool = False) -> bool:
 
 
 @on_device
-def ptp(a: Any, axis: Any = None, out: Any = None, keepdims: bool = False) -> Any:
+def ptp(
+    a: ArrayLike, axis: Axis = None, out: ndarray | None = None, keepdims: bool = False
+) -> ndarray:
     a = as_array(a)
     return core.subtract(a.max(axis, keepdims=keepdims), a.min(axis, keepdims=keepdims), out)
 
 
 @on_device
 def average(
-    a: Any, axis: Any = None, weights: Any = None, returned: bool = False, *, keepdims: bool = False
+    a: ArrayLike,
+    axis: Axis = None,
+    weights: ArrayLike | None = None,
+    returned: bool = False,
+    *,
+    keepdims: bool = False,
 ) -> Any:
     a = as_array(a)
     if weights is None:
@@ -151,12 +174,18 @@ def average(
     return (result, core.zeros_like(result)[()] + total) if returned else result
 
 
-def _cumulative(fold: Any, x: Any, axis: Any, dtype: Any, include_initial: bool) -> Any:
+def _cumulative(
+    fold: _core.Function,
+    x: ArrayLike,
+    axis: int | None,
+    dtype: DTypeLike | None,
+    include_initial: bool,
+) -> ndarray:
     x = _shapes.atleast_1d(as_array(x))
     if axis is None and x.ndim > 1:
         raise ValueError(f"an array of shape {x.shape} needs an axis")
     axis = normalize_axis_index(axis or 0, x.ndim)
-    result = fold.accumulate(x, axis, dtype)
+    result: ndarray = fold.accumulate(x, axis, dtype)
     if not include_initial:
         return result
     shape = [extent + (i == axis) for i, extent in enumerate(x.shape)]
@@ -167,20 +196,32 @@ def _cumulative(fold: Any, x: Any, axis: Any, dtype: Any, include_initial: bool)
 
 @on_device
 def cumulative_sum(
-    x: Any, /, *, axis: Any = None, dtype: Any = None, include_initial: bool = False
-) -> Any:
+    x: ArrayLike,
+    /,
+    *,
+    axis: int | None = None,
+    dtype: DTypeLike | None = None,
+    include_initial: bool = False,
+) -> ndarray:
     return _cumulative(core.add, x, axis, dtype, include_initial)
 
 
 @on_device
 def cumulative_prod(
-    x: Any, /, *, axis: Any = None, dtype: Any = None, include_initial: bool = False
-) -> Any:
+    x: ArrayLike,
+    /,
+    *,
+    axis: int | None = None,
+    dtype: DTypeLike | None = None,
+    include_initial: bool = False,
+) -> ndarray:
     return _cumulative(core.multiply, x, axis, dtype, include_initial)
 
 
 @on_device
-def gradient(f: Any, *varargs: Any, axis: Any = None, edge_order: int = 1) -> Any:
+def gradient(
+    f: ArrayLike, *varargs: ArrayLike, axis: Axis = None, edge_order: int = 1
+) -> ndarray | tuple[ndarray, ...]:
     f = as_array(f)
     axes = tuple(range(f.ndim)) if axis is None else normalize_axis_tuple(axis, f.ndim)
     if not varargs or (len(varargs) == 1 and not numpy.ndim(varargs[0])):
@@ -192,7 +233,9 @@ def gradient(f: Any, *varargs: Any, axis: Any = None, edge_order: int = 1) -> An
 
 
 @on_device
-def trapezoid(y: Any, x: Any = None, dx: Any = 1.0, axis: int = -1) -> Any:
+def trapezoid(
+    y: ArrayLike, x: ArrayLike | None = None, dx: ArrayLike = 1.0, axis: int = -1
+) -> ndarray:
     y = as_array(y)
     place = normalize_axis_index(axis, y.ndim)
     if x is not None and numpy.ndim(x) == 1:
@@ -200,11 +243,11 @@ def trapezoid(y: Any, x: Any = None, dx: Any = 1.0, axis: int = -1) -> Any:
     elif x is not None:
         dx = core.diff(x, axis=axis)
     later, earlier = (y[_shapes.along(place, part)] for part in (slice(1, None), slice(-1)))
-    return (dx * (later + earlier) / 2.0).sum(axis)
+    return ((later + earlier) * dx / 2.0).sum(axis)
 
 
 @on_device
-def correlate(a: Any, v: Any, mode: str = "valid") -> Any:
+def correlate(a: ArrayLike, v: ArrayLike, mode: str = "valid") -> ndarray:
     a, v = as_array(a), as_array(v)
     if v.size > a.size:
         return correlate(v, a, mode)[::-1].conj()
@@ -212,7 +255,7 @@ def correlate(a: Any, v: Any, mode: str = "valid") -> Any:
 
 
 @on_device
-def polyval(p: Any, x: Any) -> Any:
+def polyval(p: ArrayLike, x: ArrayLike) -> ndarray:
     if isinstance(x, numpy.poly1d):
         raise Unsupported
     x = as_array(x)
@@ -223,7 +266,12 @@ def polyval(p: Any, x: Any) -> Any:
 
 
 @on_device
-def histogram_bin_edges(a: Any, bins: Any = 10, range: Any = None, weights: Any = None) -> Any:
+def histogram_bin_edges(
+    a: ArrayLike,
+    bins: Any = 10,
+    range: tuple[float, float] | None = None,
+    weights: ArrayLike | None = None,
+) -> ndarray:
     a = as_array(a)
     if isinstance(bins, str) or a.dtype.kind in "bc":
         raise Unsupported
@@ -243,8 +291,12 @@ def histogram_bin_edges(a: Any, bins: Any = 10, range: Any = None, weights: Any 
 
 @on_device
 def histogram(
-    a: Any, bins: Any = 10, range: Any = None, density: Any = None, weights: Any = None
-) -> Any:
+    a: ArrayLike,
+    bins: Any = 10,
+    range: tuple[float, float] | None = None,
+    density: bool | None = None,
+    weights: ArrayLike | None = None,
+) -> tuple[ndarray, ndarray]:
     a = as_array(a)
     edges = histogram_bin_edges(a, bins, range)
     counts = core._histogram(a, edges, weights)

@@ -1,5 +1,7 @@
 """The attributes of arrays that the C++ core leaves to Python."""
 
+from __future__ import annotations
+
 import functools
 import itertools
 import math
@@ -7,13 +9,18 @@ import mmap
 import operator
 import sys
 from collections.abc import Iterator
-from typing import Any
+from types import ModuleType
+from typing import TYPE_CHECKING, Any
 
 import numpy
 
 from frit import _core
 from frit.numpy import _dask, _dlpack, _grids, _selection, _shapes, _xarray
 from frit.numpy._dispatch import core, routed
+
+if TYPE_CHECKING:
+    from frit._core import ndarray
+    from frit._types import ArrayLike, DeviceLike, DTypeLike, HostArray, Key
 
 API_VERSIONS = (None, "2021.12", "2022.12", "2023.12", "2024.12", "2025.12")
 MAP_NORESERVE = 0x4000
@@ -22,7 +29,7 @@ MAP_NORESERVE = 0x4000
 class Flat:
     """`flat` of an array on the device: the elements in C order."""
 
-    def __init__(self, base: Any) -> None:
+    def __init__(self, base: ndarray) -> None:
         self.base, self.index = base, 0
 
     @property
@@ -32,17 +39,17 @@ class Flat:
     def __len__(self) -> int:
         return int(self.base.size)
 
-    def __iter__(self) -> Iterator[Any]:
+    def __iter__(self) -> Iterator[object]:
         is_numpys = self.index == 0 and not _core.stays_on_device(self.base)
         return _core.asnumpy(self.base).flat if is_numpys else self
 
-    def __next__(self) -> Any:
+    def __next__(self) -> object:
         if self.index >= len(self):
             raise StopIteration
         self.index += 1
         return self[self.index - 1]
 
-    def _compare(self, how: str, other: Any) -> Any:
+    def _compare(self, how: str, other: object) -> Any:
         return getattr(self.copy(), how)(other.copy() if isinstance(other, Flat) else other)
 
     __eq__ = functools.partialmethod(_compare, "__eq__")
@@ -52,13 +59,13 @@ class Flat:
     __gt__ = functools.partialmethod(_compare, "__gt__")
     __ge__ = functools.partialmethod(_compare, "__ge__")
 
-    def __array__(self, dtype: Any = None, copy: Any = None) -> Any:
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> HostArray:
         return numpy.array(self.copy(), dtype)
 
-    def copy(self) -> Any:
+    def copy(self) -> ndarray:
         return self.base.flatten()
 
-    def __getitem__(self, key: Any) -> Any:
+    def __getitem__(self, key: Key) -> object:
         if isinstance(key, int) and 0 <= key < len(self):
             found = self.base[numpy.unravel_index(key, self.base.shape)]
         else:
@@ -66,7 +73,7 @@ class Flat:
         is_read = isinstance(found, _core.scalar) and not _core.stays_on_device(self.base)
         return _core.to_numpy(found) if is_read else found
 
-    def __setitem__(self, key: Any, value: Any) -> None:
+    def __setitem__(self, key: Key, value: ArrayLike) -> None:
         if numpy.size(value) == 0:
             return
         if isinstance(key, int) and -len(self) <= key < len(self):
@@ -80,7 +87,9 @@ class Flat:
             self.base[...] = flat.reshape(self.base.shape)
 
 
-def resized(array: Any, is_view: bool, has_views: bool, *shape: Any, refcheck: bool = True) -> Any:
+def resized(
+    array: ndarray, is_view: bool, has_views: bool, *shape: Any, refcheck: bool = True
+) -> ndarray:
     """What `ndarray.resize` makes of an array."""
     if not (array.flags.c_contiguous or array.flags.f_contiguous):
         raise ValueError("resize only works on single-segment arrays")
@@ -105,11 +114,11 @@ def resized(array: Any, is_view: bool, has_views: bool, *shape: Any, refcheck: b
     return result
 
 
-def as_shown(array: Any) -> Any:
+def as_shown(array: ndarray) -> HostArray:
     """A host array that prints the same. It has only the corners that NumPy's summary shows."""
     options = numpy.get_printoptions()
     if array.size <= options["threshold"]:
-        return _core.to_numpy(array)
+        return numpy.asarray(_core.to_numpy(array))
     edge = max(options["edgeitems"], 1)
     ends = [
         [slice(None)] if extent <= 2 * edge else [slice(edge), slice(-edge, None)]
@@ -125,7 +134,7 @@ def as_shown(array: Any) -> Any:
     return host
 
 
-def _item(array: Any, *place: Any) -> Any:
+def _item(array: ndarray, *place: Any) -> object:
     if len(place) == 1 and isinstance(place[0], tuple):
         place = place[0]
     if not place and array.size != 1:
@@ -140,26 +149,28 @@ def _item(array: Any, *place: Any) -> Any:
     return _core.to_numpy(array[place] if place else array).item()
 
 
-def _namespace(array: Any, /, *, api_version: str | None = None) -> Any:
+def _namespace(array: ndarray, /, *, api_version: str | None = None) -> ModuleType:
     if api_version not in API_VERSIONS:
         raise ValueError(f"version {api_version} of the array API is not supported")
     return sys.modules["frit.numpy"]
 
 
-def _conjugate(array: Any, out: Any = None) -> Any:
+def _conjugate(array: ndarray, out: ndarray | None = None) -> ndarray:
     return core.conjugate(array, out) if array.dtype.kind == "c" or out is not None else array
 
 
-def _compress(array: Any, condition: Any, axis: Any = None, out: Any = None) -> Any:
+def _compress(
+    array: ndarray, condition: ArrayLike, axis: int | None = None, out: ndarray | None = None
+) -> ndarray:
     return _selection.compress(condition, array, axis, out)
 
 
-def _set_flags(array: Any, write: Any = None) -> None:
+def _set_flags(array: ndarray, write: object = None) -> None:
     if write is not None:
         _core.set_writeable(array, bool(write))
 
 
-def _scalar_attribute(scalar: Any, name: str) -> Any:
+def _scalar_attribute(scalar: ndarray, name: str) -> object:
     """What NumPy's scalars have and its arrays lack, such as `is_integer`."""
     if name.startswith("_") or not hasattr(scalar.dtype.type, name) or name == "data":
         hint = "; for PyTorch's, use detach()" if name == "data" else ""
@@ -180,7 +191,7 @@ METHODS: dict[str, Any] = {
 }
 
 
-def _to_device(array: Any, device: Any, /, *, stream: None = None) -> Any:
+def _to_device(array: ndarray, device: DeviceLike, /, *, stream: None = None) -> ndarray:
     if stream is not None:
         raise ValueError("to_device: Frit's arrays have no streams")
     return _core.to_device(array, device)

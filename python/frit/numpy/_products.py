@@ -1,9 +1,12 @@
 """NumPy's other spellings of sums of products, in its main namespace and in `linalg`."""
 
+from __future__ import annotations
+
 import itertools
 import math
 import operator
-from typing import Any
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any, SupportsIndex
 
 import numpy
 from numpy.lib.array_utils import normalize_axis_tuple
@@ -12,8 +15,12 @@ from frit import _core
 from frit.numpy import _grids, _measures, _shapes
 from frit.numpy._dispatch import Unsupported, as_array, common_dtype, core, on_device
 
+if TYPE_CHECKING:
+    from frit._core import ndarray
+    from frit._types import ArrayLike, Axis, DTypeLike
 
-def _letters(labels: Any) -> str:
+
+def _letters(labels: Sequence[Any]) -> str:
     letters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
     if not all(label is ... or 0 <= label < len(letters) for label in labels):
         raise ValueError(f"einsum: the subscripts {labels} are not all from 0 to 51")
@@ -21,7 +28,12 @@ def _letters(labels: Any) -> str:
 
 
 @on_device
-def einsum(*operands: Any, out: Any = None, dtype: Any = None, optimize: Any = False) -> Any:
+def einsum(
+    *operands: Any,
+    out: ndarray | None = None,
+    dtype: DTypeLike | None = None,
+    optimize: object = False,
+) -> ndarray:
     if operands and isinstance(operands[0], str):
         subscripts, arrays = operands[0], operands[1:]
     else:
@@ -37,45 +49,50 @@ def einsum(*operands: Any, out: Any = None, dtype: Any = None, optimize: Any = F
         dtype = common_dtype(*arrays) if out is None else common_dtype(out, *arrays)
     if dtype is not None:
         arrays = tuple(each.astype(dtype, casting="safe", copy=False) for each in arrays)
-    if out is not None and not numpy.can_cast(dtype, out.dtype):
+    if out is not None and not numpy.can_cast(numpy.dtype(dtype), out.dtype):
         raise TypeError(f"einsum: cannot cast the output from {dtype} to {out.dtype} safely")
     return core._einsum(subscripts, arrays, out)
 
 
-def _widened(x: Any) -> Any:
+def _widened(x: ndarray) -> ndarray:
     return x.astype(numpy.float32) if x.dtype == numpy.float16 else x
 
 
 @on_device
-def vdot(a: Any, b: Any, /) -> Any:
+def vdot(a: ArrayLike, b: ArrayLike, /) -> ndarray:
     return core.dot(as_array(a).conj().reshape(-1), as_array(b).reshape(-1))
 
 
 @on_device
-def outer(a: Any, b: Any, out: Any = None) -> Any:
+def outer(a: ArrayLike, b: ArrayLike, out: ndarray | None = None) -> ndarray:
     return core.multiply(as_array(a).reshape(-1, 1), as_array(b).reshape(1, -1), out)
 
 
 @on_device
-def vecdot(x1: Any, x2: Any, /, *, axis: int = -1) -> Any:
+def vecdot(x1: ArrayLike, x2: ArrayLike, /, *, axis: int = -1) -> ndarray:
     a, b = (_shapes.moveaxis(as_array(x), axis, -1) for x in (x1, x2))
     return (a.conj()[..., None, :] @ b[..., None])[..., 0, 0][()]
 
 
 @on_device
-def matvec(x1: Any, x2: Any, /) -> Any:
+def matvec(x1: ArrayLike, x2: ArrayLike, /) -> ndarray:
     return (as_array(x1).mT.mT @ as_array(x2)[..., :, None])[..., 0]
 
 
 @on_device
-def vecmat(x1: Any, x2: Any, /) -> Any:
+def vecmat(x1: ArrayLike, x2: ArrayLike, /) -> ndarray:
     return (as_array(x1).conj()[..., None, :] @ as_array(x2).mT.mT)[..., 0, :]
 
 
 @on_device
 def cross(
-    a: Any, b: Any, axisa: int = -1, axisb: int = -1, axisc: int = -1, axis: Any = None
-) -> Any:
+    a: ArrayLike,
+    b: ArrayLike,
+    axisa: int = -1,
+    axisb: int = -1,
+    axisc: int = -1,
+    axis: int | None = None,
+) -> ndarray:
     if axis is not None:
         axisa = axisb = axisc = axis
     a, b = _shapes.moveaxis(as_array(a), axisa, -1), _shapes.moveaxis(as_array(b), axisb, -1)
@@ -85,12 +102,12 @@ def cross(
     return _shapes.moveaxis(_shapes.stack(parts, -1).copy(), -1, axisc)
 
 
-def _variables(data: Any, rowvar: bool, dtype: Any) -> Any:
+def _variables(data: ndarray, rowvar: bool, dtype: DTypeLike) -> ndarray:
     rows = core.array(data, dtype, ndmin=2)
     return rows if rowvar or data.ndim < 2 else rows.T
 
 
-def _weights(name: str, given: Any, count: int) -> Any:
+def _weights(name: str, given: ArrayLike, count: int) -> ndarray:
     weights = core.asarray(given, float)
     if weights.shape != (count,):
         raise RuntimeError(f"cov: {name} of shape {weights.shape} for {count} samples")
@@ -103,16 +120,16 @@ def _weights(name: str, given: Any, count: int) -> Any:
 
 @on_device
 def cov(
-    m: Any,
-    y: Any = None,
+    m: ArrayLike,
+    y: ArrayLike | None = None,
     rowvar: bool = True,
     bias: bool = False,
-    ddof: Any = None,
-    fweights: Any = None,
-    aweights: Any = None,
+    ddof: int | None = None,
+    fweights: ArrayLike | None = None,
+    aweights: ArrayLike | None = None,
     *,
-    dtype: Any = None,
-) -> Any:
+    dtype: DTypeLike | None = None,
+) -> ndarray:
     given = [as_array(each) for each in (m, y) if each is not None]
     if any(each.ndim > 2 or each.size == 0 for each in given) or ddof not in (None, int(ddof or 0)):
         raise Unsupported
@@ -123,7 +140,7 @@ def cov(
     count, ddof = rows.shape[1], int(not bias) if ddof is None else ddof
     if fweights is None and aweights is None:
         scaled = centred = rows - rows.mean(1, keepdims=True)
-        freedom = max(count - ddof, 0)
+        freedom: ndarray | int = max(count - ddof, 0)
     else:
         repeats = 1 if fweights is None else _weights("fweights", fweights, count)
         trust = 1 if aweights is None else _weights("aweights", aweights, count)
@@ -136,7 +153,9 @@ def cov(
 
 
 @on_device
-def corrcoef(x: Any, y: Any = None, rowvar: bool = True, *, dtype: Any = None) -> Any:
+def corrcoef(
+    x: ArrayLike, y: ArrayLike | None = None, rowvar: bool = True, *, dtype: DTypeLike | None = None
+) -> ndarray:
     result = cov(x, y, rowvar, dtype=dtype)
     if result.ndim == 0:
         return result / result
@@ -147,21 +166,21 @@ def corrcoef(x: Any, y: Any = None, rowvar: bool = True, *, dtype: Any = None) -
     return result
 
 
-def _inexact(x: Any) -> Any:
+def _inexact(x: ArrayLike) -> ndarray:
     x = as_array(x)
     return x if x.dtype.kind in "fc" else x.astype(float)
 
 
-def _squared_size(x: Any) -> Any:
+def _squared_size(x: ndarray) -> ndarray:
     return x.real**2 + x.imag**2 if x.dtype.kind == "c" else x**2
 
 
-def _root(sums: Any, power: Any) -> Any:
+def _root(sums: ndarray, power: ndarray | float) -> ndarray:
     """As in PyTorch, the gradient of a norm of zero is zero."""
     return (core.where(sums == 0, 0, sums) if _core.is_recorded(sums) else sums) ** (1 / power)
 
 
-def _vector_norm(x: Any, ord: Any, axis: Any, keepdims: bool) -> Any:
+def _vector_norm(x: ndarray, ord: Any, axis: Axis, keepdims: bool) -> ndarray:
     if isinstance(ord, str):
         raise ValueError(f"Invalid norm order {ord!r} for vectors")
     if ord is None or ord == 2:
@@ -176,7 +195,7 @@ def _vector_norm(x: Any, ord: Any, axis: Any, keepdims: bool) -> Any:
     return _root((abs(x) ** power).sum(axis, keepdims=keepdims), power)
 
 
-def _matrix_norm(x: Any, ord: Any, axes: tuple[int, ...], keepdims: bool) -> Any:
+def _matrix_norm(x: ndarray, ord: Any, axes: tuple[int, ...], keepdims: bool) -> ndarray:
     if ord in (None, "fro", "f"):
         return _vector_norm(x, 2, axes, keepdims)
     if ord in (2, -2, "nuc"):
@@ -187,7 +206,7 @@ def _matrix_norm(x: Any, ord: Any, axes: tuple[int, ...], keepdims: bool) -> Any
     return _vector_norm(sums, math.copysign(math.inf, ord), axes, keepdims)
 
 
-def norm(x: Any, ord: Any = None, axis: Any = None, keepdims: bool = False) -> Any:
+def norm(x: ArrayLike, ord: Any = None, axis: Axis = None, keepdims: bool = False) -> ndarray:
     x = _inexact(x)
     is_whole = ord is None or (x.ndim, ord) in ((1, 2), (2, "fro"), (2, "f"))
     if axis is None and is_whole:  # NumPy takes a dot product, which sums halves as floats
@@ -199,15 +218,17 @@ def norm(x: Any, ord: Any = None, axis: Any = None, keepdims: bool = False) -> A
     return (_vector_norm if len(axes) == 1 else _matrix_norm)(x, ord, axes, keepdims)
 
 
-def vector_norm(x: Any, /, *, axis: Any = None, keepdims: bool = False, ord: Any = 2) -> Any:
+def vector_norm(
+    x: ArrayLike, /, *, axis: Axis = None, keepdims: bool = False, ord: Any = 2
+) -> ndarray:
     return _vector_norm(_inexact(x), ord, axis, keepdims)
 
 
-def matrix_norm(x: Any, /, *, keepdims: bool = False, ord: Any = "fro") -> Any:
+def matrix_norm(x: ArrayLike, /, *, keepdims: bool = False, ord: Any = "fro") -> ndarray:
     return norm(x, ord, (-2, -1), keepdims)
 
 
-def matrix_power(a: Any, n: Any) -> Any:
+def matrix_power(a: ArrayLike, n: SupportsIndex) -> ndarray:
     a, n = as_array(a), operator.index(n)
     if a.ndim < 2 or a.shape[-1] != a.shape[-2]:
         raise numpy.linalg.LinAlgError(f"matrix_power: the shape {a.shape} is not square")
@@ -220,7 +241,7 @@ def matrix_power(a: Any, n: Any) -> Any:
     return a if n == 1 else core._matrix_power(a, n)
 
 
-def multi_dot(arrays: Any, *, out: Any = None) -> Any:
+def multi_dot(arrays: Iterable[ArrayLike], *, out: ndarray | None = None) -> ndarray:
     arrays = [as_array(each) for each in arrays]
     ranks = [each.ndim for each in arrays]
     if len(arrays) == 2:
@@ -235,7 +256,7 @@ def multi_dot(arrays: Any, *, out: Any = None) -> Any:
     return result.copy() if out is None and result.ndim == 2 else result
 
 
-def _outer_of_vectors(x1: Any, x2: Any, /) -> Any:
+def _outer_of_vectors(x1: ArrayLike, x2: ArrayLike, /) -> ndarray:
     if numpy.ndim(x1) != 1 or numpy.ndim(x2) != 1:
         raise ValueError(f"outer: needs vectors, not {numpy.shape(x1)} and {numpy.shape(x2)}")
     return outer(x1, x2)

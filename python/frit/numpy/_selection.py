@@ -1,9 +1,12 @@
 """NumPy's functions that are other spellings of indexing and sorting."""
 
+from __future__ import annotations
+
 import collections
 import functools
 import math
-from typing import Any
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy
 from numpy.lib.array_utils import normalize_axis_index
@@ -20,19 +23,23 @@ from frit.numpy._dispatch import (
     routed,
 )
 
+if TYPE_CHECKING:
+    from frit._core import ndarray
+    from frit._types import ArrayLike, Axis, HostArray
+
 UniqueAllResult = collections.namedtuple("UniqueAllResult", "values indices inverse_indices counts")
 UniqueCountsResult = collections.namedtuple("UniqueCountsResult", "values counts")
 UniqueInverseResult = collections.namedtuple("UniqueInverseResult", "values inverse_indices")
 
 
-def _target(array: Any) -> Any:
+def _target(array: object) -> ndarray:
     """An array to write to. A host array's copy would lose the write."""
     if not isinstance(array, _core.Array):
         raise Unsupported
-    return array
+    return cast("ndarray", array)
 
 
-def _into(out: Any, result: Any) -> Any:
+def _into(out: ndarray | None, result: ndarray) -> ndarray:
     if out is None:
         return result
     if _target(out).shape != result.shape:
@@ -41,16 +48,16 @@ def _into(out: Any, result: Any) -> Any:
     return out
 
 
-def _integers(indices: Any) -> Any:
+def _integers(indices: Any) -> ndarray:
     """Host indices stay there, where their range is known."""
     if not isinstance(indices, _core.ArrayBase):
         indices = numpy.asarray(indices, None if numpy.size(indices) else int)
     if indices.dtype.kind in "fc":
         raise TypeError(f"indices are integers, not {indices.dtype}")
-    return indices.astype(int) if indices.dtype == bool else indices
+    return cast("ndarray", indices.astype(int) if indices.dtype == bool else indices)
 
 
-def _by_mode(indices: Any, extent: int, mode: str) -> Any:
+def _by_mode(indices: ArrayLike, extent: int, mode: str) -> ndarray:
     if mode not in ("raise", "wrap", "clip"):
         raise ValueError(f"the mode must be 'clip', 'raise' or 'wrap', not {mode!r}")
     indices = _integers(indices)
@@ -60,12 +67,12 @@ def _by_mode(indices: Any, extent: int, mode: str) -> Any:
     return indices % extent if mode == "wrap" else indices.clip(0, extent - 1)
 
 
-def _in_order(array: Any, order: str) -> Any:
+def _in_order(array: ndarray, order: str) -> ndarray:
     """CuPy's raw kernels expect C order where NumPy gives another."""
     return array.copy("C" if isinstance(array, _core.cupy_ndarray) else order)
 
 
-def _along(array: Any, axis: int | None) -> tuple[Any, int]:
+def _along(array: ArrayLike, axis: int | None) -> tuple[ndarray, int]:
     array = as_array(array)
     if axis is None or array.ndim == 0:
         return array.reshape(-1), 0
@@ -74,18 +81,22 @@ def _along(array: Any, axis: int | None) -> tuple[Any, int]:
 
 @on_device
 def take(
-    a: Any, indices: Any, axis: int | None = None, out: Any = None, mode: str = "raise"
-) -> Any:
+    a: ArrayLike,
+    indices: ArrayLike,
+    axis: int | None = None,
+    out: ndarray | None = None,
+    mode: str = "raise",
+) -> ndarray:
     a, axis = _along(a, axis)
     return _into(out, a[_shapes.along(axis, _by_mode(indices, a.shape[axis], mode))].copy())
 
 
 @on_device
-def put(a: Any, ind: Any, v: Any, mode: str = "raise") -> None:
+def put(a: ndarray, ind: ArrayLike, v: ArrayLike, mode: str = "raise") -> None:
     _target(a).flat[_by_mode(ind, a.size, mode).reshape(-1)] = v
 
 
-def _key_along(array: Any, indices: Any, axis: int) -> tuple[Any, ...]:
+def _key_along(array: ndarray, indices: ndarray, axis: int) -> tuple[ndarray, ...]:
     if indices.ndim != array.ndim:
         raise ValueError(f"indices of shape {indices.shape} for an array of shape {array.shape}")
     if indices.dtype.kind not in "iu":
@@ -96,32 +107,36 @@ def _key_along(array: Any, indices: Any, axis: int) -> tuple[Any, ...]:
 
 
 @on_device
-def take_along_axis(arr: Any, indices: Any, axis: int | None = -1) -> Any:
+def take_along_axis(arr: ArrayLike, indices: ndarray, axis: int | None = -1) -> ndarray:
     arr, axis = _along(arr, axis)
     return arr[_key_along(arr, indices, axis)]
 
 
 @on_device
-def put_along_axis(arr: Any, indices: Any, values: Any, axis: int | None) -> None:
+def put_along_axis(arr: ndarray, indices: ndarray, values: ArrayLike, axis: int | None) -> None:
     if axis is None:
         raise Unsupported
     _target(arr)[_key_along(arr, indices, normalize_axis_index(axis, arr.ndim))] = values
 
 
 @on_device
-def compress(condition: Any, a: Any, axis: int | None = None, out: Any = None) -> Any:
+def compress(
+    condition: ArrayLike, a: ArrayLike, axis: int | None = None, out: ndarray | None = None
+) -> ndarray:
     if numpy.ndim(condition) != 1:
         raise ValueError("condition must be a 1-d array")
     return take(a, core.flatnonzero(condition), axis, out)
 
 
 @on_device
-def extract(condition: Any, arr: Any) -> Any:
+def extract(condition: ArrayLike, arr: ArrayLike) -> ndarray:
     return take(arr, core.flatnonzero(condition))
 
 
 @on_device
-def choose(a: Any, choices: Any, out: Any = None, mode: str = "raise") -> Any:
+def choose(
+    a: ArrayLike, choices: Sequence[ArrayLike], out: ndarray | None = None, mode: str = "raise"
+) -> ndarray:
     dtype = common_dtype(*choices)
     given = (core.asarray(each, dtype) for each in choices)
     which, *options = _shapes.broadcast_arrays(as_array(a), *given)
@@ -132,7 +147,9 @@ def choose(a: Any, choices: Any, out: Any = None, mode: str = "raise") -> Any:
 
 
 @on_device
-def select(condlist: Any, choicelist: Any, default: Any = 0) -> Any:
+def select(
+    condlist: Sequence[ArrayLike], choicelist: Sequence[ArrayLike], default: ArrayLike = 0
+) -> ndarray:
     if len(condlist) != len(choicelist) or not len(condlist):
         raise ValueError(f"select: {len(condlist)} conditions for {len(choicelist)} choices")
     result = core.asarray(default, common_dtype(default, *choicelist))
@@ -144,7 +161,9 @@ def select(condlist: Any, choicelist: Any, default: Any = 0) -> Any:
 
 
 @on_device
-def copyto(dst: Any, src: Any, casting: Any = "same_kind", where: Any = True) -> None:
+def copyto(
+    dst: ndarray, src: ArrayLike, casting: Any = "same_kind", where: ArrayLike = True
+) -> None:
     dtype = _target(dst).dtype
     own = (
         numpy.result_type(src, dtype) if type(src) in (int, float, complex) else as_array(src).dtype
@@ -155,7 +174,7 @@ def copyto(dst: Any, src: Any, casting: Any = "same_kind", where: Any = True) ->
 
 
 @on_device
-def putmask(a: Any, /, mask: Any, values: Any) -> None:
+def putmask(a: ndarray, /, mask: ArrayLike, values: Any) -> None:
     if numpy.size(mask) != _target(a).size:
         raise ValueError("putmask: mask and data must be the same size")
     if numpy.size(values) == 0:
@@ -171,7 +190,7 @@ def putmask(a: Any, /, mask: Any, values: Any) -> None:
 
 
 @on_device
-def delete(arr: Any, obj: Any, axis: int | None = None) -> Any:
+def delete(arr: ArrayLike, obj: Any, axis: int | None = None) -> ndarray:
     arr, axis = _along(arr, axis)
     if isinstance(obj, bool | numpy.bool):
         raise ValueError(f"delete: a mask must have the {arr.shape[axis]} elements of the axis")
@@ -184,9 +203,9 @@ def delete(arr: Any, obj: Any, axis: int | None = None) -> Any:
 
 
 @on_device
-def insert(arr: Any, obj: Any, values: Any, axis: int | None = None) -> Any:
+def insert(arr: ArrayLike, obj: Any, values: ArrayLike, axis: int | None = None) -> ndarray:
     arr, axis = _along(arr, axis)
-    if not isinstance(obj, int | numpy.integer) or abs(obj) > arr.shape[axis]:
+    if not isinstance(obj, int | numpy.integer) or abs(int(obj)) > arr.shape[axis]:
         raise Unsupported
     new = _shapes.moveaxis(core.array(values, arr.dtype, ndmin=arr.ndim), 0, axis)
     shape = [new.shape[axis] if i == axis else extent for i, extent in enumerate(arr.shape)]
@@ -196,18 +215,18 @@ def insert(arr: Any, obj: Any, values: Any, axis: int | None = None) -> Any:
 
 
 @on_device
-def argwhere(a: Any) -> Any:
+def argwhere(a: ArrayLike) -> ndarray:
     a = as_array(a)
     return _in_order(_shapes.stack(_shapes.atleast_1d(a).nonzero()).T[:, : a.ndim], "F")
 
 
 @on_device
-def count_nonzero(a: Any, axis: Any = None, *, keepdims: bool = False) -> Any:
+def count_nonzero(a: ArrayLike, axis: Axis = None, *, keepdims: bool = False) -> ndarray:
     return as_array(a).astype(bool).sum(axis, keepdims=keepdims)
 
 
 @on_device
-def unravel_index(indices: Any, shape: Any, order: Any = "C") -> Any:
+def unravel_index(indices: ArrayLike, shape: int | Sequence[int], order: Any = "C") -> Any:
     if not isinstance(indices, _core.Array) and not numpy.ndim(indices):
         return numpy.unravel_index(numpy.asarray(indices)[()], shape, order)
     indices, extents = as_array(indices), numpy.atleast_1d(shape).tolist()
@@ -220,12 +239,14 @@ def unravel_index(indices: Any, shape: Any, order: Any = "C") -> Any:
 
 
 @on_device
-def ravel_multi_index(multi_index: Any, dims: Any, mode: Any = "raise", order: Any = "C") -> Any:
+def ravel_multi_index(
+    multi_index: Sequence[Any], dims: Sequence[int], mode: Any = "raise", order: Any = "C"
+) -> Any:
     if not any(map(numpy.ndim, multi_index)):
         return numpy.ravel_multi_index([int(each) for each in multi_index], dims, mode, order)
     if not isinstance(mode, str):
         raise Unsupported
-    position = 0
+    position: ndarray | int = 0
     for index, extent in list(zip(multi_index, dims, strict=True))[:: -1 if order == "F" else 1]:
         index = _by_mode(as_array(index), extent, mode).astype(int, casting="same_kind")
         if mode == "raise" and ((index < 0) | (index >= extent)).any():
@@ -235,7 +256,7 @@ def ravel_multi_index(multi_index: Any, dims: Any, mode: Any = "raise", order: A
 
 
 @on_device
-def digitize(x: Any, bins: Any, right: bool = False) -> Any:
+def digitize(x: ArrayLike, bins: ArrayLike, right: bool = False) -> ndarray:
     bins = as_array(bins)
     side = "left" if right else "right"
     if (bins[1:] >= bins[:-1]).all():
@@ -246,26 +267,26 @@ def digitize(x: Any, bins: Any, right: bool = False) -> Any:
 
 
 @on_device
-def unique_all(x: Any, /) -> Any:
+def unique_all(x: ArrayLike, /) -> UniqueAllResult:
     return UniqueAllResult(*core.unique(x, True, True, True, equal_nan=False))
 
 
 @on_device
-def unique_counts(x: Any, /) -> Any:
+def unique_counts(x: ArrayLike, /) -> UniqueCountsResult:
     return UniqueCountsResult(*core.unique(x, return_counts=True, equal_nan=False))
 
 
 @on_device
-def unique_inverse(x: Any, /) -> Any:
+def unique_inverse(x: ArrayLike, /) -> UniqueInverseResult:
     return UniqueInverseResult(*core.unique(x, return_inverse=True, equal_nan=False))
 
 
-def unique_values(x: Any, /) -> Any:
+def unique_values(x: ArrayLike, /) -> ndarray:
     return core.unique(x, equal_nan=False)
 
 
 @functools.wraps(numpy.unique_values)
-def _sorted_values(x: Any, /) -> Any:
+def _sorted_values(x: ArrayLike, /) -> HostArray:
     """NumPy leaves their order open, and libraries expect any other namespace to sort them."""
     return numpy.unique(x, equal_nan=False)
 
@@ -274,18 +295,18 @@ ON_DEVICE["unique_values"] = routed("unique_values", unique_values, _sorted_valu
 
 
 @on_device
-def union1d(ar1: Any, ar2: Any) -> Any:
+def union1d(ar1: ArrayLike, ar2: ArrayLike) -> ndarray:
     return core.unique(core.concatenate([ar1, ar2], None))
 
 
 @on_device
-def intersect1d(ar1: Any, ar2: Any, assume_unique: bool = False) -> Any:
+def intersect1d(ar1: ArrayLike, ar2: ArrayLike, assume_unique: bool = False) -> ndarray:
     first, second = as_array(ar1), as_array(ar2)
     values = core.unique(first).astype(numpy.result_type(first.dtype, second.dtype))
     return values[core.isin(values, second)]
 
 
 @on_device
-def setdiff1d(ar1: Any, ar2: Any, assume_unique: bool = False) -> Any:
+def setdiff1d(ar1: ArrayLike, ar2: ArrayLike, assume_unique: bool = False) -> ndarray:
     values = as_array(ar1).ravel() if assume_unique else core.unique(ar1)
     return values[core.isin(values, ar2, invert=True)]

@@ -1,8 +1,11 @@
 """NumPy's many names for views, joins and splits."""
 
+from __future__ import annotations
+
 import itertools
 import operator
-from typing import Any
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any
 
 import numpy
 from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
@@ -10,40 +13,46 @@ from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 from frit import _core
 from frit.numpy._dispatch import Unsupported, as_array, core, on_device, viewable
 
+if TYPE_CHECKING:
+    from frit._core import ndarray
+    from frit._types import ArrayLike, Axis, DTypeLike, Key, Shape
 
-def along(axis: int, index: Any) -> tuple[Any, ...]:
+
+def along(axis: int, index: Key) -> tuple[Any, ...]:
     """The key that applies `index` to one axis."""
     return (*[slice(None)] * axis, index)
 
 
-def fortran_or_c(array: Any) -> str:
+def fortran_or_c(array: ndarray) -> str:
     """The order in which NumPy makes a longer or shorter version of `array`."""
     return "F" if array.flags.f_contiguous and not array.flags.c_contiguous else "C"
 
 
-def _one_or_all(arrays: list[Any]) -> Any:
+def _one_or_all(arrays: list[ndarray]) -> Any:
     return arrays[0] if len(arrays) == 1 else tuple(arrays)
 
 
 @on_device
-def atleast_1d(*arys: Any) -> Any:
+def atleast_1d(*arys: ArrayLike) -> Any:
     return _one_or_all([a if a.ndim else a[None] for a in map(viewable, arys)])
 
 
 @on_device
-def atleast_2d(*arys: Any) -> Any:
+def atleast_2d(*arys: ArrayLike) -> Any:
     return _one_or_all(
         [a if a.ndim > 1 else a[(None,) * (2 - a.ndim)] for a in map(viewable, arys)]
     )
 
 
 @on_device
-def atleast_3d(*arys: Any) -> Any:
+def atleast_3d(*arys: ArrayLike) -> Any:
     return _one_or_all([a if a.ndim > 2 else a[..., None] for a in map(atleast_2d, arys)])
 
 
 @on_device
-def moveaxis(a: Any, source: Any, destination: Any) -> Any:
+def moveaxis(
+    a: ArrayLike, source: int | Sequence[int], destination: int | Sequence[int]
+) -> ndarray:
     a = viewable(a)
     moved = normalize_axis_tuple(source, a.ndim, "source")
     places = normalize_axis_tuple(destination, a.ndim, "destination")
@@ -55,7 +64,7 @@ def moveaxis(a: Any, source: Any, destination: Any) -> Any:
 
 
 @on_device
-def matrix_transpose(x: Any, /) -> Any:
+def matrix_transpose(x: ArrayLike, /) -> ndarray:
     x = viewable(x)
     if x.ndim < 2:
         raise ValueError(f"matrix_transpose needs two axes, and the shape is {x.shape}")
@@ -63,24 +72,24 @@ def matrix_transpose(x: Any, /) -> Any:
 
 
 @on_device
-def flip(m: Any, axis: Any = None) -> Any:
+def flip(m: ArrayLike, axis: Axis = None) -> ndarray:
     m = viewable(m)
     axes = range(m.ndim) if axis is None else normalize_axis_tuple(axis, m.ndim)
     return m[tuple(slice(None, None, -1 if i in axes else 1) for i in range(m.ndim))]
 
 
 @on_device
-def flipud(m: Any) -> Any:
+def flipud(m: ArrayLike) -> ndarray:
     return flip(m, 0)
 
 
 @on_device
-def fliplr(m: Any) -> Any:
+def fliplr(m: ArrayLike) -> ndarray:
     return flip(m, 1)
 
 
 @on_device
-def rot90(m: Any, k: int = 1, axes: Any = (0, 1)) -> Any:
+def rot90(m: ArrayLike, k: int = 1, axes: int | Sequence[int] = (0, 1)) -> ndarray:
     m = viewable(m)[...]
     first, second = normalize_axis_tuple(axes, m.ndim)
     for _ in range(k % 4):
@@ -89,14 +98,20 @@ def rot90(m: Any, k: int = 1, axes: Any = (0, 1)) -> Any:
 
 
 @on_device
-def broadcast_arrays(*args: Any, subok: bool = False) -> Any:
+def broadcast_arrays(*args: ArrayLike, subok: bool = False) -> tuple[ndarray, ...]:
     arrays = [viewable(each) for each in args]
     shape = numpy.broadcast_shapes(*(each.shape for each in arrays))
     return tuple(a if a.shape == shape else core.broadcast_to(as_array(a), shape) for a in arrays)
 
 
 @on_device
-def stack(arrays: Any, axis: int = 0, out: Any = None, *, dtype: Any = None) -> Any:
+def stack(
+    arrays: Iterable[ArrayLike],
+    axis: int = 0,
+    out: ndarray | None = None,
+    *,
+    dtype: DTypeLike | None = None,
+) -> ndarray:
     arrays = [as_array(each) for each in arrays]
     shapes = {each.shape for each in arrays}
     if len(shapes) != 1:
@@ -105,28 +120,28 @@ def stack(arrays: Any, axis: int = 0, out: Any = None, *, dtype: Any = None) -> 
 
 
 @on_device
-def vstack(tup: Any, *, dtype: Any = None) -> Any:
+def vstack(tup: Iterable[ArrayLike], *, dtype: DTypeLike | None = None) -> ndarray:
     return core.concatenate([atleast_2d(each) for each in tup], dtype=dtype)
 
 
 @on_device
-def hstack(tup: Any, *, dtype: Any = None) -> Any:
+def hstack(tup: Iterable[ArrayLike], *, dtype: DTypeLike | None = None) -> ndarray:
     arrays = [atleast_1d(each) for each in tup]
     return core.concatenate(arrays, int(bool(arrays) and arrays[0].ndim > 1), dtype=dtype)
 
 
 @on_device
-def dstack(tup: Any) -> Any:
+def dstack(tup: Iterable[ArrayLike]) -> ndarray:
     return core.concatenate([atleast_3d(each) for each in tup], 2)
 
 
 @on_device
-def column_stack(tup: Any) -> Any:
+def column_stack(tup: Iterable[ArrayLike]) -> ndarray:
     return core.concatenate([a if a.ndim > 1 else a.reshape(-1, 1) for a in map(viewable, tup)], 1)
 
 
 @on_device
-def block(arrays: Any) -> Any:
+def block(arrays: Any) -> ndarray:
     def depth(part: Any) -> int:
         if isinstance(part, tuple) or (isinstance(part, list) and len({*map(depth, part)}) != 1):
             raise Unsupported  # NumPy says what is wrong
@@ -135,7 +150,7 @@ def block(arrays: Any) -> Any:
     def rank(part: Any) -> int:
         return max(map(rank, part)) if isinstance(part, list) else numpy.ndim(part)
 
-    def join(part: Any, levels: int) -> Any:
+    def join(part: Any, levels: int) -> ndarray:
         if levels == 0:
             return core.array(as_array(part), ndmin=axes)
         return core.concatenate([join(each, levels - 1) for each in part], -levels)
@@ -145,12 +160,12 @@ def block(arrays: Any) -> Any:
 
 
 @on_device
-def append(arr: Any, values: Any, axis: int | None = None) -> Any:
+def append(arr: ArrayLike, values: ArrayLike, axis: int | None = None) -> ndarray:
     return core.concatenate([arr, values], axis)
 
 
 @on_device
-def resize(a: Any, new_shape: Any) -> Any:
+def resize(a: ArrayLike, new_shape: Shape) -> ndarray:
     flat, result = as_array(a).reshape(-1), core.zeros(new_shape, as_array(a).dtype)
     if flat.size == 0:
         return result
@@ -158,12 +173,12 @@ def resize(a: Any, new_shape: Any) -> Any:
 
 
 @on_device
-def unstack(x: Any, /, *, axis: int = 0) -> Any:
+def unstack(x: ArrayLike, /, *, axis: int = 0) -> tuple[ndarray, ...]:
     return tuple(moveaxis(x, axis, 0))
 
 
 @on_device
-def array_split(ary: Any, indices_or_sections: Any, axis: int = 0) -> Any:
+def array_split(ary: ArrayLike, indices_or_sections: Any, axis: int = 0) -> list[ndarray]:
     ary = viewable(ary)
     axis = normalize_axis_index(axis, ary.ndim)
     if numpy.ndim(indices_or_sections):
@@ -177,7 +192,7 @@ def array_split(ary: Any, indices_or_sections: Any, axis: int = 0) -> Any:
 
 
 @on_device
-def split(ary: Any, indices_or_sections: Any, axis: int = 0) -> Any:
+def split(ary: ArrayLike, indices_or_sections: Any, axis: int = 0) -> list[ndarray]:
     parts = array_split(ary, indices_or_sections, axis)
     if not numpy.ndim(indices_or_sections) and parts[0].shape != parts[-1].shape:
         raise ValueError(f"{numpy.shape(ary)} does not split into {len(parts)} equal parts")
@@ -185,24 +200,30 @@ def split(ary: Any, indices_or_sections: Any, axis: int = 0) -> Any:
 
 
 @on_device
-def vsplit(ary: Any, indices_or_sections: Any) -> Any:
+def vsplit(ary: ArrayLike, indices_or_sections: Any) -> list[ndarray]:
     if numpy.ndim(ary) < 2:
         raise ValueError("vsplit only works on arrays of 2 or more dimensions")
     return split(ary, indices_or_sections, 0)
 
 
 @on_device
-def hsplit(ary: Any, indices_or_sections: Any) -> Any:
+def hsplit(ary: ArrayLike, indices_or_sections: Any) -> list[ndarray]:
     return split(ary, indices_or_sections, int(numpy.ndim(ary) > 1))
 
 
 @on_device
-def dsplit(ary: Any, indices_or_sections: Any) -> Any:
+def dsplit(ary: ArrayLike, indices_or_sections: Any) -> list[ndarray]:
     return split(ary, indices_or_sections, 2)
 
 
 @on_device
-def pad(array: Any, pad_width: Any, mode: Any = "constant", *, constant_values: Any = 0) -> Any:
+def pad(
+    array: ArrayLike,
+    pad_width: ArrayLike,
+    mode: str = "constant",
+    *,
+    constant_values: ArrayLike = 0,
+) -> ndarray:
     array = as_array(array)
     if isinstance(pad_width, dict) or numpy.asarray(pad_width).dtype.kind != "i":
         raise Unsupported
@@ -231,8 +252,12 @@ def pad(array: Any, pad_width: Any, mode: Any = "constant", *, constant_values: 
 
 
 def as_strided(
-    x: Any, shape: Any = None, strides: Any = None, subok: bool = False, writeable: bool = True
-) -> Any:
+    x: ArrayLike,
+    shape: Sequence[int] | None = None,
+    strides: Sequence[int] | None = None,
+    subok: bool = False,
+    writeable: bool = True,
+) -> ndarray:
     x = viewable(x)
     if strides is None:
         strides = x.strides if shape is None else core.empty(shape, x.dtype).strides
@@ -249,8 +274,13 @@ def as_strided(
 
 
 def sliding_window_view(
-    x: Any, window_shape: Any, axis: Any = None, *, subok: bool = False, writeable: bool = False
-) -> Any:
+    x: ArrayLike,
+    window_shape: int | Sequence[int],
+    axis: Axis = None,
+    *,
+    subok: bool = False,
+    writeable: bool = False,
+) -> ndarray:
     x = as_array(x)
     window = [operator.index(extent) for extent in numpy.atleast_1d(window_shape)]
     axes = range(x.ndim) if axis is None else normalize_axis_tuple(axis, x.ndim, None, True)

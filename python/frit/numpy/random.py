@@ -1,5 +1,7 @@
 """NumPy's random numbers. A seed gives NumPy's stream; without one, large draws are fused."""
 
+from __future__ import annotations as _annotations
+
 import contextlib as _contextlib
 import functools as _functools
 import sys as _sys
@@ -16,6 +18,7 @@ from frit.numpy._global_state import get_state as get_state
 from frit.numpy._global_state import set_state as set_state
 
 if _typing.TYPE_CHECKING:
+    from frit import _types
     from frit.numpy._generators import Generator as Generator
 
 _Any = _typing.Any
@@ -30,8 +33,13 @@ _RENAMED = {
 }
 
 
-def default_rng(seed: _Any = None) -> "Generator":
-    """NumPy's. With `Threefry(seed)` it gives the fast seeded stream."""
+def default_rng(seed: _types.Seed = None) -> Generator:
+    """Makes a generator, as NumPy's function does. With a seed it gives NumPy's numbers.
+
+    Without a seed, or with `Threefry(seed)`, large draws are made on the device and fused.
+
+        noise = default_rng(Threefry(7)).normal(size=10**7)
+    """
     if isinstance(seed, _numpy.random.Generator):
         return _typing.cast("Generator", seed)
     bits = _numpy.random.default_rng(_core.lend_all(seed)).bit_generator
@@ -40,7 +48,7 @@ def default_rng(seed: _Any = None) -> "Generator":
     )
 
 
-def _on_device(name: str, /, *args: _Any, **kwargs: _Any) -> _Any:
+def _on_device(name: str, /, *args: _Any, **kwargs: _Any) -> object:
     if name in ("rand", "randn"):
         args = (args or None,)
     if name == "choice" and _numpy.ndim(args[0] if args else kwargs.get("a", 0)) > 1:
@@ -66,7 +74,7 @@ def _choose(name: str, /, *args: _Any, **kwargs: _Any) -> int | None:
     return _global_random.stream().choose(_RENAMED.get(name, name), args, kwargs)
 
 
-def _global_function(name: str) -> _Any:
+def _global_function(name: str) -> _core.Function:
     own_name = _RENAMED.get(name, name)
     return _core.make_function(
         f"random.{name}",

@@ -4,34 +4,35 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, MutableMappin
 from typing import Any
 
 from frit import _core
+from frit._core import ndarray
 from frit.nn._module import StateError, clear_gradients, copy_like
 
 
-class _ByIdentity(MutableMapping[Any, dict[str, Any]]):
-    """Arrays have no hash. One that is looked up for the first time gets an empty dict."""
+class _ByIdentity(MutableMapping[ndarray, dict[str, Any]]):
+    """A dict whose keys are arrays, which have no hash. A new key gets an empty dict."""
 
-    def __init__(self, pairs: Iterable[tuple[Any, dict[str, Any]]] = ()) -> None:
+    def __init__(self, pairs: Iterable[tuple[ndarray, dict[str, Any]]] = ()) -> None:
         self._pairs = {id(key): (key, value) for key, value in pairs}
 
-    def __getitem__(self, key: Any) -> dict[str, Any]:
+    def __getitem__(self, key: ndarray) -> dict[str, Any]:
         return self._pairs.setdefault(id(key), (key, {}))[1]
 
-    def __setitem__(self, key: Any, value: dict[str, Any]) -> None:
+    def __setitem__(self, key: ndarray, value: dict[str, Any]) -> None:
         self._pairs[id(key)] = (key, value)
 
-    def __delitem__(self, key: Any) -> None:
+    def __delitem__(self, key: ndarray) -> None:
         del self._pairs[id(key)]
 
     def __contains__(self, key: object) -> bool:
         return id(key) in self._pairs
 
-    def __iter__(self) -> Iterator[Any]:
+    def __iter__(self) -> Iterator[ndarray]:
         return (key for key, _ in self._pairs.values())
 
     def __len__(self) -> int:
         return len(self._pairs)
 
-    def __reduce__(self) -> Any:
+    def __reduce__(self) -> tuple[object, ...]:
         return _ByIdentity, (list(self._pairs.values()),)
 
 
@@ -44,9 +45,15 @@ def _listed(parameters: Any) -> list[Any]:
 
 
 class Optimizer:
-    """The base of optimisers. A subclass defines `step`."""
+    """The base of optimisers. A subclass defines `step`.
 
-    def __init__(self, params: Iterable[Any], defaults: dict[str, Any]) -> None:
+    `params` holds arrays, or dicts that each have "params" and the settings of that group.
+    `defaults` has the settings that a group leaves out.
+    """
+
+    def __init__(
+        self, params: Iterable[ndarray] | Iterable[dict[str, Any]], defaults: dict[str, Any]
+    ) -> None:
         self.defaults = defaults
         self.state = _ByIdentity()
         self.param_groups: list[dict[str, Any]] = []
@@ -56,13 +63,14 @@ class Optimizer:
         for group in given if isinstance(given[0], dict) else [{"params": given}]:
             self.add_param_group(group)
 
-    def _parameters(self) -> list[Any]:
+    def _parameters(self) -> list[ndarray]:
         return [parameter for group in self.param_groups for parameter in group["params"]]
 
     def _check(self, group: Mapping[str, Any]) -> None:
         """Raises if a setting is out of range."""
 
     def add_param_group(self, param_group: Mapping[str, Any]) -> None:
+        """Adds the parameters under the key "params". The other keys are their settings."""
         parameters = _listed(param_group["params"])
         for each in parameters:
             if not isinstance(each, _core.Array):
@@ -77,14 +85,19 @@ class Optimizer:
         self.param_groups.append(group)
 
     def zero_grad(self, set_to_none: bool = True) -> None:
+        """Sets the gradients of the parameters to `None`, or else fills them with zeros."""
         for group in self.param_groups:
             clear_gradients(group["params"], set_to_none)
 
-    def step(self, closure: Callable[[], Any] | None = None) -> Any:
+    def step(self, closure: Callable[[], ndarray] | None = None) -> ndarray | None:
+        """Updates the parameters from their gradients."""
         raise NotImplementedError(f"{type(self).__name__} has no step()")
 
     def state_dict(self) -> dict[str, Any]:
-        """As PyTorch's: parameters are numbered in order. Its arrays go on changing."""
+        """The state and the settings in PyTorch's form, with the parameters numbered in order.
+
+        The arrays are not copies, and so go on changing.
+        """
         numbers = {id(parameter): number for number, parameter in enumerate(self._parameters())}
         return {
             "state": {
@@ -97,7 +110,7 @@ class Optimizer:
         }
 
     def load_state_dict(self, state_dict: Mapping[str, Any]) -> None:
-        """Copies all of it, or raises and changes nothing."""
+        """Copies in what `state_dict` gave, or raises and changes nothing."""
         if not {"state", "param_groups"} <= state_dict.keys():
             raise StateError("an optimiser's state has the keys 'state' and 'param_groups'")
         saved = state_dict["param_groups"]

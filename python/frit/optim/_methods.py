@@ -5,6 +5,7 @@ from typing import Any
 
 import frit.numpy as np
 from frit import _core
+from frit._core import ndarray
 from frit._recording import with_recording
 from frit.optim._base import Optimizer
 
@@ -12,7 +13,7 @@ _Group = Mapping[str, Any]
 
 
 class _Fused(Optimizer):
-    def _method(self, group: _Group) -> tuple[Any, ...]:
+    def _method(self, group: _Group) -> tuple[str | float, ...]:
         """The name and the fields of the core's method."""
         raise NotImplementedError
 
@@ -27,8 +28,12 @@ class _Fused(Optimizer):
             if not group.get(name, 0) >= 0:
                 raise ValueError(f"{type(self).__name__}: {name} is {group[name]}, below 0")
 
-    def step(self, closure: Callable[[], Any] | None = None) -> Any:
-        """Starts the forward pass, the backward pass and the update, and does not wait."""
+    def step(self, closure: Callable[[], ndarray] | None = None) -> ndarray | None:
+        """Updates the parameters that have gradients, and returns what `closure` returns.
+
+        This starts the pending forward and backward passes and the update on the device, and does
+        not wait for them.
+        """
         loss = with_recording(True, closure) if closure else None
         groups, stepped = [], []
         for group in self.param_groups:
@@ -52,9 +57,17 @@ class _Fused(Optimizer):
 
 
 class SGD(_Fused):
+    """Stochastic gradient descent, with optional momentum and weight decay.
+
+    optimizer = SGD(model.parameters(), lr=0.1, momentum=0.9)
+    optimizer.zero_grad()
+    loss.backward()
+    optimizer.step()
+    """
+
     def __init__(
         self,
-        params: Iterable[Any],
+        params: Iterable[ndarray] | Iterable[dict[str, Any]],
         lr: float = 1e-3,
         momentum: float = 0,
         dampening: float = 0,
@@ -72,24 +85,30 @@ class SGD(_Fused):
         if group["nesterov"] and (group["momentum"] <= 0 or group["dampening"] != 0):
             raise ValueError("SGD: nesterov needs a momentum, and no dampening")
 
-    def _method(self, group: _Group) -> tuple[Any, ...]:
+    def _method(self, group: _Group) -> tuple[str | float, ...]:
         names = ("lr", "momentum", "dampening", "weight_decay", "nesterov", "maximize")
         return "sgd", *map(group.__getitem__, names)
 
     def _state_names(self, group: _Group) -> list[str]:
         return ["momentum_buffer"] if group["momentum"] != 0 else []
 
-    # All that matters is whether the velocity has begun.
+    # SGD needs the count only to tell its first step, which starts the velocity.
     def _steps_taken(self, state: _Group) -> int:
         return 0 if state.get("momentum_buffer") is None else int(state.get("step", 1))
 
 
 class Adam(_Fused):
+    """Steps by the running mean of the gradient, over the root of that of its square.
+
+    `betas` are the decay rates of those two means. With `amsgrad` the second is replaced by its
+    maximum so far. `weight_decay` adds a multiple of the parameter to its gradient.
+    """
+
     _is_decoupled = False
 
     def __init__(
         self,
-        params: Iterable[Any],
+        params: Iterable[ndarray] | Iterable[dict[str, Any]],
         lr: float = 1e-3,
         betas: tuple[float, float] = (0.9, 0.999),
         eps: float = 1e-8,
@@ -109,7 +128,7 @@ class Adam(_Fused):
                 f"{type(self).__name__}: betas are {group['betas']}, not two in [0, 1)"
             )
 
-    def _method(self, group: _Group) -> tuple[Any, ...]:
+    def _method(self, group: _Group) -> tuple[str | float, ...]:
         numbers = (group["lr"], *group["betas"], group["eps"], group["weight_decay"])
         is_decoupled = self._is_decoupled or group.get("decoupled_weight_decay", False)
         return "adam", *numbers, is_decoupled, group["amsgrad"], group["maximize"]
@@ -119,11 +138,13 @@ class Adam(_Fused):
 
 
 class AdamW(Adam):
+    """`Adam` with a weight decay that shrinks the parameters directly, and not by the gradient."""
+
     _is_decoupled = True
 
     def __init__(
         self,
-        params: Iterable[Any],
+        params: Iterable[ndarray] | Iterable[dict[str, Any]],
         lr: float = 1e-3,
         betas: tuple[float, float] = (0.9, 0.999),
         eps: float = 1e-8,
@@ -139,9 +160,14 @@ class AdamW(Adam):
 
 
 class RMSprop(_Fused):
+    """Steps by the gradient, over the root of the running mean of its square.
+
+    `alpha` is the decay rate of that mean. With `centered` the running variance takes its place.
+    """
+
     def __init__(
         self,
-        params: Iterable[Any],
+        params: Iterable[ndarray] | Iterable[dict[str, Any]],
         lr: float = 1e-2,
         alpha: float = 0.99,
         eps: float = 1e-8,
@@ -155,7 +181,7 @@ class RMSprop(_Fused):
         settings |= {"momentum": momentum, "centered": centered, "maximize": maximize}
         super().__init__(params, settings)
 
-    def _method(self, group: _Group) -> tuple[Any, ...]:
+    def _method(self, group: _Group) -> tuple[str | float, ...]:
         names = ("lr", "alpha", "eps", "weight_decay", "momentum", "centered", "maximize")
         return "rmsprop", *map(group.__getitem__, names)
 

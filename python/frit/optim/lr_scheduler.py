@@ -25,23 +25,26 @@ class LRScheduler:
         self.step()
 
     def get_lr(self) -> list[float]:
-        """For each group, at `last_epoch`."""
+        """Computes the rate of each parameter group for the epoch `last_epoch`."""
         raise NotImplementedError(f"{type(self).__name__} has no get_lr()")
 
     def get_last_lr(self) -> list[float]:
+        """The present rate of each parameter group."""
         return [group["lr"] for group in self.optimizer.param_groups]
 
     def step(self) -> None:
+        """Advances by one epoch, and sets the optimiser's rates."""
         self.last_epoch += 1
         self._step_count += 1
         for group, rate in zip(self.optimizer.param_groups, self.get_lr(), strict=False):
             group["lr"] = rate
 
     def state_dict(self) -> dict[str, Any]:
+        """The attributes of the schedule, without its optimiser."""
         return {name: value for name, value in vars(self).items() if name != "optimizer"}
 
     def load_state_dict(self, state_dict: Mapping[str, Any]) -> None:
-        """The present rates are in the optimiser's state."""
+        """Restores what `state_dict` gave. The present rates are in the optimiser's state."""
         if lacking := self.state_dict().keys() - state_dict.keys():
             raise _module.StateError(
                 f"the state is not {type(self).__name__}'s: it lacks {sorted(lacking)}"
@@ -50,6 +53,8 @@ class LRScheduler:
 
 
 class StepLR(LRScheduler):
+    """Multiplies the rates by `gamma` after every `step_size` epochs."""
+
     def __init__(
         self, optimizer: Optimizer, step_size: int, gamma: float = 0.1, last_epoch: int = -1
     ) -> None:
@@ -64,6 +69,8 @@ class StepLR(LRScheduler):
 
 
 class CosineAnnealingLR(LRScheduler):
+    """Lowers the rates to `eta_min` in `T_max` epochs, along half a period of a cosine."""
+
     def __init__(
         self, optimizer: Optimizer, T_max: int, eta_min: float = 0.0, last_epoch: int = -1
     ) -> None:

@@ -3,7 +3,7 @@
 import functools
 import operator
 import threading
-from typing import Any, Self
+from typing import Self, SupportsIndex
 
 from frit import _core
 
@@ -26,10 +26,12 @@ def _numbered() -> list[_core.Device]:
 
 
 def get_device_id() -> int:
+    """The number of this thread's current device."""
     return _choice.id
 
 
 def is_available() -> bool:
+    """Whether there is any OpenCL device."""
     try:
         return bool(_numbered())
     except RuntimeError:
@@ -38,9 +40,13 @@ def is_available() -> bool:
 
 @functools.total_ordering
 class Device:
-    """In its `with` block, this thread's new arrays go to it."""
+    """A device by its number. In its `with` block, this thread's new arrays go to it.
 
-    def __init__(self, device: Any = None) -> None:
+    with Device(1):
+        x = cupy.zeros(1000)
+    """
+
+    def __init__(self, device: _core.Device | SupportsIndex | None = None) -> None:
         if isinstance(device, _core.Device):
             device = _numbered().index(device)
         self.id: int = get_device_id() if device is None else operator.index(device)
@@ -52,6 +58,7 @@ class Device:
         return _numbered()[self.id]
 
     def use(self) -> Self:
+        """Makes this the current device of this thread."""
         _core.cupy.use_device(self._own())
         _choice.id = self.id
         return self
@@ -71,7 +78,7 @@ class Device:
 
     @property
     def mem_info(self) -> tuple[int, int]:
-        """The bytes that Frit does not hold, and all of them."""
+        """The bytes of the device's memory that Frit does not hold, and its total bytes."""
         total = self._own().memory
         with self:
             held = _core.stats()["bytes_in_use"] + _core.cupy.pool_state()[0]
@@ -79,7 +86,7 @@ class Device:
 
     @property
     def compute_capability(self) -> str:
-        """Of the CUDA C that kernels are translated from, on any device."""
+        """The version of the CUDA C that Frit translates, which is the same on any device."""
         return "60"
 
     def __index__(self) -> int:

@@ -10,7 +10,7 @@ __all__ = ["Event", "Stream", "get_current_stream", "get_elapsed_time"]
 
 
 class Event:
-    """A point in the work. To record it computes the live arrays, and waits."""
+    """A point in the work, for timing with `get_elapsed_time`."""
 
     def __init__(
         self, block: bool = False, disable_timing: bool = False, interprocess: bool = False
@@ -18,19 +18,21 @@ class Event:
         self._time: float | None = None
 
     def record(self, stream: "Stream | None" = None) -> None:
+        """Computes the live arrays, waits for them, and notes the time."""
         _core.flush()
         self._time = time.perf_counter()
 
     def synchronize(self) -> None:
-        """`record` has waited."""
+        """Returns at once, since `record` has waited."""
 
     @property
     def done(self) -> bool:
+        """Always true, since `record` waits."""
         return True
 
 
 def get_elapsed_time(start_event: Event, end_event: Event) -> float:
-    """In milliseconds."""
+    """The milliseconds between two recorded events."""
     if start_event._time is None or end_event._time is None:
         raise RuntimeError("get_elapsed_time: an event was never recorded; call its record()")
     return 1000 * (end_event._time - start_event._time)
@@ -42,6 +44,8 @@ class _Choice(threading.local):
 
 
 class Stream:
+    """CuPy's stream. All streams of a device share its one queue, and so run in order."""
+
     null: ClassVar["Stream"]
     ptds: ClassVar["Stream"]
     ptr = 0  # the null stream's, since all streams are one
@@ -50,6 +54,7 @@ class Stream:
         self.is_non_blocking = non_blocking
 
     def use(self) -> Self:
+        """Makes this the current stream of this thread."""
         _choice.streams[-1] = self
         return self
 
@@ -66,17 +71,18 @@ class Stream:
 
     @property
     def done(self) -> bool:
-        """It waits, since lazy work would never end by itself."""
+        """True, after a wait for the live arrays, since lazy work would never end by itself."""
         self.synchronize()
         return True
 
     def record(self, event: Event | None = None) -> Event:
+        """Records `event`, or a new one, and returns it."""
         event = event or Event()
         event.record(self)
         return event
 
     def wait_event(self, event: Event) -> None:
-        """Later work comes after the event anyway."""
+        """Does nothing, since later work comes after the event anyway."""
 
 
 Stream.null = Stream(null=True)
@@ -85,4 +91,5 @@ _choice = _Choice()
 
 
 def get_current_stream(device_id: int = -1) -> Stream:
+    """The stream that this thread last entered or chose with `use`."""
     return _choice.streams[-1]
