@@ -6,7 +6,6 @@
 namespace frit::python {
 namespace {
 
-using array::Engine;
 using runtime::DeviceInfo;
 
 runtime::Pool& current_pool() { return engine::current_engine().runtime().pool(); }

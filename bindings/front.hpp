@@ -10,7 +10,7 @@ namespace frit::python::front {
 /// the process lasts. Hold the GIL.
 class Entry {
 public:
-    explicit constexpr Entry(const char* name) : name_(name) {}
+    explicit constexpr Entry(const char* name) noexcept : name_(name) {}
 
     nb::handle get() { return object_ ? object_ : resolve(); }
 
