@@ -20,11 +20,10 @@ const NDArray* array_in(nb::handle object);
 /// Whether an operation on it would now be recorded for its gradient.
 bool is_recorded(const NDArray& array);
 
-inline nb::object from_front(const char* module, const char* name) {
-    return nb::module_::import_(module).attr(name);
-}
+/// The submodule `_core.numpy`, which has NumPy's functions that run on the device.
+inline nb::handle device_functions;
 
-/// So that `function` gets the instance as its first argument.
+/// Wraps `function` so that it gets the instance as its first argument.
 inline nb::object as_method(nb::handle function) {
     return checked(PyInstanceMethod_New(function.ptr()));
 }
@@ -39,12 +38,13 @@ void define_attribute(nb::handle type, const char* name, Get get, nb::handle set
     type.attr(name) = nb::handle(&PyProperty_Type)(nb::cpp_function(get), set);
 }
 
-/// From whatever `numpy.dtype` takes; nothing for `None`. Throws `Unsupported` for other dtypes.
+/// Reads whatever `numpy.dtype` takes. Gives nothing for `None`, and throws `Unsupported` for a
+/// dtype that the device lacks.
 std::optional<DType> to_dtype(nb::handle object);
 
 std::int64_t to_integer(nb::handle object);
 std::optional<std::int64_t> to_optional_integer(nb::handle object);
-/// From an integer or a sequence of them.
+/// Reads an integer or a sequence of integers.
 Dims to_dims(nb::handle object);
 nb::tuple to_tuple(const Dims& dims);
 bool is_true(nb::handle object);
@@ -60,7 +60,7 @@ Number to_number(nb::handle object);
 NDArray to_array(nb::handle object, std::optional<DType> dtype = std::nullopt);
 
 std::optional<NDArray> to_optional_array(nb::handle object);
-/// Of each item of a sequence.
+/// `to_array` of each item of a sequence.
 std::vector<NDArray> to_arrays(nb::handle sequence);
 nb::tuple wrap_all(const std::vector<NDArray>& arrays);
 

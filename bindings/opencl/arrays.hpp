@@ -17,11 +17,14 @@ struct EagerArray {
     nb::object events;  ///< a list, which views share
 };
 
-/// Null unless `object` is one.
+/// Null unless `object` is an eager array.
 EagerArray* eager_array_in(nb::handle object);
 
 /// An object of the class of `like`, or else a plain `Array`.
 nb::object wrap(EagerArray array, nb::handle like);
+
+/// A view of the eager array `self` with another layout, which counts bytes.
+nb::object with_layout(nb::handle self, array::Layout layout);
 
 /// One element of a NumPy dtype, without memory.
 array::Region region_of(nb::handle dtype);
@@ -45,7 +48,7 @@ public:
     EagerArray make(NDArray result, std::optional<DType> shown = std::nullopt);
     /// A new array for a kernel of this call's queue to fill.
     EagerArray make(array::Region region, nb::object dtype);
-    /// Its events get that of the call.
+    /// Notes an array whose list of events must get the call's event.
     void note_written(const EagerArray& array) { written_.push_back(&array); }
 
     /// The event after all work.
@@ -63,5 +66,6 @@ private:
 };
 
 std::vector<PyType_Slot> eager_operator_slots();
+void bind_layouts(nb::module_& module, nb::class_<EagerArray>& type);
 
 }  // namespace frit::python
