@@ -29,8 +29,7 @@ std::size_t bytes_spanned(nb::handle shape, nb::handle dtype, nb::handle strides
     return bytes;
 }
 
-// Some drivers map the object's own storage, which must then outlive an array that is used too
-// late.
+// With `Quirk::maps_own_storage`, the object's storage must outlive an array that is used too late.
 nb::object exporter_of(const Mapping& mapping, const cl::Memory& memory, nb::handle is_blocking) {
     nb::object exporter = nb::cast(mapping, nb::rv_policy::copy);
     pin(exporter, memory.share_core());

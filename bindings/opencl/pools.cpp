@@ -14,7 +14,7 @@ cl::Queue own_queue(const cl::Queue& queue) {
 struct Allocator {
     cl::Buffer allocate(std::size_t size) const {
         cl::Buffer buffer(context, flags, size);
-        // Drivers put off allocation, and so its failure, until the first use.
+        // A refusal must come here, despite `Quirk::allocates_at_first_use`.
         const cl::Memory& memory = buffer;
         if (queue) cl::migrate(queue, {&memory, 1}, CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED);
         return buffer;

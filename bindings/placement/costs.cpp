@@ -95,7 +95,8 @@ Flow flow_of(const Routine& routine, const Call& call) {
         return routine.flow;
     if (routine.access != Access::writes)
         return has_mask(call.values[1]) ? Flow::waits : Flow::fused;
-    return has_mask(call.values[1]) && Form(call.values[2]).rank == 0 ? Flow::fused : Flow::at_once;
+    return has_mask(call.values[1]) && Form(call.values[2]).rank == 0 ? Flow::fused
+                                                                      : Flow::primitive;
 }
 
 bool gives_number(Flow flow, const Call& call) {
@@ -161,9 +162,9 @@ double Quote::gain_on_elements(const Prices& prices) const {
 }
 
 double Quote::gain(const Prices& prices) const {
-    const int launches = flow == Flow::at_once || flow == Flow::waits ? 4
-                         : flow == Flow::fused                        ? 0
-                                                                      : 1;
+    const int launches = flow == Flow::primitive || flow == Flow::waits ? 4
+                         : flow == Flow::fused                          ? 0
+                                                                        : 1;
     return gain_on_elements(prices) - launches * prices.launch - (waits ? prices.wait : 0);
 }
 
@@ -177,7 +178,8 @@ bool numpy_wins_on_cpu(const Routine& routine, const Call& call, array::Engine& 
                !PyLong_Check(call.values.back()) && !has_cheap_exponent(call);
     }
     // Places may repeat, so a kernel too would write them on one core.
-    if (routine.is_operator && flow_of(routine, call) == Flow::at_once && !has_mask(call.values[1]))
+    if (routine.is_operator && flow_of(routine, call) == Flow::primitive &&
+        !has_mask(call.values[1]))
         return true;
     if (routine.uses_part_of_first()) return moves_whole_rows(routine, call, first);
     if (routine.flow != Flow::product) return routine.is_numpys_on_cpu;

@@ -44,7 +44,7 @@ constexpr std::string_view reducing =
 constexpr std::string_view multiplying =
     "corrcoef cov dot einsum inner linalg.matmul linalg.matrix_power linalg.multi_dot "
     "linalg.tensordot linalg.vecdot matmul matvec tensordot vdot vecdot vecmat";
-constexpr std::string_view starting_at_once =
+constexpr std::string_view primitives =
     "argpartition argsort cumprod cumsum cumulative_prod cumulative_sum digitize interp isin "
     "lexsort nancumprod nancumsum partition put put_along_axis searchsorted sort";
 constexpr std::string_view waiting =
@@ -213,9 +213,9 @@ Flow flow_for(std::string_view name) {
     if (is_among(name, reducing) || name.ends_with(".reduce")) return Flow::reduction;
     if (is_among(name, multiplying)) return Flow::product;
     if (is_among(name, waiting)) return Flow::waits;
-    const bool starts = is_among(name, starting_at_once) || is_transform(name) ||
-                        name.ends_with(".at") || name.ends_with(".accumulate");
-    return starts ? Flow::at_once : Flow::fused;
+    const bool is_primitive = is_among(name, primitives) || is_transform(name) ||
+                              name.ends_with(".at") || name.ends_with(".accumulate");
+    return is_primitive ? Flow::primitive : Flow::fused;
 }
 
 // With AVX-512, NumPy has a vector form of every costly function.
@@ -230,7 +230,7 @@ double weight_for(std::string_view name, Flow flow) {
     if (const std::optional<graph::Op> op = graph::Op::find(name); op && flow == Flow::fused)
         return (*op)->cost >= 16 ? weight_of_library_function() : (*op)->cost >= 4 ? 2 : 1;
     if (is_among(name, sorting) || is_transform(name) || name.starts_with("random.")) return 10;
-    if (flow == Flow::at_once || flow == Flow::waits || name.ends_with("std") ||
+    if (flow == Flow::primitive || flow == Flow::waits || name.ends_with("std") ||
         name.ends_with("var"))
         return 4;
     if (name == "argmax" || name == "argmin") return 0.25;

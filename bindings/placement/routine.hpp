@@ -45,8 +45,8 @@ enum class Flow : std::uint8_t {
     fused,
     reduction,
     product,
-    at_once,  ///< by kernels of its own
-    waits,    ///< the same, and the host needs a size or a value
+    primitive,  ///< by kernels of its own
+    waits,      ///< the same, and the host needs a size or a value
 };
 
 /// One of a ufunc's loops over elements.

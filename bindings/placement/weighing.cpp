@@ -119,7 +119,7 @@ bool Weighing::should_stay() const {
         return false;
     }
     if (ledger.backs_off()) return false;
-    if (quote_.flow == Flow::at_once) return ledger.has_earned(prices) && quote_.gain(prices) > 0;
+    if (quote_.flow == Flow::primitive) return ledger.has_earned(prices) && quote_.gain(prices) > 0;
     // What can join a kernel that must be built anyway costs nothing.
     return ledger.has_earned(prices) ||
            (quote_.flow != Flow::product && has_pending_operand(call_));

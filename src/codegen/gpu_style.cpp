@@ -173,7 +173,7 @@ private:
         source_.open("for (int k = 0; k < {}; ++k)", kernel_.batch);
         source_.line("const {} step = first + k * lanes;", index_type());
         if (kernel_.sure_steps > 0) {
-            // With `||`, PoCL 3.1 takes the branch to be the same for every work-item.
+            // It is `|` because of `Quirk::takes_or_for_uniform`.
             source_.open("if ((k < {}) | (step < end))", kernel_.sure_steps);
         } else {
             source_.open("if (step < end)");

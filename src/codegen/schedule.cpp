@@ -36,8 +36,8 @@ constexpr int64_t row_class = group_size * per_item;  // elements from one size 
 constexpr int64_t longest_unsplit_row = 1 << 15;
 constexpr int64_t least_per_column_part = 128;
 constexpr int64_t least_for_vectors = 1 << 16;
-constexpr int64_t most_for_single_steps = 1
-                                          << 19;  // elements; about what a large GPU holds at once
+// About as many elements as a large GPU holds at once.
+constexpr int64_t most_for_single_steps = 1 << 19;
 constexpr int64_t most_single_steps = 4;
 // The work-group sizes for rows that are longer than one size class, each with the bytes of
 // registers that its work-items can spare.
@@ -59,7 +59,7 @@ int64_t power_of_two_above(int64_t value) {
     return static_cast<int64_t>(std::bit_ceil(static_cast<std::uint64_t>(value)));
 }
 
-bool continues(const Launch& launch, const Work& work, int axis) {
+bool continues(const ScheduledKernel& launch, const Work& work, int axis) {
     for (std::size_t i = 0; i < work.accesses.size(); ++i) {
         const int64_t stride = work.accesses[i].strides[axis];
         if (launch.strides[i].back() != stride * work.domain[axis]) return false;
@@ -68,8 +68,8 @@ bool continues(const Launch& launch, const Work& work, int axis) {
 }
 
 // Appends some of the domain's axes, padded in front to `least_rank`, and returns how many it made.
-int append_axes(Launch& launch, const Work& work, Axes axes, bool merge, int least_rank) {
-    Launch found{.strides = std::vector<Dims>(work.accesses.size())};
+int append_axes(ScheduledKernel& launch, const Work& work, Axes axes, bool merge, int least_rank) {
+    ScheduledKernel found{.strides = std::vector<Dims>(work.accesses.size())};
     for (int axis = 0; axis < work.domain.size(); ++axis) {
         if (!graph::contains(axes, axis)) continue;
         if (!merge || found.extents.empty() || !continues(found, work, axis)) {
@@ -93,7 +93,7 @@ int append_axes(Launch& launch, const Work& work, Axes axes, bool merge, int lea
     return padding + found.extents.size();
 }
 
-void find_axes(Launch& launch, const Work& work) {
+void find_axes(ScheduledKernel& launch, const Work& work) {
     Kernel& kernel = launch.kernel;
     launch.strides.resize(work.accesses.size());
     if (kernel.schedule == Schedule::map) {
@@ -109,7 +109,7 @@ void find_axes(Launch& launch, const Work& work) {
     launch.rows = graph::select(work.domain, ~work.reduced).product();
 }
 
-void find_access_forms(Launch& launch, const Work& work) {
+void find_access_forms(ScheduledKernel& launch, const Work& work) {
     Kernel& kernel = launch.kernel;
     const int fastest =
         (kernel.schedule == Schedule::columns ? kernel.outer_rank : kernel.rank()) - 1;
@@ -137,15 +137,15 @@ void find_access_forms(Launch& launch, const Work& work) {
     }
 }
 
-int64_t row_length(const Launch& launch) { return launch.extents.product() / launch.rows; }
+int64_t row_length(const ScheduledKernel& launch) { return launch.extents.product() / launch.rows; }
 
-int64_t steps_in_row(const Launch& launch) {
+int64_t steps_in_row(const ScheduledKernel& launch) {
     const int64_t line = launch.extents[launch.kernel.step_axis()];
     return row_length(launch) / line * divide_up(line, launch.kernel.width);
 }
 
 // Whether the kernel is one pass over long rows, and spends its time waiting for memory.
-bool streams_rows(const Launch& launch) {
+bool streams_rows(const ScheduledKernel& launch) {
     const Kernel& kernel = launch.kernel;
     if (kernel.schedule != Schedule::rows || kernel.inner_rank > 1 ||
         (kernel.outer_rank > 0 && launch.parts > 1) ||
@@ -166,7 +166,7 @@ bool streams_rows(const Launch& launch) {
     return cost <= cpu::most_cost_of_batch;
 }
 
-void schedule_for_cpu(Launch& launch, const Target& target) {
+void schedule_for_cpu(ScheduledKernel& launch, const Target& target) {
     Kernel& kernel = launch.kernel;
     kernel.width = target.vector_width;
     const int64_t items = std::clamp<int64_t>(launch.extents.product() / cpu::least_per_item, 1,
@@ -195,7 +195,7 @@ void schedule_for_cpu(Launch& launch, const Target& target) {
 
 // Returns the width of a vector of up to 16 bytes, if every access along the fastest axis allows
 // vectors, and otherwise 0.
-int vector_width(const Launch& launch, const Work& work) {
+int vector_width(const ScheduledKernel& launch, const Work& work) {
     const Kernel& kernel = launch.kernel;
     if (kernel.schedule == Schedule::columns || work.domain.product() < gpu::least_for_vectors) {
         return 0;
@@ -215,7 +215,7 @@ int vector_width(const Launch& launch, const Work& work) {
 
 // Work that cannot fill a GPU gains more from further work-items than from batches of loads. Its
 // kernels are then a quarter of the size, and build in about half the time.
-bool takes_single_steps(const Launch& launch) {
+bool takes_single_steps(const ScheduledKernel& launch) {
     const int64_t elements = launch.extents.product();
     if (elements <= small_size) return true;  // see `find_axes`
     const Kernel& kernel = launch.kernel;
@@ -227,7 +227,7 @@ bool takes_single_steps(const Launch& launch) {
 }
 
 // Returns as many steps at a time as keep the loads in flight within a work-item's registers.
-int batch_for(const Launch& launch) {
+int batch_for(const ScheduledKernel& launch) {
     if (takes_single_steps(launch)) return 1;
     const Kernel& kernel = launch.kernel;
     const int most = static_cast<int>(gpu::per_item) / kernel.width;
@@ -242,7 +242,7 @@ int batch_for(const Launch& launch) {
 }
 
 // Picks a size class in which the row fits the registers of one work-group, if there is one.
-void hold_row(Launch& launch, const Target& target) {
+void hold_row(ScheduledKernel& launch, const Target& target) {
     Kernel& kernel = launch.kernel;
     const int64_t bytes = plan_passes(kernel, true).held_bytes;
     if (bytes == 0 || launch.extents.product() <= small_size) return;
@@ -274,7 +274,7 @@ void hold_row(Launch& launch, const Target& target) {
 }
 
 // How many work-items share one part of a row.
-int64_t team_size(const Launch& launch, const Target& target) {
+int64_t team_size(const ScheduledKernel& launch, const Target& target) {
     const Kernel& kernel = launch.kernel;
     if (kernel.sure_steps > 0) return kernel.group_size;
     const int64_t per_item =
@@ -293,7 +293,7 @@ int64_t team_size(const Launch& launch, const Target& target) {
     return small ? useful : std::min(useful, std::max(enough, gpu::warp));
 }
 
-void schedule_for_gpu(Launch& launch, const Work& work, const Target& target) {
+void schedule_for_gpu(ScheduledKernel& launch, const Work& work, const Target& target) {
     Kernel& kernel = launch.kernel;
     const int width = vector_width(launch, work);
     kernel.width = width > 0 ? width : 4;
@@ -325,7 +325,7 @@ void schedule_for_gpu(Launch& launch, const Work& work, const Target& target) {
 
 }  // namespace
 
-int64_t Launch::number(const Parameter& parameter) const {
+int64_t ScheduledKernel::number(const Parameter& parameter) const {
     switch (parameter.role) {
         case Role::stride: return strides[parameter.subject][parameter.axis];
         case Role::part_stride: return part_strides[parameter.subject];
@@ -375,13 +375,13 @@ int argument_words(int rank, int accesses, int scalars) {
     return accesses * (2 + axes) + scalars + axes + for_rows_and_parts;
 }
 
-Launch schedule(const Work& work, const Target& target) {
-    Launch launch{.kernel = {.style = target.style,
-                             .schedule = schedule_of(work.domain, work.reduced),
-                             .quirks = target.quirks,
-                             .buffers = work.buffers,
-                             .instructions = work.instructions},
-                  .parts = work.parts};
+ScheduledKernel schedule(const Work& work, const Target& target) {
+    ScheduledKernel launch{.kernel = {.style = target.style,
+                                      .schedule = schedule_of(work.domain, work.reduced),
+                                      .quirks = target.quirks,
+                                      .buffers = work.buffers,
+                                      .instructions = work.instructions},
+                           .parts = work.parts};
     find_axes(launch, work);
     find_access_forms(launch, work);
     if (target.style == Style::cpu) {
@@ -392,14 +392,14 @@ Launch schedule(const Work& work, const Target& target) {
     return launch;
 }
 
-Launch lay_out_product(const Work& work, const Target& target) {
-    Launch launch{.kernel = {.style = target.style,
-                             .schedule = Schedule::product,
-                             .quirks = target.quirks,
-                             .buffers = work.buffers,
-                             .instructions = work.instructions},
-                  .strides = std::vector<Dims>(work.accesses.size()),
-                  .parts = work.parts};
+ScheduledKernel lay_out_product(const Work& work, const Target& target) {
+    ScheduledKernel launch{.kernel = {.style = target.style,
+                                      .schedule = Schedule::product,
+                                      .quirks = target.quirks,
+                                      .buffers = work.buffers,
+                                      .instructions = work.instructions},
+                           .strides = std::vector<Dims>(work.accesses.size()),
+                           .parts = work.parts};
     Kernel& kernel = launch.kernel;
     ProductForm& form = kernel.product;
     const graph::Contraction& product = work.product.value();

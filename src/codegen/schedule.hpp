@@ -12,7 +12,7 @@ namespace frit::codegen {
 inline constexpr int column_tile = 2048;
 
 /// A kernel, and the numbers that make it do one piece of work.
-struct Launch {
+struct ScheduledKernel {
     Kernel kernel;
     std::size_t global_size = 1;
     Dims extents;
@@ -37,9 +37,9 @@ std::int64_t parts_for(const Dims& domain, Axes reduced, const Target& target);
 /// An upper bound on the 8-byte arguments of a kernel.
 int argument_words(int rank, int accesses, int scalars);
 
-Launch schedule(const Work& work, const Target& target);
+ScheduledKernel schedule(const Work& work, const Target& target);
 
 /// Finds the axes and accesses of a product, but not how it is tiled.
-Launch lay_out_product(const Work& work, const Target& target);
+ScheduledKernel lay_out_product(const Work& work, const Target& target);
 
 }  // namespace frit::codegen

@@ -59,8 +59,8 @@ return rest == 0 ? copysign(($T)0, $b) : ($b < 0) != (rest < 0) ? rest + $b : re
 // Dividing by 0, or the least integer by -1, would trap.
 inline constexpr std::string_view signed_floor_divide = R"(
 const $T divisor = $b == ($T)0 || $b == ($T)(-1) ? ($T)1 : $b;
-const $T cut = $a / divisor;
-const $T whole = cut * divisor != $a && ($a ^ divisor) < ($T)0 ? cut - ($T)1 : cut;
+const $T truncated = $a / divisor;
+const $T whole = truncated * divisor != $a && ($a ^ divisor) < ($T)0 ? truncated - ($T)1 : truncated;
 return $b == ($T)0 ? ($T)0 : $b == ($T)(-1) ? convert_$T(($U)0 - convert_$U($a)) : whole;)";
 
 inline constexpr std::string_view signed_remainder = R"(

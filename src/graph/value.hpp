@@ -118,7 +118,7 @@ public:
     /// The value's only name is about to go. It is not worth storing, but must stay computable.
     bool is_temporary = false;
     /// Tells `plan::ReuseForecast` which read last computed the value; 0 if none has.
-    std::uint64_t place_in_loop = 0;
+    std::uint64_t loop_position = 0;
 
     /// Scratch fields for one walk over the graph at a time; see `Graph::new_walk`.
     std::uint64_t visit = 0;

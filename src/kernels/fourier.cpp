@@ -61,9 +61,9 @@ namespace frit::kernels {
 
 namespace {
 
-class Transform final : public ExternalKernel {
+class VkfftPlan final : public ExternalKernel {
 public:
-    Transform(runtime::Runtime& runtime, DType dtype, std::int64_t length, std::int64_t count)
+    VkfftPlan(runtime::Runtime& runtime, DType dtype, std::int64_t length, std::int64_t count)
         : adapter_(runtime),
           device_(runtime.device().get()),
           context_(runtime.context().get()),
@@ -85,12 +85,12 @@ public:
             adapter_.run([&] { VkfftAdapter::release_buffer(*scratch); });
     }
 
-    ~Transform() override {
+    ~VkfftPlan() override {
         adapter_.run([&] { deleteVkFFT(&application_); });
     }
 
-    Transform(const Transform&) = delete;
-    Transform& operator=(const Transform&) = delete;
+    VkfftPlan(const VkfftPlan&) = delete;
+    VkfftPlan& operator=(const VkfftPlan&) = delete;
 
     std::int64_t scratch_bytes() const override {
         if (!own_scratch()) return 0;
@@ -140,7 +140,7 @@ bool has_fourier_transforms() { return true; }
 External fourier_transform(DType dtype, std::int64_t length, std::int64_t count) {
     return {"VkFFT", text("fft {} {} {}", graph::name_of(dtype), length, count),
             [=](runtime::Runtime& runtime) {
-                return std::make_shared<Transform>(runtime, dtype, length, count);
+                return std::make_shared<VkfftPlan>(runtime, dtype, length, count);
             }};
 }
 

@@ -65,8 +65,8 @@ inline const Argument null_buffer(Argument::Role::null_buffer, 0);
 /// How much work a launch is.
 struct Amount {
     std::int64_t count;  ///< of units, or of work-groups
-    std::int64_t steps =
-        1;  ///< in a unit, roughly; a CPU wakes another core only for enough of them
+    /// Roughly how many steps a unit takes. A CPU wakes another core only for enough of them.
+    std::int64_t steps = 1;
     std::int64_t bytes = 0;  ///< that it reads and writes, for `explain` and profiles
 };
 

@@ -6,9 +6,9 @@ namespace frit::kernels {
 
 const cl::GeneratedKernel& Library::load(std::string_view source, const std::string& preamble,
                                          const char* name) {
-    std::pair key(source.data(), definitions() + preamble);
-    if (const auto known = loaded_.find(key); known != loaded_.end()) return known->second;
     const WrittenKernel kernel{source, preamble, name};
+    std::string key = kernel.key(*this);
+    if (const auto known = loaded_.find(key); known != loaded_.end()) return known->second;
     cl::GeneratedKernel built = runtime_.build({kernel.source_for(*this)}).at(0);
     return loaded_.emplace(std::move(key), std::move(built)).first->second;
 }

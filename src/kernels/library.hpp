@@ -36,7 +36,7 @@ public:
 
 private:
     runtime::Runtime& runtime_;
-    std::map<std::pair<const char*, std::string>, cl::GeneratedKernel> loaded_;
+    std::map<std::string, cl::GeneratedKernel> loaded_;
 };
 
 }  // namespace frit::kernels

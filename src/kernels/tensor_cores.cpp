@@ -38,7 +38,7 @@ bool tensor_cores_work(Library& library, const codegen::Probe& probe) {
     try {
         runtime.launch(kernel, {agrees.size()}, {agrees.size()}, std::ssize(agrees));
     } catch (const cl::Error&) {
-        return false;  // a driver that keeps to the local memory that it reports
+        return false;  // the driver lacks `Quirk::underreports_local_memory`
     }
     runtime.download(answers, 0, agrees.data(), agrees.size());
     return std::all_of(agrees.begin(), agrees.end(), [](std::uint8_t lane) { return lane == 1; });

@@ -5,8 +5,7 @@
 namespace frit::kernels {
 namespace {
 
-// A CPU's driver reports far higher limits, and then takes minutes to compile kernels that use
-// them.
+// The limits that VkFFT is told of a CPU; see `Quirk::compiles_large_groups_slowly`.
 constexpr cl_ulong cpu_local_memory = 32768;
 constexpr std::size_t cpu_group_size = 256;
 

@@ -45,8 +45,9 @@ public:
         const Node& first = nodes_[group_.outputs[0]];
         if (first.is_product()) work_.product = first.product();
         work_.general = general && !first.is_product();
-        codegen::Launch scheduled = work_.product ? codegen::schedule_product(work_, target)
-                                                  : codegen::schedule(work_, target);
+        codegen::ScheduledKernel scheduled = work_.product
+                                                 ? codegen::schedule_product(work_, target)
+                                                 : codegen::schedule(work_, target);
         for (const codegen::Parameter& parameter : codegen::parameters(scheduled.kernel)) {
             launch_.arguments.push_back(bind(parameter, scheduled));
         }
@@ -182,7 +183,7 @@ private:
     }
 
     Plan::Argument bind(const codegen::Parameter& parameter,
-                        const codegen::Launch& scheduled) const {
+                        const codegen::ScheduledKernel& scheduled) const {
         using enum Plan::Argument::Kind;
         const int subject = parameter.subject;
         const std::uint8_t index_size = scheduled.kernel.wide_index ? 8 : 4;

@@ -18,16 +18,16 @@ bool ReuseForecast::apply(const Snapshot& snapshot, bool reads_number) {
     bool has_changed = false;
     for (int node = 0; node < std::ssize(snapshot.structure().nodes); ++node) {
         graph::Value& value = snapshot.value(node);
-        if (value.place_in_loop != 0) reused_.insert(std::exchange(value.place_in_loop, 0));
+        if (value.loop_position != 0) reused_.insert(std::exchange(value.loop_position, 0));
         if (!reads_number || value.kind() != graph::Kind::map || !value.named() ||
             value.is_temporary || value.history != graph::History::fresh ||
             value.size() <= codegen::small_size) {
             continue;
         }
         if (plan == 0) plan = std::hash<std::string>()(snapshot.key());
-        value.place_in_loop = scramble(plan + node) | 1;
+        value.loop_position = scramble(plan + node) | 1;
         // The forecast lasts only if this value is wanted again too.
-        if (reused_.erase(value.place_in_loop) == 0) continue;
+        if (reused_.erase(value.loop_position) == 0) continue;
         value.history = graph::History::computed;
         has_changed = true;
     }

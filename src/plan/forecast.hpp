@@ -17,7 +17,7 @@ public:
     void clear() { reused_.clear(); }
 
 private:
-    std::unordered_set<std::uint64_t> reused_;  ///< each a value's `place_in_loop`
+    std::unordered_set<std::uint64_t> reused_;  ///< each a value's `loop_position`
 };
 
 }  // namespace frit::plan

@@ -46,15 +46,15 @@ Plan make_plan(const Structure& structure, const codegen::Target& target, bool f
 
     Plan plan;
     std::vector<int> first_launches;
-    for (int place = 0; const Group& group : groups) {
+    for (int number = 0; const Group& group : groups) {
         first_launches.push_back(static_cast<int>(plan.launches.size()));
         if (group.launches) {
-            assemble_primitive(nodes, group, place, buffers, plan);
+            assemble_primitive(nodes, group, number, buffers, plan);
         } else {
             const bool is_general = !fuse && group.domain.product() <= codegen::small_size;
             plan.launches.push_back(assemble(structure, nodes, group, buffers, target, is_general));
         }
-        ++place;
+        ++number;
     }
     list_survivors(nodes, buffers, plan);
     plan.slots = std::move(buffers.slots);

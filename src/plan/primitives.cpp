@@ -8,7 +8,7 @@ namespace {
 using ArgumentRole = kernels::Argument::Role;
 
 Plan::Argument bind_argument(const kernels::Argument& argument, const Nodes& nodes,
-                             const Group& group, int place, const Buffers& buffers) {
+                             const Group& group, int group_number, const Buffers& buffers) {
     using enum Plan::Argument::Kind;
     const auto which = static_cast<int>(argument.number);
     const std::vector<Read>& inputs = nodes[group.outputs[0]].inputs;
@@ -17,7 +17,8 @@ Plan::Argument bind_argument(const kernels::Argument& argument, const Nodes& nod
         case ArgumentRole::null_buffer: return {null_buffer};
         case ArgumentRole::offset:
             return {number, 8, inputs[which].symbol, inputs[which].layout.offset};
-        case ArgumentRole::scratch: return {.kind = slot, .index = buffers.scratch[place][which]};
+        case ArgumentRole::scratch:
+            return {.kind = slot, .index = buffers.scratch[group_number][which]};
         case ArgumentRole::result: {
             const auto result = [&](int output) { return nodes[output].result; };
             return {.kind = slot,
@@ -60,15 +61,16 @@ void list_launches(const Nodes& nodes, std::vector<Group>& groups, const codegen
     }
 }
 
-void assemble_primitive(const Nodes& nodes, const Group& group, int place, const Buffers& buffers,
-                        Plan& plan) {
+void assemble_primitive(const Nodes& nodes, const Group& group, int group_number,
+                        const Buffers& buffers, Plan& plan) {
     for (const kernels::Launches::Launch& listed : group.launches->all()) {
         Plan::Launch& launch = plan.launches.emplace_back();
         launch.primitive = nodes[group.outputs[0]].primitive.type->name;
         launch.external = listed.external;
         if (!listed.external) launch.kernel = std::make_shared<SharedKernel>(listed.kernel);
         for (const kernels::Argument& argument : listed.arguments)
-            launch.arguments.push_back(bind_argument(argument, nodes, group, place, buffers));
+            launch.arguments.push_back(
+                bind_argument(argument, nodes, group, group_number, buffers));
         launch.global_size = listed.range.global;
         launch.local_size = listed.range.local;
         launch.domain = group.domain;

@@ -100,17 +100,20 @@ RawProgram KernelBuilder::build_for_pocl(const Missing& missing, std::string& en
     const auto& [kernels, keys] = missing;
     const std::string heading = text("{}{}", source_mark, join(keys, " "));
     const std::string source = program_source(kernels);
-    if (declares_builtins && std::ranges::all_of(kernels, &KernelSource::is_frits_own)) {
+    const bool declares =
+        declares_builtins && std::ranges::all_of(kernels, &KernelSource::is_frits_own);
+    if (declares) {
         try {
             entry = text("{}{}{}{}", heading, declarations_mark, declare_builtins(source), source);
             return from_source(entry);
         } catch (const Error& error) {
             if (error.status() != CL_BUILD_PROGRAM_FAILURE) throw;
-            declares_builtins = false;
         }
     }
     entry = text("{}\n{}", heading, source);
-    return from_source(entry);
+    RawProgram program = from_source(entry);
+    if (declares) declares_builtins = false;  // only the declarations can have been at fault
+    return program;
 }
 
 RawProgram KernelBuilder::build_and_store(const Missing& missing) const {

@@ -28,7 +28,7 @@
     }
 
 // Packing reads short pieces of many lines, too short for the hardware to see what comes next.
-// PoCL ignores OpenCL's own `prefetch`.
+// See `Quirk::ignores_prefetch`.
 #define AHEAD 4
 #if defined(__x86_64__) || defined(__aarch64__)
 #define PREFETCH(at) __builtin_prefetch((const void *)(ulong)(at), 0, 2)

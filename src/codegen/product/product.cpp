@@ -120,7 +120,7 @@ Choice choose(const Contraction& product, int64_t parts, DType dtype, const Targ
 
 // Chooses whether a factor is fetched along the depth or across it, whichever has the smaller
 // stride, and how many elements are fetched at a time.
-void choose_fetch(Launch& launch, const Work& work, int side) {
+void choose_fetch(ScheduledKernel& launch, const Work& work, int side) {
     Kernel& kernel = launch.kernel;
     Factor& factor = kernel.product.factors[side];
     const int access = kernel.instructions[factor.load].access;
@@ -169,9 +169,9 @@ int64_t product_parts(const Contraction& product, DType dtype, const Target& tar
     return best;
 }
 
-Launch schedule_product(const Work& work, const Target& target) {
+ScheduledKernel schedule_product(const Work& work, const Target& target) {
     const Contraction& product = work.product.value();
-    Launch launch = lay_out_product(work, target);
+    ScheduledKernel launch = lay_out_product(work, target);
     Kernel& kernel = launch.kernel;
     const Choice choice = choose(product, work.parts, kernel.product.multiplied, target);
     kernel.product.tile = choice.tile;

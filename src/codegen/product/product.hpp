@@ -11,7 +11,7 @@ namespace frit::codegen {
 /// as `dtype`.
 std::int64_t product_parts(const graph::Contraction& product, DType dtype, const Target& target);
 
-Launch schedule_product(const Work& work, const Target& target);
+ScheduledKernel schedule_product(const Work& work, const Target& target);
 cl::KernelSource generate_product(const Kernel& kernel);
 
 /// The macros that one kind of tensor cores is used through.
