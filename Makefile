@@ -3,6 +3,7 @@
 VENV := .venv
 PYTHON := $(VENV)/bin/python
 PIP := $(PYTHON) -m pip --disable-pip-version-check --quiet
+PYTEST := $(PYTHON) -m pytest --quiet --numprocesses auto --maxprocesses 8 --dist worksteal
 WERROR ?= OFF
 SANITIZE ?=
 UNITY ?= ON
@@ -11,7 +12,8 @@ BUILD := --no-build-isolation --config-settings=build-dir=build/python \
 	--config-settings=cmake.define.FRIT_WERROR=$(WERROR) \
 	--config-settings=cmake.define.FRIT_UNITY=$(UNITY)
 
-.PHONY: demo test test-core test-python test-wheel wheel benchmark install tools system clean
+.PHONY: demo test test-core test-python test-wheel test-slow test-tools
+.PHONY: wheel benchmark install tools system clean
 
 demo: install
 	$(PYTHON) examples/demo.py
@@ -25,12 +27,18 @@ test-core: system
 	cmake --build build/core
 	ctest --test-dir build/core --output-on-failure --parallel 3
 
-test-python: EXTRAS := [training,dask,mpi]
-test-python: install
+test-python: test-tools
+	$(PYTEST) -m "not slow"
+
+# Whole scripts at large sizes, the examples that train, long random searches, and other drivers.
+test-slow: test-tools
+	$(PYTEST) -m slow
+
+test-tools: EXTRAS := [training,dask,mpi]
+test-tools: install
 	@scripts/setup.sh packages openmpi-bin
 	$(PIP) install pytest pytest-xdist hypothesis mako pyopencl scikit-learn scipy xarray \
 		astropy h5py ipython numba opencv-python-headless pandas pillow pint scikit-image
-	$(PYTHON) -m pytest --quiet --numprocesses auto --maxprocesses 8 --dist worksteal
 
 test-wheel: wheel
 	tests/install/check.sh $(PYTHON) dist/frit-*.whl
