@@ -151,4 +151,15 @@ std::string Arithmetic::truncate(const std::string& operand, DType from, DType t
     return expand("convert_$T($a)", to, {expand(whole, from, {operand})});
 }
 
+std::string operation_of(Arithmetic& arithmetic, const std::vector<Instruction>& instructions,
+                         int instruction, const std::function<std::string(int)>& name) {
+    const Instruction& each = instructions[instruction];
+    std::vector<std::string> operands;
+    operands.reserve(each.op->arity);
+    for (int i = 0; i < each.op->arity; ++i) operands.push_back(name(each.operands[i]));
+    const DType computed_in = instructions[each.operands[each.op->arity - 1]].dtype;
+    if (each.op == "copy") return arithmetic.convert(operands[0], computed_in, each.dtype);
+    return arithmetic.apply(each.op, computed_in, operands);
+}
+
 }  // namespace frit::codegen

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -40,5 +41,9 @@ private:
     int width_;
     cl::Quirks quirks_;
 };
+
+/// The value of an `apply` among `instructions`, whose earlier values have those names.
+std::string operation_of(Arithmetic& arithmetic, const std::vector<Instruction>& instructions,
+                         int instruction, const std::function<std::string(int)>& name);
 
 }  // namespace frit::codegen

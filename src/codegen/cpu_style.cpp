@@ -347,15 +347,6 @@ private:
         return lanes == Lanes::all ? std::to_string(width_ - 1) : "last";
     }
 
-    // Declares a packed struct for accessing a vector. See `Quirk::splits_vector_accesses`.
-    std::string unaligned(int i) {
-        std::string name = "unaligned_" + type(i);
-        source_.require(
-            text("typedef struct __attribute__((packed, may_alias)) {{ {} lanes; }} {};\n", type(i),
-                 name));
-        return name;
-    }
-
     std::string load(int i, Lanes lanes) {
         const DType dtype = at(i).dtype;
         const std::string_view element = graph::info(dtype).memory_type;
@@ -365,7 +356,8 @@ private:
         if (form == Stride::one && lanes == Lanes::all) {
             const std::string from = text("{} + {}", buffer(i), place(i));
             return half ? load_halves(width_, from)
-                        : text("((global const {}*)({}))->lanes", unaligned(i), from);
+                        : text("((global const {}*)({}))->lanes",
+                               unaligned_vector(source_, type(i)), from);
         }
         // Lanes past the last repeat it, so that they compute on sane values. `volatile` keeps the
         // compiler from AVX-512's gather and scatter, which take several times as long.
@@ -400,7 +392,8 @@ private:
         if (form == Stride::one && lanes == Lanes::all) {
             const std::string to = text("{} + {}", buffer(i), place(i));
             if (half) return source_.line("{}({}, 0, {});", store_halves(i), value, to);
-            return source_.line("((global {}*)({}))->lanes = {};", unaligned(i), to, value);
+            return source_.line("((global {}*)({}))->lanes = {};",
+                                unaligned_vector(source_, type(i)), to, value);
         }
         const std::string function = source_.function(
             "void", text("scatter_{}", element),

@@ -46,4 +46,11 @@ void Source::add_line(std::string_view line) {
     body_.append(4 * static_cast<std::size_t>(depth_), ' ').append(line) += '\n';
 }
 
+std::string unaligned_vector(Source& source, const std::string& vector) {
+    std::string name = "unaligned_" + vector;
+    source.require(text("typedef struct __attribute__((packed, may_alias)) {{ {} lanes; }} {};\n",
+                        vector, name));
+    return name;
+}
+
 }  // namespace frit::codegen

@@ -49,4 +49,8 @@ private:
     int depth_ = 1;
 };
 
+/// Requires a struct whose `lanes` are that vector at any address, and returns its name. It stands
+/// in for `vload` and `vstore`; see `Quirk::splits_vector_accesses`.
+std::string unaligned_vector(Source& source, const std::string& vector);
+
 }  // namespace frit::codegen

@@ -191,14 +191,9 @@ void Writer::declare(int instruction, const std::string& value) {
 }
 
 std::string Writer::operation(int instruction) {
-    const Instruction& each = at(instruction);
-    if (each.action == Action::gather) return gather(instruction);
-    std::vector<std::string> operands;
-    operands.reserve(each.op->arity);
-    for (int i = 0; i < each.op->arity; ++i) operands.push_back(name(each.operands[i]));
-    const DType computed_in = at(each.operands[each.op->arity - 1]).dtype;
-    if (each.op == "copy") return arithmetic_.convert(operands[0], computed_in, each.dtype);
-    return arithmetic_.apply(each.op, computed_in, operands);
+    if (at(instruction).action == Action::gather) return gather(instruction);
+    return operation_of(arithmetic_, kernel_.instructions, instruction,
+                        [&](int i) { return name(i); });
 }
 
 // The clamp also keeps the spare lanes of a tail in bounds.

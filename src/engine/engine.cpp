@@ -12,7 +12,9 @@ namespace {
 // An eager operation is one small plan, with nothing to fuse with. Its operands are seldom strided,
 // and a general kernel has three times as many arguments, each of which costs time in the driver.
 plan::BuildPolicy policy_for(Mode mode) {
-    return {.may_be_budgeted = mode == Mode::lazy, .specialises_flat_maps = mode == Mode::eager};
+    return {.may_be_budgeted = mode == Mode::lazy,
+            .fuses_time_steps = mode == Mode::lazy,
+            .specialises_flat_maps = mode == Mode::eager};
 }
 
 }  // namespace

@@ -71,6 +71,10 @@ struct Recipe {
     Primitive primitive = {};
     std::uint8_t result = 0;  ///< which of its primitive's results a sibling is
 
+    /// If a gather is known to roll all of its source along the one axis in `axes`: by how many
+    /// places.
+    std::int8_t roll = 0;
+
     /// Whether it is computed in the buffer of its first input.
     bool overwrites_input() const { return kind == Kind::update || primitive.is_in_place(); }
     /// Whether its users can only load it, whatever the planner decides.
@@ -113,6 +117,12 @@ public:
     /// Call this when others may write to the value's memory at any time from now on.
     void never_keep_range();
     bool remembers_range() const { return range_note_ && !range_note_->is_volatile; }
+
+    /// Tells the planner what a new gather's places are; see `Recipe::roll`.
+    void mark_as_roll(int axis, std::int8_t shift) {
+        recipe_.axes = axis_bit(axis);
+        recipe_.roll = shift;
+    }
 
     History history = History::fresh;
     /// The value's only name is about to go. It is not worth storing, but must stay computable.

@@ -9,9 +9,13 @@
 #include "array/writes.hpp"
 #include "numpy/folds.hpp"
 #include "numpy/sorting.hpp"
+#include "support/arithmetic.hpp"
+#include "support/lock.hpp"
 
 namespace frit::array {
 namespace {
+
+constexpr std::int64_t farthest_marked_roll = 4;
 
 // The elements of a view with more axes, as a new array of this shape.
 NDArray spread(const NDArray& array, const Layout& layout, const Dims& shape) {
@@ -169,8 +173,19 @@ NDArray repeat(const NDArray& array, const NDArray& counts, int axis) {
 NDArray roll(const NDArray& array, std::int64_t shift, int axis) {
     const std::int64_t length = array.shape()[axis];
     if (array.size() == 0) return c_copy(array);
-    const NDArray back = count_to(array, length) - (shift % length + length) % length;
-    return take_along(array, along(where(back < 0, back + length, back), axis, array.rank()), axis);
+    const EngineLock lock;
+    const std::int64_t nearest = modulo(modulo(shift, length) + length / 2, length) - length / 2;
+    const NDArray back = count_to(array, length) - modulo(shift, length);
+    NDArray rolled =
+        take_along(array, along(where(back < 0, back + length, back), axis, array.rank()), axis);
+    // The planner can fuse a short roll into a stencil, but cannot see one in these places.
+    graph::Value& value = *rolled.value();
+    if (nearest != 0 && std::abs(nearest) <= farthest_marked_roll &&
+        array.layout().is_contiguous() && array.size() == storage_size(array) && value.pending() &&
+        value.recipe().op == "gather" && value.recipe().shape == array.shape()) {
+        value.mark_as_roll(axis, static_cast<std::int8_t>(nearest));
+    }
+    return rolled;
 }
 
 NDArray pad_from_itself(const NDArray& array, int axis, std::int64_t before, std::int64_t after,

@@ -31,7 +31,8 @@ private:
     void assign(const Group& group, int launch) {
         for (const int output : group.outputs) {
             const Node& node = nodes_[output];
-            const bool in_memory = node.keep || node.overwrites_input() || passes_on_[output] ||
+            const bool in_memory = node.keep || node.overwrites_input() ||
+                                   node.is_stored_by_stencil || passes_on_[output] ||
                                    last_read_[output] != never;
             if (!in_memory) continue;
             buffers_.slot_of[output] = slot_for(output, group, launch);

@@ -8,12 +8,15 @@ namespace {
 
 // Prices and savings are in builds of a short kernel.
 constexpr double cost_of_ops_in_a_build = 64;
+constexpr double stages_in_a_build = 6;
 constexpr double launches_in_a_build = 10'000;
 constexpr double cpu_bytes_in_a_build = 2e9;
 constexpr double gpu_bytes_in_a_build = 6e10;
 constexpr double uses_of_a_shared_kernel = 4;
 constexpr double credit_for_medium_work = 4;
 constexpr double credit_for_large_work = 12;
+constexpr double credit_for_time_steps = 24;
+constexpr int turns_that_promise_more = 3;
 
 constexpr std::int64_t large_domain = 1 << 19;
 constexpr std::int64_t most_extra_bytes = 256 << 20;
@@ -21,11 +24,19 @@ constexpr std::int64_t most_extra_bytes = 256 << 20;
 // with many structures, the builds then grow only with the square root of the iterations.
 constexpr int builds_for_each_sighting = 16;
 
-double price_of(const SharedKernel& kernel) {
+double price_of(const std::vector<codegen::Instruction>& instructions) {
     int cost = 0;
-    for (const codegen::Instruction& each : kernel.form().instructions)
+    for (const codegen::Instruction& each : instructions)
         cost += each.action == codegen::Action::apply ? each.op->cost : 0;
-    return 1 + cost / cost_of_ops_in_a_build;
+    return cost / cost_of_ops_in_a_build;
+}
+
+double price_of(const SharedKernel& kernel) {
+    if (!kernel.stencil()) return 1 + price_of(kernel.form().instructions);
+    double price = 1;
+    for (const codegen::Stage& stage : kernel.stencil()->program.stages)
+        price += price_of(stage.instructions) + 1 / stages_in_a_build;
+    return price;
 }
 
 std::vector<SharedKernel*> lacking_in(const Plan& plan) {
@@ -99,6 +110,29 @@ bool BuildBudget::allows(const Plan& fused, const std::function<const Plan&()>& 
     }
     debt_ += stake;
     for (SharedKernel* kernel : unseen) kernel->is_on_credit = true;
+    return true;
+}
+
+bool BuildBudget::allows_time_steps(const Plan& stepped, const Plan& fused,
+                                    const codegen::Target& target) {
+    const std::vector<SharedKernel*> lacking = lacking_in(stepped);
+    const double saving = std::max(time_of(fused, target) - time_of(stepped, target), 0.0);
+    double forgone = 0;
+    for (SharedKernel* kernel : lacking)
+        forgone += kernel->forgone += saving / static_cast<double>(lacking.size());
+    const double price = price_of(lacking) - price_of(lacking_in(fused));
+    if (forgone >= price) return true;
+
+    // A loop that has made several turns is likely to make many more.
+    bool recurs = false;
+    for (const Plan::Launch& launch : stepped.generated()) {
+        SharedKernel& kernel = *launch.kernel;
+        recurs |=
+            kernel.stencil() && (kernel.built || ++kernel.times_wanted >= turns_that_promise_more);
+    }
+    if (!recurs || !has_large_work(stepped) || spent_on_time_steps_ + price > credit_for_time_steps)
+        return false;
+    spent_on_time_steps_ += price;
     return true;
 }
 

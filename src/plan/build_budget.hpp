@@ -21,12 +21,16 @@ public:
     /// Whether to build the kernels that `fused` lacks.
     bool allows(const Plan& fused, const std::function<const Plan&()>& unfused,
                 const codegen::Target& target);
+    /// Whether to build the kernels that a plan with fused time steps lacks. It gives the same bits
+    /// as `fused`, so this holds even while the rest of the budget is off.
+    bool allows_time_steps(const Plan& stepped, const Plan& fused, const codegen::Target& target);
     /// Call this for a fused plan whose kernels are all built. It pays back those built on credit.
     void note_reuse(const Plan& fused);
 
 private:
     double debt_ = 0;  ///< in builds of a short kernel
     int built_for_recurring_ = 0;
+    double spent_on_time_steps_ = 0;
 };
 
 }  // namespace frit::plan

@@ -15,9 +15,16 @@ namespace {
 constexpr std::size_t most_cached_nodes = std::size_t{1} << 16;  // over all plans
 constexpr std::size_t weight_of_empty_plan = 8;
 constexpr std::size_t most_cached_kernels = 2048;
+constexpr int most_plans_with_time_steps = 3;      // for one structure
 constexpr std::size_t most_cached_externals = 32;  // each may hold tables in the device's memory
 
 bool is_built(const Plan::Launch& launch) { return !launch.kernel || launch.kernel->built; }
+
+std::uint64_t new_bytes_of(const Plan& plan) {
+    std::uint64_t bytes = 0;
+    for (const Plan::Slot& slot : plan.slots) bytes += slot.leaf < 0 ? slot.bytes : 0;
+    return bytes;
+}
 
 bool is_small(const Plan& plan) {
     return std::ranges::all_of(plan.generated(), [](const Plan::Launch& launch) {
@@ -74,7 +81,7 @@ void Evaluator::evaluate(Goal goal, std::span<const graph::Handle> roots) {
             build(*plan);
             make_externals(*plan, externals);
             take_snapshot(goal, roots);
-            if (snapshot_.key() != key) continue;
+            if (snapshot_.key() != key || !has_assumed_offsets(*plan)) continue;
         }
         const cl::Activity activity("launch");
         return execute(*plan, externals, snapshot_, graph_, runtime_);
@@ -83,8 +90,10 @@ void Evaluator::evaluate(Goal goal, std::span<const graph::Handle> roots) {
 
 std::string Evaluator::explain(std::span<const graph::Handle> roots, bool with_source) {
     take_snapshot(Goal::results, roots);
-    return plan::explain(make_plan(snapshot_.structure(), target_, fusion_ != Fusion::never),
-                         target_, with_source);
+    Plan plan = make_plan(snapshot_.structure(), target_, fusion_ != Fusion::never);
+    if (plan.may_have_time_steps && policy_.fuses_time_steps)
+        plan = make_plan(snapshot_.structure(), target_, snapshot_.offsets());
+    return plan::explain(plan, target_, with_source);
 }
 
 std::string Evaluator::name_operations(Goal goal, std::span<const graph::Handle> roots) {
@@ -107,18 +116,28 @@ std::shared_ptr<Plan> Evaluator::choose_plan() {
     }
     if (fusion_ == Fusion::never) return plan_in(plans->general, false);
     const std::shared_ptr<Plan>& fused = plan_in(plans->fused, true);
-    if (fusion_ == Fusion::always) return fused;
+    const std::shared_ptr<Plan> stepped = plan_with_time_steps(*plans);
+    if (fusion_ == Fusion::always) return stepped ? stepped : fused;
+    if (stepped && std::ranges::all_of(stepped->generated(), is_built)) return stepped;
+    const std::shared_ptr<Plan> ordinary = fused_or_general(*plans);
+    const bool takes_steps =
+        stepped && ordinary == fused && budget_.allows_time_steps(*stepped, *fused, target_);
+    return takes_steps ? stepped : ordinary;
+}
+
+std::shared_ptr<Plan> Evaluator::fused_or_general(Plans& plans) {
+    const std::shared_ptr<Plan>& fused = plans.fused;
     if (std::ranges::all_of(fused->generated(), is_built)) {
         budget_.note_reuse(*fused);
         return fused;
     }
     if (!is_small(*fused)) {
-        const auto unfused = [&]() -> const Plan& { return *plan_in(plans->general, false); };
+        const auto unfused = [&]() -> const Plan& { return *plan_in(plans.general, false); };
         const bool is_budgeted = BuildBudget::is_in_force && policy_.may_be_budgeted;
-        return !is_budgeted || budget_.allows(*fused, unfused, target_) ? fused : plans->general;
+        return !is_budgeted || budget_.allows(*fused, unfused, target_) ? fused : plans.general;
     }
     if (policy_.specialises_flat_maps && is_one_flat_map(*fused)) return fused;
-    const std::shared_ptr<Plan>& general = plan_in(plans->general, false);
+    const std::shared_ptr<Plan>& general = plan_in(plans.general, false);
     // A small part of a large recipe is small work only when it is fused.
     if (!is_small(*general)) return fused;
     const bool gains = fused->launches.size() < general->launches.size();
@@ -126,12 +145,40 @@ std::shared_ptr<Plan> Evaluator::choose_plan() {
 }
 
 const std::shared_ptr<Plan>& Evaluator::plan_in(std::shared_ptr<Plan>& place, bool fuse) {
-    if (place) return place;
+    if (!place) place = new_plan([&] { return make_plan(snapshot_.structure(), target_, fuse); });
+    return place;
+}
+
+bool Evaluator::has_assumed_offsets(const Plan& plan) const {
+    return std::ranges::all_of(plan.assumed_offsets, [&](const auto& assumed) {
+        return snapshot_.offset(assumed.first) == assumed.second;
+    });
+}
+
+// Null if there are none to fuse, or if the second copies of the fields would take too much memory.
+std::shared_ptr<Plan> Evaluator::plan_with_time_steps(Plans& plans) {
+    if (!plans.fused->may_have_time_steps || !policy_.fuses_time_steps) return nullptr;
+    if (!plans.stepped || !has_assumed_offsets(*plans.stepped)) {
+        // Offsets that keep changing, as those of a moving source do, would need a kernel each
+        // time.
+        if (plans.times_stepped == most_plans_with_time_steps) return nullptr;
+        ++plans.times_stepped;
+        plans.stepped = new_plan(
+            [&] { return make_plan(snapshot_.structure(), target_, snapshot_.offsets()); });
+    }
+    const Plan& stepped = *plans.stepped;
+    const bool is_usable = stepped.launches.size() < plans.fused->launches.size() &&
+                           new_bytes_of(stepped) <= std::max(new_bytes_of(*plans.fused),
+                                                             runtime_.pool().budget().room() / 2);
+    return is_usable ? plans.stepped : nullptr;
+}
+
+std::shared_ptr<Plan> Evaluator::new_plan(const std::function<Plan()>& make) {
     const cl::Activity activity("plan");
     ++counters().plans_made;
     ++tally().plans;
-    place = std::make_shared<Plan>(make_plan(snapshot_.structure(), target_, fuse));
-    for (Plan::Launch& launch : place->launches) {
+    auto plan = std::make_shared<Plan>(make());
+    for (Plan::Launch& launch : plan->launches) {
         if (!launch.kernel) continue;
         std::string key = launch.kernel->key(target_);
         if (auto known = kernels_.find(key)) {
@@ -140,7 +187,7 @@ const std::shared_ptr<Plan>& Evaluator::plan_in(std::shared_ptr<Plan>& place, bo
             kernels_.insert(std::move(key), launch.kernel);
         }
     }
-    return place;
+    return plan;
 }
 
 void Evaluator::build(const Plan& plan) {

@@ -23,7 +23,9 @@ enum class Fusion : std::uint8_t {
 
 /// When a fused kernel is worth its build.
 struct BuildPolicy {
-    bool may_be_budgeted = true;         ///< see `BuildBudget`
+    bool may_be_budgeted = true;  ///< see `BuildBudget`
+    /// Fused time steps give an array new memory, which a user's buffer cannot have.
+    bool fuses_time_steps = true;
     bool specialises_flat_maps = false;  ///< at once, even for small work that has not repeated
 };
 
@@ -55,11 +57,18 @@ private:
     struct Plans {
         std::shared_ptr<Plan> fused;
         std::shared_ptr<Plan> general;
+        std::shared_ptr<Plan> stepped;  ///< with fused time steps
+        int times_stepped = 0;
     };
 
     void take_snapshot(Goal goal, std::span<const graph::Handle> roots);
     std::shared_ptr<Plan> choose_plan();
     const std::shared_ptr<Plan>& plan_in(std::shared_ptr<Plan>& place, bool fuse);
+    std::shared_ptr<Plan> plan_with_time_steps(Plans& plans);
+    std::shared_ptr<Plan> fused_or_general(Plans& plans);
+    bool has_assumed_offsets(const Plan& plan) const;
+    /// Makes a plan, and gives it the kernels that other plans already have.
+    std::shared_ptr<Plan> new_plan(const std::function<Plan()>& make);
     void build(const Plan& plan);
     /// Has a null entry for each external kernel that is not in the cache.
     Externals find_externals(const Plan& plan);

@@ -12,7 +12,9 @@ std::string describe_work(const Plan::Launch& launch, const std::string& kernel)
         return text("{} of {} by {}: moves {}", launch.primitive, domain, kernel,
                     bytes_text(launch.bytes_read));
     }
-    const std::size_t passes = codegen::plan_passes(launch.kernel->form(), false).passes.size();
+    const std::size_t passes =
+        launch.kernel->stencil() ? 1
+                                 : codegen::plan_passes(launch.kernel->form(), false).passes.size();
     return text("{} over {}{}: reads {}, writes {}", kernel, domain,
                 passes > 1 ? text(", {} passes over each row", passes) : "",
                 bytes_text(launch.bytes_read), bytes_text(launch.bytes_written));

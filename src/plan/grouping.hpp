@@ -7,6 +7,8 @@
 
 namespace frit::plan {
 
+struct FusedSteps;
+
 /// The tasks of one generated kernel, each of which runs over the whole domain or over its rows. A
 /// standalone primitive is a group by itself.
 struct Group {
@@ -19,6 +21,7 @@ struct Group {
     /// What the group reads from memory and arguments. What it computes itself stays in registers.
     std::vector<Read> reads;
     std::shared_ptr<const kernels::Launches> launches = {};  ///< of a standalone primitive
+    std::shared_ptr<const FusedSteps> steps = {};  ///< if it is several time steps in one kernel
 
     /// Turns `layout`, which is over the domain or over its rows, into a layout over the domain.
     Layout widen(const Layout& layout) const;

@@ -46,7 +46,9 @@ public:
 
     std::vector<Task> finish() {
         for (std::size_t i = 0; i < nodes_.size(); ++i) {
-            if (nodes_[i].is_inlined()) nodes_[i].inputs = std::move(inputs_[i]);
+            if (!nodes_[i].is_inlined()) continue;
+            nodes_[i].inputs = std::move(inputs_[i]);
+            nodes_[i].is_read_whole = uses_[i].view == Layout::dense(nodes_[i].shape);
         }
         std::reverse(tasks_.begin(), tasks_.end());
         return std::move(tasks_);

@@ -1,6 +1,7 @@
 #include "plan/node.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <unordered_set>
 
 namespace frit::plan {
@@ -32,13 +33,15 @@ Nodes nodes_of(const Structure& structure) {
             .op = described.op,
             .dtype = described.dtype,
             .shape = dims(described.shape, described.rank),
-            .axes = described.axes,
+            .axes = described.roll == 0 ? described.axes : 0,
             .primitive = described.kind == Kind::primitive ? *primitive++ : graph::Primitive(),
             .result = described.result,
+            .roll = described.roll,
+            .rolled_axis = std::countr_zero(described.axes),
             .history = described.history,
             .named = described.named,
             .is_temporary = described.is_temporary,
-            .used_outside = described.used_outside != 0,
+            .used_outside = described.used_outside,
             .origin = static_cast<int>(nodes.size()),
             .is_materialised = graph::is_pending(described.kind) && described.kind != Kind::map};
         if (described.root) {

@@ -37,6 +37,8 @@ struct Node {
     Axes axes = 0;
     graph::Primitive primitive;
     int result = 0;  ///< which of its primitive's results it is
+    int roll = 0;    ///< see `graph::Recipe::roll`
+    int rolled_axis = 0;
     std::vector<Read> inputs;
     graph::History history = graph::History::fresh;
     bool named = false;
@@ -45,10 +47,13 @@ struct Node {
     int origin = -1;  ///< its number in the structure; -1 if the planner made it
 
     bool needed = false;
+    /// False if it is inlined through a view that is not all of it in its own order.
+    bool is_read_whole = true;
     /// Computed once, by a task of its own, and not again by each of its users.
     bool is_materialised = false;
     /// The value stays stored after the plan has run.
     bool keep = false;
+    bool is_stored_by_stencil = false;
     /// Something can still ask for it after the plan has run.
     bool survives = false;
     /// The node overwrites its input, but the old value is still needed, so it writes to a copy.

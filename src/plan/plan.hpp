@@ -66,6 +66,11 @@ struct Plan {
     std::vector<Launch> launches;
     std::vector<Result> results;  ///< in the order of their nodes
     std::vector<Unstored> unstored;
+    /// Whether a plan that knew the offsets of the symbols might fuse time steps.
+    bool may_have_time_steps = false;
+    /// A plan that fuses time steps serves only the snapshots in which these symbols have these
+    /// offsets.
+    std::vector<std::pair<int, std::int64_t>> assumed_offsets;
 
     /// The launches of generated kernels, which are the only ones that depend on what is fused.
     auto generated() const { return launches | std::views::filter(&Launch::is_generated); }

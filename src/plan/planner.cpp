@@ -6,6 +6,7 @@
 #include "plan/inlining.hpp"
 #include "plan/lowering.hpp"
 #include "plan/primitives.hpp"
+#include "plan/stencil/time_steps.hpp"
 #include "plan/storage.hpp"
 
 namespace frit::plan {
@@ -31,9 +32,8 @@ void list_survivors(const Nodes& nodes, const Buffers& buffers, Plan& plan) {
     }
 }
 
-}  // namespace
-
-Plan make_plan(const Structure& structure, const codegen::Target& target, bool fuse) {
+Plan plan_for(const Structure& structure, const codegen::Target& target, bool fuse,
+              const std::optional<std::span<const std::int64_t>>& offsets) {
     Nodes nodes = nodes_of(structure);
     decide_storage(nodes, structure.goal);
     nodes = lower(std::move(nodes), target);
@@ -41,15 +41,20 @@ Plan make_plan(const Structure& structure, const codegen::Target& target, bool f
         if (!fuse && node.kind == Kind::map) node.materialise("not fused");
     }
     std::vector<Group> groups = form_groups(nodes, form_tasks(nodes, target), target, fuse);
+    Plan plan;
+    plan.may_have_time_steps = fuse && may_have_time_steps(nodes, groups);
+    if (offsets) fuse_time_steps(nodes, groups, *offsets, target);
     list_launches(nodes, groups, target);
     Buffers buffers = assign_buffers(nodes, groups);
 
-    Plan plan;
     std::vector<int> first_launches;
     for (int number = 0; const Group& group : groups) {
         first_launches.push_back(static_cast<int>(plan.launches.size()));
         if (group.launches) {
             assemble_primitive(nodes, group, number, buffers, plan);
+        } else if (group.steps) {
+            assemble_time_steps(nodes, group, buffers,
+                                offsets.value_or(std::span<const std::int64_t>()), plan);
         } else {
             const bool is_general = !fuse && group.domain.product() <= codegen::small_size;
             plan.launches.push_back(assemble(structure, nodes, group, buffers, target, is_general));
@@ -62,6 +67,17 @@ Plan make_plan(const Structure& structure, const codegen::Target& target, bool f
         if (slot.first_writer >= 0) slot.first_writer = first_launches[slot.first_writer];
     }
     return plan;
+}
+
+}  // namespace
+
+Plan make_plan(const Structure& structure, const codegen::Target& target, bool fuse) {
+    return plan_for(structure, target, fuse, std::nullopt);
+}
+
+Plan make_plan(const Structure& structure, const codegen::Target& target,
+               std::span<const std::int64_t> offsets) {
+    return plan_for(structure, target, true, offsets);
 }
 
 }  // namespace frit::plan

@@ -46,6 +46,13 @@ void Snapshot::take(graph::Graph& graph, Goal goal, std::span<const graph::Handl
     structure_.write_key(key_);
 }
 
+std::vector<std::int64_t> Snapshot::offsets() const {
+    std::vector<std::int64_t> all;
+    all.reserve(symbols_.size());
+    for (const Symbol& symbol : symbols_) all.push_back(symbol.offset);
+    return all;
+}
+
 void Snapshot::collect(std::span<const graph::Handle> roots) {
     pending_.clear();
     for (const graph::Handle& root : roots) include(*root);
@@ -123,10 +130,10 @@ void Snapshot::number_values() {
 void Snapshot::describe(Value& value) {
     const graph::Recipe& recipe = value.recipe();
     const graph::Axes axes = graph::long_axes(recipe.shape);
-    const bool reduces = recipe.kind == Kind::reduce || recipe.primitive.is_product();
+    const bool has_axes = value.pending() && recipe.axes != 0;
     const bool pending = value.pending();
     structure_.nodes.push_back({
-        .axes = reduces
+        .axes = has_axes
                     ? graph::select(recipe.axes, graph::long_axes(value.inputs()[0].layout.shape))
                     : 0,
         .shape = static_cast<std::int32_t>(structure_.dims.size()),
@@ -140,6 +147,7 @@ void Snapshot::describe(Value& value) {
         .named = value.named(),
         .result = pending ? recipe.result : std::uint8_t{0},
         .is_temporary = value.is_temporary,
+        .roll = pending ? recipe.roll : std::int8_t{0},
         .used_outside = value.use_count() > notes_[value.slot].uses,
     });
     if (recipe.kind == Kind::primitive) structure_.primitives.push_back(recipe.primitive);

@@ -23,6 +23,8 @@ public:
     const std::string& key() const { return key_; }
     graph::Value& value(int node) const { return *values_[node]; }
     std::int64_t offset(int symbol) const { return symbols_[symbol].offset; }
+    /// By symbol.
+    std::vector<std::int64_t> offsets() const;
 
 private:
     struct Symbol {

@@ -35,7 +35,8 @@ struct Structure {
         bool named;
         std::uint8_t result;
         bool is_temporary;
-        std::uint16_t used_outside;  ///< by a value that is not in the structure
+        std::int8_t roll;
+        bool used_outside;  ///< by a value that is not in the structure
     };
 
     struct Input {
