@@ -69,15 +69,21 @@ NDArray recorded_part(const NDArray& array);
 /// Throws if the tape cannot record a write to `target`, as when `target` is a leaf.
 void require_recordable_write(const NDArray& target);
 
-/// Like `taped`, for a `write()` of `source` to `target`. The rule's inputs are the source and,
-/// unless the write `replaces_all` of the cell, the old `recorded_part`. `differentiate` gets the
-/// layout of that part. The rule receives the gradient of the whole cell, or that of `target` if
-/// the write replaces all.
+/// How much of its target's cell a write replaces.
+enum class Coverage : std::uint8_t { nothing, part, all };
+
+/// Like `taped`, for a `write()` of `source` to `target`. The rule's inputs are the source and, if
+/// the write replaces only a part of the cell, the old `recorded_part`, whose layout
+/// `differentiate` gets. The rule's gradient is that of the whole cell, or that of `target` if it
+/// replaces all.
 template <class Write, class Differentiate>
-void taped_write(const NDArray& target, const NDArray& source, bool replaces_all,
+void taped_write(const NDArray& target, const NDArray& source, Coverage coverage,
                  const Write& write, const Differentiate& differentiate) {
-    if (!is_taped(target) && !is_taped(source)) return write();
-    require_recordable_write(target);
+    const bool is_recorded = is_taped(target) || is_taped(source);
+    if (is_recorded) require_recordable_write(target);
+    if (coverage == Coverage::nothing) return;
+    if (!is_recorded) return write();
+    const bool replaces_all = coverage == Coverage::all;
     const NDArray old = recorded_part(target);
     Function function("assignment", {source, replaces_all ? Input(0) : Input(old)});
     write();

@@ -33,8 +33,10 @@ void write_to(const NDArray& target, const NDArray& source) {
         return;
     }
     const bool replaces_all = target.size() == storage_size(target);
+    const Coverage coverage = replaces_all ? Coverage::all : Coverage::part;
     taped_write(
-        target, source, replaces_all, [&] { record_write(target, source); },
+        target, source, target.size() == 0 ? Coverage::nothing : coverage,
+        [&] { record_write(target, source); },
         [&](const Layout& old) { return gradient_of_write(target.layout(), replaces_all, old); });
 }
 

@@ -12,6 +12,13 @@ namespace {
 constexpr std::int64_t retained_bytes_always_allowed = 128 << 20;
 constexpr std::int64_t retained_share = 8;  // one part in this many of the memory limit
 
+// Storing a result that is about to be overwritten would force a copy of it.
+bool is_final_result(const graph::Value& value) {
+    if (value.kind() == graph::Kind::update || !value.recipe().lies_in_memory()) return false;
+    const graph::Edge* use = value.first_use();
+    return !use || !use->user->recipe().overwrites_input() || use != use->user->inputs().data();
+}
+
 }  // namespace
 
 void PendingLimits::before_recording(graph::Kind kind, graph::Op op, DType dtype) {
@@ -22,17 +29,37 @@ void PendingLimits::before_recording(graph::Kind kind, graph::Op op, DType dtype
     schedule_.after_flush(engine_.graph().pending_count());
 }
 
+std::int64_t PendingLimits::allowance() const {
+    const runtime::Pool& pool = engine_.runtime().pool();
+    const auto live =
+        static_cast<std::int64_t>(pool.bytes_lent()) - engine_.graph().retained_bytes();
+    return std::min(std::max(live, retained_bytes_always_allowed),
+                    static_cast<std::int64_t>(pool.budget().limit()) / retained_share);
+}
+
 void PendingLimits::limit_retained_bytes() {
     const graph::Graph& graph = engine_.graph();
-    const runtime::Pool& pool = engine_.runtime().pool();
     retained_after_flush_ = std::min(retained_after_flush_, graph.retained_bytes());
-    const auto live = static_cast<std::int64_t>(pool.bytes_lent()) - graph.retained_bytes();
-    const std::int64_t allowance =
-        std::min(std::max(live, retained_bytes_always_allowed),
-                 static_cast<std::int64_t>(pool.budget().limit()) / retained_share);
-    if (graph.retained_bytes() - retained_after_flush_ <= allowance) return;
+    if (graph.retained_bytes() - retained_after_flush_ <= allowance()) return;
     partial_flush();
     retained_after_flush_ = graph.retained_bytes();
+}
+
+void PendingLimits::limit_promised_bytes() {
+    const graph::Graph& graph = engine_.graph();
+    promised_after_flush_ = std::min(promised_after_flush_, graph.promised_bytes());
+    if (graph.promised_bytes() - promised_after_flush_ <= allowance()) return;
+    std::vector<graph::Handle> results;
+    for (graph::Value* value : graph.pending()) {
+        if (is_final_result(*value)) results.emplace_back(*value);
+    }
+    try {
+        engine_.compute(results);
+    } catch (const MemoryError&) {  // NOLINT(bugprone-empty-catch): whoever reads them hears of it
+    }
+    results.clear();
+    limit_retained_bytes();
+    promised_after_flush_ = graph.promised_bytes();
 }
 
 void PendingLimits::flush_with(std::span<const graph::Handle> values) {

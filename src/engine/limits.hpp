@@ -19,6 +19,10 @@ public:
     void before_recording(graph::Kind kind, graph::Op op, DType dtype);
     /// Call this before more memory comes into the graph.
     void limit_retained_bytes();
+    /// Call this before a standalone primitive is recorded. If the pending ones would take too much
+    /// memory, it computes them, and their results then count as retained. Otherwise a loop that
+    /// adds up such results would become one kernel that needs them all at once.
+    void limit_promised_bytes();
 
     /// A partial flush that also stores `values`. A loop that calls it in each iteration carries no
     /// pending work over, and so has one plan.
@@ -27,12 +31,14 @@ public:
     void end_iteration();
 
 private:
+    std::int64_t allowance() const;
     void partial_flush(std::span<const graph::Handle> roots = {});
 
     Engine& engine_;
     FlushSchedule schedule_;
     bool has_flushed_in_iteration_ = true;
     std::int64_t retained_after_flush_ = 0;
+    std::int64_t promised_after_flush_ = 0;
 };
 
 }  // namespace frit::engine

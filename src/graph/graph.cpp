@@ -5,6 +5,15 @@
 #include "graph/range_walk.hpp"
 
 namespace frit::graph {
+namespace {
+
+bool takes_new_memory(const Value& value) {
+    const Primitive& primitive = value.recipe().primitive;
+    if (primitive.is_in_place()) return !value.inputs()[0].value->recipe().lies_in_memory();
+    return primitive.is_standalone() || value.kind() == Kind::sibling;
+}
+
+}  // namespace
 
 void throw_lost() {
     throw DeviceError("an array that this needs was lost when an earlier launch failed");
@@ -60,6 +69,8 @@ Handle Graph::add(Recipe recipe, std::span<Operand> inputs) {
         value->older_ = std::exchange(newest_, value);
         (value->older_ ? value->older_->newer_ : oldest_) = value;
         ++pending_count_;
+        value->is_promised_ = takes_new_memory(*value);
+        if (value->is_promised_) promised_bytes_ += value->bytes();
     }
     return Handle(*value);
 }
@@ -112,6 +123,7 @@ void Graph::drop_recipe(Value& value) {
     (value.older_ ? value.older_->newer_ : oldest_) = value.newer_;
     (value.newer_ ? value.newer_->older_ : newest_) = value.older_;
     --pending_count_;
+    if (std::exchange(value.is_promised_, false)) promised_bytes_ -= value.bytes();
     for (const Edge& edge : value.inputs_) {
         Value& source = *edge.value;
         (edge.previous_use ? edge.previous_use->next_use : source.first_use_) = edge.next_use;

@@ -34,6 +34,8 @@ public:
     std::int64_t pending_count() const { return pending_count_; }
     /// The bytes of the stored values that only recipes keep alive.
     std::int64_t retained_bytes() const { return retained_bytes_; }
+    /// The new memory that the results of pending standalone primitives will take.
+    std::int64_t promised_bytes() const { return promised_bytes_; }
 
     /// A mark that no value's `visit` has yet.
     std::uint64_t new_walk() { return ++walks_; }
@@ -49,6 +51,7 @@ private:
     Value* newest_ = nullptr;
     std::int64_t pending_count_ = 0;
     std::int64_t retained_bytes_ = 0;
+    std::int64_t promised_bytes_ = 0;
     std::uint64_t values_made_ = 0;
     std::uint64_t walks_ = 0;
     std::vector<Value*> unused_;  ///< a list and no recursion, since chains can be very long

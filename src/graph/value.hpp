@@ -142,6 +142,7 @@ private:
     Edge* first_use_ = nullptr;
     std::uint32_t use_count_ = 0;
     std::uint32_t handles_ = 0;
+    bool is_promised_ = false;  ///< it counts among the graph's promised bytes
     runtime::Block block_;
     std::unique_ptr<RangeNote> range_note_;
     Value* older_ = nullptr;  ///< among the pending

@@ -157,6 +157,14 @@ void Evaluator::build(const Plan& plan) {
     for (std::size_t i = 0; i < missing.size(); ++i) missing[i]->built = std::move(built[i]);
 }
 
+std::shared_ptr<kernels::ExternalKernel> Evaluator::prepare(const kernels::External& external) {
+    if (auto known = externals_.find(external.key)) return known;
+    std::shared_ptr<kernels::ExternalKernel> made = external.make(runtime_);
+    // Another thread may have been quicker.
+    if (!externals_.find(external.key)) externals_.insert(external.key, made);
+    return made;
+}
+
 Externals Evaluator::find_externals(const Plan& plan) {
     Externals found;
     for (const Plan::Launch& launch : plan.launches) {
@@ -169,12 +177,8 @@ void Evaluator::make_externals(const Plan& plan, Externals& externals) {
     auto next = externals.begin();
     for (const Plan::Launch& launch : plan.launches) {
         if (!launch.external) continue;
-        const std::string& key = launch.external->key;
         std::shared_ptr<kernels::ExternalKernel>& kernel = *next++;
-        if (!kernel) kernel = externals_.find(key);
-        if (kernel) continue;
-        kernel = launch.external->make(runtime_);
-        if (!externals_.find(key)) externals_.insert(key, kernel);  // another thread may be quicker
+        if (!kernel) kernel = prepare(*launch.external);
     }
 }
 

@@ -51,6 +51,9 @@ public:
     /// Names the last few operations that `evaluate` would compute, for an error message.
     std::string name_operations(Goal goal, std::span<const graph::Handle> roots);
 
+    /// Builds an external kernel, unless that is in the cache.
+    std::shared_ptr<kernels::ExternalKernel> prepare(const kernels::External& external);
+
 private:
     struct Plans {
         std::shared_ptr<Plan> fused;

@@ -117,13 +117,14 @@ struct Compact {
     }
 
     Gradient gradient(std::span<const Input> inputs, const Results& /*results*/) const {
-        return {[self = *this, mask = saved(*inputs[0].array()),
-                 ends = saved(*inputs[1].array())](GradientFlow& flow) {
+        const auto rule = [self = *this, mask = saved(*inputs[0].array()),
+                           ends = saved(*inputs[1].array())](GradientFlow& flow) {
             const NDArray& chosen = flow.gradient();
             const NDArray all = full(chosen.engine(), mask.shape(), 0, chosen.dtype());
             scatter(all, record(self, {mask, ends})[0], chosen, std::nullopt, true);
             flow.give(2, all);
-        }};
+        };
+        return {rule, Saves::arrays, "indexing with a mask"};
     }
 };
 

@@ -64,6 +64,7 @@ Results record_primitive(graph::Recipe recipe, std::span<const Input> inputs) {
         return results;
     }
     engine.limits().before_recording(recipe.kind, recipe.op, specs[0].dtype);
+    if (primitive.is_standalone()) engine.limits().limit_promised_bytes();
     const std::vector<NDArray> arrays = prepare_all(engine, *primitive.type, inputs);
     std::vector<graph::Operand> operands;
     operands.reserve(arrays.size());

@@ -95,7 +95,6 @@ struct Scatter {
 
 void record_scatter(const NDArray& target, NDArray places, const NDArray& given,
                     std::optional<Op> op, bool are_distinct, std::int64_t row) {
-    if (places.size() == 0) return;
     const bool has_one_value = given.size() == 1;
     NDArray values = has_one_value ? given : broadcast_to(given, places.shape());
     Scatter how{.combines = op.has_value(), .op = op.value_or(Op())};
@@ -143,7 +142,7 @@ void scatter(const NDArray& target, const NDArray& places, const NDArray& values
              std::optional<Op> op, bool are_distinct, std::int64_t row) {
     const EngineLock lock;
     taped_write(
-        target, values, false,
+        target, values, places.size() == 0 ? Coverage::nothing : Coverage::part,
         [&] { record_scatter(target, places, values, op, are_distinct, row); },
         [&](const Layout& old) { return gradient_of_scatter(places, op, are_distinct, old); });
 }

@@ -161,6 +161,7 @@ def test_the_first_bad_index_is_named():
         np.ones((2, 5))[:, unknown([0, 11, -20, 30])]
 
 
+@pytest.mark.slow
 def test_no_inferred_range_is_too_narrow():
     """Each expression is an index into an array that is too short for it by one."""
     random = numpy.random.default_rng(0)

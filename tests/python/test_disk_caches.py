@@ -131,6 +131,7 @@ def test_processes_share_a_cold_cache_while_some_are_killed(settings):
     assert compiled(settings) == 0
 
 
+@pytest.mark.slow
 def test_frits_own_kernels_build_without_pocls_header(settings):
     program = """
         import numpy, frit, frit.numpy as np

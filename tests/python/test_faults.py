@@ -109,6 +109,7 @@ def errors_in_sweep(make, status):
     return errors
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("work", ["Stencil", "Training", "Eager"])
 @on_shim()
 def test_whichever_call_fails_no_array_is_silently_wrong(work):
@@ -155,7 +156,7 @@ def test_a_failed_build_names_the_operation_and_changes_nothing(call):
         frit.compute(grid)
     frit.compute(grid)
     with failing(1, name=call), pytest.raises(RuntimeError, match=r"^sort: cl"):
-        grid.sort()
+        frit.compute(np.sort(grid))
     assert_allclose(grid, numpy.vstack([GRID[:1], numpy.tanh(GRID[1:])]), 1e-6)
 
 

@@ -51,6 +51,7 @@ def check_product(first, second, view=lambda a, b: (a, b)):
     assert got.flags.c_contiguous
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("orders", ["CC", "CF", "FC", "FF"])
 def test_sizes_around_the_tiles(path, orders):
     for rows, depth, columns in SHAPES:
@@ -84,6 +85,7 @@ def test_a_long_depth_of_several_axes(path, notable):
     numpy.testing.assert_array_equal(program(np, *map(np.array, hosts)), expected)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("dtype", [*DTYPES, "complex64", "complex128"])
 def test_every_dtype(kernel_style, dtype):
     first, second = whole_numbers((36, 44), dtype), whole_numbers((44, 68), dtype, 1)

@@ -163,6 +163,7 @@ def assert_flat(work, turns):
     assert (growth <= [6 * MIB, 4096, MIB, 8]).all(), growth
 
 
+@pytest.mark.slow
 @on_shim()
 def test_a_million_small_operations_leave_memory_and_events_flat():
     x = np.ones(100)
@@ -176,6 +177,7 @@ def test_a_million_small_operations_leave_memory_and_events_flat():
     assert_flat(work, 1_000_000)
 
 
+@pytest.mark.slow
 @on_shim()
 def test_many_objects_that_come_and_go_leave_memory_and_events_flat():
     queue = new_queue()

@@ -14,6 +14,7 @@ import tour
 OLD = {"is_1_2": 1, "no_float64": 1, "argument_bytes": 256}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "traits",
     [OLD, {**OLD, "is_gpu": 1, "group_size": 32, "local_memory": 8192}],
@@ -34,6 +35,7 @@ def test_what_the_device_lacks_is_a_clear_error():
         cl.Program(context, "kernel void k(global double *x) {}").build()
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("oclgrind"), reason="needs Oclgrind")
 @pytest.mark.parametrize("part", [part.__name__ for part in tour.PARTS])
 def test_kernels_are_clean_under_oclgrind(part, monkeypatch):

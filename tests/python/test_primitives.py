@@ -88,8 +88,8 @@ def test_a_selection_waits_for_its_size_and_copies_only_when_it_is_read(x):
 
 
 def test_a_product_is_explained_with_its_epilogue_in_one_launch():
-    a = np.array(uniform((300, 300), "float32"))
-    assert frit.explain(np.maximum(a @ a, 2)).startswith("1 kernel")
+    a = np.array(uniform((600, 32), "float32"))
+    assert frit.explain(np.maximum(a @ a.T, 2)).startswith("1 kernel")
 
 
 def test_a_sort_keeps_track_of_its_order_only_if_that_is_wanted(x):
@@ -150,3 +150,31 @@ def test_a_sort_without_memory_changes_nothing_and_can_run_later():
         print((numpy.asarray(result) == numpy.sort(given)).all())
     """
     assert output_of(source, FRIT_MEMORY_LIMIT="18M").split() == ["sort", "True"]
+
+
+@pytest.mark.parametrize(
+    "loop",
+    [
+        "for i in range(60): total += np.cumsum(x * i)",
+        "for i in range(60): total += np.sort(x * i)",
+        "x.requires_grad = True\nsum(x[np.arange(8) + i].sum() for i in range(60)).backward()"
+        "\ntotal = x.grad",
+        *["for i in range(60): total += abs(np.fft.fft(x * i))"] * _core.has_fft,
+    ],
+)
+def test_a_loop_that_adds_up_results_does_not_hold_them_all(loop):
+    start = "import frit, frit.numpy as np\nx = np.ones(1 << 17); total = np.zeros(1 << 17)\n"
+    source = f"{start}{loop}\nprint(float(total.sum()) > 0)"
+    assert output_of(source, FRIT_MEMORY_LIMIT="24M") == "True"
+
+
+def test_a_write_of_no_elements_leaves_the_tape_as_it_is():
+    nowhere = np.array([], int)
+    w = np.ones(3).requires_grad_()
+    doubled, plain = w * 2, np.zeros(3)
+    np.maximum.at(doubled, nowhere, 1.0)
+    doubled.view("int64")[:0] = 1
+    plain[:0] = w[:0]
+    plain[nowhere] = w[:1]
+    doubled.sum().backward()
+    assert (w.grad.tolist(), plain.requires_grad) == ([2, 2, 2], False)

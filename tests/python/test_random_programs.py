@@ -5,6 +5,7 @@ from mixed_programs import MixedProgram
 from random_programs import Program
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("first", range(0, 200, 50))
 def test_general_kernels_agree_with_numpy(first):
     _core.configure(fusion="never")

@@ -33,7 +33,14 @@ def about(leaf):
     return pytest.approx(leaf, rel=1e-9, abs=1e-12, nan_ok=True) if type(leaf) is float else leaf
 
 
-@pytest.mark.parametrize(("n", "place"), [(SMALL, "auto"), (LARGE, "auto"), (MEDIUM, "device")])
+@pytest.mark.parametrize(
+    ("n", "place"),
+    [
+        (SMALL, "auto"),
+        pytest.param(LARGE, "auto", marks=pytest.mark.slow),
+        pytest.param(MEDIUM, "device", marks=pytest.mark.slow),
+    ],
+)
 @pytest.mark.parametrize("module", ["with_numpy", "with_libraries"])
 def test_every_case_gives_numpys_answer(outcomes, module, n, place):
     expected, got = outcomes(module, n, None), outcomes(module, n, place)

@@ -53,6 +53,7 @@ def draws(np, source, size):
     return [*results, rows, random.permutation(rows), random.normal(rows)], str(state)
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:This function is deprecated")
 @pytest.mark.parametrize("size", [None, 5, LARGE])
 @pytest.mark.parametrize("source", SOURCES.values(), ids=SOURCES)

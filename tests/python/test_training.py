@@ -101,6 +101,7 @@ def test_an_mlp_step_takes_at_most_20_launches(target):
     assert used.kernels_launched <= 20
 
 
+@pytest.mark.slow
 def test_memory_is_flat_over_10000_steps():
     model = nn.Sequential(nn.Linear(8, 8), nn.BatchNorm1d(8), nn.ReLU(), nn.Linear(8, 3))
     step = trainer(model, uniform((32, 8), "float32"), numpy.arange(32) % 3, 16)
@@ -153,6 +154,7 @@ def write_idx(path, array, packed):
     path.write_bytes(gzip.compress(content) if packed else content)
 
 
+@pytest.mark.slow
 def test_the_mnist_example(tmp_path):
     labels = numpy.arange(300, dtype="uint8") % 10
     images = numpy.zeros((300, 28, 28), "uint8")
@@ -174,6 +176,7 @@ def test_the_mnist_example(tmp_path):
     assert f"{cut} is cut short" in run_python(*command, cwd=tmp_path).stderr
 
 
+@pytest.mark.slow
 def test_the_transformer_example(tmp_path):
     (tmp_path / "text").write_text("one fish, two fish. " * 20)
     done = run_python(EXAMPLES / "train_characters.py", tmp_path / "text", "--steps", 60)

@@ -42,6 +42,16 @@
     UNROLLED for (int i = 0; i < ITEM_ROWS; ++i) \
     UNROLLED for (int j = 0; j < ITEM_COLUMNS / 4; ++j)
 
+// Small tiles serve small products, of which a network has many. Less unrolling halves their builds,
+// but would cost a large product a twentieth of its speed.
+#if ITEM_ROWS > 4
+#define OVER_DEPTH UNROLLED
+#define OVER_ROWS UNROLLED
+#else
+#define OVER_DEPTH _Pragma("unroll 4")
+#define OVER_ROWS _Pragma("unroll 1")
+#endif
+
 kernel void NAME(PARAMETERS) {
     local VECTOR space[2 * STAGE / 4];
     FIND_TILE;
@@ -63,7 +73,7 @@ kernel void NAME(PARAMETERS) {
             barrier(CLK_LOCAL_MEM_FENCE);
             k0 += TILE_DEPTH;
             FETCH(k0)
-            UNROLLED for (int k = 0; k < TILE_DEPTH; ++k) {
+            OVER_DEPTH for (int k = 0; k < TILE_DEPTH; ++k) {
                 local const FOUR *left_line = (local FOUR *)(left + LOCAL_AT(LEFT, 0, k));
                 local const FOUR *right_line = (local FOUR *)(right + LOCAL_AT(RIGHT, 0, k));
                 UNROLLED for (int i = 0; i < ITEM_ROWS; i += 4) {
@@ -84,10 +94,9 @@ kernel void NAME(PARAMETERS) {
     } while (k0 < end);
 
     local T *const staged = (local T *)space;
-    // This loop stays rolled, so that the epilogue is compiled once. The sums move up a row in each
-    // turn, since an index that varies would take them out of the registers.
-#pragma unroll 1
-    for (int i = 0; i < ITEM_ROWS; ++i) {
+    // The sums move up a row in each turn, since an index that varies would take them out of the
+    // registers where the loop is rolled.
+    OVER_ROWS for (int i = 0; i < ITEM_ROWS; ++i) {
         barrier(CLK_LOCAL_MEM_FENCE);
         UNROLLED for (int j = 0; j < ITEM_COLUMNS / 4; ++j) {
             space[my_row * (TILE_COLUMNS / 4) + j * ITEMS_ACROSS + my_column] = sums[0][j];

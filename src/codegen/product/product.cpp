@@ -148,6 +148,15 @@ void choose_fetch(ScheduledKernel& launch, const Work& work, int side) {
     factor.run = strides[fastest] == 1 && aligned && !stacked ? lanes : 1;
 }
 
+// A small product does not win back the time that it takes to build such an epilogue several times.
+bool has_costly_epilogue(const Work& work, const Tile& tile) {
+    constexpr int costly = 16;
+    int cost = 0;
+    for (const Instruction& each : work.instructions)
+        cost += each.action == Action::apply ? each.op->cost : 0;
+    return tile.cores == Cores::plain && tile.item_rows <= 4 && cost >= costly;
+}
+
 }  // namespace
 
 int64_t product_parts(const Contraction& product, DType dtype, const Target& target) {
@@ -191,7 +200,9 @@ ScheduledKernel schedule_product(const Work& work, const Target& target) {
     }
     kernel.group_size = choice.tile.items();
     kernel.unrolled = target.unrolls;
-    kernel.batch = choice.tile.cores == Cores::warpgroups ? 8 : 4;
+    kernel.batch = choice.tile.cores == Cores::warpgroups   ? 8
+                   : has_costly_epilogue(work, choice.tile) ? 1
+                                                            : 4;
     launch.global_size = units * kernel.group_size;
     int64_t reach = std::max(units, product.depth.size);
     for (const Access& access : work.accesses) reach = std::max(reach, access.reach);
