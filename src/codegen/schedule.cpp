@@ -52,6 +52,8 @@ constexpr std::array<Holder, 4> holders{{
     {512, longest_unsplit_row, 384},
     {256, longest_unsplit_row, 384},
 }};
+// A longer kernel hides its loads behind its arithmetic, and takes too long to build several times.
+constexpr std::size_t most_batched_instructions = 160;
 constexpr int batch_bytes = 128;
 }  // namespace gpu
 
@@ -228,8 +230,9 @@ bool takes_single_steps(const ScheduledKernel& launch) {
 
 // Returns as many steps at a time as keep the loads in flight within a work-item's registers.
 int batch_for(const ScheduledKernel& launch) {
-    if (takes_single_steps(launch)) return 1;
     const Kernel& kernel = launch.kernel;
+    if (takes_single_steps(launch) || kernel.instructions.size() > gpu::most_batched_instructions)
+        return 1;
     const int most = static_cast<int>(gpu::per_item) / kernel.width;
     int bytes = 0;
     for (const Instruction& instruction : kernel.instructions) {

@@ -157,8 +157,8 @@ private:
         int stores = 0;
         for (const int output : merged.outputs) stores += graph::part_count(nodes_[output].dtype);
         const int operations = stores + static_cast<int>(merged.inlined.size());
-        if (!writes_are_safe(merged) ||
-            !fits_kernel(nodes_, merged.domain.size(), operations, stores, merged.reads, target_)) {
+        if (!writes_are_safe(merged) || operations > most_operations ||
+            !arguments_fit(nodes_, merged.domain.size(), stores, merged.reads, target_)) {
             return std::nullopt;
         }
         return merged;

@@ -14,11 +14,24 @@ constexpr std::size_t most_recomputations = 3;
 // kernel of its own.
 constexpr int most_cost_to_expand = 64;
 
+// Splitting a formula whose parts are shared stores many of them, so large work may have a longer
+// kernel.
+constexpr int most_operations_of_formula = 512;
+constexpr std::int64_t least_for_long_formulas = 1 << 17;
+constexpr std::size_t least_nodes_of_formula = 64;
+constexpr int splits_that_pay_for_a_long_kernel = 4;
+
+constexpr std::string_view too_large = "the kernel would be too large";
+
 // Nodes are visited from last to first, so every use of a node is known when its turn comes.
 class Inliner {
 public:
-    Inliner(Nodes& nodes, const codegen::Target& target)
-        : nodes_(nodes), target_(target), uses_(nodes.size()), inputs_(nodes.size()) {
+    Inliner(Nodes& nodes, const codegen::Target& target, bool takes_long_formulas)
+        : nodes_(nodes),
+          target_(target),
+          takes_long_formulas_(takes_long_formulas),
+          uses_(nodes.size()),
+          inputs_(nodes.size()) {
         for (int i = static_cast<int>(nodes.size()) - 1; i >= 0; --i) {
             if (!nodes[i].pending() || nodes[i].kind == Kind::sibling) continue;
             if (!nodes[i].is_materialised) {
@@ -44,6 +57,12 @@ public:
         return found;
     }
 
+    bool do_all_arguments_fit() const {
+        return std::ranges::all_of(tasks_, [&](const Task& task) {
+            return task.inlined.empty() || fit(task, task.reads);
+        });
+    }
+
     std::vector<Task> finish() {
         for (std::size_t i = 0; i < nodes_.size(); ++i) {
             if (!nodes_[i].is_inlined()) continue;
@@ -60,6 +79,21 @@ private:
         bool several_views = false;
         std::vector<int> tasks;
     };
+
+    bool fit(const Task& task, const std::vector<Read>& reads) const {
+        const Node& output = nodes_[task.output];
+        return arguments_fit(nodes_, output.domain().size(), graph::part_count(output.dtype), reads,
+                             target_);
+    }
+
+    // Halfway through a long formula its shared parts are all reads, though none is in the end.
+    bool has_room(const Task& task, const std::vector<Read>& reads) const {
+        const int operations = static_cast<int>(task.inlined.size()) + 2;
+        if (takes_long_formulas_ &&
+            nodes_[task.output].domain().product() >= least_for_long_formulas)
+            return operations <= most_operations_of_formula;
+        return operations <= most_operations && fit(task, reads);
+    }
 
     void start_task(int output) {
         const Node& node = nodes_[output];
@@ -106,11 +140,7 @@ private:
             std::vector<Read>& grown = reads.emplace_back(tasks_[task].reads);
             std::erase_if(grown, [&](const Read& read) { return read.node == node; });
             for (const Read& input : inputs) add_read(grown, input);
-            const int operations = static_cast<int>(tasks_[task].inlined.size()) + 2;
-            const int stores = graph::part_count(nodes_[tasks_[task].output].dtype);
-            if (!fits_kernel(nodes_, view.rank(), operations, stores, grown, target_)) {
-                return "the kernel would be too large";
-            }
+            if (!has_room(tasks_[task], grown)) return too_large;
         }
         for (std::size_t i = 0; i < reads.size(); ++i) {
             const int task = uses.tasks[i];
@@ -124,18 +154,37 @@ private:
 
     Nodes& nodes_;
     const codegen::Target& target_;
+    bool takes_long_formulas_;
     std::vector<Uses> uses_;
     std::vector<std::vector<Read>> inputs_;
     std::vector<Task> tasks_;
 };
 
+Inliner inline_all(Nodes& nodes, const codegen::Target& target, bool takes_long_formulas) {
+    while (true) {
+        Inliner inliner(nodes, target, takes_long_formulas);
+        if (!inliner.separate_overlaps()) return inliner;
+    }
+}
+
+int count_splits(const Nodes& nodes) {
+    return static_cast<int>(std::ranges::count_if(nodes, [](const Node& node) {
+        return node.why == too_large && node.size() >= least_for_long_formulas;
+    }));
+}
+
 }  // namespace
 
 std::vector<Task> form_tasks(Nodes& nodes, const codegen::Target& target) {
-    while (true) {
-        Inliner inliner(nodes, target);
-        if (!inliner.separate_overlaps()) return inliner.finish();
-    }
+    if (nodes.size() < least_nodes_of_formula) return inline_all(nodes, target, false).finish();
+    Nodes longer = nodes;
+    Inliner usual = inline_all(nodes, target, false);
+    if (count_splits(nodes) < splits_that_pay_for_a_long_kernel) return usual.finish();
+    Inliner generous = inline_all(longer, target, true);
+    if (count_splits(longer) > 0 || !generous.do_all_arguments_fit()) return usual.finish();
+    std::vector<Task> tasks = generous.finish();
+    nodes = std::move(longer);
+    return tasks;
 }
 
 }  // namespace frit::plan

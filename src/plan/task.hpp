@@ -16,9 +16,12 @@ struct Task {
     std::vector<Read> reads;
 };
 
-/// Whether one kernel can take this many operations and stores, and these reads.
-bool fits_kernel(const Nodes& nodes, int rank, int operations, int stores,
-                 const std::vector<Read>& reads, const codegen::Target& target);
+/// Build time grows faster than a kernel does, and past this size fusion usually saves little more.
+inline constexpr int most_operations = 128;
+
+/// Whether one kernel can have the arguments for this many stores, and these reads.
+bool arguments_fit(const Nodes& nodes, int rank, int stores, const std::vector<Read>& reads,
+                   const codegen::Target& target);
 
 /// Adds `read` unless the same elements are there.
 void add_read(std::vector<Read>& reads, const Read& read);

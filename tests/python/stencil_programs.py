@@ -72,7 +72,8 @@ class Program:
         terms += self.choose.sample(others, self.choose.choice([0, 0, 1]))
         if self.choose.random() < 0.2:
             terms.append(f"np.where({self.neighbour()} > 40, {self.neighbour()}, 1)")
-        return f"{self.field()}[{self.interior()}] {self.choose.choice(['=', '=', '+='])} {self.mixed(terms)}"
+        target = f"{self.field()}[{self.interior()}]"
+        return f"{target} {self.choose.choice(['=', '=', '+='])} {self.mixed(terms)}"
 
     def edge(self):
         """A fixed, a reflecting or a periodic boundary."""

@@ -168,3 +168,19 @@ def test_a_long_chain_from_a_constant_is_not_computed_again_for_each_link():
     joined = np.stack(links)
     del links
     assert frit.explain(joined, source=True).count("tanh(") < 200
+
+
+def test_a_long_formula_with_shared_parts_is_one_kernel(kernel_style):
+    def formula(x, y):
+        terms = [x, y, x * y]
+        for k in range(70):
+            terms.append(terms[-1] * terms[k // 2] + terms[-3] / (terms[k // 3] * terms[k] + y))
+            terms[-1] /= terms[-1] + x
+        return sum(terms[7::7], x)
+
+    given = uniform(1 << 17) + 1, uniform(1 << 17, seed=1) + 1
+    result = formula(*map(np.array, given))
+    with counting() as used:
+        frit.compute(result)
+    assert (used.kernels_launched, used.bytes_moved) == (1, 3 * result.nbytes)
+    assert_same(result, formula(*given))

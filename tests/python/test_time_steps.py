@@ -56,7 +56,7 @@ def stepped(np, step, shape, steps):
     [
         (in_place, (300, 470), 2),
         (in_turn, (300, 470), 2),
-        (with_boundary_rows, (300, 470), 6),
+        (with_boundary_rows, (300, 470), 8),
         (periodic, (300, 470), 3),
         (staggered, (100_003,), 4),
         (cube, (40, 50, 56), 8),

@@ -10,12 +10,23 @@
 namespace frit::codegen {
 namespace {
 
+constexpr int cache_line = 64;
+
+// See `Quirk::ignores_prefetch`.
+constexpr const char* prefetch_macro = R"(#if defined(__x86_64__) || defined(__aarch64__)
+#define STENCIL_PREFETCH(at) __builtin_prefetch((const void*)(ulong)(at), 0, 2)
+#else
+#define STENCIL_PREFETCH(at)
+#endif
+)";
+
 class CpuStencilWriter : public StencilWriter {
 public:
     explicit CpuStencilWriter(const StencilKernel& kernel)
         : StencilWriter(kernel),
           padding_(std::max(kernel.width, 16)),
           pitch_(kernel.tile[2] + padding_) {
+        source_.require(prefetch_macro);
         declare_rings();
         source_.open("for (long unit = item * {0}; unit < min((item + 1) * {0}, {1}L); ++unit)",
                      kernel.share, kernel.units);
@@ -103,6 +114,34 @@ private:
         source_.close(2);
     }
 
+    // Loads and stores come in bursts, and would leave the memory idle while the stages compute. So
+    // each wide stage fetches its share of the lines that the next turn will load and store.
+    std::vector<std::string> plan_prefetches(int stage) {
+        int sharers = 0;
+        int earlier = 0;
+        for (int other = 0; other < stage_count(); ++other) {
+            sharers += is_wide(other) ? 1 : 0;
+            earlier += is_wide(other) && other < stage ? 1 : 0;
+        }
+        std::vector<std::string> addresses;
+        for (int other = 0; other < stage_count() && is_wide(stage); ++other) {
+            const Stage& moved = stage_at(other);
+            if (moved.is_index || moved.strides[2] != 1 || !(moved.is_loaded() || moved.is_stored))
+                continue;
+            const int ahead = kernel_.timings[stage].lag - kernel_.timings[other].lag + 1;
+            const Coordinates start{text("(i0 + {})", ahead), "i1",
+                                    text("(left + {})", grid_[0] == 1 ? kernel_.own[2] : 0)};
+            source_.line("global const {}* const next{} = {};", element_type(other), other,
+                         address_of(other, start));
+            const int elements_in_line = cache_line / graph::size_of(moved.dtype);
+            for (int skip = 0; skip * sharers < kernel_.width; skip += elements_in_line) {
+                addresses.push_back(text("next{} + (ulong)(x + {}) / {} + {}", other,
+                                         earlier * kernel_.tile[2], sharers, skip));
+            }
+        }
+        return addresses;
+    }
+
     void compute_line(int stage) {
         const Stage& own = stage_at(stage);
         source_.line("const bool crosses_box = {};", is_inside(own.box, {"i0", "i1"}, 2));
@@ -112,9 +151,12 @@ private:
             source_.line("const {}* const tap{} = {} + {};", element_type(tap.stage), i,
                          line_of(tap.stage, kernel_.age(stage, tap), tap.shift[1]), tap.shift[2]);
         }
+        const std::vector<std::string> prefetches = plan_prefetches(stage);
         open_images(own.box.first[2], own.box.end[2]);
         source_.open("if (from < to) for (long x = from & {}; x < to; x += {})", -kernel_.width,
                      kernel_.width);
+        for (const std::string& address : prefetches)
+            source_.line("STENCIL_PREFETCH({});", address);
         const std::string result = compute(stage, [&](const Tap& tap) {
             return text("((const {}*)(tap{} + x))->lanes",
                         unaligned_vector(source_, arithmetic_.type(stage_at(tap.stage).dtype)),

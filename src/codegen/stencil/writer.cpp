@@ -59,6 +59,12 @@ std::string StencilWriter::loaded(int stage, const Coordinates& at) const {
                 stage_at(stage).dtype == DType::bool_ ? " != 0" : "");
 }
 
+std::string StencilWriter::address_of(int stage, const Coordinates& at) const {
+    const std::string start =
+        stage_at(stage).is_loaded() ? text("from{0} + offset{0}", stage) : text("to{}", stage);
+    return text("{} + {}", start, place(stage, at));
+}
+
 void StencilWriter::store(int stage, const Coordinates& at, const std::string& value) {
     source_.line("to{}[{}] = {};", stage, place(stage, at), value);
 }

@@ -17,6 +17,11 @@ protected:
 
     const Stage& stage_at(int stage) const { return kernel_.program.stages[stage]; }
     int stage_count() const { return static_cast<int>(kernel_.program.stages.size()); }
+    /// Whether it is computed on most of the grid.
+    bool is_wide(int stage) const {
+        return !stage_at(stage).is_loaded() &&
+               2 * stage_at(stage).box.size() > Box{.end = grid_}.size();
+    }
     std::string_view element_type(int stage) const;
     const char* index_type() const { return is_wide_ ? "long" : "int"; }
 
@@ -26,6 +31,8 @@ protected:
     std::string wrapped(const std::string& position, int axis) const;
     /// The element of a loaded stage at a point of its extent.
     std::string loaded(int stage, const Coordinates& at) const;
+    /// Where a point of a loaded or a stored stage is in memory.
+    std::string address_of(int stage, const Coordinates& at) const;
     void store(int stage, const Coordinates& at, const std::string& value);
     /// Declares the values of a stage's instructions, and returns the name of the last.
     std::string compute(int stage, const std::function<std::string(const Tap&)>& read);
