@@ -157,7 +157,9 @@ void bind_reductions(const Functions& define) {
             to_optional_array(a[1]), to_integer(a[2])));
     });
     define.function("_histogram", "a, edges, weights", [](const Arguments& a) {
-        return wrap(array::histogram(to_array(a[0]), to_array(a[1]), to_optional_array(a[2])));
+        const NDArray edges = to_array(a[1]);
+        if (graph::is_complex(edges.dtype()) || edges.size() == 0) throw Unsupported();
+        return wrap(array::histogram(to_array(a[0]), edges, to_optional_array(a[2])));
     });
 }
 

@@ -77,12 +77,19 @@ nb::object search_sorted(const Arguments& a) {
 
 nb::object unique(const Arguments& a) {
     if (!a[4].is_none()) throw Unsupported();
-    const array::Unique found(to_array(a[0]), is_true(a[5]), is_true(a[1]) || is_true(a[2]));
+    const NDArray given = to_array(a[0]);
     nb::list results;
-    results.append(wrap(found.values()));
-    if (is_true(a[1])) results.append(wrap(found.first_indices()));
-    if (is_true(a[2])) results.append(wrap(found.inverse()));
-    if (is_true(a[3])) results.append(wrap(found.counts()));
+    if (const auto counted = is_true(a[1]) ? std::nullopt : array::CountedUnique::of(given)) {
+        results.append(wrap(counted->values()));
+        if (is_true(a[2])) results.append(wrap(counted->inverse()));
+        if (is_true(a[3])) results.append(wrap(counted->counts()));
+    } else {
+        const array::Unique found(given, is_true(a[5]), is_true(a[1]) || is_true(a[2]));
+        results.append(wrap(found.values()));
+        if (is_true(a[1])) results.append(wrap(found.first_indices()));
+        if (is_true(a[2])) results.append(wrap(found.inverse()));
+        if (is_true(a[3])) results.append(wrap(found.counts()));
+    }
     return results.size() == 1 ? nb::object(results[0]) : nb::tuple(results);
 }
 

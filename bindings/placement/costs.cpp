@@ -20,19 +20,22 @@ constexpr std::int64_t huge_work = 1 << 22;
 constexpr std::int64_t shortest_full_line = 8;
 constexpr double cpus_share_of_reduction = 0.65;
 constexpr double cpus_share_with_idle_lanes = 1.5;
+constexpr std::int64_t keys_for_each_bin = 4;  // from which each core fills a table of its own
 constexpr int lanes_of_avx512 = 16;
 
-/// The rank, the last extent and the dtype of an array of either kind.
+/// The rank, the size, the last extent and the dtype of an array of either kind.
 struct Form {
     explicit Form(nb::handle object) {
         const Array* own = object ? array_object(object) : nullptr;
         if (own && !own->numpy()) {
             rank = own->device->rank();
+            size = own->device->size();
             line = rank > 0 ? own->device->shape().back() : 1;
             dtype = own->device->dtype();
         } else if (own || (object && is_numpy_array(object))) {
             PyArrayObject* host = own ? own->numpy() : as_numpy(object);
             rank = PyArray_NDIM(host);
+            size = shape_of(host).product();
             line = rank > 0 ? PyArray_DIM(host, rank - 1) : 1;
             dtype = device_dtype(PyArray_DESCR(host));
         }
@@ -43,6 +46,7 @@ struct Form {
     }
 
     int rank = 0;
+    std::int64_t size = 1;
     std::int64_t line = 1;
     std::optional<DType> dtype;
 };
@@ -131,6 +135,20 @@ bool moves_whole_rows(const Routine& routine, const Call& call, const Form& firs
     return chooser.rank < first.rank && flow_of(routine, call) != Flow::fused;
 }
 
+// A kernel wins if the cores can share the work, or if NumPy has no quick loop for it, which it has
+// only for `at` on a vector.
+bool has_many_keys(const Routine& routine, const Call& call, const Form& first) {
+    if (routine.access != Access::writes) {
+        const nb::handle bins = call.argument(1, "bins");
+        return first.size >= large_work && !(bins && PyUnicode_Check(bins.ptr()));
+    }
+    const std::int64_t least =
+        first.rank > 1 ? large_work : std::max(large_work, keys_for_each_bin * first.size);
+    const auto is_long = [&](nb::handle leaf) { return Form(leaf).size >= least; };
+    return call.positions().size() == 3 &&
+           (any_leaf(call.values[1], is_long) || is_long(call.values[2]));
+}
+
 }  // namespace
 
 const Prices& prices_of(array::Engine& engine) {
@@ -177,6 +195,7 @@ bool numpy_wins_on_cpu(const Routine& routine, const Call& call, array::Engine& 
         return target.compute_units < cores_to_match && first.is_for_blas() &&
                !PyLong_Check(call.values.back()) && !has_cheap_exponent(call);
     }
+    if (routine.fills_bins) return !has_many_keys(routine, call, first);
     // Places may repeat, so a kernel too would write them on one core.
     if (routine.is_operator && flow_of(routine, call) == Flow::primitive &&
         !has_mask(call.values[1]))

@@ -56,8 +56,8 @@ constexpr std::string_view sorting =
     "argpartition argsort digitize interp intersect1d isin lexsort median nanmedian nanpercentile "
     "nanquantile partition percentile quantile searchsorted setdiff1d sort union1d unique "
     "unique_all unique_counts unique_inverse unique_values";
-// Beside sorting and transforms, these are BLAS in NumPy, or one plain loop that has no parallel
-// form.
+// Beside sorting and transforms, these are BLAS in NumPy, or one plain loop that only large work
+// can beat.
 constexpr std::string_view best_in_numpy =
     "bincount corrcoef cov dot histogram inner linalg.matmul linalg.matrix_power linalg.multi_dot "
     "linalg.tensordot matmul tensordot";
@@ -271,6 +271,7 @@ Routine::Routine(std::string path, nb::object host_function, Body device_body)
     is_numpys_on_cpu = (is_among(function, sorting) && !is_among(function, searching)) ||
                        is_among(function, best_in_numpy) || is_transform(name) ||
                        name.ends_with(".at") || (name.starts_with("linalg.") && !on_device);
+    fills_bins = is_among(name, "add.at bincount histogram subtract.at");
     is_power = name == "power";
     is_exact = is_among(name, exact);
     shortcut = shortcut_for(function);

@@ -96,6 +96,7 @@ struct Routine {
     std::optional<std::size_t> size_place = SIZE_MAX;
     bool is_direct = false;  ///< `call_directly` may take it
     bool is_numpys_on_cpu = false;
+    bool fills_bins = false;  ///< so a CPU's kernels are quicker after all, if the work is large
     bool is_power = false;
     bool is_exact = false;  ///< its loops give the same bits for any strides
     bool sums = false;

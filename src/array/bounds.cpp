@@ -103,6 +103,12 @@ Range known_range(const NDArray& array) {
                                     : graph::infer_range(array.operand());
 }
 
+graph::Interval measured_ends(const NDArray& array) {
+    const EngineLock lock;
+    const NoGrad paused;
+    return measured(readable(array), false).ends;
+}
+
 bool is_known_to_fit(const NDArray& array, DType dtype) {
     const Range range = known_range(array);
     return !range.is_nominal && passes(range, {Range::of(dtype).ends});

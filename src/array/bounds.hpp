@@ -23,6 +23,8 @@ struct Bounds {
 
 /// The range that is known without measuring. This never waits.
 graph::Range known_range(const NDArray& array);
+/// The least and the largest element of an array that is not empty. This waits.
+graph::Interval measured_ends(const NDArray& array);
 /// Whether a cast to an integer dtype is known to meet only numbers that it can hold.
 bool is_known_to_fit(const NDArray& array, DType dtype);
 

@@ -59,7 +59,7 @@ public:
 
     /// Checks the indices. If values are to be `written`, they are fitted to the places.
     NDArray places(NDArray* written) const;
-    /// How many elements the axes after those of the indices have.
+    /// How many elements the axes after those of the indices have; 1 if rows may overlap.
     int64_t row() const;
     /// NumPy's memory order for the chosen elements, which have this shape.
     Dims order(const Dims& shape) const;
@@ -234,6 +234,7 @@ Axes Selection::chosen_axes() const {
 }
 
 int64_t Selection::row() const {
+    if (view_.layout().may_overlap_itself()) return 1;
     const Dims rest = select(view_.shape(), ~chosen_axes());
     return select(rest, ~graph::all_axes(result_axis_)).product();
 }
@@ -264,7 +265,7 @@ IndexArray trusted(const NDArray& indices) { return {indices, std::pair(0, -1)};
 NDArray get_items(const NDArray& array, Key key) {
     const Selection selection(array, key);
     if (selection.is_whole_mask()) return compact(selection.view(), *selection.only_mask());
-    NDArray items = gather(selection.view(), selection.places(nullptr));
+    NDArray items = gather(selection.view(), selection.places(nullptr), selection.row());
     if (items.rank() < 2 || !follows_numpys_order(array)) return std::move(items).as_result();
     return lying_in(selection.order(items.shape()), items);
 }
@@ -296,15 +297,15 @@ void apply_at(Op op, const NDArray& array, Key key, const Input& operand) {
     if (!graph::is_complex(dtype))
         return scatter(array, places, values, op, false, selection.row());
     const NDArray parts = part_view(array, false);
-    scatter(parts, 2 * places, real_of(values), op);
-    scatter(parts, 2 * places + 1, imaginary_of(values), op);
+    scatter(parts, 2 * places, real_of(values), op, false, selection.row());
+    scatter(parts, 2 * places + 1, imaginary_of(values), op, false, selection.row());
 }
 
 NDArray take(const NDArray& array, const NDArray& indices, int axis) {
     std::vector<Subscript> key(axis, Index(Slice{}));
     key.emplace_back(trusted(indices));
     const Selection selection(array, key);
-    return gather(selection.view(), selection.places(nullptr)).as_result();
+    return gather(selection.view(), selection.places(nullptr), selection.row()).as_result();
 }
 
 NDArray take_along(const NDArray& array, const NDArray& indices, int axis) {

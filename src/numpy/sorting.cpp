@@ -1,6 +1,7 @@
 #include "numpy/sorting.hpp"
 
 #include "array/algebra.hpp"
+#include "array/bounds.hpp"
 #include "array/complex.hpp"
 #include "array/promotion.hpp"
 #include "array/writes.hpp"
@@ -10,6 +11,8 @@
 
 namespace frit::array {
 namespace {
+
+constexpr std::int64_t least_counted = 1 << 16;  // elements that are worth a wait for their range
 
 // Without `with_order`, the sort does not track the order, and `order` is only a placeholder.
 Sorted sort_real(const NDArray& array, int axis, bool with_order) {
@@ -92,6 +95,37 @@ NDArray Unique::counts() const {
     const NDArray starts = concatenate(std::array{flat_nonzero(is_first_), end}, 0);
     return slice_along(starts, 0, {1}) - slice_along(starts, 0, {0, -1});
 }
+
+std::optional<CountedUnique> CountedUnique::of(const NDArray& array) {
+    if (!graph::is_integer(array.dtype()) || array.size() < least_counted) return std::nullopt;
+    const auto size = static_cast<graph::Interval::Number>(array.size());
+    const auto suits = [&](const graph::Interval& ends) {
+        return ends.most - ends.least < size && ends.most <= INT64_MAX;
+    };
+    graph::Interval ends = known_range(array).ends;
+    if (!suits(ends)) ends = measured_ends(array);
+    if (!suits(ends) || !fits_bins(array.size(), array.size())) return std::nullopt;
+    // Some idle bins cost less than a pass that subtracts the least element.
+    const bool starts_at_zero = ends.least >= 0 && ends.most < size && 2 * ends.least <= ends.most;
+    return CountedUnique(array, starts_at_zero ? 0 : static_cast<std::int64_t>(ends.least),
+                         static_cast<std::int64_t>(ends.most));
+}
+
+CountedUnique::CountedUnique(const NDArray& array, std::int64_t first, std::int64_t last)
+    : dtype_(array.dtype()),
+      first_(first),
+      bins_(first == 0 ? array : as_dtype(as_dtype(array, DType::int64) - first, DType::int32)),
+      totals_(add_to_bins(full(array.engine(), {last - first + 1}, 0, DType::int64), bins_,
+                          full(array.engine(), {}, 1, DType::int64))) {}
+
+NDArray CountedUnique::values() const { return as_dtype(flat_nonzero(totals_) + first_, dtype_); }
+
+NDArray CountedUnique::inverse() const {
+    const NDArray ranks = accumulate("add", totals_ > 0, 0, DType::int64);
+    return c_copy(gather(ranks, as_dtype(bins_, DType::int64)) - 1);
+}
+
+NDArray CountedUnique::counts() const { return compact(totals_, totals_ > 0); }
 
 NDArray is_in(const NDArray& elements, const NDArray& among) {
     constexpr std::int64_t few = 16;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 
 #include "primitives/primitives.hpp"
@@ -30,6 +31,26 @@ private:
     Dims shape_;
     Sorted sorted_;
     NDArray is_first_;
+};
+
+/// The same for integers that lie close together, which are counted and not sorted.
+class CountedUnique {
+public:
+    /// Gives nothing if the array does not suit. This may wait for its range, which also spares a
+    /// later sort some passes.
+    static std::optional<CountedUnique> of(const NDArray& array);
+
+    NDArray values() const;
+    NDArray inverse() const;
+    NDArray counts() const;
+
+private:
+    CountedUnique(const NDArray& array, std::int64_t first, std::int64_t last);
+
+    DType dtype_;
+    std::int64_t first_;  ///< the element that the first bin counts
+    NDArray bins_;        ///< of each element
+    NDArray totals_;
 };
 
 NDArray is_in(const NDArray& elements, const NDArray& among);

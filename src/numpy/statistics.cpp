@@ -75,18 +75,32 @@ NDArray interpolate(const NDArray& low, const NDArray& high, const NDArray& shar
     return where(share >= 0.5, high - width * (1 - share), low + width * share);
 }
 
-// `bins` are int64, and all are below `length`.
-NDArray add_to_bins(const NDArray& bins, const std::optional<NDArray>& weights,
-                    std::int64_t length) {
-    Engine& engine = bins.engine();
-    if (!weights && !engine.library().is_cpu()) {  // a GPU would fold each bin on one work-item
-        const NDArray starts = search_sorted(sort(bins, 0), count_to(bins, length + 1), false);
-        return slice_along(starts, 0, {1}) - slice_along(starts, 0, {0, -1});
-    }
-    const NDArray added = weights ? *weights : full(engine, {}, 1, DType::int64);
-    NDArray totals = full(engine, {length}, 0, added.dtype());
+// `bins` are integers, and all are below `length`.
+NDArray sums_by_bin(const NDArray& bins, const NDArray& added, std::int64_t length) {
+    NDArray totals = full(bins.engine(), {length}, 0, added.dtype());
     scatter(totals, bins, added, Op("add"));
     return totals;
+}
+
+// `values` are a vector, and `added` has one element for each or one for all.
+NDArray sums_between(const NDArray& edges, const NDArray& values, const NDArray& added) {
+    if (graph::is_complex(added.dtype())) {
+        return complex_of(sums_between(edges, values, real_of(added)),
+                          sums_between(edges, values, imaginary_of(added)), added.dtype());
+    }
+    const std::int64_t count = edges.size() - 1;
+    if (fits_bins(count, values.size()) && !is_taped(added)) {
+        const auto without_halves = [](const NDArray& array, DType dtype) {
+            return as_dtype(array.detached(), dtype == DType::float16 ? DType::float32 : dtype);
+        };
+        return add_to_bins(full(edges.engine(), {count}, 0, added.dtype()),
+                           without_halves(values, values.dtype()), added,
+                           without_halves(edges, promote(edges.dtype(), values.dtype())));
+    }
+    // The first and the last of these bins take what is outside.
+    const NDArray bins = where(equal(values, element_along(edges, 0, -1)), count,
+                               search_sorted(edges, values, true));
+    return c_copy(slice_along(sums_by_bin(bins, added, count + 2), 0, {1, -1}));
 }
 
 void require_same_shape(const char* function, const NDArray& array,
@@ -182,31 +196,30 @@ NDArray bincount(const NDArray& array, const std::optional<NDArray>& weights,
         throw TypeError("bincount: the weights must be real");
     }
     require_same_shape("bincount", array, weights);
-    const NDArray bins = as_dtype(array, DType::int64);
-    const std::int64_t last =
-        array.size() == 0 ? 0 : read_integer(max(where(bins < 0, INT64_MAX, bins), {}));
-    if (last == INT64_MAX) throw ValueError("bincount: the array must have no negative elements");
-    return add_to_bins(bins,
-                       weights ? std::optional(as_dtype(*weights, DType::float64)) : std::nullopt,
-                       std::max(array.size() == 0 ? 0 : last + 1, least_length));
+    const NDArray bins = array.dtype() == DType::bool_ ? as_dtype(array, DType::uint8) : array;
+    std::int64_t length = least_length;
+    if (!graph::Range::between(0, least_length - 1).ends.contains(known_range(bins).ends)) {
+        const NDArray wide = as_dtype(bins, DType::int64);
+        const std::int64_t last = read_integer(max(where(wide < 0, INT64_MAX, wide), {}));
+        if (last == INT64_MAX)
+            throw ValueError("bincount: the array must have no negative elements");
+        length = std::max(last + 1, least_length);
+    }
+    return sums_by_bin(
+        bins,
+        weights ? as_dtype(*weights, DType::float64) : full(array.engine(), {}, 1, DType::int64),
+        length);
 }
 
 NDArray histogram(const NDArray& array, const NDArray& edges,
                   const std::optional<NDArray>& weights) {
     require_same_shape("histogram", array, weights);
-    const NDArray values = flatten(array);
-    const std::int64_t count = edges.size() - 1;
-    // The first and the last of these bins take what is outside.
-    const NDArray bins = where(equal(values, element_along(edges, 0, -1)), count,
-                               search_sorted(edges, values, true));
-    std::optional<NDArray> added;
-    if (weights) {
-        const bool widens =
-            graph::is_floating(weights->dtype()) && array.engine().target().has_float64;
-        added = as_dtype(flatten(*weights), widens ? DType::float64 : weights->dtype());
-    }
-    const NDArray totals = slice_along(add_to_bins(bins, added, count + 2), 0, {1, -1});
-    return copy_as(totals, weights ? weights->dtype() : DType::int64);
+    if (!weights)
+        return sums_between(edges, flatten(array), full(array.engine(), {}, 1, DType::int64));
+    const DType dtype = weights->dtype();
+    const bool widens = graph::is_floating(dtype) && array.engine().target().has_float64;
+    const NDArray added = as_dtype(flatten(*weights), widens ? DType::float64 : dtype);
+    return as_dtype(sums_between(edges, flatten(array), added), dtype);
 }
 
 }  // namespace frit::array

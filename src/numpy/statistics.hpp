@@ -20,7 +20,8 @@ NDArray quantile(const NDArray& array, const NDArray& fractions, bool weak_fract
                  const Over& over, std::string_view method, bool skip_nan);
 NDArray median(const NDArray& array, const Over& over, bool skip_nan);
 
-/// This waits for the largest element, which decides the size of the result.
+/// This waits for the largest element, which decides the size of the result, unless the known
+/// range fits in `least_length`.
 NDArray bincount(const NDArray& array, const std::optional<NDArray>& weights,
                  std::int64_t least_length);
 

@@ -39,12 +39,12 @@ NDArray run_on_tape(const NDArray& array) {
     return array.with_layout(array.dtype(), {{entry->size}, {1}, entry->first});
 }
 
-Gradient gradient_of_gather(const Layout& run, const NDArray& places) {
-    return {[run, places = saved(places)](GradientFlow& flow) {
+Gradient gradient_of_gather(const Layout& run, const NDArray& places, std::int64_t row) {
+    return {[run, places = saved(places), row](GradientFlow& flow) {
         const NDArray& g = flow.gradient();
         const NDArray sums = full(g.engine(), {run.size()}, 0, g.dtype());
         const NDArray own = places - run.offset;
-        scatter(sums, where(own < run.size(), own, -1), g, Op("add"));
+        scatter(sums, where(own < run.size(), own, -1), g, Op("add"), false, row);
         flow.give(0, sums);
     }};
 }
@@ -58,13 +58,15 @@ NDArray places_of(const NDArray& array, const Layout& layout) {
     return copy_as(ramp.view({layout.shape, layout.strides}), DType::int64, &order) + layout.offset;
 }
 
-NDArray gather(const NDArray& array, const NDArray& places) {
+NDArray gather(const NDArray& array, const NDArray& places, std::int64_t row) {
     const EngineLock lock;
     const NDArray run = run_on_tape(array);
     return taped(
         "indexing with an array", std::array{Input(run)},
         [&] { return record_gather(array, places); },
-        [&](const NDArray&, const Function&) { return gradient_of_gather(run.layout(), places); });
+        [&](const NDArray&, const Function&) {
+            return gradient_of_gather(run.layout(), places, row);
+        });
 }
 
 }  // namespace frit::array

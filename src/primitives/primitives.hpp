@@ -32,13 +32,27 @@ NDArray flat_nonzero(const NDArray& array);
 /// A *place* is the position of an element in an array's cell. Returns the places of `layout` in
 /// the cell of `array`, as int64.
 NDArray places_of(const NDArray& array, const Layout& layout);
-/// The elements at these places. A place outside the cell gives some element.
-NDArray gather(const NDArray& array, const NDArray& places);
+/// The elements at these places. A place outside the cell gives some element. `row` is the promise
+/// that `scatter` takes, for the gradient.
+NDArray gather(const NDArray& array, const NDArray& places, std::int64_t row = 1);
 /// Writes `values`, which have the target's dtype and broadcast to `places`, in C order. If a place
-/// repeats, the last value stays, or with `op` each is folded in. Negative places are skipped. The
-/// caller may promise that repeats of a place are a multiple of `row` apart in `places`.
+/// repeats, the last value stays, or with `op` each is folded in. Negative places are skipped.
+/// Sums may be taken in another order, which is the same in every run. The places may have any
+/// integer dtype. The caller may promise that they come in rows of `row` distinct places, of which
+/// any two are equal or have no place in common.
 void scatter(const NDArray& target, const NDArray& places, const NDArray& values,
              std::optional<Op> op = std::nullopt, bool are_distinct = false, std::int64_t row = 1);
+
+/// Whether `add_to_bins` can take that many bins and keys.
+bool fits_bins(std::int64_t bins, std::int64_t keys);
+/// Whether it is also quicker than a scatter that keeps NumPy's order.
+bool suits_bins(const NDArray& totals, std::int64_t keys);
+/// Returns the real vector `totals` with each value added to the bin of its key. `values` have the
+/// same dtype, and there is one for each key or one for all. A key is the number of its bin, or
+/// else lies between two `edges`, whose dtype must hold it and may not be float16. The last bin
+/// includes its upper edge. Keys of no bin are skipped. There is no gradient.
+NDArray add_to_bins(const NDArray& totals, const NDArray& keys, const NDArray& values,
+                    const std::optional<NDArray>& edges = std::nullopt);
 
 /// The forward Fourier transform of complex numbers along the last axis.
 NDArray fourier_rows(const NDArray& rows);

@@ -1,3 +1,4 @@
+#include "array/bounds.hpp"
 #include "array/storage.hpp"
 #include "engine/engine.hpp"
 #include "primitives/primitive.hpp"
@@ -31,20 +32,27 @@ kernel void scatter(UNITS, global M *target, global const long *places, global c
 
 #else
 
-// The places are sorted here, and one unit takes each run of equal places.
+// `sorted` has a key for each row of places, and `order` says which row that is. One unit takes each
+// column of each run of equal rows.
 kernel void scatter_runs(UNITS, global M *target, global const long *places, global const M *values,
-                         long step) {
+                         long step, global const K *sorted, global const I *order, long rows,
+                         long row) {
     FOR_EACH_UNIT {
-        const long place = places[unit];
+        const long own = row == 1 ? unit : unit / row, column = unit - own * row;
+        const K key = sorted[own];
 #ifdef COMBINES
-        if (place < 0 || (unit > 0 && places[unit - 1] == place)) continue;
+        if (own > 0 && sorted[own - 1] == key) continue;
+        const long place = places[order[own] * row + column];
+        if (place < 0) continue;
         T so_far = LOAD(target, place);
-        for (long i = unit; i < units && places[i] == place; ++i) {
-            so_far = combine(so_far, LOAD(values, i * step));
+        for (long i = own; i < rows && sorted[i] == key; ++i) {
+            so_far = combine(so_far, LOAD(values, (order[i] * row + column) * step));
         }
         STORE(target, place, so_far);
 #else
-        if (place >= 0 && (unit + 1 == units || places[unit + 1] != place)) WRITE(unit);
+        if (own + 1 < rows && sorted[own + 1] == key) continue;
+        const long last = order[own] * row + column;
+        if (places[last] >= 0) WRITE(last);
 #endif
     }
 }
@@ -54,14 +62,15 @@ kernel void scatter_runs(UNITS, global M *target, global const long *places, glo
 
 constexpr std::int64_t most_one_by_one_on_gpu = 128;
 
-/// The inputs are the target, the places, and either one value or a value for each place.
+/// The inputs are the target, the places, and either one value or a value for each place. Then, if
+/// the rows are sorted, come their keys and their order.
 struct Scatter {
     static constexpr Traits traits{.name = "scatter", .in_place = true};
 
     enum class Order : std::uint16_t {
         any,         ///< no two writes conflict
         one_by_one,  ///< on one work-item for each element of a row
-        sorted,      ///< equal places are neighbours
+        sorted,      ///< on one work-item for each element of a run of equal rows
     };
 
     std::int32_t row = 1;  ///< equal places are a multiple of this apart
@@ -83,9 +92,14 @@ struct Scatter {
         const std::int64_t step = values.size() == 1 ? 0 : 1;
         const std::int64_t bytes = count * (8 + size + step * size);
         if (order == Order::sorted) {
+            const Operand sorted = launches.input(3);
+            const Operand sources = launches.input(4);
+            const std::string all_types =
+                text("{}typedef {} K;\ntypedef {} I;\n#define SORTED\n", types,
+                     graph::info(sorted.dtype).memory_type, graph::info(sources.dtype).memory_type);
             return launches.launch_units(
-                {scatter_source, types + "#define SORTED\n", "scatter_runs"}, {count, 1, bytes},
-                {target, places, values, step});
+                {scatter_source, all_types, "scatter_runs"}, {count, 1, bytes},
+                {target, places, values, step, sorted, sources, sorted.size(), row});
         }
         const std::int64_t units = order == Order::any ? count : row;
         launches.launch_units({scatter_source, types, "scatter"}, {units, count / units, bytes},
@@ -93,24 +107,40 @@ struct Scatter {
     }
 };
 
-void record_scatter(const NDArray& target, NDArray places, const NDArray& given,
+// Sorts the rows by their first places. A key without a sign, and with a known range, takes the
+// fewest passes.
+Sorted sort_places(const NDArray& places, std::int64_t row, std::int64_t cell_size) {
+    const NDArray firsts = element_along(reshape(places, {places.size() / row, row}), 1, 0);
+    const NDArray keys = as_dtype(clamp(firsts, -1, cell_size - 1) + 1,
+                                  cell_size <= INT32_MAX ? DType::int32 : DType::int64);
+    state_range(keys, graph::Range::between(0, cell_size));
+    return sort_rows(keys);
+}
+
+void record_scatter(const NDArray& target, const NDArray& keys, const NDArray& given,
                     std::optional<Op> op, bool are_distinct, std::int64_t row) {
-    if (places.size() == 0) return;
+    if (keys.size() == 0) return;
     const bool has_one_value = given.size() == 1;
-    NDArray values = has_one_value ? given : broadcast_to(given, places.shape());
+    const NDArray values = has_one_value ? given : broadcast_to(given, keys.shape());
+    const NDArray cell = whole_cell(target);
     Scatter how{.combines = op.has_value(), .op = op.value_or(Op())};
     if (!are_distinct && (op || !has_one_value)) {
         const bool is_cpu = target.engine().library().is_cpu();
         if (!is_cpu && row <= INT32_MAX) how.row = static_cast<std::int32_t>(row);
-        const bool few = is_cpu || places.size() / how.row <= most_one_by_one_on_gpu;
-        how.order = few ? Scatter::Order::one_by_one : Scatter::Order::sorted;
+        const bool few = keys.size() / how.row <= most_one_by_one_on_gpu;
+        const bool adds = op && (*op == "add" || *op == "subtract");
+        if (adds && !few && suits_bins(cell, keys.size())) {
+            return target.move_cell_to(
+                add_to_bins(cell, keys, *op == "add" ? values : -values).value());
+        }
+        how.order = is_cpu || few ? Scatter::Order::one_by_one : Scatter::Order::sorted;
     }
-    if (how.order == Scatter::Order::sorted) {
-        const Sorted sorted = sort_rows(flatten(places));
-        places = sorted.values;
-        if (!has_one_value) values = gather(c_copy(values), as_dtype(sorted.order, DType::int64));
-    }
-    target.move_cell_to(record(how, {whole_cell(target), places, values})[0].value());
+    const NDArray places = as_dtype(keys, DType::int64);
+    if (how.order != Scatter::Order::sorted)
+        return target.move_cell_to(record(how, {cell, places, values})[0].value());
+    const Sorted sorted = sort_places(places, how.row, cell.size());
+    target.move_cell_to(
+        record(how, {cell, places, values, sorted.values, sorted.order})[0].value());
 }
 
 // Returns a mask of the writes that no later write to the same place replaces.
@@ -145,7 +175,9 @@ void scatter(const NDArray& target, const NDArray& places, const NDArray& values
     taped_write(
         target, values, false,
         [&] { record_scatter(target, places, values, op, are_distinct, row); },
-        [&](const Layout& old) { return gradient_of_scatter(places, op, are_distinct, old); });
+        [&](const Layout& old) {
+            return gradient_of_scatter(as_dtype(places, DType::int64), op, are_distinct, old);
+        });
 }
 
 }  // namespace frit::array

@@ -1,7 +1,11 @@
+#include <bit>
+
 #include "array/bounds.hpp"
+#include "array/storage.hpp"
 #include "primitives/ordering.hpp"
 #include "primitives/scan.hpp"
 #include "support/arithmetic.hpp"
+#include "support/lock.hpp"
 
 namespace frit::array {
 namespace {
@@ -39,7 +43,7 @@ public:
 
     // The passes alternate between two sets of buffers, so that the last pass writes to the
     // results.
-    void by_digits() {
+    void by_digits(int passes) {
         const int size = graph::size_of(in_.dtype);
         const bool serial = launches_.is_cpu() || launches_.group_size() < least_cooperating;
         const int items = size == 8 ? 8 : 16;  // so that a chunk fits where the tallies were
@@ -60,11 +64,11 @@ public:
         const Lines table{rows_, chunks << digit_bits, 1};
         const Operand counts = launches_.scratch(counter_, table.size());
         const Operand ends = launches_.scratch(counter_, table.size());
-        const std::array turns{results(), size > 1 ? spare() : results()};
+        const std::array turns{results(), passes > 1 ? spare() : results()};
         Buffers from{in_, kernels::null_buffer};
-        for (int pass = 0; pass < size; ++pass) {
+        for (int pass = 0; pass < passes; ++pass) {
             const std::int64_t shift = std::int64_t{digit_bits} * pass;
-            const Buffers& to = turns[(size - 1 - pass) % 2];
+            const Buffers& to = turns[(passes - 1 - pass) % 2];
             launch("count_digits", in_.bytes(),
                    {from.values, counts, length_, chunks, span, shift});
             launch_scan(launches_, "add", counts, ends, table);
@@ -109,15 +113,17 @@ private:
 struct Sort {
     static constexpr Traits traits{"sort"};
 
+    std::int32_t passes;  ///< how many bytes may differ among the keys, from the lowest up
+
     static Specs results(std::span<const Spec> inputs) {
         return {inputs[0], {counter_for(inputs[0].shape.back()), inputs[0].shape}};
     }
 
-    static void launch(Launches& launches) {
+    void launch(Launches& launches) const {
         const std::int64_t length = launches.input(0).shape.back();
         Sorter sorter(launches);
         if (length > (launches.is_cpu() ? longest_ranked_on_cpu : longest_ranked_on_gpu))
-            return sorter.by_digits();
+            return sorter.by_digits(passes);
         sorter.by_rank();
     }
 
@@ -134,11 +140,29 @@ struct Sort {
     }
 };
 
+// Integers between two ends share all the high bytes that the ends share.
+int passes_for(DType dtype, const graph::Range& range) {
+    const int size = graph::size_of(dtype);
+    if (!graph::is_integer(dtype) || range.is_nominal || range.ends.empty() ||
+        !graph::Range::of(dtype).ends.contains(range.ends))
+        return size;
+    const auto bits = [](graph::Interval::Number end) {
+        return end < 0 ? static_cast<std::uint64_t>(static_cast<std::int64_t>(end))
+                       : static_cast<std::uint64_t>(end);
+    };
+    const auto differing = std::bit_width(bits(range.ends.least) ^ bits(range.ends.most));
+    return std::clamp(static_cast<int>(divide_up(differing, digit_bits)), 1, size);
+}
+
 }  // namespace
 
 Sorted sort_rows(const NDArray& rows) {
-    const Results results = record(Sort{}, {rows});
-    state_range(results[0], known_range(rows));
+    const EngineLock lock;
+    // Another thread may write to `rows`, so the range and the elements both come from this.
+    const NDArray keys = graph::is_integer(rows.dtype()) ? readable(rows) : rows;
+    const graph::Range range = known_range(keys);
+    const Results results = record(Sort{passes_for(keys.dtype(), range)}, {keys});
+    state_range(results[0], range);
     state_range(results[1], graph::Range::between(0, rows.shape().back() - 1));
     return {results[0], results[1]};
 }

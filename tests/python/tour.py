@@ -73,7 +73,22 @@ def places():
         a[i[:5]] = 7
         return a, a[i], np.bincount(i)
 
+    def rows(np, table, i, matrix):
+        np.add.at(table, i, matrix)
+        return [table]
+
     check(scatter, digits(100), digits(1500, most=100))
+    check(rows, floats(900, 3), digits(201, most=900), floats(201, 3))
+
+
+def bins():
+    def add_at(np, totals, i, values):
+        np.add.at(totals, i, values)
+        return [totals]
+
+    for count in (7, 4001):  # with a slot in local memory for each, and without
+        check(add_at, floats(count), digits(2501, most=count), floats(2501))
+    check(lambda np, a: np.histogram(a, 9, (0, 0.9)), floats(2501))
 
 
 def samples():
@@ -114,7 +129,7 @@ def snippets():
     assert_array_equal(chosen.get()[: count.get()], host[host > 6] + 1)
 
 
-PARTS = [maps, reductions, scans, sorts, places, samples, products, training, snippets]
+PARTS = [maps, reductions, scans, sorts, places, bins, samples, products, training, snippets]
 
 
 def main(names=()):

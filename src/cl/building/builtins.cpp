@@ -35,11 +35,12 @@ constexpr auto families = std::to_array<Family>({
      floats, "{1} {0}({1})"},
     {"atan2 copysign fmax fmin fmod hypot nextafter pow", floats, "{1} {0}({1}, {1})"},
     {"fma", floats, "{1} {0}({1}, {1}, {1})"},
+    {"ldexp", floats, "{1} {0}({1}, int)"},
     {"isfinite isinf isnan signbit", floats, "{2} {0}({1})"},
     {"max min", numbers, "{1} {0}({1}, {1})"},
     {"clamp", numbers, "{1} {0}({1}, {1}, {1})"},
     {"abs", integers, "{3} {0}({1})"},
-    {"popcount", integers, "{1} {0}({1})"},
+    {"clz popcount", integers, "{1} {0}({1})"},
     {"mul_hi", integers, "{1} {0}({1}, {1})"},
     {"all any", integers.last(4), "int {0}({1})"},
 });
@@ -84,7 +85,8 @@ public:
         } else if (name == "barrier") {
             add("convergent", "void barrier(cl_mem_fence_flags)");
         } else if (is_among(name,
-                            "atomic_add atomic_inc atomic_max atomic_min atomic_or atomic_sub")) {
+                            "atomic_add atomic_cmpxchg atomic_inc atomic_max atomic_min atomic_or "
+                            "atomic_sub")) {
             add_atomic(name);
         }
     }
@@ -127,8 +129,9 @@ private:
     void add_atomic(std::string_view name) {
         for (const char* space : {"global", "local"}) {
             for (const char* type : {"int", "uint"}) {
-                const std::string operand = name == "atomic_inc" ? "" : text(", {}", type);
-                add("nothrow", text("{0} {1}(volatile {2} {0}*{3})", type, name, space, operand));
+                std::string operands = name == "atomic_inc" ? "" : text(", {}", type);
+                if (name == "atomic_cmpxchg") operands += operands;
+                add("nothrow", text("{0} {1}(volatile {2} {0}*{3})", type, name, space, operands));
             }
         }
     }
