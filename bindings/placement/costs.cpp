@@ -20,7 +20,8 @@ constexpr std::int64_t huge_work = 1 << 22;
 constexpr std::int64_t shortest_full_line = 8;
 constexpr double cpus_share_of_reduction = 0.65;
 constexpr double cpus_share_with_idle_lanes = 1.5;
-constexpr std::int64_t keys_for_each_bin = 4;  // from which each core fills a table of its own
+constexpr std::int64_t keys_for_each_bin = 4;  // with fewer, memory holds up both sides alike
+constexpr int cores_to_match_a_sort = 4;
 constexpr int lanes_of_avx512 = 16;
 
 /// The rank, the size, the last extent and the dtype of an array of either kind.
@@ -135,12 +136,17 @@ bool moves_whole_rows(const Routine& routine, const Call& call, const Form& firs
     return chooser.rank < first.rank && flow_of(routine, call) != Flow::fused;
 }
 
-// A kernel wins if the cores can share the work, or if NumPy has no quick loop for it, which it has
-// only for `at` on a vector.
-bool has_many_keys(const Routine& routine, const Call& call, const Form& first) {
+// A kernel wins if the cores can share the work, or if NumPy has no quick loop for it, as for `at`
+// on a matrix.
+bool kernel_wins_at_bins(const Routine& routine, const Call& call, const Form& first, int cores) {
     if (routine.access != Access::writes) {
-        const nb::handle bins = call.argument(1, "bins");
-        return first.size >= large_work && !(bins && PyUnicode_Check(bins.ptr()));
+        const nb::handle bins =
+            routine.name == "histogram" ? call.argument(1, "bins") : nb::handle();
+        if (bins && PyUnicode_Check(bins.ptr())) return false;
+        // For given edges NumPy sorts with vectors, where a kernel may have to search for each key.
+        const bool has_edges = bins && (is_nest(bins) || Form(bins).rank > 0);
+        const bool sorts = has_edges && Form(call.argument(4, "weights")).rank == 0;
+        return first.size >= large_work && (!sorts || cores >= cores_to_match_a_sort);
     }
     const std::int64_t least =
         first.rank > 1 ? large_work : std::max(large_work, keys_for_each_bin * first.size);
@@ -195,7 +201,8 @@ bool numpy_wins_on_cpu(const Routine& routine, const Call& call, array::Engine& 
         return target.compute_units < cores_to_match && first.is_for_blas() &&
                !PyLong_Check(call.values.back()) && !has_cheap_exponent(call);
     }
-    if (routine.fills_bins) return !has_many_keys(routine, call, first);
+    if (routine.fills_bins)
+        return !kernel_wins_at_bins(routine, call, first, engine.target().compute_units);
     // Places may repeat, so a kernel too would write them on one core.
     if (routine.is_operator && flow_of(routine, call) == Flow::primitive &&
         !has_mask(call.values[1]))

@@ -59,6 +59,8 @@ public:
 
     /// Checks the indices. If values are to be `written`, they are fitted to the places.
     NDArray places(NDArray* written) const;
+    /// The key's only array, if its integers are known to be the places as they stand.
+    std::optional<NDArray> plain_places() const;
     /// How many elements the axes after those of the indices have; 1 if rows may overlap.
     int64_t row() const;
     /// NumPy's memory order for the chosen elements, which have this shape.
@@ -226,6 +228,18 @@ NDArray Selection::places(NDArray* written) const {
     return sum;
 }
 
+std::optional<NDArray> Selection::plain_places() const {
+    const Layout& layout = view_.layout();
+    if (layout.rank() != 1 || layout.offset != 0 || layout.strides[0] != 1 || choosers_.size() != 1)
+        return std::nullopt;
+    const EngineLock lock;
+    const NDArray index = readable(choosers_[0].index.array);
+    const graph::Interval allowed = Bounds::of(0, layout.size() - 1).allowed;
+    const bool is_plain =
+        graph::is_integer(index.dtype()) && allowed.contains(known_range(index).ends);
+    return is_plain ? std::optional(index) : std::nullopt;
+}
+
 Axes Selection::chosen_axes() const {
     Axes chosen = 0;
     for (const Chooser& chooser : choosers_)
@@ -295,7 +309,8 @@ void apply_at(Op op, const NDArray& array, Key key, const Input& operand) {
     const Selection selection(array, key);
     const NDArray places = selection.places(&values);
     if (!graph::is_complex(dtype))
-        return scatter(array, places, values, op, false, selection.row());
+        return scatter(array, selection.plain_places().value_or(places), values, op, false,
+                       selection.row());
     const NDArray parts = part_view(array, false);
     scatter(parts, 2 * places, real_of(values), op, false, selection.row());
     scatter(parts, 2 * places + 1, imaginary_of(values), op, false, selection.row());

@@ -4,8 +4,8 @@
 #ifdef EDGES
 
 // G is the type in which a key's bin is guessed.
-#define PREPARE_BINS                                         \
-    edges += edges_start;                                    \
+#define PREPARE_BINS                                        \
+    edges += edges_start;                                   \
     const E first_edge = edges[0], last_edge = edges[bins]; \
     const G scale = (G)bins / ((G)last_edge - (G)first_edge);
 #define BIN_OF(key) bin_between((E)(key), edges, (int)bins, first_edge, last_edge, scale)
@@ -14,11 +14,17 @@
 int bin_between(E key, global const E *edges, int bins, E first, E last, G scale) {
     if (!(key >= first) | (key > last)) return -1;
     const G guess = ((G)key - (G)first) * scale;
-    int bin = (int)(guess < (G)(bins - 1) ? guess : (G)(bins - 1));
-    bin = min((uint)bin, (uint)bins - 1);
+    const uint last_bin = bins - 1;
+    int bin = min((uint)(int)(guess < (G)last_bin ? guess : (G)last_bin), last_bin);
     if ((key >= edges[bin]) & (key < edges[bin + 1])) return bin;
     bin = 0;
-    for (int left = bins; left > 1; left -= left / 2) bin += key >= edges[bin + left / 2] ? left / 2 : 0;
+    // A search by quarters is arithmetic, where one by halves becomes branches that a CPU mispredicts.
+    for (int left = bins; left > 1;) {
+        left = (left - 1) / 4 + 1;
+        int passed = 0;
+        for (int probe = 1; probe < 4; ++probe) passed += key >= edges[min((uint)bin + probe * left, last_bin)];
+        bin = min((uint)bin + passed * left, last_bin);
+    }
     return bin;
 }
 
@@ -29,13 +35,13 @@ int bin_between(E key, global const E *edges, int bins, E first, E last, G scale
 
 #endif
 
-#define SOURCES                                                                                   \
+#define SOURCES                                                                                  \
     global const K *keys, long keys_start, global const M *values, long values_start, long step, \
         global const E *edges, long edges_start, long n, long bins
-#define PREPARE             \
-    keys += keys_start;     \
-    values += values_start; \
+#define PREPARE         \
+    keys += keys_start; \
     PREPARE_BINS
+#define VALUE(i) LOAD(values, values_start + (i))
 
 // S is the type of a sum. Integers of every size wrap round alike as ulong.
 #ifdef FLOATS
@@ -53,7 +59,27 @@ void add_to(global M *totals, long bin, S sum) {
 #endif
 }
 
-#ifndef TABLE
+#if defined(BLOCK)
+
+// Where a CPU's tables would be too large, each unit reads all keys and adds to a range of the bins.
+// It lists its own keys of a block first, since a branch for each would be mispredicted.
+kernel void add_to_range(UNITS, SOURCES, global M *totals, long span) {
+    PREPARE
+    FOR_EACH_UNIT {
+        const long first = unit * span, size = clamp(bins - first, 0L, span);
+        for (long start = 0; start < n; start += BLOCK) {
+            int own[BLOCK];
+            int count = 0;
+            for (long i = start, end = min(start + BLOCK, n); i < end; ++i) {
+                own[count] = (int)i;
+                count += (ulong)keys[i] - first < (ulong)size;
+            }
+            for (int k = 0; k < count; ++k) add_to(totals, keys[own[k]], (S)VALUE(own[k] * step));
+        }
+    }
+}
+
+#elif !defined(TABLE)
 
 // On a CPU each unit adds a chunk into a table of its own, and the tables are then added in order.
 // A bin that got nothing is not written, since it may belong to a view of another dtype.
@@ -80,7 +106,7 @@ kernel void fill_tables(UNITS, SOURCES, global A *tables, long pitch, long span)
 #ifdef COUNTS
             if (bin >= 0) ++table[bin];
 #else
-            if (bin >= 0) table[bin] += (A)LOAD(values, i);
+            if (bin >= 0) table[bin] += (A)VALUE(i);
 #endif
         }
     }
@@ -93,7 +119,7 @@ kernel void add_tables(UNITS, global M *totals, global const M *values, long val
         for (long table = 0; table < count; ++table) sum += tables[table * pitch + unit];
         if (IS_NOTHING(sum)) continue;
 #ifdef COUNTS
-        add_to(totals, unit, (S)sum * (S)LOAD(values, values_start));
+        add_to(totals, unit, (S)sum * (S)VALUE(0));
 #else
         add_to(totals, unit, sum);
 #endif
@@ -105,13 +131,13 @@ kernel void add_tables(UNITS, global M *totals, global const M *values, long val
 // On a GPU a bin is an integer of WORDS words, to which work-items add with 32-bit atomics. Each
 // passes on the carry that its own addition caused, so the sum does not depend on their order.
 // `digits` are signed, and have the weights of the words.
-#define ADD_WORDS(words, stride, digits)                                        \
-    {                                                                           \
-        long sum = 0;                                                           \
-        UNROLLED for (int w = 0; w < WORDS; ++w) {                              \
-            sum = (sum >> 32) + digits[w];                                      \
+#define ADD_WORDS(words, stride, digits)                                              \
+    {                                                                                 \
+        long sum = 0;                                                                 \
+        for (int w = 0; w < WORDS; ++w) {                                             \
+            sum = (sum >> 32) + digits[w];                                            \
             if ((uint)sum != 0) sum += atomic_add((words) + w * (stride), (uint)sum); \
-        }                                                                       \
+        }                                                                             \
     }
 
 #if defined(COUNTS)
@@ -188,38 +214,38 @@ T joined(global const uint *words, uint top) {
 #ifdef COUNTS
 #define VALUE_AT(i) 0
 #else
-#define VALUE_AT(i) LOAD(values, (i) * step)
+#define VALUE_AT(i) VALUE((i) * step)
 #endif
 
 // Runs the statements with each `value` and its `bin`. A work-item issues several loads before it
 // uses any.
-#define FOR_EACH_VALUE(statements)                                                            \
-    for (long start = get_group_id(0) * (long)(ITEMS * GROUP) + me; start < n;                \
-         start += get_num_groups(0) * (long)(ITEMS * GROUP)) {                                \
-        K own_keys[ITEMS];                                                                    \
-        T own_values[ITEMS];                                                                  \
-        UNROLLED for (int k = 0; k < ITEMS; ++k) {                                            \
-            const long i = min(start + k * GROUP, n - 1);                                     \
-            own_keys[k] = keys[i];                                                            \
-            own_values[k] = VALUE_AT(i);                                                      \
-        }                                                                                     \
-        UNROLLED for (int k = 0; k < ITEMS; ++k) {                                            \
-            const int bin = start + k * GROUP < n ? BIN_OF(own_keys[k]) : -1;                 \
-            const T value = own_values[k];                                                    \
-            if (bin >= 0) { statements }                                                      \
-        }                                                                                     \
+#define FOR_EACH_VALUE(statements)                                             \
+    for (long start = get_group_id(0) * (long)(ITEMS * GROUP) + me; start < n; \
+         start += get_num_groups(0) * (long)(ITEMS * GROUP)) {                 \
+        K own_keys[ITEMS];                                                     \
+        T own_values[ITEMS];                                                   \
+        UNROLLED for (int k = 0; k < ITEMS; ++k) {                             \
+            const long i = min(start + k * GROUP, n - 1);                      \
+            own_keys[k] = keys[i];                                             \
+            own_values[k] = VALUE_AT(i);                                       \
+        }                                                                      \
+        UNROLLED for (int k = 0; k < ITEMS; ++k) {                             \
+            const int bin = start + k * GROUP < n ? BIN_OF(own_keys[k]) : -1;  \
+            const T value = own_values[k];                                     \
+            if (bin >= 0) { statements }                                       \
+        }                                                                      \
     }
 
 // A work-group adds into a table in local memory, and then adds that to the bins. If there is a slot
 // for every bin, neighbouring work-items use different copies of it, which lie in different banks.
 // Otherwise a slot belongs to the first bin that asks for it, and the other bins are added to
 // directly. A frequent bin is likely to be first, so few atomics queue up at one global address.
-#define PREPARE_TABLE(words)                                                          \
-    local uint table[TABLE];                                                          \
-    const int me = get_local_id(0), cells = (int)(slots * copies);                    \
-    const bool has_owners = slots < bins;                                             \
-    local uint *const owners = table + cells * (words);                               \
-    for (int i = me; i < cells * ((words) + has_owners); i += GROUP) table[i] = 0;    \
+#define PREPARE_TABLE(words)                                                       \
+    local uint table[TABLE];                                                       \
+    const int me = get_local_id(0), cells = (int)(slots * copies);                 \
+    const bool has_owners = slots < bins;                                          \
+    local uint *const owners = table + cells * (words);                            \
+    for (int i = me; i < cells * ((words) + has_owners); i += GROUP) table[i] = 0; \
     barrier(CLK_LOCAL_MEM_FENCE);
 #define CELL(slot, copy) ((slot) * (int)copies + ((copy) & ((int)copies - 1)))
 #define CELL_FOR(bin) (has_owners ? claim(owners, (uint)slots, bin) : CELL(bin, me))
@@ -291,7 +317,7 @@ kernel void add_sums(UNITS, global M *totals, global const M *values, long value
 #if defined(SCALED)
         if (TOPS[unit] != 0) add_to(totals, unit, joined(sums + unit * WORDS, TOPS[unit]));
 #elif defined(COUNTS)
-        if (sums[unit] != 0) add_to(totals, unit, (S)sums[unit] * (S)LOAD(values, values_start));
+        if (sums[unit] != 0) add_to(totals, unit, (S)sums[unit] * (S)VALUE(0));
 #else
         if (sums[unit] != 0) add_to(totals, unit, sums[unit]);
 #endif

@@ -18,6 +18,8 @@ constexpr std::int64_t least_keys_for_a_table = 1 << 15;
 constexpr std::int64_t keys_that_pay_for_a_bin = 2;  // in a table, which is cleared and then added
 constexpr std::int64_t bins_between_tables = 32;     // so that no two cores share a cache line
 constexpr std::int64_t most_bins_for_a_key = 2;      // that a GPU clears and reads
+constexpr std::int64_t most_bins_in_a_cache = 1 << 18;
+constexpr std::int64_t most_ranges = 8;  // since each reads all the keys
 constexpr std::int64_t most_table_bytes = 32768;
 constexpr std::int64_t banks_of_local_memory = 32;
 // Any usual number of resident work-groups divides this, so the last round leaves none idle.
@@ -41,27 +43,13 @@ public:
           counts_(values_.size() == 1 && (launches.is_cpu() || !is_whole_words(totals_.dtype) ||
                                           is_dense(bins_, keys_.size()))) {}
 
-    void by_tables() {
-        const std::string types = preamble();
-        const std::int64_t least =
-            std::max(keys_that_pay_for_a_bin * bins_, least_keys_for_a_table);
-        const std::int64_t count =
-            std::clamp<std::int64_t>(keys_.size() / least, 1, launches_.compute_units());
-        const std::int64_t span = divide_up(keys_.size(), count);
-        const std::int64_t pitch = bins_ + bins_between_tables;
-        const bool is_narrow =
-            counts_ || (graph::is_floating(totals_.dtype) && totals_.dtype != DType::float64);
-        const Operand tables =
-            launches_.scratch(is_narrow ? DType::uint32 : DType::uint64, count * pitch);
-        launches_.launch_units({bins_source, types, "fill_tables"}, {count, span, bytes_read()},
-                               {keys_, keys_.offset(), values_, values_.offset(), step(), edges_,
-                                edges_.offset(), keys_.size(), bins_, tables, pitch, span});
-        launches_.launch_units({bins_source, types, "add_tables"},
-                               {bins_, count, tables.bytes() + 2 * totals_.bytes()},
-                               {totals_, values_, values_.offset(), tables, pitch, count});
+    void on_cpu() {
+        const bool has_small_tables =
+            bins_ <= most_bins_in_a_cache && 2 * keys_that_pay_for_a_bin * bins_ <= keys_.size();
+        has_small_tables || has_edges_ ? by_tables() : by_ranges();
     }
 
-    void by_atomics() {
+    void on_gpu() {
         const DType dtype = totals_.dtype;
         const bool is_scaled = !counts_ && graph::is_floating(dtype);
         const int words = counts_ ? 1 : (graph::size_of(dtype) == 8 ? 2 : 1) + (is_scaled ? 2 : 0);
@@ -102,6 +90,35 @@ public:
     }
 
 private:
+    void by_ranges() {
+        const std::int64_t count = std::min<std::int64_t>(launches_.compute_units(), most_ranges);
+        launches_.launch_units(
+            {bins_source, preamble() + "#define BLOCK 2048\n", "add_to_range"},
+            {count, keys_.size(), count * keys_.bytes() + values_.bytes()},
+            {keys_, keys_.offset(), values_, values_.offset(), step(), edges_, edges_.offset(),
+             keys_.size(), bins_, totals_, divide_up(bins_, count)});
+    }
+
+    void by_tables() {
+        const std::string types = preamble();
+        const std::int64_t least =
+            std::max(keys_that_pay_for_a_bin * bins_, least_keys_for_a_table);
+        const std::int64_t count =
+            std::clamp<std::int64_t>(keys_.size() / least, 1, launches_.compute_units());
+        const std::int64_t span = divide_up(keys_.size(), count);
+        const std::int64_t pitch = bins_ + bins_between_tables;
+        const bool is_narrow =
+            counts_ || (graph::is_floating(totals_.dtype) && totals_.dtype != DType::float64);
+        const Operand tables =
+            launches_.scratch(is_narrow ? DType::uint32 : DType::uint64, count * pitch);
+        launches_.launch_units({bins_source, types, "fill_tables"}, {count, span, bytes_read()},
+                               {keys_, keys_.offset(), values_, values_.offset(), step(), edges_,
+                                edges_.offset(), keys_.size(), bins_, tables, pitch, span});
+        launches_.launch_units({bins_source, types, "add_tables"},
+                               {bins_, count, tables.bytes() + 2 * totals_.bytes()},
+                               {totals_, values_, values_.offset(), tables, pitch, count});
+    }
+
     std::string preamble() const {
         const auto flag = [](bool is_set, const char* name) {
             return is_set ? text("#define {}\n", name) : "";
@@ -135,7 +152,7 @@ struct Bins {
 
     static void launch(Launches& launches) {
         Binner binner(launches);
-        launches.is_cpu() ? binner.by_tables() : binner.by_atomics();
+        launches.is_cpu() ? binner.on_cpu() : binner.on_gpu();
     }
 };
 
@@ -150,8 +167,7 @@ bool suits_bins(const NDArray& totals, std::int64_t keys) {
     if (!fits_bins(bins, keys) || graph::is_complex(totals.dtype())) return false;
     if (!totals.engine().library().is_cpu())
         return is_dense(bins, keys) || is_whole_words(totals.dtype());
-    // One table would gain nothing over adding in order.
-    return keys >= 2 * std::max(keys_that_pay_for_a_bin * bins, least_keys_for_a_table);
+    return keys >= 2 * least_keys_for_a_table;
 }
 
 NDArray add_to_bins(const NDArray& totals, const NDArray& keys, const NDArray& values,

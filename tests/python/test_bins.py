@@ -1,5 +1,6 @@
 """Sums into bins: `add.at`, `bincount`, `histogram`, and what is made of them."""
 
+import itertools
 import math
 
 import numpy
@@ -33,10 +34,11 @@ def test_sums_that_are_exact_are_numpys(kernel_style, dtype):
     values = integers(7, seed=1) - 3
     if dtype in ("int32", "uint64"):
         values *= 0x1234_5678_9ABC_DEF  # which carries and wraps round
-    totals, places, values = integers(2, 300).astype(dtype), integers(290), values.astype(dtype)
-    for added in (values, values[1]):
+    values = values.astype(dtype)
+    for spread, added in itertools.product((1, 50, 600), (values, values[1])):
+        totals, places = integers(2, 300 * spread).astype(dtype), integers(290) * spread
         expected = added_at(numpy, totals.copy(), places, added)
-        numpy.testing.assert_array_equal(binned(totals, places, added), expected, strict=True)
+        assert_same(added_at(np, *map(np.array, (totals, places, added))), expected)
 
 
 @pytest.mark.parametrize("count", [1, 10, 3000, 17_000, 100_000, 500_000])
@@ -100,8 +102,12 @@ def test_the_gradient_of_an_embedding_sorts_one_key_for_each_row():
     _core.configure(style="gpu")
     table = np.zeros((9000, 37))
     table.requires_grad = True
-    table.take(np.array(integers(9000, 2000)), 0).sum().backward()
-    assert "sort of (2000,)" in frit.explain(table.grad)
+    loss = table.take(np.array(integers(9000, 2000)), 0).sum()
+    with counting() as used:
+        loss.backward()
+        frit.compute(table.grad)
+    # Each element that was taken has a place and a value, but no key and no order.
+    assert used.peak_bytes < 2 * table.nbytes + 3 * 2000 * 37 * 8
 
 
 def test_overlapping_rows_give_their_gradients_to_the_same_elements(kernel_style):
@@ -143,6 +149,14 @@ def test_a_histogram_reads_its_data_once_and_stores_nothing_of_that_size(kernel_
         frit.compute(np.histogram(x, 256, (0, 1))[0])
     assert used.peak_bytes < x.nbytes // 20
     assert used.kernels_launched <= 5
+
+
+def test_indices_that_are_their_own_places_are_not_copied(kernel_style):
+    totals, places = np.zeros(10), np.array(integers(10).astype("uint8"))
+    with counting() as used:
+        frit.compute(added_at(np, totals, places, 0.5))
+    assert used.peak_bytes < SIZE
+    assert_same(totals, numpy.bincount(integers(10)) / 2)
 
 
 def test_the_weights_of_a_histogram_have_a_gradient():

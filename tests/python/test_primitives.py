@@ -12,9 +12,9 @@ SIZE = 20_000
 PLACES = numpy.random.default_rng(1).integers(0, 50, SIZE)
 
 
-def added_at(np, x):
+def largest_at(np, x):
     totals = np.zeros(50)
-    np.add.at(totals, np.array(PLACES), np.floor(x * 100))
+    np.maximum.at(totals, np.array(PLACES), np.floor(x * 100))
     return totals
 
 
@@ -22,7 +22,8 @@ PROGRAMS = {
     "scan": lambda np, x: np.cumsum(np.floor(x * 100)),
     "sort": lambda np, x: np.sort(x),
     "search": lambda np, x: np.searchsorted(np.arange(100) / 128, x),
-    "scatter": added_at,
+    "scatter": largest_at,
+    "bins": lambda np, x: np.histogram(x, 50, (0, 1))[0],
 }
 if _core.has_fft:
     PROGRAMS["fft"] = lambda np, x: np.round(np.fft.fft(np.floor(x[:64] * 4)).real[::16]) + 0
