@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "../indexing.hpp"
+#include "array/bounds.hpp"
 #include "convert.hpp"
 #include "engine/engine.hpp"
 #include "ndarray/nests.hpp"
@@ -20,7 +21,8 @@ constexpr std::int64_t huge_work = 1 << 22;
 constexpr std::int64_t shortest_full_line = 8;
 constexpr double cpus_share_of_reduction = 0.65;
 constexpr double cpus_share_with_idle_lanes = 1.5;
-constexpr std::int64_t keys_for_each_bin = 4;  // with fewer, memory holds up both sides alike
+constexpr std::int64_t most_bins_for_cpu = 1 << 17;
+constexpr int keys_sampled = 8;
 constexpr int cores_to_match_a_sort = 4;
 constexpr int lanes_of_avx512 = 16;
 
@@ -136,23 +138,41 @@ bool moves_whole_rows(const Routine& routine, const Call& call, const Form& firs
     return chooser.rank < first.rank && flow_of(routine, call) != Flow::fused;
 }
 
-// A kernel wins if the cores can share the work, or if NumPy has no quick loop for it, as for `at`
-// on a matrix.
-bool kernel_wins_at_bins(const Routine& routine, const Call& call, const Form& first, int cores) {
-    if (routine.access != Access::writes) {
-        const nb::handle bins =
-            routine.name == "histogram" ? call.argument(1, "bins") : nb::handle();
-        if (bins && PyUnicode_Check(bins.ptr())) return false;
-        // For given edges NumPy sorts with vectors, where a kernel may have to search for each key.
-        const bool has_edges = bins && (is_nest(bins) || Form(bins).rank > 0);
-        const bool sorts = has_edges && Form(call.argument(4, "weights")).rank == 0;
-        return first.size >= large_work && (!sorts || cores >= cores_to_match_a_sort);
+// Whether a vector of integers is known to have a large one, or shows one in a small sample.
+bool has_large_keys(nb::handle keys) {
+    const Array* own = array_object(keys);
+    if (own && !own->numpy()) {
+        const graph::Interval ends = array::known_range(*own->device).ends;
+        return ends.least >= 0 && ends.most >= most_bins_for_cpu;
     }
-    const std::int64_t least =
-        first.rank > 1 ? large_work : std::max(large_work, keys_for_each_bin * first.size);
-    const auto is_long = [&](nb::handle leaf) { return Form(leaf).size >= least; };
-    return call.positions().size() == 3 &&
-           (any_leaf(call.values[1], is_long) || is_long(call.values[2]));
+    PyArrayObject* host = own ? own->numpy() : as_numpy(keys);
+    const DType dtype = *device_dtype(PyArray_DESCR(host));
+    for (npy_intp i = 1; i <= keys_sampled; ++i) {
+        const void* key = PyArray_GETPTR1(host, (PyArray_DIM(host, 0) - 1) / keys_sampled * i);
+        if (graph::Range::of(key, dtype, 1).ends.most >= most_bins_for_cpu) return true;
+    }
+    return false;
+}
+
+// A kernel wins if each core's table fits its cache, or if NumPy has no quick loop, as for `at` on
+// a matrix.
+bool kernel_wins_at_bins(const Routine& routine, const Call& call, const Form& first, int cores) {
+    if (routine.access == Access::writes) {
+        const auto is_long = [](nb::handle leaf) { return Form(leaf).size >= large_work; };
+        return call.positions().size() == 3 &&
+               (first.rank > 1 || first.size <= most_bins_for_cpu) &&
+               (any_leaf(call.values[1], is_long) || is_long(call.values[2]));
+    }
+    if (first.size < large_work || !first.dtype) return false;
+    if (routine.name == "bincount")
+        return first.rank == 1 && graph::is_integer(*first.dtype) &&
+               !has_large_keys(call.values[0]);
+    const nb::handle bins = call.argument(1, "bins");
+    if (bins && PyUnicode_Check(bins.ptr())) return false;
+    // For given edges NumPy sorts with vectors, where a kernel may have to search for each key.
+    const bool has_edges = bins && (is_nest(bins) || Form(bins).rank > 0);
+    return !has_edges || Form(call.argument(4, "weights")).rank > 0 ||
+           cores >= cores_to_match_a_sort;
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include "array/complex.hpp"
 #include "array/host.hpp"
 #include "array/promotion.hpp"
+#include "array/tape.hpp"
 #include "engine/engine.hpp"
 #include "numpy/indexing.hpp"
 #include "numpy/reductions.hpp"

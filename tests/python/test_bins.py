@@ -209,3 +209,4 @@ def test_a_cpu_leaves_only_short_work_and_long_tables_to_numpy(by_size):
     assert is_on_device(lambda: np.bincount(keys, values))
     assert is_on_device(lambda: added_at(np, np.zeros(10), keys, values))
     assert not is_on_device(lambda: added_at(np, np.array(uniform(1 << 20)), keys, values))
+    assert not is_on_device(lambda: np.bincount(np.array(integers(1 << 20, 1 << 20))))
