@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "../indexing.hpp"
+#include "array/bounds.hpp"
 #include "convert.hpp"
 #include "engine/engine.hpp"
 #include "ndarray/nests.hpp"
@@ -20,19 +21,24 @@ constexpr std::int64_t huge_work = 1 << 22;
 constexpr std::int64_t shortest_full_line = 8;
 constexpr double cpus_share_of_reduction = 0.65;
 constexpr double cpus_share_with_idle_lanes = 1.5;
+constexpr std::int64_t most_bins_for_cpu = 1 << 17;
+constexpr int keys_sampled = 8;
+constexpr int cores_to_match_a_sort = 4;
 constexpr int lanes_of_avx512 = 16;
 
-/// The rank, the last extent and the dtype of an array of either kind.
+/// The rank, the size, the last extent and the dtype of an array of either kind.
 struct Form {
     explicit Form(nb::handle object) {
         const Array* own = object ? array_object(object) : nullptr;
         if (own && !own->numpy()) {
             rank = own->device->rank();
+            size = own->device->size();
             line = rank > 0 ? own->device->shape().back() : 1;
             dtype = own->device->dtype();
         } else if (own || (object && is_numpy_array(object))) {
             PyArrayObject* host = own ? own->numpy() : as_numpy(object);
             rank = PyArray_NDIM(host);
+            size = shape_of(host).product();
             line = rank > 0 ? PyArray_DIM(host, rank - 1) : 1;
             dtype = device_dtype(PyArray_DESCR(host));
         }
@@ -43,6 +49,7 @@ struct Form {
     }
 
     int rank = 0;
+    std::int64_t size = 1;
     std::int64_t line = 1;
     std::optional<DType> dtype;
 };
@@ -131,6 +138,43 @@ bool moves_whole_rows(const Routine& routine, const Call& call, const Form& firs
     return chooser.rank < first.rank && flow_of(routine, call) != Flow::fused;
 }
 
+// Whether a vector of integers is known to have a large one, or shows one in a small sample.
+bool has_large_keys(nb::handle keys) {
+    const Array* own = array_object(keys);
+    if (own && !own->numpy()) {
+        const graph::Interval ends = array::known_range(*own->device).ends;
+        return ends.least >= 0 && ends.most >= most_bins_for_cpu;
+    }
+    PyArrayObject* host = own ? own->numpy() : as_numpy(keys);
+    const DType dtype = *device_dtype(PyArray_DESCR(host));
+    for (npy_intp i = 1; i <= keys_sampled; ++i) {
+        const void* key = PyArray_GETPTR1(host, (PyArray_DIM(host, 0) - 1) / keys_sampled * i);
+        if (graph::Range::of(key, dtype, 1).ends.most >= most_bins_for_cpu) return true;
+    }
+    return false;
+}
+
+// A kernel wins if each core's table fits its cache, or if NumPy has no quick loop, as for `at` on
+// a matrix.
+bool kernel_wins_at_bins(const Routine& routine, const Call& call, const Form& first, int cores) {
+    if (routine.access == Access::writes) {
+        const auto is_long = [](nb::handle leaf) { return Form(leaf).size >= large_work; };
+        return call.positions().size() == 3 &&
+               (first.rank > 1 || first.size <= most_bins_for_cpu) &&
+               (any_leaf(call.values[1], is_long) || is_long(call.values[2]));
+    }
+    if (first.size < large_work || !first.dtype) return false;
+    if (routine.name == "bincount")
+        return first.rank == 1 && graph::is_integer(*first.dtype) &&
+               !has_large_keys(call.values[0]);
+    const nb::handle bins = call.argument(1, "bins");
+    if (bins && PyUnicode_Check(bins.ptr())) return false;
+    // For given edges NumPy sorts with vectors, where a kernel may have to search for each key.
+    const bool has_edges = bins && (is_nest(bins) || Form(bins).rank > 0);
+    return !has_edges || Form(call.argument(4, "weights")).rank > 0 ||
+           cores >= cores_to_match_a_sort;
+}
+
 }  // namespace
 
 const Prices& prices_of(array::Engine& engine) {
@@ -177,6 +221,8 @@ bool numpy_wins_on_cpu(const Routine& routine, const Call& call, array::Engine& 
         return target.compute_units < cores_to_match && first.is_for_blas() &&
                !PyLong_Check(call.values.back()) && !has_cheap_exponent(call);
     }
+    if (routine.fills_bins)
+        return !kernel_wins_at_bins(routine, call, first, engine.target().compute_units);
     // Places may repeat, so a kernel too would write them on one core.
     if (routine.is_operator && flow_of(routine, call) == Flow::primitive &&
         !has_mask(call.values[1]))
