@@ -50,6 +50,7 @@ wheel: tools
 benchmark: install
 	$(PYTHON) benchmarks/programs.py
 	$(PYTHON) benchmarks/sweep.py
+	$(PYTHON) benchmarks/functions.py
 	$(PYTHON) benchmarks/run.py
 	$(PYTHON) benchmarks/launch.py
 	$(PYTHON) benchmarks/eager.py

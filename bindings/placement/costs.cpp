@@ -20,7 +20,6 @@ constexpr std::int64_t huge_work = 1 << 22;
 constexpr std::int64_t shortest_full_line = 8;
 constexpr double cpus_share_of_reduction = 0.65;
 constexpr double cpus_share_with_idle_lanes = 1.5;
-constexpr int lanes_of_avx512 = 16;
 
 /// The rank, the last extent and the dtype of an array of either kind.
 struct Form {
@@ -168,15 +167,8 @@ double Quote::gain(const Prices& prices) const {
     return gain_on_elements(prices) - launches * prices.launch - (waits ? prices.wait : 0);
 }
 
-bool numpy_wins_on_cpu(const Routine& routine, const Call& call, array::Engine& engine) {
+bool numpy_wins_on_cpu(const Routine& routine, const Call& call) {
     const Form first(call.values.empty() ? nullptr : call.values[0]);
-    if (routine.is_power) {
-        // On one core NumPy's `pow` is three times as fast as PoCL's, and more with AVX-512.
-        const codegen::Target& target = engine.target();
-        const int cores_to_match = target.vector_width == lanes_of_avx512 ? 20 : 3;
-        return target.compute_units < cores_to_match && first.is_for_blas() &&
-               !PyLong_Check(call.values.back()) && !has_cheap_exponent(call);
-    }
     // Places may repeat, so a kernel too would write them on one core.
     if (routine.is_operator && flow_of(routine, call) == Flow::primitive &&
         !has_mask(call.values[1]))

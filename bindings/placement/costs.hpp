@@ -51,6 +51,6 @@ struct Quote {
 };
 
 /// Whether NumPy's own routine is quicker than a kernel on the same processor.
-bool numpy_wins_on_cpu(const Routine& routine, const Call& call, array::Engine& engine);
+bool numpy_wins_on_cpu(const Routine& routine, const Call& call);
 
 }  // namespace frit::python

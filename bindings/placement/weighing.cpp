@@ -77,7 +77,7 @@ bool Weighing::should_start() const {
     if (!device_is_usable()) return false;
     array::Engine& engine = engine::current_engine();
     const Prices& prices = *(usual_prices = &prices_of(engine));
-    if (prices.is_host && numpy_wins_on_cpu(routine_, call_, engine)) return false;
+    if (prices.is_host && numpy_wins_on_cpu(routine_, call_)) return false;
     const double gain = gain_from_host(prices);
     ledger.miss(gain);
     if (ledger.backs_off() || !is_due(prices) || !can_take_host_operands(engine)) return false;
@@ -100,7 +100,7 @@ bool Weighing::should_stay_for_part(Storage& storage, const Prices& prices) cons
 bool Weighing::should_stay() const {
     array::Engine& engine = survey_.on_device->engine();
     const Prices& prices = prices_of(engine);
-    if (prices.is_host && numpy_wins_on_cpu(routine_, call_, engine)) return false;
+    if (prices.is_host && numpy_wins_on_cpu(routine_, call_)) return false;
     if (!can_take_host_operands(engine)) return false;
     Ledger& ledger = Ledger::own();
     if (is_large()) {

@@ -1,5 +1,7 @@
 #include "codegen/arithmetic.hpp"
 
+#include "codegen/math/library.hpp"
+
 namespace frit::codegen {
 namespace {
 
@@ -13,6 +15,13 @@ const $$T usual = $F(is_usual ? $$a : ($$T)0);
 if (all(is_usual)) return usual;
 return is_usual ? usual : $F(is_usual ? ($$T)0x1p23$$f : $$a);)";
 
+// Frit's own function $F leaves huge angles to the driver's, whose call is $D.
+constexpr std::string_view periodic_unless_huge = R"(
+const $$S is_huge = is_huge_angle($$a);
+const $$T usual = $F;
+if (!in_any_lane(is_huge)) return usual;
+return is_huge ? $D : usual;)";
+
 // Adding a huge number, which has no fraction, rounds all lanes at once, with ties to even.
 constexpr std::string_view rounding_by_addition = R"(
 const $$T size = fabs($$a);
@@ -25,11 +34,6 @@ std::string_view rounded_from_even(Op op) {
     if (op == "ceil") return "even < $a ? copysign(even + 1, $a) : even";
     if (op == "trunc") return "copysign(near > size ? near - 1 : near, $a)";
     return op == "rint" ? "even" : "";
-}
-
-bool calls_wide_pow(std::string_view code, DType dtype, int width) {
-    return dtype == DType::float64 && width > 4 &&
-           (code.find("pow(") != std::string::npos || code.find("fmod(") != std::string::npos);
 }
 
 DType integer_like(DType dtype, Category category) {
@@ -54,6 +58,7 @@ std::string Arithmetic::expand(std::string_view pattern, DType dtype,
         {'S', mask_type(dtype)},
         {'U', type(integer_like(dtype, Category::unsigned_integer))},
         {'W', std::to_string(8 * graph::register_size(dtype))},
+        {'M', dtype == DType::float64 ? "52" : "23"},
         {'N', width_ == 1 ? "" : std::to_string(width_)},
         {'f', dtype == DType::float64 ? "" : "f"},
     };
@@ -65,8 +70,8 @@ std::string Arithmetic::expand(std::string_view pattern, DType dtype,
 std::string Arithmetic::apply(Op op, DType dtype, const std::vector<std::string>& operands) {
     std::string code(op.code(dtype));
     const auto works_around = [&](Quirk quirk) { return width_ > 1 && quirks_.has(quirk); };
-    if (works_around(Quirk::mixes_small_and_huge_angles) &&
-        (op == "sin" || op == "cos" || op == "tan")) {
+    const bool is_periodic = op == "sin" || op == "cos" || op == "tan";
+    if (works_around(Quirk::mixes_small_and_huge_angles) && is_periodic) {
         code = substitute(periodic_by_size, {{'F', std::string(op->name)}, {'$', "$"}});
     }
     if (works_around(Quirk::rounds_lane_by_lane) && graph::is_floating(dtype) &&
@@ -76,25 +81,32 @@ std::string Arithmetic::apply(Op op, DType dtype, const std::vector<std::string>
                                               {'R', std::string(rounded_from_even(op))},
                                               {'$', "$"}});
     }
-    if (works_around(Quirk::wrong_pow_of_wide_doubles) && calls_wide_pow(code, dtype, width_)) {
-        Arithmetic half(source_, width_ / 2, quirks_);
-        code = text("\nreturn ($T)({}, {});", half.apply(op, dtype, {"a.lo", "b.lo"}),
-                    half.apply(op, dtype, {"a.hi", "b.hi"}));
+    if (works_around(Quirk::has_slow_library_functions) && graph::is_floating(dtype)) {
+        const std::string drivers =
+            is_periodic ? call(text("drivers_{}", op->name), code, dtype, {"a"}) : "";
+        code = math::with_own_functions(is_periodic ? op.code(dtype) : code);
+        if (is_periodic) {
+            code = substitute(periodic_unless_huge, {{'F', code}, {'D', drivers}, {'$', "$"}});
+        }
+        for (const std::string_view definition : math::definitions_for(code)) {
+            source_.require(expand(definition, dtype));
+        }
     }
-    std::string result;
-    if (code.starts_with('\n')) {
-        std::vector<std::string> names{"a", "b", "c"};
-        names.resize(operands.size());
-        const std::string prefix = type(dtype) + " ";
-        const std::string function =
-            source_.function(type(dtype), text("{}_{}", op->name, type(dtype)),
-                             prefix + join(names, ", " + prefix), expand(code, dtype, names));
-        result = text("{}({})", function, join(operands, ", "));
-    } else {
-        result = expand(code, dtype, operands);
-    }
+    const std::string result = call(op->name, code, dtype, operands);
     if (op->rule == graph::TypeRule::test) return truth(result);
     return dtype == DType::float16 ? round_to_half(result, dtype) : result;
+}
+
+std::string Arithmetic::call(std::string_view name, std::string_view code, DType dtype,
+                             const std::vector<std::string>& operands) {
+    if (!code.starts_with('\n')) return expand(code, dtype, operands);
+    std::vector<std::string> names{"a", "b", "c"};
+    names.resize(operands.size());
+    const std::string prefix = type(dtype) + " ";
+    const std::string function =
+        source_.function(type(dtype), text("{}_{}", name, type(dtype)),
+                         prefix + join(names, ", " + prefix), expand(code, dtype, names));
+    return text("{}({})", function, join(operands, ", "));
 }
 
 std::string Arithmetic::convert(const std::string& operand, DType from, DType to) {

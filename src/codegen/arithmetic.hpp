@@ -21,7 +21,8 @@ public:
     std::string type(DType dtype) const;
     /// The signed integer type in which comparisons of `dtype` come out.
     std::string mask_type(DType dtype) const;
-    /// `pattern` with the placeholders of `graph::OpCode` filled in.
+    /// `pattern` with the placeholders of `graph::OpCode` filled in, and with `$M` replaced by
+    /// the number of bits in a float's fraction.
     std::string expand(std::string_view pattern, DType dtype,
                        const std::vector<std::string>& operands = {}) const;
 
@@ -32,6 +33,9 @@ public:
     std::string identity(Op op, DType dtype) const;
 
 private:
+    /// Applies `code`. If that is a function's body, the function is called `name` and its type.
+    std::string call(std::string_view name, std::string_view code, DType dtype,
+                     const std::vector<std::string>& operands);
     std::string truth(const std::string& condition) const;
     std::string round_to_half(const std::string& operand, DType from);
     std::string truncate(const std::string& operand, DType from, DType to);

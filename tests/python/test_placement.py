@@ -61,6 +61,7 @@ def test_small_work_runs_on_the_host_and_is_no_fallback(source):
     np.random.default_rng().normal(size=(800, 800))
     np.sin(HOST)
     np.exp(np.asarray(HOST))
+    large**1.4
     large.reshape(-1, 7).max(axis=0) * 2
     small[np.zeros(700_000, int)]
 """)

@@ -46,9 +46,9 @@ constexpr auto table = std::to_array<QuirkRow>({
      "In PoCL 3 to 7, one huge or infinite lane sends a whole vector through the argument "
      "reduction for huge numbers in sin, cos and tan, which is badly wrong for small ones. So "
      "the two kinds never share a call."},
-    {wrong_pow_of_wide_doubles, pocl, all_versions, only_there,
-     "With AVX-512, PoCL 3.1's pow and fmod of eight or more doubles are wrong, and fmod may not "
-     "end. So they are computed four lanes at a time."},
+    {has_slow_library_functions, pocl, all_versions, only_there,
+     "Most of PoCL's library functions are slower than NumPy's, and with AVX-512 PoCL 3.1's pow "
+     "and fmod of eight or more doubles are wrong. So the CPU style has functions of its own."},
     {rounds_lane_by_lane, pocl, all_versions, only_there,
      "PoCL's rint, floor, ceil and trunc go through a vector lane by lane, so Frit rounds by "
      "adding and subtracting a huge number."},

@@ -25,7 +25,7 @@ enum class Quirk : std::uint8_t {
     // PoCL: running
     aborts_on_excess_local_memory,
     mixes_small_and_huge_angles,
-    wrong_pow_of_wide_doubles,
+    has_slow_library_functions,
     rounds_lane_by_lane,
     splits_vector_accesses,
     needs_aligned_halves,
