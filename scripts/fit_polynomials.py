@@ -48,12 +48,14 @@ def float_literal(value: Any) -> str:
     return f"{rounded:.9}f"
 
 
+def double_literal(value: Any) -> str:
+    return repr(float(value))
+
+
 def main() -> None:
     mp.dps = 100
     for name, fit in FITS.items():
-        for terms, literal in zip(
-            fit.terms, (float_literal, lambda c: repr(float(c))), strict=True
-        ):
+        for terms, literal in zip(fit.terms, (float_literal, double_literal), strict=True):
             coefficients, error = mp.chebyfit(fit.function, fit.interval, terms, error=True)
             listed = ", ".join(map(literal, reversed(coefficients)))
             print(f"{name}, error 2^{float(mp.log(error, 2)):.1f}: {listed}")

@@ -146,7 +146,7 @@ def test_results_that_fit_are_exact(dtype):
 @pytest.mark.parametrize("dtype", DTYPES)
 def test_a_lane_does_not_depend_on_its_neighbours(dtype):
     """These functions branch on whole vectors."""
-    for name in "sin", "tan", "fmod":
+    for name in "sin", "tan", "fmod", "power":
         with numpy.errstate(all="ignore"):
             operands = operands_for(name, dtype)
         order = numpy.random.default_rng(1).permutation(len(operands[0]))

@@ -10,7 +10,8 @@ $T without_quarter_turns($T x, $S* k, $T* tail) {
     const $T whole = nearest_whole(x, ($T)0.63661977236758134$f, k);
     const $T first = residual(-whole, ($T)1.5707963267948966$f, -x);
     $T second_tail, lost;
-    const $T second = exact_product(whole, ($T)BY_SIZE$W(-4.37113883e-08f, 6.123233995736766e-17), &second_tail);
+    const $T second = exact_product(
+        whole, ($T)BY_SIZE$W(-4.37113883e-08f, 6.123233995736766e-17), &second_tail);
     const $T head = exact_sum(first, -second, &lost);
     *tail = lost - (whole * BY_SIZE$W(-1.71512451e-15f, -1.4973849048591698e-33) + second_tail);
     return head;

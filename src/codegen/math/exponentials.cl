@@ -37,15 +37,6 @@ $T exp_limit($T like) {
     return ($T)BY_SIZE$W(105, 746);
 }
 
-$T long_exp($T x, $T x_tail) {
-    $S k;
-    $T tail;
-    const $T r = without_doublings(at_least(at_most(x, exp_limit(x)), -exp_limit(x)), &k, &tail);
-    tail += x_tail;
-    const $T head = exp_near_zero(r, &tail);
-    return times_two_to_the(head + tail, k);
-}
-
 // This works with half of the result, since 2^k may overflow where the result does not.
 $T own_expm1($T x) {
     $S k;

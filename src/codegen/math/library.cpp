@@ -46,9 +46,11 @@ void add_definition(Definitions& definitions, std::string_view paragraph) {
     if (names.empty()) return;
     const std::size_t start = paragraph.rfind('\n', names[0].data() - paragraph.data()) + 1;
     const std::size_t body = paragraph.find('{', start) + 1;
-    definitions[names[0]] =
-        text("__attribute__((overloadable))\nstatic inline {}\n#pragma OPENCL FP_CONTRACT ON{}\n",
-             paragraph.substr(start, body - start), paragraph.substr(body));
+    // A call would pass wide vectors through memory, and load each constant again.
+    definitions[names[0]] = text(
+        "__attribute__((overloadable, always_inline))\n"
+        "static inline {}\n#pragma OPENCL FP_CONTRACT ON{}\n",
+        paragraph.substr(start, body - start), paragraph.substr(body));
 }
 
 const Definitions& library() {

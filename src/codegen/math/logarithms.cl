@@ -3,7 +3,7 @@
 // PoCL's log and log10 are fast enough.
 
 $T log_ratio($T x, $T* k, $T* tail) {
-    const $T f = near_one(x, k) - 1, inverse = 1 / (0.5$f * f + 1), u = f * inverse;
+    const $T m = near_one(x, k), f = m - 1, inverse = 1 / (0.5$f * m + 0.5$f), u = f * inverse;
     *tail = residual(-0.5$f * f, u, u - f) * inverse;
     return u;
 }

@@ -23,13 +23,11 @@ $T log_for_pow($T x, $T* tail) {
     return head;
 }
 
-// The error before the last rounding is below half an ulp, so a result that fits is exact.
-$T own_pow($T x, $T y) {
-    const $T size = magnitude(x), y_size = magnitude(y);
-    $T log_tail, tail;
-    const $T logarithm = or_special_log(log_for_pow(size, &log_tail), size);
-    const $T product = exact_product(y, logarithm, &tail);
-    const $T power = long_exp(product, magnitude(product) < exp_limit(x) ? y * log_tail + tail : 0);
+// Completes pow(x, y). `usual` is |x|^y wherever that and the logarithm of |x| are in range.
+$T or_special_power($T usual, $T logarithm, $T x, $T y) {
+    const $T exponent = y * or_special_log(logarithm, magnitude(x)), y_size = magnitude(y);
+    const $T extreme = exponent > 0 ? ($T)INFINITY : exponent < 0 ? ($T)0 : exponent;
+    const $T power = magnitude(exponent) < exp_limit(x) ? usual : extreme;
     // From 2^$M on all numbers are whole. Below, the last bit of `shifted` is that of y.
     const $T shifted = y_size < 0x1p$M$f ? y_size + 0x1p$M$f : y_size;
     const $S is_whole = y_size >= 0x1p$M$f || shifted - 0x1p$M$f == y_size;
@@ -37,6 +35,20 @@ $T own_pow($T x, $T y) {
     const $T with_sign = as_$T(as_$U(power) | (as_$U(x) & odd_bit));
     const $S is_one = y == 0 || x == 1 || (x == -1 && y_size == INFINITY);
     return is_one ? ($T)1 : x < 0 && x > -INFINITY && !is_whole ? ($T)NAN : with_sign;
+}
+
+// The error before the last rounding is below half an ulp, so a result that fits is exact.
+$T own_pow($T x, $T y) {
+    $S k;
+    $T log_tail, product_tail, tail;
+    const $T logarithm = log_for_pow(magnitude(x), &log_tail);
+    const $T product = exact_product(y, logarithm, &product_tail);
+    const $T r = without_doublings(product, &k, &tail);
+    tail = y * log_tail + (product_tail + tail);
+    const $T head = exp_near_zero(r, &tail), power = head + tail;
+    const $S is_usual = x > 0 && x < INFINITY && magnitude(product) < BY_SIZE$W(87, 708);
+    if (!in_any_lane(!is_usual)) return power * two_to_the(k);
+    return or_special_power(times_two_to_the(power, k), logarithm, x, y);
 }
 
 // A polynomial estimates the inverse root, and one step of Newton's method doubles its digits.
