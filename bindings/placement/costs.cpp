@@ -24,7 +24,6 @@ constexpr double cpus_share_with_idle_lanes = 1.5;
 constexpr std::int64_t most_bins_for_cpu = 1 << 17;
 constexpr int keys_sampled = 8;
 constexpr int cores_to_match_a_sort = 4;
-constexpr int lanes_of_avx512 = 16;
 
 /// The rank, the size, the last extent and the dtype of an array of either kind.
 struct Form {
@@ -214,13 +213,6 @@ double Quote::gain(const Prices& prices) const {
 
 bool numpy_wins_on_cpu(const Routine& routine, const Call& call, array::Engine& engine) {
     const Form first(call.values.empty() ? nullptr : call.values[0]);
-    if (routine.is_power) {
-        // On one core NumPy's `pow` is three times as fast as PoCL's, and more with AVX-512.
-        const codegen::Target& target = engine.target();
-        const int cores_to_match = target.vector_width == lanes_of_avx512 ? 20 : 3;
-        return target.compute_units < cores_to_match && first.is_for_blas() &&
-               !PyLong_Check(call.values.back()) && !has_cheap_exponent(call);
-    }
     if (routine.fills_bins)
         return !kernel_wins_at_bins(routine, call, first, engine.target().compute_units);
     // Places may repeat, so a kernel too would write them on one core.
