@@ -28,11 +28,16 @@ void bind_random(nb::module_& module) {
              [](RandomStream& self, std::int64_t count) {
                  return wrap(self.permutation(engine::current_engine(), count));
              })
+        .def("first_of_permutation",
+             [](RandomStream& self, std::int64_t count, std::int64_t wanted) {
+                 return wrap(self.first_of_permutation(engine::current_engine(), count, wanted));
+             })
         .def("integers", [](RandomStream& self, nb::handle shape, const nb::int_& low,
                             const nb::int_& last, nb::handle dtype) {
             return wrap(self.integers(engine::current_engine(), to_dims(shape), to_number(low),
                                       to_number(last), to_dtype(dtype).value_or(DType::int64)));
         });
+    bind_pcg(module);
 }
 
 }  // namespace frit::python

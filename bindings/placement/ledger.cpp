@@ -9,6 +9,7 @@ constexpr double price_of_entry = 100e6;
 constexpr double most_lost = 8e6;
 constexpr double least_patience = 0.25e6;
 constexpr double most_patience = 1e9;
+constexpr std::int64_t seeded_numbers_for_entry = 1 << 25;
 constexpr int most_small_calls_in_a_row = 64;
 
 }  // namespace
@@ -44,6 +45,11 @@ bool Ledger::pays_for_upload(double gain, double price) {
     if (waiting_for_upload_ < price) return false;
     waiting_for_upload_ = 0;
     return true;
+}
+
+bool Ledger::pays_for_seeded_draws(std::int64_t count) {
+    seeded_numbers_ = std::min(seeded_numbers_ + count, seeded_numbers_for_entry);
+    return seeded_numbers_ == seeded_numbers_for_entry;
 }
 
 void Ledger::book(const Quote& quote, const Prices& prices) {

@@ -2,6 +2,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from types import EllipsisType, GenericAlias, ModuleType
 from typing import Any, ClassVar, Self, SupportsIndex, TypeGuard, TypeVar, final, type_check_only
 
+from numpy.random import Generator
+
 from frit._types import ArrayLike, Axis, DeviceLike, DType, DTypeLike, HostArray, Key, Shape
 from frit.cupy.cuda import Device as CuPyDevice
 
@@ -322,10 +324,34 @@ class RandomStream:
     def __init__(self, key: int, /) -> None: ...
     def sample(self, distribution: int, first: ArrayLike, second: ArrayLike, /) -> ndarray: ...
     def permutation(self, count: int, /) -> ndarray: ...
+    def first_of_permutation(self, count: int, wanted: int, /) -> ndarray: ...
     def uniform(self, shape: Shape, dtype: DTypeLike, /) -> ndarray: ...
     def normal(self, shape: Shape, dtype: DTypeLike, /) -> ndarray: ...
     def integers(self, shape: Shape, low: int, last: int, dtype: DTypeLike, /) -> ndarray: ...
 
+class Ziggurat:
+    """The tables behind NumPy's normal numbers."""
+    @staticmethod
+    def measure(generator: Generator, /) -> Ziggurat | None:
+        """Finds them by giving a generator of PCG64 chosen states. `None` if that fails."""
+
+def pcg_suits_device(count: int, dtype: DTypeLike, /) -> bool:
+    """Counts a seeded draw, and tells whether it is worth making on the device and fits there."""
+
+def pcg_uniform(
+    start: float, scale: float, dtype: DTypeLike, shape: Shape, state: Any, /
+) -> tuple[ndarray, int] | None:
+    """NumPy's numbers for a state of PCG64, or rarely `None`. The shape has at least 8 elements.
+
+    It moves `state` near to the end of the draw, and also says how many numbers are left there.
+    """
+
+def pcg_integers(
+    low: int, last: int, dtype: DTypeLike, shape: Shape, state: Any, /
+) -> tuple[ndarray, int] | None: ...
+def pcg_normal(
+    centre: float, scale: float, ziggurat: Ziggurat, shape: Shape, state: Any, /
+) -> tuple[ndarray, int] | None: ...
 def compute(*arrays: object) -> None:
     """Starts to compute these arrays, without waiting."""
 

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "array/algebra.hpp"
 #include "array/bounds.hpp"
 #include "array/elementwise.hpp"
 #include "array/record.hpp"
@@ -77,6 +78,29 @@ NDArray RandomStream::sample(Distribution distribution, const NDArray& first,
 
 NDArray RandomStream::permutation(Engine& engine, std::int64_t count) {
     return sort_with_order(draw_bits(engine, {count}), 0).order;
+}
+
+// A permutation is the order of random keys. Its first numbers have the least keys, so only those
+// below a bound need sorting. That costs a wait, which a short sort does not make up for.
+NDArray RandomStream::first_of_permutation(Engine& engine, std::int64_t count,
+                                           std::int64_t wanted) {
+    constexpr std::int64_t least_count = 1 << 16;
+    const std::int64_t expected = 2 * wanted + 64;
+    const std::uint64_t first = drawn_;
+    const Slice front{.stop = wanted};
+    if (count >= least_count && expected < count / 8) {
+        const std::uint64_t bound = UINT64_MAX / count * expected;
+        // The keys must be gone before the wait, or it would store them.
+        const NDArray is_low = draw_bits(engine, {count}) < bound;
+        const NDArray places = flat_nonzero(is_low);
+        if (places.size() >= wanted) {
+            const NDArray keys =
+                apply("random_bits", {key_, copy_as(places, DType::uint64) + first});
+            return gather(places, slice_along(sort_with_order(keys, 0).order, 0, front));
+        }
+        drawn_ = first;
+    }
+    return slice_along(permutation(engine, count), 0, front);
 }
 
 }  // namespace frit::array

@@ -24,6 +24,8 @@ public:
     NDArray sample(Distribution distribution, const NDArray& first, const NDArray& second);
     /// The numbers below `count`, in a random order.
     NDArray permutation(Engine& engine, std::int64_t count);
+    /// The first `wanted` numbers that `permutation` would give.
+    NDArray first_of_permutation(Engine& engine, std::int64_t count, std::int64_t wanted);
 
 private:
     NDArray draw_bits(Engine& engine, const Dims& shape);

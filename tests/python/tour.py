@@ -12,7 +12,7 @@ import frit
 import frit.cl as cl
 import frit.cl.array as cla
 import frit.numpy as np
-from frit import nn, optim
+from frit import _core, nn, optim
 from frit.cl import algorithm
 from frit.cl.elementwise import ElementwiseKernel
 from frit.cl.reduction import ReductionKernel
@@ -82,6 +82,27 @@ def samples():
     assert_array_equal(numpy.sort(random.permutation(50)), numpy.arange(50))
 
 
+def seeded():
+    """The core takes smaller draws than the generators give it."""
+
+    def check_draw(on_device, arguments, expected):
+        drawn, _ = on_device(*arguments, expected.shape, numpy.random.PCG64(1).state)
+        assert_array_equal(numpy.asarray(drawn), expected, strict=True)
+
+    def numpys():
+        return numpy.random.default_rng(1)
+
+    check_draw(_core.pcg_uniform, (0.0, 1.0, "float32"), numpys().random(9001, "float32"))
+    check_draw(
+        _core.pcg_integers,
+        (0, 10**9, "int32"),
+        numpys().integers(10**9 + 1, size=9001, dtype="int32"),
+    )
+    if _core.has_float64(frit.default_device()):
+        ziggurat = _core.Ziggurat.measure(numpys())
+        check_draw(_core.pcg_normal, (0.0, 1.0, ziggurat), numpys().standard_normal(9001))
+
+
 def products():
     check(lambda np, a, b: [np.maximum(a @ b, 4)], floats(37, 19), floats(19, 70))
     check(lambda np, a, b: [a.T @ b.T], floats(530, 12), floats(9, 530))
@@ -114,7 +135,7 @@ def snippets():
     assert_array_equal(chosen.get()[: count.get()], host[host > 6] + 1)
 
 
-PARTS = [maps, reductions, scans, sorts, places, samples, products, training, snippets]
+PARTS = [maps, reductions, scans, sorts, places, samples, seeded, products, training, snippets]
 
 
 def main(names=()):

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy
 
 from frit import _core
-from frit.numpy import _fused
+from frit.numpy import _fused, _seeded
 
 if TYPE_CHECKING:
     from frit._types import ArrayLike
@@ -117,14 +117,22 @@ def _numpys_method(kind: type, name: str) -> Any:
 
 def _generator_method(name: str) -> _core.Function:
     def on_device(self: Generator, /, *args: object, **kwargs: object) -> object:
+        is_seeded = self._stream is Stream.NUMPYS
+        if is_seeded and (draw := _seeded.read_call(self._host, name, args, kwargs)):
+            return draw.make(self._host)
         return _fused.draw(self._host, self._stream is Stream.ANY, name, *args, **kwargs)
+
+    def choose(self: Generator, /, *args: object, **kwargs: object) -> int | None:
+        if self._stream is Stream.NUMPYS:
+            return _seeded.choose(self._host, name, args, kwargs)
+        return self._stream.choose(name, args, kwargs)
 
     return _core.make_function(
         f"random.Generator.{name}",
         _numpys_method(numpy.random.Generator, name),
         on_device if name in _fused.NAMES else None,
         first_output=3 if name == "random" or name.startswith("standard_") else None,
-        choose=lambda self, /, *args, **kwargs: self._stream.choose(name, args, kwargs),
+        choose=choose,
         size_place=_fused.SIZE_PLACES.get(name),
         is_method=True,
     )
