@@ -348,10 +348,14 @@ def pcg_uniform(
 
 def pcg_integers(
     low: int, last: int, dtype: DTypeLike, shape: Shape, state: Any, /
-) -> tuple[ndarray, int] | None: ...
+) -> tuple[ndarray, int] | None:
+    """Like `pcg_uniform`, for integers from `low` to `last`."""
+
 def pcg_normal(
     centre: float, scale: float, ziggurat: Ziggurat, shape: Shape, state: Any, /
-) -> tuple[ndarray, int] | None: ...
+) -> tuple[ndarray, int] | None:
+    """Like `pcg_uniform`, for normal numbers."""
+
 def compute(*arrays: object) -> None:
     """Starts to compute these arrays, without waiting."""
 

@@ -1,4 +1,4 @@
-// O'Neill's PCG64: a linear congruential generator modulo 2^128, each of whose states gives 64 bits.
+// O'Neill's PCG64: a linear congruential generator modulo 2^128, whose states each give 64 bits.
 // A CPU's work-item holds neighbouring states in the lanes of a vector, and a GPU's holds one.
 
 #define JOINED_NOW(a, b) a##b
@@ -8,12 +8,14 @@
 #define IN_LANES(Type) JOINED(Type, LANES)
 #define LANE_NUMBERS (ulong8)(0, 1, 2, 3, 4, 5, 6, 7)
 #define FIRST_LANE(x) (x).s0
+#define INLINE __attribute__((always_inline))
 #else
 #define IN_LANES(Type) Type
 #define LANE_NUMBERS 0
 #define FIRST_LANE(x) (x)
+// A GPU's compiler inlines by itself, and Oclgrind cannot run inlined functions of structs.
+#define INLINE
 #endif
-#define INLINE __attribute__((always_inline))
 
 typedef IN_LANES(ulong) V;
 typedef struct { V high, low; } Wide;
@@ -55,8 +57,8 @@ INLINE Jump doubled(Jump jump) {
     return jump;
 }
 
-// Starts at the output `place`, by Brown's method of repeated doubling. Each later output is `stride`
-// further on, which is a power of two.
+// Starts at the output `place`, by Brown's method of repeated doubling. Each later output is
+// `stride` further on, which is a power of two.
 INLINE Cursor cursor_at(STREAM, long place, int stride) {
     Jump jump = {{(V)FACTOR_HIGH, (V)FACTOR_LOW}, {(V)increment_high, (V)increment_low}};
     Cursor cursor = {{(V)state_high, (V)state_low}, jump};

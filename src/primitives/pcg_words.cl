@@ -1,5 +1,5 @@
-// Each output is cut into words of BITS bits, the lowest first, and each word gives one number. With
-// REJECTS some give none. A chunk is `span` outputs. DIGITS is a float's precision, and 0
+// Each output is cut into words of BITS bits, the lowest first, and each word gives one number.
+// With REJECTS some give none. A chunk is `span` outputs. DIGITS is the precision of a float, and 0
 // for integers.
 
 #define WORDS (64 / BITS)

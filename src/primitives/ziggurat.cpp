@@ -57,7 +57,8 @@ std::optional<Ziggurat> Ziggurat::measure(const Oracle& oracle) {
     for (std::size_t layer = 0; layer < layers; ++layer) {
         Pcg64 stream = stream_giving(layer, 1, 0, true);
         found.width(layer) = -oracle(stream);
-        if (!(found.width(layer) > 0 && found.width(layer) < 0x1p-49)) return std::nullopt;
+        const bool is_plausible = found.width(layer) > 0 && found.width(layer) < 0x1p-49;
+        if (!is_plausible) return std::nullopt;
         found.height(layer) = layer == 0 ? 1 : bell_curve(found.width(layer) * 0x1p52);
     }
     for (std::size_t layer = 0; layer < layers; ++layer) {
@@ -79,7 +80,7 @@ bool Ziggurat::agrees_on_curve(const Oracle& oracle, std::size_t layer) {
         for (const double above : {-margin / 4, margin / 4}) {
             const double share = (bell_curve(magnitude * width(layer)) + above - height(layer)) /
                                  (height(layer - 1) - height(layer));
-            if (!(share > 0 && share < 1)) return false;
+            if (std::isnan(share) || share <= 0 || share >= 1) return false;
             const Pcg64 stream =
                 stream_giving(layer, static_cast<std::int64_t>(magnitude), share, false);
             if (takes_outputs(oracle, stream, 2) != (above < 0)) return false;

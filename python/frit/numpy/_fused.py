@@ -174,7 +174,7 @@ class Fused:
         if p is None and not replace:
             return self.stream().first_of_permutation(max(count, 0), wanted)
         if p is None:
-            return self.integers(count, size=wanted)
+            return cast("ndarray", self.integers(count, size=wanted))
         shares = core.asarray(p, float)
         slack = max(numpy.finfo(numpy.result_type(core.asarray(p), 1.0)).eps, 2e-16) ** 0.5
         if shares.shape != (count,) or not ((shares >= 0).all() & (abs(shares.sum() - 1) < slack)):
