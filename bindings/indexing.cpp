@@ -8,6 +8,7 @@
 #include "convert.hpp"
 #include "engine/engine.hpp"
 #include "ndarray/nests.hpp"
+#include "placement/deferred_calls.hpp"
 #include "support/text.hpp"
 
 namespace frit::python {
@@ -117,7 +118,10 @@ bool selects_element(nb::handle key, int rank) {
 nb::object get_item(nb::handle self, nb::handle key) {
     if (const auto indices = basic_key(key))
         return wrap(array::get_item(*array_in(self), *indices));
-    return wrap(array::get_items(*array_in(self), to_key(key)));
+    const NDArray& array = *array_in(self);
+    const std::vector<array::Subscript> subscripts = to_key(key);
+    if (nb::object deferred = select_deferred(array, subscripts)) return deferred;
+    return wrap(array::get_items(array, subscripts));
 }
 
 void set_item(nb::handle self, nb::handle key, nb::handle value) {

@@ -48,7 +48,8 @@ bool gives_address(PyObject* name) {
 
 PyObject* get_attribute(PyObject* self, PyObject* name) noexcept {
     return guarded_slot([&] {
-        return expose_to(current_caller(), *array_object(self))
+        return current_caller() == Caller::library &&
+                       expose_to(Caller::library, *array_object(self))
                    ? PyObject_GetAttr(self, name)
                    : PyObject_GenericGetAttr(self, name);
     });

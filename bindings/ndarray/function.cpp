@@ -10,6 +10,7 @@
 #include "front.hpp"
 #include "line_profile.hpp"
 #include "ndarray/exposure.hpp"
+#include "placement/deferred_calls.hpp"
 #include "placement/survey.hpp"
 
 namespace frit::python {
@@ -39,6 +40,7 @@ PyObject* call_function(PyObject* self, PyObject* const* values, std::size_t pos
         if (call.values.empty() && routine.on_host && !routine.choose)
             return call.pass_to(routine.on_host, false);
         const LineTimer timer;
+        if (nb::object result = call_on_deferred(routine, call)) return result;
         if (nb::object result = call_directly(routine, call)) return result;
         return route(routine, call, routine.on_host ? current_caller() : Caller::frit);
     });
@@ -128,8 +130,9 @@ PyObject* array_ufunc(PyObject* /*module*/, PyObject* const* values, Py_ssize_t 
             PyUnicode_CompareWithASCIIString(values[2], "__call__") != 0)
             function = function.attr(values[2]);
         if (!routine_of(function)) return nb::not_implemented();
-        if (!array_object(values[0])) return call.pass_to(routine_of(function)->on_host);
+        if (!state_of(values[0])) return call.pass_to(routine_of(function)->on_host);
         const LineTimer timer;
+        if (nb::object result = call_on_deferred(*routine_of(function), call)) return result;
         if (nb::object result = call_directly(*routine_of(function), call)) return result;
         return route(*routine_of(function), call, caller_using(values[0]), true);
     });

@@ -11,6 +11,7 @@
 #include "convert.hpp"
 #include "ndarray/exposure.hpp"
 #include "ndarray/nests.hpp"
+#include "ndarray/unresolved.hpp"
 #include "placement/costs.hpp"
 #include "placement/placement.hpp"
 
@@ -30,10 +31,10 @@ bool may_keep_address(int flags) {
 
 // The export is NumPy's own, so it holds the memory as any view does.
 int export_buffer(PyObject* self, Py_buffer* view, int flags) noexcept {
-    Array& array = *array_object(self);
     view->obj = nullptr;
     interrupted_export = nullptr;
     const nb::object host = nb::steal(guarded([&] {
+        Array& array = *array_object(self);
         if (expose_to(current_caller(), array)) return nb::borrow(self);
         if (!may_keep_address(flags)) return lend(array);
         nb::object lent = lend(array);
@@ -42,12 +43,13 @@ int export_buffer(PyObject* self, Py_buffer* view, int flags) noexcept {
         return lent;
     }));
     if (host) return PyObject_GetBuffer(host.ptr(), view, flags);
-    if (PyErr_ExceptionMatches(PyExc_KeyboardInterrupt)) interrupted_export = &array;
+    if (PyErr_ExceptionMatches(PyExc_KeyboardInterrupt)) interrupted_export = state_of(self);
     return -1;
 }
 
 // A child cannot use the parent's device. The smallest come first, so that most arrays fit.
 void before_fork() {
+    resolve_all();
     std::vector<std::shared_ptr<Storage>> moving = Storage::all();
     std::erase_if(moving,
                   [](const auto& each) { return each->is_on_host() || each->lends_copies; });

@@ -10,6 +10,7 @@
 #include "functions.hpp"
 #include "ndarray/exposure.hpp"
 #include "ndarray/function.hpp"
+#include "ndarray/unresolved.hpp"
 #include "placement/host_call.hpp"
 #include "placement/placement.hpp"
 #include "support/text.hpp"
@@ -92,15 +93,27 @@ nb::object flags_of(Array& array) {
 }
 
 // A module without Frit has no other word for an array than NumPy's.
-nb::object class_of(Array& /*array*/) {
-    const Caller caller = current_caller();
-    const bool passes = caller == Caller::unaware || caller == Caller::library;
-    return nb::borrow(nb::handle(passes ? &PyArray_Type : array_types.ndarray));
+PyObject* class_of(PyObject* /*self*/, void* /*closure*/) noexcept {
+    return guarded([] {
+        const Caller caller = current_caller();
+        const bool passes = caller == Caller::unaware || caller == Caller::library;
+        return nb::borrow(nb::handle(passes ? &PyArray_Type : array_types.ndarray));
+    });
 }
 
 template <auto get>
 PyObject* getter(PyObject* self, void* /*closure*/) noexcept {
     return guarded([&] { return nb::object(get(*array_object(self))); });
+}
+
+// For an attribute that a deferred selection has without being resolved.
+template <auto get, auto get_of_selection>
+PyObject* layout_getter(PyObject* self, void* /*closure*/) noexcept {
+    return guarded([&] {
+        const auto state = unresolved_in(self);
+        return state ? nb::object(get_of_selection(state->selection))
+                     : nb::object(get(*array_object(self)));
+    });
 }
 
 template <auto set>
@@ -154,8 +167,11 @@ PyObject* printed(PyObject* self) noexcept {
 
 Py_ssize_t length(PyObject* self) noexcept {
     return guarded_status([&] {
+        const Caller caller = current_caller();
+        if (const auto state = unresolved_in(self); state && caller != Caller::library)
+            return state->selection.mask()->count();
         Array& array = *array_object(self);
-        expose_to(current_caller(), array);
+        expose_to(caller, array);
         if (array.rank() == 0) throw TypeError("len() of unsized object");
         return array.shape()[0];
     });
@@ -275,12 +291,24 @@ void define_scalar_members(nb::handle type) {
 }  // namespace
 
 PyGetSetDef* layout_attributes() {
+    using array::Deferred;
     static PyGetSetDef all[] = {
-        {"shape", getter<[](Array& array) { return to_tuple(array.shape()); }>, setter<set_shape>},
-        {"dtype", getter<dtype_of>, setter<set_dtype>},
+        {"shape",
+         layout_getter<[](Array& array) { return to_tuple(array.shape()); },
+                       [](const Deferred& chosen) { return to_tuple(chosen.shape()); }>,
+         setter<set_shape>},
+        {"dtype",
+         layout_getter<dtype_of,
+                       [](const Deferred& chosen) {
+                           return nb::borrow(numpy_dtype(chosen.dtype()));
+                       }>,
+         setter<set_dtype>},
         {"strides", getter<strides_of>, setter<set_strides>},
-        {"ndim", getter<[](Array& array) { return nb::int_(array.rank()); }>},
-        {"size", getter<[](Array& array) { return nb::int_(array.size()); }>},
+        {"ndim", layout_getter<[](Array& array) { return nb::int_(array.rank()); },
+                               [](const Deferred& chosen) { return nb::int_(chosen.rank()); }>},
+        {"size",
+         layout_getter<[](Array& array) { return nb::int_(array.size()); },
+                       [](const Deferred& chosen) { return nb::int_(chosen.shape().product()); }>},
         {"itemsize", getter<[](Array& array) { return nb::int_(array.item_size()); }>},
         {"nbytes", getter<[](Array& array) { return nb::int_(array.size() * array.item_size()); }>},
         {"flags", getter<flags_of>},
@@ -292,7 +320,7 @@ PyGetSetDef* layout_attributes() {
 
 PyGetSetDef* memory_attributes() {
     static PyGetSetDef all[] = {
-        {"__class__", getter<class_of>},
+        {"__class__", class_of},
         {"__array_interface__", getter<array_interface>},
         {"ctypes", getter<[](Array& array) { return lent_attribute(array, "ctypes"); }>},
         {"data", getter<[](Array& array) { return lent_attribute(array, "data"); }>},

@@ -5,6 +5,7 @@
 #include "direct/spares.hpp"
 #include "errors.hpp"
 #include "frit/error.hpp"
+#include "ndarray/unresolved.hpp"
 #include "support/text.hpp"
 
 namespace frit::python {
@@ -15,7 +16,7 @@ nb::object make_object(std::shared_ptr<Storage> storage, bool is_scalar, nb::obj
     PyTypeObject* type =
         storage->residence == Residence::cupy ? array_types.cupy : array_types.ndarray;
     nb::object object = checked(PyType_GenericAlloc(is_scalar ? array_types.scalar : type, 0));
-    Array& array = *new (array_object(object)) Array{
+    Array& array = *new (state_of(object)) Array{
         .object = object.ptr(), .host = std::move(host), .device = std::move(device)};
     array.is_scalar = is_scalar;
     if (storage->root() && !is_scalar) array.base = nb::borrow(storage->root()->object);
@@ -26,8 +27,10 @@ nb::object make_object(std::shared_ptr<Storage> storage, bool is_scalar, nb::obj
 
 void deallocate(PyObject* object) {
     PyTypeObject* type = Py_TYPE(object);
+    // A callback of a weak reference must not find the object among the deferred selections.
+    if (state_of(object)->unresolved) forget_unresolved(*state_of(object));
     if (has_weak_references(object)) PyObject_ClearWeakRefs(object);
-    if (PyObject* freed = keep_as_spare(*array_object(object))) {
+    if (PyObject* freed = keep_as_spare(*state_of(object))) {
         destroy_state(freed);
         type->tp_free(freed);
     }
@@ -71,7 +74,7 @@ void rebind(Array& array, Array& other) {
 
 void destroy_state(PyObject* object) {
     if (has_weak_references(object)) PyObject_ClearWeakRefs(object);
-    Array* array = array_object(object);
+    Array* array = state_of(object);
     if (array->storage) array->storage->remove(*array);
     std::destroy_at(array);
 }

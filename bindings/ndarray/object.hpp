@@ -19,13 +19,24 @@ struct ArrayTypes {
 
 inline ArrayTypes array_types{};
 
-/// Null if `object` is not Frit's. It moves no elements.
-inline Array* array_object(nb::handle object) {
+/// Null if `object` is not Frit's. Only code that provides for deferred selections may use this.
+inline Array* state_of(nb::handle object) {
     const PyTypeObject* type = Py_TYPE(object.ptr());
     const ArrayTypes& own = array_types;
     if (type != own.ndarray && type != own.scalar && type != own.cupy && type != own.exposed)
         return nullptr;
     return reinterpret_cast<Array*>(reinterpret_cast<char*>(object.ptr()) + own.state_offset);
+}
+
+/// Makes an ordinary array of a deferred selection. This may wait, release the GIL, and throw.
+void resolve(Array& array);
+
+/// Null if `object` is not Frit's. It moves no elements, but resolves a deferred selection.
+inline Array* array_object(nb::handle object) {
+    Array* array = state_of(object);
+    if (array && array->unresolved) [[unlikely]]
+        resolve(*array);
+    return array;
 }
 
 /// Throws a `TypeError` if it is not Frit's.

@@ -10,6 +10,7 @@
 #include "ndarray/exposure.hpp"
 #include "ndarray/function.hpp"
 #include "operator_table.hpp"
+#include "placement/deferred_calls.hpp"
 #include "ufunc.hpp"
 
 namespace frit::python {
@@ -39,6 +40,7 @@ const Routine* make_operator(const char* name, const char* function, Routine::Bo
 nb::object run_operator(const Routine& routine, std::initializer_list<PyObject*> operands) {
     const Call call{std::span(operands.begin(), operands.size())};
     const LineTimer timer;
+    if (nb::object result = call_on_deferred(routine, call)) return result;
     if (nb::object result = call_directly(routine, call)) return result;
     const Caller caller = caller_using(call.values[0], call.values.back());
     if (caller == Caller::user || caller == Caller::unaware) withdraw_now_and_then(call.values);
@@ -47,7 +49,7 @@ nb::object run_operator(const Routine& routine, std::initializer_list<PyObject*>
 
 // By NumPy's convention, such a type wants its own reflected operator to be called.
 bool leads(nb::handle operand) {
-    if (array_object(operand) || is_float64(operand.ptr()) || PyLong_Check(operand.ptr()) ||
+    if (state_of(operand) || is_float64(operand.ptr()) || PyLong_Check(operand.ptr()) ||
         PyFloat_Check(operand.ptr()) || is_numpy_array(operand) || is_numpy_scalar(operand))
         return false;
     return nb::getattr(operand.type(), "__array_ufunc__", Py_True).is_none() ||
@@ -181,7 +183,7 @@ int assign_subscript(PyObject* self, PyObject* key, PyObject* value) noexcept {
     return guarded_status([&] {
         if (!value) throw ValueError("cannot delete array elements");
         const LineTimer timer;
-        if (set_directly(self, key, value)) return 0;
+        if (assign_deferred(self, key, value) || set_directly(self, key, value)) return 0;
         static const Routine* routine = nullptr;
         const auto body = [](const Call& call) -> nb::object {
             set_item(call.values[0], call.values[1], call.values[2]);

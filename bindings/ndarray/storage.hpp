@@ -14,6 +14,7 @@ using array::NDArray;
 
 class Storage;
 struct Prices;
+struct Unresolved;
 
 /// Where work on an array runs. A result has the last of these that an operand has.
 enum class Residence : std::uint8_t {
@@ -26,6 +27,8 @@ enum class Residence : std::uint8_t {
 struct Array {
     PyObject* object;
     std::shared_ptr<Storage> storage;
+    /// While it is a deferred selection, which has no storage yet. See `unresolved.hpp`.
+    std::shared_ptr<const Unresolved> unresolved;
     /// While the storage is on the host. An exposed object is that NumPy array itself.
     nb::object host;
     /// Always while the storage is on the device; else only if it has been there.

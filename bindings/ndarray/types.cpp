@@ -25,7 +25,7 @@ nb::handle make_family_metaclass() {
     define_method(
         metaclass, "__instancecheck__",
         [](nb::handle family, nb::handle object) {
-            const Array* array = array_object(object);
+            const Array* array = state_of(object);
             return array && (family.is(nb::handle(array_types.base)) || !array->is_scalar);
         },
         nb::arg(), nb::arg().none());

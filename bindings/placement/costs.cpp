@@ -7,6 +7,7 @@
 #include "engine/engine.hpp"
 #include "ndarray/nests.hpp"
 #include "placement/placement.hpp"
+#include "placement/sparse_masks.hpp"
 #include "support/lock.hpp"
 
 namespace frit::python {
@@ -25,8 +26,11 @@ constexpr int lanes_of_avx512 = 16;
 /// The rank, the last extent and the dtype of an array of either kind.
 struct Form {
     explicit Form(nb::handle object) {
-        const Array* own = object ? array_object(object) : nullptr;
-        if (own && !own->numpy()) {
+        const Array* own = object ? state_of(object) : nullptr;
+        if (own && own->unresolved) {
+            rank = own->unresolved->selection.rank();
+            dtype = own->unresolved->selection.dtype();
+        } else if (own && !own->numpy()) {
             rank = own->device->rank();
             line = rank > 0 ? own->device->shape().back() : 1;
             dtype = own->device->dtype();
@@ -90,11 +94,20 @@ bool has_mask(nb::handle key) {
     return any_leaf(key, [](nb::handle leaf) { return Form(leaf).dtype == DType::bool_; });
 }
 
+// Such a selection is deferred. If it comes to need a wait after all, the ledger charges that.
+bool is_large_selection(const Call& call) {
+    const nb::handle key = call.values[1];
+    const std::span<PyObject* const> items = items_of(key);
+    return !items.empty() && Form(items[0]).dtype == DType::bool_ &&
+           std::ranges::all_of(items.subspan(1), is_basic_key) &&
+           selection_size(call) >= Storage::least_large_size;
+}
+
 Flow flow_of(const Routine& routine, const Call& call) {
     if (!routine.is_operator || routine.estimate != selection_size || is_basic_key(call.values[1]))
         return routine.flow;
     if (routine.access != Access::writes)
-        return has_mask(call.values[1]) ? Flow::waits : Flow::fused;
+        return has_mask(call.values[1]) && !is_large_selection(call) ? Flow::waits : Flow::fused;
     return has_mask(call.values[1]) && Form(call.values[2]).rank == 0 ? Flow::fused
                                                                       : Flow::primitive;
 }
@@ -128,7 +141,18 @@ bool moves_whole_rows(const Routine& routine, const Call& call, const Form& firs
     const Form chooser(key);
     if (chooser.dtype != DType::bool_) return chooser.rank > 0 || PyList_Check(key.ptr());
     // Writing a number under a mask is fused.
-    return chooser.rank < first.rank && flow_of(routine, call) != Flow::fused;
+    return chooser.rank < first.rank &&
+           (routine.access != Access::writes || flow_of(routine, call) != Flow::fused);
+}
+
+// Work under a mask costs a pending array little, since it joins the pass that makes that array.
+bool picks_few_stored_elements(const Routine& routine, const Call& call) {
+    if (!routine.is_operator || array_object(call.values[0])->storage->is_pending()) return false;
+    const nb::handle key = call.values[1];
+    return std::ranges::any_of(items_of(key), [](PyObject* item) {
+        const Array* own = array_object(item);
+        return own && Form(item).dtype == DType::bool_ && is_sparse_mask(*own);
+    });
 }
 
 }  // namespace
@@ -181,7 +205,8 @@ bool numpy_wins_on_cpu(const Routine& routine, const Call& call, array::Engine& 
     if (routine.is_operator && flow_of(routine, call) == Flow::primitive &&
         !has_mask(call.values[1]))
         return true;
-    if (routine.uses_part_of_first()) return moves_whole_rows(routine, call, first);
+    if (routine.uses_part_of_first())
+        return moves_whole_rows(routine, call, first) || picks_few_stored_elements(routine, call);
     if (routine.flow != Flow::product) return routine.is_numpys_on_cpu;
     // A product with a vector is fused with what makes its factors.
     const Form second(call.argument(1, "b"));

@@ -139,8 +139,8 @@ void Router::store_pending_operands() const {
 }
 
 nb::object Router::finished(nb::handle leaf) const {
-    Array* array = array_object(leaf);
-    if (!array) return nb::borrow(leaf);
+    Array* array = state_of(leaf);
+    if (!array || array->unresolved) return nb::borrow(leaf);
     if (array->is_scalar && caller_ != Caller::duck && !stays_on_device(*array)) {
         if (array->numpy()) return read_value(*array);
         // The operand of `(x * y).sum()` goes as this call ends, which is only after the read.
@@ -165,7 +165,9 @@ nb::object Router::run_on_device() const {
         const NDArray* beside = survey_.on_device;
         const engine::DeviceScope scope(named_ ? named_ : beside ? &beside->engine() : nullptr);
         result = routine_.on_device(call_);
-        Array* made = array_object(result);
+        // Only indexing gives a deferred selection, and it neither names a device nor is CuPy's.
+        Array* made =
+            state_of(result) && state_of(result)->unresolved ? nullptr : array_object(result);
         if (made && named_ && &on_device(*made).engine() != named_) {
             result = wrap(array::to_engine(*made->device, *named_));
         } else if (made && routine_.residence > made->storage->residence && !call_.keyword("out")) {

@@ -49,7 +49,7 @@ std::int64_t broadcast_size(const Call& call) {
 }
 
 bool wraps_arrays(nb::handle object) {
-    if (array_object(object) || is_numpy_array(object) || is_plain(object.ptr())) return false;
+    if (state_of(object) || is_numpy_array(object) || is_plain(object.ptr())) return false;
     return nb::hasattr(object.type(), "__array_ufunc__") &&
            (comes_from(object, "dask.array.") || comes_from(object, "xarray."));
 }

@@ -56,6 +56,10 @@ public:
     std::optional<NDArray> only_mask() const;
     const NDArray& view() const { return view_; }
     bool is_whole_mask() const { return only_mask() && choosers_[0].axes == view_.rank(); }
+    std::optional<MaskedView> leading_mask() const {
+        if (!only_mask() || choosers_[0].axis != 0) return std::nullopt;
+        return MaskedView{view_, choosers_[0].index.array};
+    }
 
     /// Checks the indices. If values are to be `written`, they are fitted to the places.
     NDArray places(NDArray* written) const;
@@ -257,8 +261,6 @@ Dims Selection::order(const Dims& shape) const {
     return order;
 }
 
-IndexArray trusted(const NDArray& indices) { return {indices, std::pair(0, -1)}; }
-
 }  // namespace
 
 NDArray get_items(const NDArray& array, Key key) {
@@ -267,6 +269,10 @@ NDArray get_items(const NDArray& array, Key key) {
     NDArray items = gather(selection.view(), selection.places(nullptr));
     if (items.rank() < 2 || !follows_numpys_order(array)) return std::move(items).as_result();
     return lying_in(selection.order(items.shape()), items);
+}
+
+std::optional<MaskedView> leading_mask(const NDArray& array, Key key) {
+    return Selection(array, key).leading_mask();
 }
 
 void set_items(const NDArray& array, Key key, const NDArray& values) {

@@ -17,6 +17,9 @@ struct IndexArray {
     std::optional<std::pair<std::int64_t, std::int64_t>> range;
 };
 
+/// For indices that are known to be in range.
+inline IndexArray trusted(const NDArray& indices) { return {indices, std::pair(0, -1)}; }
+
 using Subscript = std::variant<Index, IndexArray>;
 using Key = std::span<const Subscript>;
 
@@ -26,6 +29,15 @@ NDArray get_items(const NDArray& array, Key key);
 void set_items(const NDArray& array, Key key, const NDArray& values);
 /// NumPy's `ufunc.at`, for an operation of two inputs that gives the array's dtype.
 void apply_at(Op op, const NDArray& array, Key key, const Input& operand);
+
+/// A view, and a mask over its first axes.
+struct MaskedView {
+    NDArray view;
+    NDArray mask;
+};
+
+/// What a key like `[m]`, `[m, 1:]` or `[0, m]` chooses from, and by what. Nothing for other keys.
+std::optional<MaskedView> leading_mask(const NDArray& array, Key key);
 
 /// These need indices that are known to be in range. The result of `take` is in C order.
 NDArray take(const NDArray& array, const NDArray& indices, int axis);

@@ -127,37 +127,39 @@ struct Compact {
     }
 };
 
-struct Counted {
-    NDArray mask;  ///< from the start of its value
-    NDArray ends;
-    Compact compact;
-};
-
-Counted count_true(const NDArray& array) {
-    const std::int64_t span = array.engine().library().is_cpu() ? cpu_span : gpu_span;
-    const NDArray flags = as_dtype(array, DType::bool_);
-    const NDArray mask = flags.size() > 0 ? contiguous(flags) : flags;
-    const NDArray ends = record(CountChosen{span}, {mask})[0];
-    return {mask, ends, {span, ends.size() > 0 ? read_integer(element_along(ends, 0, -1)) : 0}};
-}
+std::int64_t span_on(Engine& engine) { return engine.library().is_cpu() ? cpu_span : gpu_span; }
 
 }  // namespace
 
-NDArray compact(const NDArray& array, const NDArray& mask) {
+CountedMask count_true(const NDArray& array) {
     const EngineLock lock;
-    require_same_device(array.engine(), mask);
-    const Counted counted = count_true(mask);
-    NDArray result = record(counted.compact, {counted.mask, counted.ends, array})[0];
+    const NDArray flags = as_dtype(array, DType::bool_);
+    const NDArray mask = flags.size() > 0 ? contiguous(flags) : flags;
+    const NDArray ends = record(CountChosen{span_on(array.engine())}, {mask})[0];
+    return {mask, ends, ends.size() > 0 ? read_integer(element_along(ends, 0, -1)) : 0};
+}
+
+NDArray compact(const NDArray& array, const CountedMask& counted) {
+    const EngineLock lock;
+    NDArray result = record(Compact{span_on(array.engine()), counted.count},
+                            {counted.mask, counted.ends, array})[0];
     state_range(result, known_range(array));
     return result;
 }
 
-NDArray flat_nonzero(const NDArray& array) {
+NDArray compact(const NDArray& array, const NDArray& mask) {
+    require_same_device(array.engine(), mask);
+    return compact(array, count_true(mask));
+}
+
+NDArray flat_nonzero(const CountedMask& counted) {
     const EngineLock lock;
-    const Counted counted = count_true(array);
-    NDArray result = record(counted.compact, {counted.mask, counted.ends})[0];
-    state_range(result, graph::Range::between(0, array.size() - 1));
+    NDArray result = record(Compact{span_on(counted.mask.engine()), counted.count},
+                            {counted.mask, counted.ends})[0];
+    state_range(result, graph::Range::between(0, counted.mask.size() - 1));
     return result;
 }
+
+NDArray flat_nonzero(const NDArray& array) { return flat_nonzero(count_true(array)); }
 
 }  // namespace frit::array

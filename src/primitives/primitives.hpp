@@ -29,6 +29,17 @@ NDArray compact(const NDArray& array, const NDArray& mask);
 /// The positions in C order of the elements that are not zero. This too waits for the count.
 NDArray flat_nonzero(const NDArray& array);
 
+/// A mask whose true elements have been counted, so that selecting by it needs no further wait.
+struct CountedMask {
+    NDArray mask;  ///< from the start of its value
+    NDArray ends;  ///< the count up to the end of each chunk
+    std::int64_t count;
+};
+
+CountedMask count_true(const NDArray& array);
+NDArray compact(const NDArray& array, const CountedMask& counted);
+NDArray flat_nonzero(const CountedMask& counted);
+
 /// A *place* is the position of an element in an array's cell. Returns the places of `layout` in
 /// the cell of `array`, as int64.
 NDArray places_of(const NDArray& array, const Layout& layout);

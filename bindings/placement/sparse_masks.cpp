@@ -1,0 +1,80 @@
+#include "placement/sparse_masks.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "support/hash.hpp"
+#include "support/lock.hpp"
+
+namespace frit::python {
+namespace {
+
+// Both are in additions for each element. The first hides behind the loads of a pass.
+constexpr double cost_within_a_pass = 15;
+constexpr double cost_of_selecting = 64;
+
+constexpr double sparse_share = 1.0 / 32;
+constexpr int selections_before_count = 8;
+constexpr int flags_sampled = 512;
+
+/// What is known of a mask that was lately used. It only steers placement, so it may be stale.
+struct MaskNote {
+    std::uint64_t value = 0;  ///< its sequence, which does not keep it alive
+    std::int64_t offset = 0;
+    std::int64_t size = 0;
+    int selections = 0;
+    std::optional<double> share;  ///< of the flags that are true
+};
+
+std::array<MaskNote, 16> mask_notes;  // the latest comes first
+
+MaskNote& note_on(const NDArray& flags) {
+    const EngineLock lock;
+    const MaskNote blank{flags.value()->sequence(), flags.layout().offset, flags.size()};
+    const auto is_same = [&](const MaskNote& note) {
+        return note.value == blank.value && note.offset == blank.offset && note.size == blank.size;
+    };
+    const auto place = std::find_if(mask_notes.begin(), mask_notes.end() - 1, is_same);
+    if (!is_same(*place)) *place = blank;
+    std::rotate(mask_notes.begin(), place, place + 1);
+    return mask_notes.front();
+}
+
+double share_chosen_by(array::Mask& mask) {
+    if (const std::optional<double> known = note_on(mask.flags()).share) return *known;
+    const double share =
+        static_cast<double>(mask.count()) / static_cast<double>(mask.flags().size());
+    note_on(mask.flags()).share = share;
+    return share;
+}
+
+double share_in_sample(PyArrayObject* flags) {
+    const auto size = static_cast<std::uint64_t>(element_count(flags));
+    if (!PyArray_ISONESEGMENT(flags) || size == 0) return 1;
+    int chosen = 0;
+    for (std::uint64_t draw = 0; draw < flags_sampled; ++draw)
+        chosen += PyArray_BYTES(flags)[scramble(draw) % size] != 0;
+    return static_cast<double>(chosen) / flags_sampled;
+}
+
+}  // namespace
+
+void note_selection_by(array::Mask& mask) {
+    MaskNote& note = note_on(mask.flags());
+    if (!note.share && ++note.selections >= selections_before_count) share_chosen_by(mask);
+}
+
+bool is_sparse_mask(const Array& mask) {
+    const double share =
+        mask.numpy() ? share_in_sample(mask.numpy()) : note_on(*mask.device).share.value_or(1);
+    return share < sparse_share;
+}
+
+bool wastes_work(const array::Deferred& selection) {
+    const double cost = selection.cost();
+    return cost > cost_within_a_pass &&
+           cost >
+               cost_within_a_pass + share_chosen_by(*selection.mask()) * (cost + cost_of_selecting);
+}
+
+}  // namespace frit::python
