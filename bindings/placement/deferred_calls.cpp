@@ -34,9 +34,8 @@ bool competes_with_numpy(array::Engine& engine, Residence residence) {
            prices_of(engine).is_host;
 }
 
-bool is_quicker_resolved(const Unresolved& state) {
-    return competes_with_numpy(state.selection.all_elements().engine(), state.residence) &&
-           wastes_work(state.selection);
+bool competes_with_numpy(const Unresolved& state) {
+    return competes_with_numpy(state.selection.all_elements().engine(), state.residence);
 }
 
 // The usual route raises the error again if it is due, with the shapes that the user has.
@@ -147,7 +146,7 @@ std::optional<Deferred> DeferredMap::compute() {
     const std::optional<Op> op = Op::find(routine_.name);
     if (!op || !((*op)->is_ufunc || name == "where")) return std::nullopt;
     array::Engine& engine = first_.selection.all_elements().engine();
-    if (competes_with_numpy(engine, first_.residence) && numpy_wins_on_cpu(routine_, call_, engine))
+    if (competes_with_numpy(first_) && numpy_wins_on_cpu(routine_, call_, engine))
         return std::nullopt;
     return apply(*op);
 }
@@ -233,8 +232,8 @@ bool DeferredReduction::read_options(const Call& call) {
 
 // The usual route gives NumPy's error or warning for a selection with too few elements.
 nb::object DeferredReduction::run(const Routine& routine, const Call& call) {
-    if (!read_options(call) || is_quicker_resolved(state_)) return {};
     const Deferred& selection = state_.selection;
+    if (!read_options(call) || wastes_work(selection, competes_with_numpy(state_))) return {};
     if (selection.mask()->known_count() && has_too_few()) return {};
     const DeviceCall device_call(std::max(routine.residence, state_.residence));
     const engine::DeviceScope scope(&selection.all_elements().engine());
@@ -248,6 +247,22 @@ nb::object DeferredReduction::run(const Routine& routine, const Call& call) {
     nb::object value = to_numpy_value(*result);
     const bool is_in_doubt = array::may_be_of_too_few(summary_, result->dtype(), to_number(value));
     return is_in_doubt && has_too_few() ? nb::object() : value;
+}
+
+bool write_through_mask(Array& target, nb::handle key, const Unresolved& value) {
+    const Deferred& selection = value.selection;
+    const DeviceCall device_call(value.residence);
+    const engine::DeviceScope scope(&selection.all_elements().engine());
+    const NDArray& array = on_device(target);
+    const std::optional<array::MaskedView> masked = array::leading_mask(array, to_key(key));
+    if (!masked || !selection.lines_up_with(masked->view, masked->mask)) return false;
+    if (competes_with_numpy(value) && wastes_work(selection, true)) {
+        selection.scatter_to(masked->view);
+    } else {
+        selection.assign_to(masked->view);
+    }
+    device_call.finish();
+    return true;
 }
 
 // Whether the device may write to it, as the usual route would have it.
@@ -284,8 +299,8 @@ nb::object try_call_on_deferred(const Routine& routine, const Call& call) {
     for (PyObject* each : call.positions()) {
         if (!first) first = unresolved_in(each);
     }
-    if (!first || !routine.on_device || !is_called_by_user() || watches_float_errors() ||
-        !device_is_usable()) {
+    if (!first || first->selection.is_partly_resolved() || !routine.on_device ||
+        !is_called_by_user() || watches_float_errors() || !device_is_usable()) {
         return {};
     }
     return unless_refused([&]() -> nb::object {
@@ -304,18 +319,9 @@ bool try_assign_deferred(nb::handle self, nb::handle key, nb::handle value) {
     Array& target = *array_object(self);
     // The value may be the target or the key itself, which has then been resolved.
     const std::shared_ptr<const Unresolved> state = unresolved_in(value);
-    if (!state || is_quicker_resolved(*state)) return false;
-    array::Engine& engine = state->selection.all_elements().engine();
-    return takes_deferred_write(target, engine) && unless_refused([&] {
-               const DeviceCall device_call(state->residence);
-               const engine::DeviceScope scope(&engine);
-               const NDArray& array = on_device(target);
-               const std::optional<array::MaskedView> masked =
-                   array::leading_mask(array, to_key(key));
-               if (!masked || !state->selection.assign_to(masked->view, masked->mask)) return false;
-               device_call.finish();
-               return true;
-           });
+    if (!state) return false;
+    return takes_deferred_write(target, state->selection.all_elements().engine()) &&
+           unless_refused([&] { return write_through_mask(target, key, *state); });
 }
 
 }  // namespace frit::python

@@ -165,9 +165,8 @@ nb::object Router::run_on_device() const {
         const NDArray* beside = survey_.on_device;
         const engine::DeviceScope scope(named_ ? named_ : beside ? &beside->engine() : nullptr);
         result = routine_.on_device(call_);
-        // Only indexing gives a deferred selection, and it neither names a device nor is CuPy's.
-        Array* made =
-            state_of(result) && state_of(result)->unresolved ? nullptr : array_object(result);
+        // An operator has no device or residence of its own, and may give a deferred selection.
+        Array* made = routine_.is_operator ? nullptr : array_object(result);
         if (made && named_ && &on_device(*made).engine() != named_) {
             result = wrap(array::to_engine(*made->device, *named_));
         } else if (made && routine_.residence > made->storage->residence && !call_.keyword("out")) {

@@ -15,6 +15,7 @@ constexpr double cost_of_selecting = 64;
 
 constexpr double sparse_share = 1.0 / 32;
 constexpr int selections_before_count = 8;
+constexpr int passes_before_count_on_gpu = 4;
 constexpr int flags_sampled = 512;
 
 /// What is known of a mask that was lately used. It only steers placement, so it may be stale.
@@ -70,8 +71,9 @@ bool is_sparse_mask(const Array& mask) {
     return share < sparse_share;
 }
 
-bool wastes_work(const array::Deferred& selection) {
-    const double cost = selection.cost();
+bool wastes_work(const array::Deferred& selection, bool on_cpu) {
+    if (!on_cpu && selection.passes() < passes_before_count_on_gpu) return false;
+    const double cost = (on_cpu ? selection.cost() : 0) + selection.passes() * cost_within_a_pass;
     return cost > cost_within_a_pass &&
            cost >
                cost_within_a_pass + share_chosen_by(*selection.mask()) * (cost + cost_of_selecting);

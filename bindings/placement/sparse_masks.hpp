@@ -2,8 +2,8 @@
 
 #include "ndarray/unresolved.hpp"
 
-// A deferred selection works on all elements, and NumPy only on the chosen ones. On a GPU that
-// never matters. On a CPU it does if few are chosen, so these find that out where much is at stake.
+// A deferred selection works on all elements, and NumPy only on the chosen ones. That matters if
+// few are chosen, and most on a CPU, so these find it out where more than a cheap pass is at stake.
 namespace frit::python {
 
 /// Counts a mask that has served many selections. It can then be known to be sparse.
@@ -13,8 +13,8 @@ void note_selection_by(array::Mask& mask);
 /// passes over all. False if that is not known.
 bool is_sparse_mask(const Array& mask);
 
-/// Whether it is quicker to compute a costly function only on the chosen elements. This waits for
-/// the count unless the function is cheap.
-bool wastes_work(const array::Deferred& selection);
+/// Whether it is quicker to resolve the selection than to pass over all elements, given the passes
+/// so far. This waits for the count if those are many, or `on_cpu` if the function is costly.
+bool wastes_work(const array::Deferred& selection, bool on_cpu);
 
 }  // namespace frit::python

@@ -61,6 +61,7 @@ bool has_signed_exponents(Op op, std::span<const Deferred::Operand> operands) {
 struct Deferred::Operation {
     std::optional<NDArray> source;
     mutable std::optional<NDArray> chosen;  ///< from the source, once that has been needed
+    mutable int passes = 0;
     Op op;
     DType cast = DType::bool_;  ///< what a "copy" gives
     std::vector<std::variant<const Operation*, NDArray, Number>> inputs;
@@ -94,6 +95,24 @@ std::int64_t Deferred::held_bytes() const {
     return total;
 }
 
+bool Deferred::is_partly_resolved() const {
+    const EngineLock lock;
+    return std::ranges::any_of(operations_,
+                               [](const auto& each) { return each->chosen.has_value(); });
+}
+
+int Deferred::passes() const {
+    const EngineLock lock;
+    int most = 0;
+    for (const auto& each : operations_) most = std::max(most, each->passes);
+    return most;
+}
+
+void Deferred::count_pass() const {
+    const EngineLock lock;
+    for (const auto& each : operations_) ++each->passes;
+}
+
 Deferred Deferred::record(Op op, DType cast, std::span<const Operand> operands) {
     const EngineLock lock;
     Operation added{.op = op, .cast = cast};
@@ -105,8 +124,9 @@ Deferred Deferred::record(Op op, DType cast, std::span<const Operand> operands) 
     for (const Operand& operand : operands) {
         if (const Deferred* selection = deferred_in(operand)) {
             mask = selection->mask_;
+            const auto earlier = std::ssize(operations);
             for (const auto& each : selection->operations_) {
-                if (std::ranges::find(operations, each) == operations.end())
+                if (std::count(operations.begin(), operations.begin() + earlier, each) == 0)
                     operations.push_back(each);
             }
             added.inputs.emplace_back(selection->operations_.back().get());
@@ -155,14 +175,18 @@ Deferred Deferred::cast_to(DType dtype) const {
     return dtype == all_.dtype() ? *this : record("copy", dtype, std::array{Operand(this)});
 }
 
-bool Deferred::assign_to(const NDArray& target, const NDArray& flags) const {
+bool Deferred::lines_up_with(const NDArray& target, const NDArray& flags) const {
+    return target.rank() == all_.rank() && mask_->matches(flags) &&
+           broadcasts_to(all_.shape(), target.shape());
+}
+
+void Deferred::assign_to(const NDArray& target) const {
     const EngineLock lock;
-    if (!target.is_writeable() || target.rank() != all_.rank() || !mask_->matches(flags) ||
-        !broadcasts_to(all_.shape(), target.shape())) {
-        return false;
-    }
     assign(target, where(mask_->over(target.rank()), as_dtype(all_, target.dtype()), target));
-    return true;
+}
+
+void Deferred::scatter_to(const NDArray& target) const {
+    set_items(target, mask_->indices(), resolve());
 }
 
 NDArray Deferred::resolve() const {

@@ -12,7 +12,8 @@ namespace frit::array {
 
 /// A *deferred selection*: `array[mask]`, or an elementwise function of such selections, for which
 /// the mask has not had to be counted. It holds the function of *all* elements, chosen or not, so
-/// assigning or reducing it fuses like any other work. It never changes, and has no gradient.
+/// assigning or reducing it fuses like any other work. Its elements are fixed, and have no
+/// gradient.
 class Deferred {
 public:
     using Operand = std::variant<const Deferred*, NDArray, Number>;
@@ -24,8 +25,11 @@ public:
     static std::optional<Deferred> apply(Op op, std::span<const Operand> operands);
     Deferred cast_to(DType dtype) const;
 
-    /// `target[flags] = *this`. Returns false, with nothing changed, if that needs the selection.
-    bool assign_to(const NDArray& target, const NDArray& flags) const;
+    /// Whether `target[flags] = *this` writes each element to the place that it was chosen from.
+    bool lines_up_with(const NDArray& target, const NDArray& flags) const;
+    /// Both make that assignment: one by a pass over all elements, and one by resolving.
+    void assign_to(const NDArray& target) const;
+    void scatter_to(const NDArray& target) const;
 
     /// The selection as a new array. This waits for the count, and then computes the function only
     /// on the chosen elements.
@@ -44,6 +48,11 @@ public:
     int cost() const;
     /// Of the arrays that it keeps alive.
     std::int64_t held_bytes() const;
+    /// Whether one of the selections that it is made of has already been stored.
+    bool is_partly_resolved() const;
+    /// How many reductions have passed over one of those selections, at most.
+    int passes() const;
+    void count_pass() const;
 
 private:
     struct Operation;

@@ -96,6 +96,7 @@ std::optional<NDArray> summarise(Summary summary, const Deferred& selection, con
         graph::is_complex(dtype) && (summary == Summary::prod || is_extreme(summary));
     const bool rounds = is_average(summary) && over.dtype && !graph::is_inexact(dtype);
     if (!graph::contains(axes, 0) || lacks_neutral || rounds) return std::nullopt;
+    selection.count_pass();
     NDArray result = Summariser(selection, axes).summarise(summary, over, ddof);
     if (over.keepdims) result = with_unit_axes(result, axes, rank);
     return std::move(result).as_result();

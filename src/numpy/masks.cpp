@@ -4,7 +4,6 @@
 
 #include "array/algebra.hpp"
 #include "array/storage.hpp"
-#include "numpy/indexing.hpp"
 #include "support/lock.hpp"
 
 namespace frit::array {
@@ -68,11 +67,14 @@ const CountedMask& Mask::counted() {
 }
 
 NDArray Mask::select(const NDArray& array) {
-    if (array.rank() == flags_.rank()) return compact(array, counted());
+    return array.rank() == flags_.rank() ? compact(array, counted()) : get_items(array, indices());
+}
+
+std::vector<Subscript> Mask::indices() {
     std::vector<Subscript> key;
-    for (const NDArray& indices : unravel(flat_nonzero(counted()), flags_.shape()))
-        key.emplace_back(trusted(indices));
-    return get_items(array, key);
+    for (const NDArray& on_axis : unravel(flat_nonzero(counted()), flags_.shape()))
+        key.emplace_back(trusted(on_axis));
+    return key;
 }
 
 }  // namespace frit::array

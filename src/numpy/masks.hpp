@@ -1,7 +1,9 @@
 #pragma once
 
 #include <optional>
+#include <vector>
 
+#include "numpy/indexing.hpp"
 #include "primitives/primitives.hpp"
 
 namespace frit::array {
@@ -20,10 +22,12 @@ public:
     bool matches(const NDArray& other) const;
 
     std::optional<std::int64_t> known_count() const;
-    /// These two wait the first time that either is called.
+    /// These three wait the first time that any of them is called.
     std::int64_t count() { return counted().count; }
     /// NumPy's `array[mask]`, for an array whose first axes are those of the mask.
     NDArray select(const NDArray& array);
+    /// A key of integers that chooses the same elements.
+    std::vector<Subscript> indices();
 
 private:
     const CountedMask& counted();
