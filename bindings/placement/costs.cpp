@@ -18,7 +18,6 @@ constexpr double least_host_time = 6'000;
 constexpr double terms_in_an_addition = 16;  // of a matrix product
 // From this size on, each of NumPy's results gets new pages from the system.
 constexpr std::int64_t huge_work = 1 << 22;
-constexpr std::int64_t shortest_full_line = 8;
 constexpr double cpus_share_of_reduction = 0.65;
 constexpr double cpus_share_with_idle_lanes = 1.5;
 constexpr int lanes_of_avx512 = 16;

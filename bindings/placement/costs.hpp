@@ -22,6 +22,9 @@ struct Prices {
 inline constexpr Prices gpu_prices{1'500, 4'000, 60'000, 25'000, 0.08, 0.01, false};
 inline constexpr Prices cpu_prices{4'000, 6'000, 60'000, 80'000, 0.08, 0.5, true};
 
+/// A shorter line of elements leaves most lanes of a CPU's vectors idle.
+inline constexpr std::int64_t shortest_full_line = 8;
+
 const Prices& prices_of(array::Engine& engine);
 
 /// How much work a call has.

@@ -256,7 +256,7 @@ bool write_through_mask(Array& target, nb::handle key, const Unresolved& value) 
     const NDArray& array = on_device(target);
     const std::optional<array::MaskedView> masked = array::leading_mask(array, to_key(key));
     if (!masked || !selection.lines_up_with(masked->view, masked->mask)) return false;
-    if (competes_with_numpy(value) && wastes_work(selection, true)) {
+    if (competes_with_numpy(value) && is_quicker_scattered(selection, masked->view)) {
         selection.scatter_to(masked->view);
     } else {
         selection.assign_to(masked->view);

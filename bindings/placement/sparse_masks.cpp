@@ -3,15 +3,17 @@
 #include <algorithm>
 #include <array>
 
+#include "placement/costs.hpp"
 #include "support/hash.hpp"
 #include "support/lock.hpp"
 
 namespace frit::python {
 namespace {
 
-// Both are in additions for each element. The first hides behind the loads of a pass.
+// These are in additions for each element. The first hides behind the loads of a pass.
 constexpr double cost_within_a_pass = 15;
 constexpr double cost_of_selecting = 64;
+constexpr double cost_of_short_row = 128;
 
 constexpr double sparse_share = 1.0 / 32;
 constexpr int selections_before_count = 8;
@@ -58,6 +60,12 @@ double share_in_sample(PyArrayObject* flags) {
     return static_cast<double>(chosen) / flags_sampled;
 }
 
+bool is_cheaper_resolved(const array::Deferred& selection, double cost) {
+    if (cost <= cost_within_a_pass) return false;
+    const double share = share_chosen_by(*selection.mask());
+    return cost > cost_within_a_pass + share * (cost + cost_of_selecting);
+}
+
 }  // namespace
 
 void note_selection_by(array::Mask& mask) {
@@ -73,10 +81,15 @@ bool is_sparse_mask(const Array& mask) {
 
 bool wastes_work(const array::Deferred& selection, bool on_cpu) {
     if (!on_cpu && selection.passes() < passes_before_count_on_gpu) return false;
-    const double cost = (on_cpu ? selection.cost() : 0) + selection.passes() * cost_within_a_pass;
-    return cost > cost_within_a_pass &&
-           cost >
-               cost_within_a_pass + share_chosen_by(*selection.mask()) * (cost + cost_of_selecting);
+    const double earlier = selection.passes() * cost_within_a_pass;
+    return is_cheaper_resolved(selection, earlier + (on_cpu ? selection.cost() : 0));
+}
+
+bool is_quicker_scattered(const array::Deferred& selection, const NDArray& target) {
+    const std::int64_t line = target.shape().back();
+    const bool has_short_rows = selection.rank() > 1 && line > 1 && line < shortest_full_line;
+    return is_cheaper_resolved(selection,
+                               selection.cost() + (has_short_rows ? cost_of_short_row : 0));
 }
 
 }  // namespace frit::python

@@ -17,4 +17,7 @@ bool is_sparse_mask(const Array& mask);
 /// so far. This waits for the count if those are many, or `on_cpu` if the function is costly.
 bool wastes_work(const array::Deferred& selection, bool on_cpu);
 
+/// The same for an assignment on a CPU, which also leaves most lanes idle if the rows are short.
+bool is_quicker_scattered(const array::Deferred& selection, const NDArray& target);
+
 }  // namespace frit::python

@@ -186,7 +186,8 @@ void Deferred::assign_to(const NDArray& target) const {
 }
 
 void Deferred::scatter_to(const NDArray& target) const {
-    set_items(target, mask_->indices(), resolve());
+    const std::vector<Subscript> key = mask_->indices();
+    set_items(target, key, resolve());
 }
 
 NDArray Deferred::resolve() const {

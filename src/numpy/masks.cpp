@@ -67,12 +67,18 @@ const CountedMask& Mask::counted() {
 }
 
 NDArray Mask::select(const NDArray& array) {
-    return array.rank() == flags_.rank() ? compact(array, counted()) : get_items(array, indices());
+    const EngineLock lock;
+    // Positions that are known spare another pass over the flags.
+    if (positions_ || array.rank() > flags_.rank()) return get_items(array, indices());
+    return compact(array, counted());
 }
 
 std::vector<Subscript> Mask::indices() {
+    const EngineLock lock;
+    const NDArray positions = positions_ ? *positions_ : flat_nonzero(counted());
+    positions_ = positions;
     std::vector<Subscript> key;
-    for (const NDArray& on_axis : unravel(flat_nonzero(counted()), flags_.shape()))
+    for (const NDArray& on_axis : unravel(positions, flags_.shape()))
         key.emplace_back(trusted(on_axis));
     return key;
 }

@@ -34,6 +34,7 @@ private:
 
     NDArray flags_;
     std::optional<CountedMask> counted_;
+    std::optional<NDArray> positions_;  ///< of the true flags, once `indices` has needed them
 };
 
 }  // namespace frit::array

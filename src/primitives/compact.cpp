@@ -46,8 +46,12 @@ kernel void keep_chosen(UNITS, global const uchar *mask, global const M *in, lon
             if (all(chosen)) {
                 for (int k = 0; k < 16; ++k) out[to + k] = KEPT(i + k);
                 to += 16;
+            } else if (any(chosen) && to + 16 > end) {
+                for (int k = 0; k < 16 && to < end; ++k) {
+                    out[to] = KEPT(i + k);
+                    to += mask[i + k] != 0;
+                }
             } else if (any(chosen)) {
-                if (to + 16 > end) break;
                 for (int k = 0; k < 16; ++k) {
                     out[to] = KEPT(i + k);
                     to += mask[i + k] != 0;

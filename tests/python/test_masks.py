@@ -294,6 +294,18 @@ def test_a_cpu_computes_a_costly_function_only_on_the_few_chosen_elements(by_siz
     assert_allclose(elements(x), numpy.where(host > 0.999, numpy.exp(numpy.sin(host)), host))
 
 
+@on_a_cpu
+def test_a_cpu_writes_few_short_rows_by_their_places(by_size):
+    host = uniform((LARGE, 3))
+    (x,) = stored(host)
+    few = x[:, 0] > 0.99
+    with counting() as used:
+        x[few] = x[few] * 2 + x[few, :1]
+        frit.compute(x)
+    assert used.waits == 1
+    assert_array_equal(elements(x), numpy.where(host[:, :1] > 0.99, host * 2 + host[:, :1], host))
+
+
 def test_a_small_selection_that_is_reduced_often_stops_reading_its_source(place):
     (x,) = stored(uniform(LARGE))
     few = x[x > 0.999]
