@@ -12,6 +12,7 @@ namespace {
 
 // These are in additions for each element. The first hides behind the loads of a pass.
 constexpr double cost_within_a_pass = 15;
+constexpr double cost_of_pass = 32;
 constexpr double cost_of_selecting = 64;
 constexpr double cost_of_short_row = 128;
 
@@ -81,7 +82,7 @@ bool is_sparse_mask(const Array& mask) {
 
 bool wastes_work(const array::Deferred& selection, bool on_cpu) {
     if (!on_cpu && selection.passes() < passes_before_count_on_gpu) return false;
-    const double earlier = selection.passes() * cost_within_a_pass;
+    const double earlier = selection.passes() * cost_of_pass;
     return is_cheaper_resolved(selection, earlier + (on_cpu ? selection.cost() : 0));
 }
 
