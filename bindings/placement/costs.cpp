@@ -8,6 +8,7 @@
 #include "engine/engine.hpp"
 #include "ndarray/nests.hpp"
 #include "placement/placement.hpp"
+#include "placement/sparse_masks.hpp"
 #include "support/lock.hpp"
 
 namespace frit::python {
@@ -18,7 +19,6 @@ constexpr double least_host_time = 6'000;
 constexpr double terms_in_an_addition = 16;  // of a matrix product
 // From this size on, each of NumPy's results gets new pages from the system.
 constexpr std::int64_t huge_work = 1 << 22;
-constexpr std::int64_t shortest_full_line = 8;
 constexpr double cpus_share_of_reduction = 0.65;
 constexpr double cpus_share_with_idle_lanes = 1.5;
 constexpr std::int64_t most_bins_for_cpu = 1 << 17;
@@ -28,8 +28,11 @@ constexpr int cores_to_match_a_sort = 4;
 /// The rank, the size, the last extent and the dtype of an array of either kind.
 struct Form {
     explicit Form(nb::handle object) {
-        const Array* own = object ? array_object(object) : nullptr;
-        if (own && !own->numpy()) {
+        const Array* own = object ? state_of(object) : nullptr;
+        if (own && own->unresolved) {
+            rank = own->unresolved->selection.rank();
+            dtype = own->unresolved->selection.dtype();
+        } else if (own && !own->numpy()) {
             rank = own->device->rank();
             size = own->device->size();
             line = rank > 0 ? own->device->shape().back() : 1;
@@ -96,11 +99,20 @@ bool has_mask(nb::handle key) {
     return any_leaf(key, [](nb::handle leaf) { return Form(leaf).dtype == DType::bool_; });
 }
 
+// Such a selection is deferred. If it comes to need a wait after all, the ledger charges that.
+bool is_large_selection(const Call& call) {
+    const nb::handle key = call.values[1];
+    const std::span<PyObject* const> items = items_of(key);
+    return !items.empty() && Form(items[0]).dtype == DType::bool_ &&
+           std::ranges::all_of(items.subspan(1), is_basic_key) &&
+           selection_size(call) >= Storage::least_large_size;
+}
+
 Flow flow_of(const Routine& routine, const Call& call) {
     if (!routine.is_operator || routine.estimate != selection_size || is_basic_key(call.values[1]))
         return routine.flow;
     if (routine.access != Access::writes)
-        return has_mask(call.values[1]) ? Flow::waits : Flow::fused;
+        return has_mask(call.values[1]) && !is_large_selection(call) ? Flow::waits : Flow::fused;
     return has_mask(call.values[1]) && Form(call.values[2]).rank == 0 ? Flow::fused
                                                                       : Flow::primitive;
 }
@@ -134,7 +146,18 @@ bool moves_whole_rows(const Routine& routine, const Call& call, const Form& firs
     const Form chooser(key);
     if (chooser.dtype != DType::bool_) return chooser.rank > 0 || PyList_Check(key.ptr());
     // Writing a number under a mask is fused.
-    return chooser.rank < first.rank && flow_of(routine, call) != Flow::fused;
+    return chooser.rank < first.rank &&
+           (routine.access != Access::writes || flow_of(routine, call) != Flow::fused);
+}
+
+// Work under a mask costs a pending array little, since it joins the pass that makes that array.
+bool picks_few_stored_elements(const Routine& routine, const Call& call) {
+    if (!routine.is_operator || array_object(call.values[0])->storage->is_pending()) return false;
+    const nb::handle key = call.values[1];
+    return std::ranges::any_of(items_of(key), [](PyObject* item) {
+        const Array* own = array_object(item);
+        return own && Form(item).dtype == DType::bool_ && is_sparse_mask(*own);
+    });
 }
 
 // Whether a vector of integers is known to have a large one, or shows one in a small sample.
@@ -219,7 +242,8 @@ bool numpy_wins_on_cpu(const Routine& routine, const Call& call, array::Engine& 
     if (routine.is_operator && flow_of(routine, call) == Flow::primitive &&
         !has_mask(call.values[1]))
         return true;
-    if (routine.uses_part_of_first()) return moves_whole_rows(routine, call, first);
+    if (routine.uses_part_of_first())
+        return moves_whole_rows(routine, call, first) || picks_few_stored_elements(routine, call);
     if (routine.flow != Flow::product) return routine.is_numpys_on_cpu;
     // A product with a vector is fused with what makes its factors.
     const Form second(call.argument(1, "b"));
