@@ -1,9 +1,9 @@
 #include <nanobind/stl/string.h>
 
 #include "array/algebra.hpp"
+#include "array/core/shapes.hpp"
 #include "array/elementwise.hpp"
 #include "array/function.hpp"
-#include "array/shapes.hpp"
 #include "array/views.hpp"
 #include "autograd/backward.hpp"
 #include "autograd/leaves.hpp"

@@ -3,10 +3,10 @@
 #include <array>
 #include <cmath>
 
+#include "array/core/shapes.hpp"
 #include "array/creation.hpp"
 #include "array/elementwise.hpp"
 #include "array/host.hpp"
-#include "array/shapes.hpp"
 #include "array/views.hpp"
 #include "array/writes.hpp"
 #include "autograd/leaves.hpp"

@@ -4,7 +4,7 @@
 #include <variant>
 #include <vector>
 
-#include "array/ndarray.hpp"
+#include "array/core/ndarray.hpp"
 #include "errors.hpp"
 #include "frit/error.hpp"
 #include "ndarray/lending.hpp"

@@ -4,10 +4,10 @@
 #include <string>
 #include <vector>
 
+#include "array/core/promotion.hpp"
+#include "array/core/shapes.hpp"
 #include "array/elementwise.hpp"
 #include "array/host.hpp"
-#include "array/promotion.hpp"
-#include "array/shapes.hpp"
 #include "array/writes.hpp"
 #include "ndarray/function.hpp"
 #include "support/text.hpp"

@@ -6,7 +6,7 @@
 #include <array>
 
 #include "array/algebra.hpp"
-#include "array/promotion.hpp"
+#include "array/core/promotion.hpp"
 #include "array/writes.hpp"
 #include "engine/registry.hpp"
 #include "functions.hpp"

@@ -2,9 +2,9 @@
 
 #include <cmath>
 
+#include "array/core/promotion.hpp"
+#include "array/core/shapes.hpp"
 #include "array/elementwise.hpp"
-#include "array/promotion.hpp"
-#include "array/shapes.hpp"
 #include "array/views.hpp"
 #include "array/writes.hpp"
 #include "engine/registry.hpp"

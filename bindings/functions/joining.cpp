@@ -1,7 +1,7 @@
 #include "numpy/joining.hpp"
 
 #include "array/algebra.hpp"
-#include "array/promotion.hpp"
+#include "array/core/promotion.hpp"
 #include "functions.hpp"
 
 namespace frit::python {

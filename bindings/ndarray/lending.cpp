@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
+#include "array/core/shapes.hpp"
+#include "array/core/tape.hpp"
 #include "array/host.hpp"
-#include "array/shapes.hpp"
-#include "array/tape.hpp"
 #include "array/views.hpp"
 #include "convert.hpp"
 #include "ndarray/exposure.hpp"

@@ -1,8 +1,8 @@
 #include "ndarray/members.hpp"
 
 #include "array/complex.hpp"
+#include "array/core/shapes.hpp"
 #include "array/host.hpp"
-#include "array/shapes.hpp"
 #include "array/views.hpp"
 #include "autograd/leaves.hpp"
 #include "devices.hpp"

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "array/core/shapes.hpp"
 #include "array/creation.hpp"
 #include "array/host.hpp"
-#include "array/shapes.hpp"
 #include "cl/driver/api.hpp"
 #include "engine/registry.hpp"
 #include "errors.hpp"

@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "array/ndarray.hpp"
+#include "array/core/ndarray.hpp"
 #include "ndarray/numpy_api.hpp"
 
 namespace frit::python {

@@ -1,6 +1,6 @@
 // The layouts of eager arrays, by the same rules as those of lazy arrays.
 
-#include "array/shapes.hpp"
+#include "array/core/shapes.hpp"
 #include "array/views.hpp"
 #include "opencl/arrays.hpp"
 #include "support/text.hpp"

@@ -1,6 +1,6 @@
 #include "opencl/arrays.hpp"
 
-#include "array/shapes.hpp"
+#include "array/core/shapes.hpp"
 #include "array/views.hpp"
 #include "cl/objects/cores.hpp"
 #include "cl/objects/deferred_release.hpp"

@@ -1,7 +1,7 @@
 #include "kernels/snippets.hpp"
 
+#include "array/core/shapes.hpp"
 #include "array/elementwise.hpp"
-#include "array/shapes.hpp"
 #include "cl/objects/cores.hpp"
 #include "opencl/arguments.hpp"
 #include "opencl/arrays.hpp"

@@ -4,7 +4,7 @@
 #include <map>
 
 #include "../indexing.hpp"
-#include "array/promotion.hpp"
+#include "array/core/promotion.hpp"
 #include "engine/registry.hpp"
 #include "functions.hpp"
 #include "ndarray/nests.hpp"

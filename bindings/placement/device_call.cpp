@@ -1,8 +1,8 @@
 #include "placement/device_call.hpp"
 
 #include "array/algebra.hpp"
+#include "array/core/shapes.hpp"
 #include "array/host.hpp"
-#include "array/shapes.hpp"
 #include "convert.hpp"
 #include "engine/registry.hpp"
 #include "interop/lending.hpp"

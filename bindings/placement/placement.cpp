@@ -9,7 +9,7 @@
 #include "convert.hpp"
 #include "direct/direct.hpp"
 #include "placement/ledger.hpp"
-#include "plan/build_budget.hpp"
+#include "plan/evaluation/build_budget.hpp"
 #include "runtime/devices.hpp"
 #include "support/settings.hpp"
 #include "support/text.hpp"

@@ -1,6 +1,6 @@
 #include "placement/survey.hpp"
 
-#include "array/shapes.hpp"
+#include "array/core/shapes.hpp"
 #include "convert.hpp"
 #include "devices.hpp"
 #include "ndarray/nests.hpp"

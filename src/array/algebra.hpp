@@ -1,8 +1,8 @@
 #pragma once
 
+#include "array/core/shapes.hpp"
 #include "array/creation.hpp"
 #include "array/elementwise.hpp"
-#include "array/shapes.hpp"
 #include "array/views.hpp"
 #include "frit/error.hpp"
 #include "support/text.hpp"

@@ -5,10 +5,10 @@
 #include <vector>
 
 #include "array/algebra.hpp"
+#include "array/core/tape.hpp"
 #include "array/host.hpp"
 #include "array/reduce.hpp"
 #include "array/storage.hpp"
-#include "array/tape.hpp"
 #include "cl/objects/deferred_release.hpp"
 #include "cl/objects/user_events.hpp"
 #include "engine/engine.hpp"

@@ -3,7 +3,7 @@
 #include <functional>
 #include <optional>
 
-#include "array/ndarray.hpp"
+#include "array/core/ndarray.hpp"
 #include "graph/range.hpp"
 
 // Checks of an array's elements, which wait for the device only if the known range does not settle

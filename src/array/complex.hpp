@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "array/ndarray.hpp"
+#include "array/core/ndarray.hpp"
 
 // Complex numbers are pairs of real ones, so that their arithmetic fuses like any other.
 namespace frit::array {

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "array/ndarray.hpp"
+#include "array/core/ndarray.hpp"
 
 namespace frit::array {
 

@@ -4,6 +4,7 @@
 #include <numbers>
 
 #include "array/algebra.hpp"
+#include "array/function.hpp"
 
 namespace frit::array {
 namespace {

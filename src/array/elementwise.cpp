@@ -7,7 +7,7 @@
 #include "array/algebra.hpp"
 #include "array/bounds.hpp"
 #include "array/complex.hpp"
-#include "array/promotion.hpp"
+#include "array/core/promotion.hpp"
 #include "array/record.hpp"
 #include "array/writes.hpp"
 #include "engine/registry.hpp"

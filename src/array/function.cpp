@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "array/storage.hpp"
 #include "array/views.hpp"
 #include "frit/error.hpp"
 #include "support/lock.hpp"
@@ -24,6 +25,11 @@ bool has_entries(const std::vector<Link>& links) {
 }
 
 }  // namespace
+
+NDArray saved(const NDArray& array) {
+    const EngineLock lock;
+    return readable(array);
+}
 
 Link link_to(const Input& input) {
     const EngineLock lock;

@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "array/tape.hpp"
+#include "array/core/tape.hpp"
 
 // The one place where operations get onto the tape.
 namespace frit::array {
@@ -89,6 +89,9 @@ void taped_write(const NDArray& target, const NDArray& source, Coverage coverage
     write();
     function.overwrites(target, replaces_all, differentiate(old.layout()));
 }
+
+/// The present elements of `array`, for a rule to hold. No later write changes them.
+NDArray saved(const NDArray& array);
 
 /// The link that a tape entry holds for this input.
 Link link_to(const Input& input);

@@ -3,9 +3,9 @@
 #include <set>
 #include <vector>
 
+#include "array/core/shapes.hpp"
 #include "array/elementwise.hpp"
 #include "array/function.hpp"
-#include "array/shapes.hpp"
 #include "array/storage.hpp"
 #include "engine/registry.hpp"
 #include "support/lock.hpp"

@@ -3,7 +3,7 @@
 #include <span>
 #include <string>
 
-#include "array/ndarray.hpp"
+#include "array/core/ndarray.hpp"
 
 namespace frit::array {
 

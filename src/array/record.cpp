@@ -3,8 +3,8 @@
 #include <array>
 
 #include "array/complex.hpp"
+#include "array/core/shapes.hpp"
 #include "array/derivatives.hpp"
-#include "array/shapes.hpp"
 #include "array/storage.hpp"
 #include "engine/engine.hpp"
 #include "support/lock.hpp"

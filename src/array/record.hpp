@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "array/ndarray.hpp"
+#include "array/core/ndarray.hpp"
 
 namespace frit::array {
 

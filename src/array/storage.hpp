@@ -1,6 +1,6 @@
 #pragma once
 
-#include "array/ndarray.hpp"
+#include "array/core/ndarray.hpp"
 
 // Arrays as memory, for code that needs their buffers and for views of another dtype. Hold the
 // engine lock; any of these functions may release it for a while.

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "array/core/shapes.hpp"
 #include "array/elementwise.hpp"
-#include "array/shapes.hpp"
 #include "frit/error.hpp"
 #include "support/lock.hpp"
 #include "support/text.hpp"

@@ -3,7 +3,7 @@
 #include <optional>
 #include <span>
 
-#include "array/ndarray.hpp"
+#include "array/core/ndarray.hpp"
 #include "frit/index.hpp"
 
 namespace frit::array {

@@ -1,9 +1,9 @@
 #include "array/writes.hpp"
 
 #include "array/algebra.hpp"
+#include "array/core/shapes.hpp"
 #include "array/function.hpp"
 #include "array/record.hpp"
-#include "array/shapes.hpp"
 #include "array/views.hpp"
 #include "frit/error.hpp"
 #include "support/lock.hpp"

@@ -3,8 +3,8 @@
 #include <cmath>
 
 #include "array/algebra.hpp"
+#include "array/core/promotion.hpp"
 #include "array/function.hpp"
-#include "array/promotion.hpp"
 
 namespace frit::autograd {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "array/algebra.hpp"
+#include "array/core/shapes.hpp"
 #include "array/record.hpp"
-#include "array/shapes.hpp"
 #include "array/storage.hpp"
 #include "engine/recovery.hpp"
 #include "engine/registry.hpp"

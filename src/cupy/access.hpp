@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "array/ndarray.hpp"
+#include "array/core/ndarray.hpp"
 #include "engine/engine.hpp"
 #include "frit/cl/argument.hpp"
 

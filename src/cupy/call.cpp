@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <limits>
 
+#include "array/core/shapes.hpp"
 #include "array/creation.hpp"
 #include "array/elementwise.hpp"
 #include "array/function.hpp"
 #include "array/record.hpp"
-#include "array/shapes.hpp"
 #include "support/text.hpp"
 
 namespace frit::cupy {

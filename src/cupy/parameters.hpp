@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "array/ndarray.hpp"
+#include "array/core/ndarray.hpp"
 
 namespace frit::cupy {
 

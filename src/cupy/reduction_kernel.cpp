@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "array/shapes.hpp"
+#include "array/core/shapes.hpp"
 #include "cuda/language/vocabulary.hpp"
 #include "support/lock.hpp"
 #include "support/text.hpp"

@@ -9,7 +9,7 @@
 #include "engine/transfers.hpp"
 #include "graph/graph.hpp"
 #include "kernels/library.hpp"
-#include "plan/evaluator.hpp"
+#include "plan/evaluation/evaluator.hpp"
 
 namespace frit::engine {
 

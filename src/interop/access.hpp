@@ -1,6 +1,6 @@
 #pragma once
 
-#include "array/ndarray.hpp"
+#include "array/core/ndarray.hpp"
 #include "frit/array.hpp"
 
 namespace frit {

@@ -4,8 +4,8 @@
 #include <array>
 #include <bit>
 
+#include "array/core/shapes.hpp"
 #include "array/record.hpp"
-#include "array/shapes.hpp"
 #include "array/storage.hpp"
 #include "array/writes.hpp"
 #include "cl/objects/cores.hpp"

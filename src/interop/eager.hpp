@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "array/ndarray.hpp"
+#include "array/core/ndarray.hpp"
 #include "engine/engine.hpp"
 #include "frit/cl/svm.hpp"
 

@@ -3,7 +3,7 @@
 #include <functional>
 #include <optional>
 
-#include "array/ndarray.hpp"
+#include "array/core/ndarray.hpp"
 
 // Moving elements without a copy, between the host and a device that is the host's own processor.
 // Hold the engine lock.

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "array/ndarray.hpp"
+#include "array/core/ndarray.hpp"
 #include "frit/cl/argument.hpp"
 
 namespace frit::array {

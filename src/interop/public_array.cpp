@@ -1,9 +1,9 @@
 #include <algorithm>
 
+#include "array/core/shapes.hpp"
 #include "array/creation.hpp"
 #include "array/elementwise.hpp"
 #include "array/host.hpp"
-#include "array/shapes.hpp"
 #include "array/views.hpp"
 #include "array/writes.hpp"
 #include "engine/registry.hpp"

@@ -3,8 +3,8 @@
 #include <array>
 #include <map>
 
+#include "array/core/tape.hpp"
 #include "array/storage.hpp"
-#include "array/tape.hpp"
 #include "array/views.hpp"
 #include "cl/objects/cores.hpp"
 #include "cl/objects/deferred_release.hpp"

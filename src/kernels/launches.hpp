@@ -46,8 +46,9 @@ struct Argument {
     enum class Role : std::uint8_t { number, null_buffer, input, offset, result, scratch };
 
     /// A `long`.
-    Argument(std::int64_t value) : number(value) {}  // NOLINT(google-explicit-constructor)
-    Argument(Role what, std::int64_t which) : role(what), number(which) {}
+    constexpr Argument(std::int64_t value)
+        : number(value) {}  // NOLINT(google-explicit-constructor)
+    constexpr Argument(Role what, std::int64_t which) : role(what), number(which) {}
 
     Role role = Role::number;
     std::int64_t number = 0;  ///< the value itself, or the index among those of its role
@@ -60,7 +61,7 @@ struct Operand : Argument, graph::Spec {
     Argument offset() const { return {Role::offset, number}; }
 };
 
-inline const Argument null_buffer(Argument::Role::null_buffer, 0);
+inline constexpr Argument null_buffer(Argument::Role::null_buffer, 0);
 
 /// How much work a launch is.
 struct Amount {

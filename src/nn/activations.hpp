@@ -1,6 +1,6 @@
 #pragma once
 
-#include "array/ndarray.hpp"
+#include "array/core/ndarray.hpp"
 
 // PyTorch's functions of the same names.
 namespace frit::nn {

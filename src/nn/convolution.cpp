@@ -1,8 +1,8 @@
 #include "nn/convolution.hpp"
 
 #include "array/algebra.hpp"
+#include "array/core/promotion.hpp"
 #include "array/function.hpp"
-#include "array/promotion.hpp"
 #include "numpy/products.hpp"
 
 namespace frit::nn {

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "array/ndarray.hpp"
+#include "array/core/ndarray.hpp"
 
 // PyTorch's functions of the same names.
 namespace frit::nn {

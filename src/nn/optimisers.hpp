@@ -4,7 +4,7 @@
 #include <variant>
 #include <vector>
 
-#include "array/ndarray.hpp"
+#include "array/core/ndarray.hpp"
 
 // PyTorch's optimisers of the same names. The arrays of their state start as zeros.
 namespace frit::nn {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "array/algebra.hpp"
-#include "array/promotion.hpp"
+#include "array/core/promotion.hpp"
 #include "numpy/products.hpp"
 #include "numpy/reductions.hpp"
 

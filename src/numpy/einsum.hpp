@@ -4,7 +4,7 @@
 #include <span>
 #include <string_view>
 
-#include "array/ndarray.hpp"
+#include "array/core/ndarray.hpp"
 
 namespace frit::array {
 

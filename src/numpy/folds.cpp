@@ -4,8 +4,8 @@
 
 #include "array/algebra.hpp"
 #include "array/complex.hpp"
-#include "array/promotion.hpp"
-#include "array/tape.hpp"
+#include "array/core/promotion.hpp"
+#include "array/core/tape.hpp"
 #include "array/writes.hpp"
 #include "numpy/joining.hpp"
 #include "primitives/primitives.hpp"

@@ -4,8 +4,8 @@
 
 #include "array/algebra.hpp"
 #include "array/complex.hpp"
+#include "array/core/promotion.hpp"
 #include "array/function.hpp"
-#include "array/promotion.hpp"
 #include "array/writes.hpp"
 #include "primitives/primitives.hpp"
 

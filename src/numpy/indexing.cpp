@@ -5,7 +5,7 @@
 #include "array/algebra.hpp"
 #include "array/bounds.hpp"
 #include "array/complex.hpp"
-#include "array/promotion.hpp"
+#include "array/core/promotion.hpp"
 #include "array/storage.hpp"
 #include "array/writes.hpp"
 #include "numpy/reductions.hpp"

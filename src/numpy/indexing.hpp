@@ -5,7 +5,7 @@
 #include <variant>
 #include <vector>
 
-#include "array/ndarray.hpp"
+#include "array/core/ndarray.hpp"
 #include "frit/index.hpp"
 
 // NumPy's indexing with arrays of integers and of bools.

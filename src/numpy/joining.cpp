@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "array/algebra.hpp"
+#include "array/core/promotion.hpp"
 #include "array/function.hpp"
-#include "array/promotion.hpp"
 #include "array/writes.hpp"
 #include "numpy/folds.hpp"
 #include "numpy/sorting.hpp"

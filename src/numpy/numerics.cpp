@@ -4,7 +4,7 @@
 
 #include "array/algebra.hpp"
 #include "array/complex.hpp"
-#include "array/promotion.hpp"
+#include "array/core/promotion.hpp"
 #include "array/writes.hpp"
 #include "numpy/indexing.hpp"
 #include "numpy/reductions.hpp"

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string_view>
 
-#include "array/ndarray.hpp"
+#include "array/core/ndarray.hpp"
 
 namespace frit::array {
 

@@ -3,7 +3,7 @@
 #include "array/algebra.hpp"
 #include "array/bounds.hpp"
 #include "array/complex.hpp"
-#include "array/promotion.hpp"
+#include "array/core/promotion.hpp"
 #include "array/writes.hpp"
 #include "numpy/folds.hpp"
 #include "numpy/indexing.hpp"

@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <optional>
 
-#include "array/ndarray.hpp"
-#include "array/number.hpp"
+#include "array/core/ndarray.hpp"
+#include "array/core/number.hpp"
 
 // NumPy's numbers from its default bit generator, bit for bit. Each chunk of the stream is reached
 // by a jump. Where attempts can be rejected, a first launch counts each chunk's numbers, and the

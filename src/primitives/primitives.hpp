@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "array/ndarray.hpp"
+#include "array/core/ndarray.hpp"
 
 // Each primitive has one file in this folder, and its function here. They are lazy, and check
 // little: NumPy's rules for dtypes, axes and errors are the business of `src/numpy/`.

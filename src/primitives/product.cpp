@@ -2,7 +2,7 @@
 #include <tuple>
 
 #include "array/complex.hpp"
-#include "array/promotion.hpp"
+#include "array/core/promotion.hpp"
 #include "array/reduce.hpp"
 #include "array/storage.hpp"
 #include "codegen/product/tiles.hpp"

@@ -67,6 +67,7 @@ constexpr std::int64_t most_one_by_one_on_gpu = 128;
 struct Scatter {
     static constexpr Traits traits{.name = "scatter", .in_place = true};
 
+    // NOLINTNEXTLINE(performance-enum-size): a smaller one would leave padding in the parameters
     enum class Order : std::uint16_t {
         any,         ///< no two writes conflict
         one_by_one,  ///< on one work-item for each element of a row

@@ -2,7 +2,7 @@ import re
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
-MOST_FILES_IN_A_FOLDER = 36
+MOST_FILES_IN_A_FOLDER = 30
 
 
 def layers():

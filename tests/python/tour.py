@@ -57,6 +57,20 @@ def reductions():
     check(softmax, floats(1, 4099))
 
 
+def stencils():
+    def steps(np, u):
+        inner = (slice(1, -1),) * u.ndim
+        for _ in range(3):
+            u[inner] = 0.5 * (u[(slice(2, None),) * u.ndim] + u[(slice(-2),) * u.ndim])
+        return [u]
+
+    _core.configure(fusion="always")
+    for shape in (33_001,), (131, 263), (21, 41, 43):
+        assert "stencil_of" in frit.explain(*steps(np, np.array(floats(*shape))))
+        check(steps, floats(*shape))
+    _core.configure(fusion="auto")
+
+
 def scans():
     check(lambda np, a: (a.cumsum(dtype="int32"), a[a > 6]), digits(9001))
     check(lambda np, a: [a.cumsum(0)], floats(9, 33))

@@ -5,11 +5,11 @@
 #include <string>
 
 #include "codegen/target.hpp"
-#include "plan/build_budget.hpp"
-#include "plan/executor.hpp"
-#include "plan/forecast.hpp"
+#include "plan/evaluation/build_budget.hpp"
+#include "plan/evaluation/executor.hpp"
+#include "plan/evaluation/forecast.hpp"
+#include "plan/evaluation/snapshot.hpp"
 #include "plan/plan.hpp"
-#include "plan/snapshot.hpp"
 #include "runtime/runtime.hpp"
 #include "support/lru_cache.hpp"
 

@@ -1,12 +1,12 @@
-#include "plan/evaluator.hpp"
+#include "plan/evaluation/evaluator.hpp"
 
 #include <algorithm>
 #include <unordered_set>
 
 #include "cl/objects/observer.hpp"
-#include "plan/executor.hpp"
-#include "plan/explain.hpp"
-#include "plan/planner.hpp"
+#include "plan/evaluation/executor.hpp"
+#include "plan/evaluation/explain.hpp"
+#include "plan/evaluation/planner.hpp"
 #include "support/counters.hpp"
 
 namespace frit::plan {

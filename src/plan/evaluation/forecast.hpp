@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <unordered_set>
 
-#include "plan/snapshot.hpp"
+#include "plan/evaluation/snapshot.hpp"
 
 namespace frit::plan {
 

@@ -1,4 +1,4 @@
-#include "plan/snapshot.hpp"
+#include "plan/evaluation/snapshot.hpp"
 
 #include <algorithm>
 #include <bit>

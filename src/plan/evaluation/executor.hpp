@@ -1,7 +1,7 @@
 #pragma once
 
+#include "plan/evaluation/snapshot.hpp"
 #include "plan/plan.hpp"
-#include "plan/snapshot.hpp"
 #include "runtime/runtime.hpp"
 
 namespace frit::plan {

@@ -1,4 +1,4 @@
-#include "plan/build_budget.hpp"
+#include "plan/evaluation/build_budget.hpp"
 
 #include <algorithm>
 #include <unordered_set>

@@ -1,4 +1,4 @@
-#include "plan/explain.hpp"
+#include "plan/evaluation/explain.hpp"
 
 #include "codegen/passes.hpp"
 #include "support/text.hpp"

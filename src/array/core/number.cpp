@@ -1,4 +1,4 @@
-#include "array/number.hpp"
+#include "array/core/number.hpp"
 
 #include <algorithm>
 #include <bit>

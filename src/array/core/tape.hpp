@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "array/ndarray.hpp"
+#include "array/core/ndarray.hpp"
 
 // The tape is a graph with one entry for each cell that needs gradients. An entry's gradient covers
 // its cell's elements, so a view needs no entry: it is the layout of a link between two entries.
@@ -117,8 +117,5 @@ inline bool is_taped(const Input& input) {
 inline bool is_any_taped(std::span<const Input> inputs) {
     return std::ranges::any_of(inputs, is_taped);
 }
-
-/// The present elements of `array`, for a rule to hold. No later write changes them.
-NDArray saved(const NDArray& array);
 
 }  // namespace frit::array

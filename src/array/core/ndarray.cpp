@@ -1,6 +1,6 @@
-#include "array/ndarray.hpp"
+#include "array/core/ndarray.hpp"
 
-#include "array/tape.hpp"
+#include "array/core/tape.hpp"
 #include "engine/engine.hpp"
 #include "frit/error.hpp"
 #include "support/lock.hpp"

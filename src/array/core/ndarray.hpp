@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "array/number.hpp"
+#include "array/core/number.hpp"
 #include "graph/value.hpp"
 
 namespace frit::engine {

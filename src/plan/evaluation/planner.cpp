@@ -1,4 +1,4 @@
-#include "plan/planner.hpp"
+#include "plan/evaluation/planner.hpp"
 
 #include <algorithm>
 

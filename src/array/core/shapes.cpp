@@ -1,4 +1,4 @@
-#include "array/shapes.hpp"
+#include "array/core/shapes.hpp"
 
 #include <algorithm>
 #include <cstdlib>

@@ -1,4 +1,4 @@
-#include "array/promotion.hpp"
+#include "array/core/promotion.hpp"
 
 #include <algorithm>
 

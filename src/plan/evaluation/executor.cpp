@@ -1,4 +1,4 @@
-#include "plan/executor.hpp"
+#include "plan/evaluation/executor.hpp"
 
 #include <algorithm>
 #include <bit>

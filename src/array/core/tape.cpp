@@ -1,9 +1,8 @@
-#include "array/tape.hpp"
+#include "array/core/tape.hpp"
 
 #include <atomic>
 #include <iterator>
 
-#include "array/storage.hpp"
 #include "support/lock.hpp"
 
 namespace frit::array {
@@ -46,11 +45,6 @@ TapeEntry::~TapeEntry() {
         std::ranges::move(entry->inputs, std::back_inserter(open));
         entry->inputs.clear();
     }
-}
-
-NDArray saved(const NDArray& array) {
-    const EngineLock lock;
-    return readable(array);
 }
 
 }  // namespace frit::array

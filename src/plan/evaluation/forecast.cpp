@@ -1,4 +1,4 @@
-#include "plan/forecast.hpp"
+#include "plan/evaluation/forecast.hpp"
 
 #include <functional>
 
