@@ -48,8 +48,11 @@ public:
 
 private:
     NDArray fold(Op op, const NDArray& array, std::optional<DType> dtype = std::nullopt) const {
-        const Dims axes = select(c_order(all_.rank()), axes_);
-        return reduce(op, array, {{axes, false, dtype}, std::nullopt, mask_});
+        Fold how;
+        how.axes = select(c_order(all_.rank()), axes_);
+        how.dtype = dtype;
+        how.where = mask_;
+        return reduce(op, array, how);
     }
 
     NDArray extreme(Op op, Summary summary) const {
