@@ -51,12 +51,15 @@ void make_exclusive(const NDArray& array) {
 }  // namespace
 
 void store_cell(const NDArray& array) {
-    while (array.value()->kind() != Kind::stored) {
-        if (array.value()->kind() == Kind::lost) graph::throw_lost();
-        const NDArray whole(array.engine(), array.value(), Layout::dense({array.value()->size()}));
-        if (!array.value()->pending()) array.move_cell_to(record_private_copy(whole).value());
-        array.engine().compute(std::array{array.value()});
-    }
+    while (array.value()->kind() != Kind::stored) store_present_value(array);
+}
+
+void store_present_value(const NDArray& array) {
+    if (array.value()->kind() == Kind::stored) return;
+    if (array.value()->kind() == Kind::lost) graph::throw_lost();
+    const NDArray whole(array.engine(), array.value(), Layout::dense({array.value()->size()}));
+    if (!array.value()->pending()) array.move_cell_to(record_private_copy(whole).value());
+    array.engine().compute(std::array{array.value()});
 }
 
 std::optional<NDArray> complex_behind(const NDArray& array) {

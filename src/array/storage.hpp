@@ -22,6 +22,8 @@ NDArray whole_cell(const NDArray& array);
 
 /// Computes the cell's value if need be, so that it is stored when this returns.
 void store_cell(const NDArray& array);
+/// Stores the value that the cell has now. Another thread may move the cell on meanwhile.
+void store_present_value(const NDArray& array);
 
 /// An array whose value, once it is stored, has these elements side by side in C order. With
 /// `from_start` they are its first elements.

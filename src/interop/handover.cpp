@@ -14,8 +14,8 @@ bool can_hand_over(const NDArray& array) {
 std::optional<MappedBlock> hand_over(const NDArray& array,
                                      const std::function<bool()>& still_wanted) {
     if (!can_hand_over(array)) return std::nullopt;
-    store_cell(array);
-    if (!can_hand_over(array)) return std::nullopt;
+    store_present_value(array);
+    if (array.value()->kind() != graph::Kind::stored || !can_hand_over(array)) return std::nullopt;
     graph::Handle value = array.value();
     cl::Mapping mapping = array.engine().runtime().map(value->block());
     const bool is_same = value.get() == array.value().get();

@@ -149,10 +149,10 @@ def test_memory_returns_when_arrays_go(a):
 
 def test_explain_tells_bytes_reasons_and_source_and_runs_nothing(a):
     with counting() as used:
-        text = frit.explain(np.tanh(a), source=True)
+        text = frit.explain(np.sqrt(a), source=True)
     assert "reads 1.5 MiB, writes 1.5 MiB" in text
     assert "stores float64 (400, 500): asked for" in text
-    assert "= tanh(x_0);" in text
+    assert "= sqrt(x_0);" in text
     assert used.kernels_launched == used.kernels_compiled == 0
 
 

@@ -172,3 +172,17 @@ def test_exit_while_a_daemon_thread_waits_is_clean():
         print(warm.wait())
     """
     assert output_of(program) == "True"
+
+
+def test_threads_that_fetch_one_pending_array_all_get_it():
+    def fetch(array, together):
+        together.wait()
+        return memoryview(array)[-1]
+
+    with ThreadPoolExecutor(4) as pool:
+        for depth in range(1, 13):
+            pending, together = np.arange(300_000.0), threading.Barrier(4)
+            for _ in range(depth):
+                pending = abs(pending) + 1
+            fetched = [pool.submit(fetch, pending, together) for _ in range(4)]
+            assert [each.result() for each in fetched] == [299_999 + depth] * 4

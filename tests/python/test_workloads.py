@@ -41,8 +41,8 @@ def test_live_intermediates_cost_nothing_and_are_right_afterwards(finish):
     assert_same(scaled, host**3 * host.sum(1)[:, None] - host**3 + 17.2, ulps=8)
 
 
-def test_a_stencil_sweep_is_one_launch_in_place(kernel_style):
-    hosts = uniform((2, 300, 301))
+def test_a_sweep_between_two_arrays_is_one_launch_in_place(kernel_style):
+    hosts = uniform((2, 100, 301))  # too small to fuse the two sweeps
     u, v = map(np.array, hosts)
     with counting() as used:
         frit.compute(workloads.stencil_sweeps(np, u, v))

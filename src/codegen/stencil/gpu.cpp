@@ -89,7 +89,7 @@ private:
             for (int age = 1; age <= timing.oldest; ++age)
                 source_.line("{} s{}_{} = 0;", element_type(stage), stage, age);
             if (timing.shared_rows() == 0) continue;
-            const std::int64_t size = timing.shared_rows() * kernel_.plane() + 2 * padding_;
+            const std::int64_t size = timing.shared_rows() * ring_row() + padding_;
             source_.line("local {} ring{}[{}];", element_type(stage), stage, size);
             source_.line("for (int i = me; i < {}; i += {}) ring{}[i] = 0;", size, kernel_.plane(),
                          stage);
@@ -97,10 +97,12 @@ private:
         source_.line("barrier(CLK_LOCAL_MEM_FENCE);");
     }
 
+    std::int64_t ring_row() const { return kernel_.plane() + padding_; }
+
     // The row that was shared `turns_ago`, at the work-item that is `distance` from this one.
     std::string shared(int stage, int turns_ago, std::int64_t distance) const {
         return text("ring{}[((turn - {}) & {}) * {} + me + {}]", stage, turns_ago,
-                    kernel_.timings[stage].shared_rows() - 1, kernel_.plane(), padding_ + distance);
+                    kernel_.timings[stage].shared_rows() - 1, ring_row(), padding_ + distance);
     }
 
     std::string read(int reader, const Tap& tap) const {
@@ -157,7 +159,7 @@ private:
     int walked_;            ///< the axis
     std::int64_t advance_;  ///< along it, in one turn
     int last_lag_ = 0;
-    std::int64_t padding_ = 0;  ///< at both ends of a ring, for the work-items at a tile's edge
+    std::int64_t padding_ = 0;  ///< around each row of a ring, for the work-items at a tile's edge
 };
 
 }  // namespace
