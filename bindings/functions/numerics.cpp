@@ -65,12 +65,12 @@ void bind_numerics(const Functions& define) {
         return wrap(array::convolve(vector_of(a[0]), vector_of(a[1]),
                                     a[2].is_none() ? "full" : nb::str(a[2]).c_str()));
     });
-    define.function(
-        "_fft", "a, axis, n, inverse, real, normalisation, out", [](const Arguments& a) {
-            return wrap(array::fourier_transform(
-                to_array(a[0]), {static_cast<int>(to_integer(a[1])), to_optional_integer(a[2]),
-                                 is_true(a[3]), is_true(a[4]), to_number(a[5]).real()}));
-        });
+    define.function("_fft", "a, axes, lengths, inverse, real, normalisation, out",
+                    [](const Arguments& a) {
+                        return wrap(array::fourier_transform(
+                            to_array(a[0]), {to_dims(a[1]), to_dims(a[2]), is_true(a[3]),
+                                             is_true(a[4]), to_number(a[5]).real()}));
+                    });
     define.function("isclose", "a, b, rtol?, atol?, equal_nan?", is_close);
     define.both("round", "a, decimals=0, out?", [](const Arguments& a) {
         if (number_in(a[0]) && a[2].is_none()) return numpy().attr("round")(a[0], a[1]);

@@ -63,15 +63,19 @@ namespace {
 
 class VkfftPlan final : public ExternalKernel {
 public:
-    VkfftPlan(runtime::Runtime& runtime, DType dtype, std::int64_t length, std::int64_t count)
+    // There are `count` blocks of `length` rows of `width` numbers, and each column is a line.
+    VkfftPlan(runtime::Runtime& runtime, DType dtype, std::int64_t count, std::int64_t length,
+              std::int64_t width)
         : adapter_(runtime),
           device_(runtime.device().get()),
           context_(runtime.context().get()),
-          bytes_(length * count * graph::size_of(dtype)),
-          description_(text("{} lines of {} {}", count, length, graph::name_of(dtype))) {
+          bytes_(count * length * width * graph::size_of(dtype)),
+          description_(text("{} lines of {} {}", count * width, length, graph::name_of(dtype))) {
         VkFFTConfiguration configuration{};
-        configuration.FFTdim = 1;
-        configuration.size[0] = length;
+        configuration.FFTdim = width > 1 ? 2 : 1;
+        configuration.omitDimension[0] = width > 1;
+        configuration.size[0] = width;
+        configuration.size[configuration.FFTdim - 1] = length;
         configuration.numberBatches = count;
         configuration.doublePrecision = dtype == DType::complex128;
         configuration.useLUT = 1;  // otherwise VkFFT would use the fast, inaccurate sine
@@ -137,10 +141,14 @@ private:
 
 bool has_fourier_transforms() { return true; }
 
-External fourier_transform(DType dtype, std::int64_t length, std::int64_t count) {
-    return {"VkFFT", text("fft {} {} {}", graph::name_of(dtype), length, count),
+External fourier_transform(const graph::Spec& array, int axis) {
+    const DType dtype = array.dtype;
+    const std::int64_t length = array.shape[axis];
+    const std::int64_t count = select(array.shape, graph::all_axes(axis)).product();
+    const std::int64_t width = array.size() / count / length;
+    return {"VkFFT", text("fft {} {} {} {}", graph::name_of(dtype), count, length, width),
             [=](runtime::Runtime& runtime) {
-                return std::make_shared<VkfftPlan>(runtime, dtype, length, count);
+                return std::make_shared<VkfftPlan>(runtime, dtype, count, length, width);
             }};
 }
 
@@ -152,7 +160,7 @@ namespace frit::kernels {
 
 bool has_fourier_transforms() { return false; }
 
-External fourier_transform(DType, std::int64_t, std::int64_t) {
+External fourier_transform(const graph::Spec&, int) {
     throw DeviceError("fft: this build of Frit has no VkFFT");
 }
 

@@ -7,33 +7,37 @@
 namespace frit::array {
 namespace {
 
-kernels::External transform_of(const Spec& rows) {
-    const std::int64_t length = rows.shape.back();
-    return kernels::fourier_transform(rows.dtype, length, rows.size() / length);
-}
-
 struct Fft {
     static constexpr Traits traits{.name = "fft", .in_place = true};
 
+    std::int32_t axis;
+
     static Specs results(std::span<const Spec> inputs) { return {inputs[0]}; }
 
-    static void launch(Launches& launches) {
-        const Operand rows = launches.result(0);
-        launches.call(transform_of(rows), 2 * rows.bytes(), {rows});
+    void launch(Launches& launches) const {
+        const Operand array = launches.result(0);
+        launches.call(kernels::fourier_transform(array, axis), 2 * array.bytes(), {array});
     }
 };
 
 }  // namespace
 
-NDArray fourier_rows(const NDArray& rows) {
-    if (rows.size() == 0 || rows.shape().back() == 1) return rows;
+NDArray fourier_over(const NDArray& array, const Dims& axes) {
+    if (array.size() == 0) return array;
     const EngineLock lock;
-    // VkFFT may refuse a size, and that error belongs to this call.
-    with_memory(rows.engine(), "fft", [&] {
-        rows.engine().evaluator().prepare(transform_of({rows.dtype(), rows.shape()}));
-    });
-    // The copy fuses with whatever makes the rows, which then need not be stored as well.
-    return record(Fft{}, {record_private_copy(rows)})[0];
+    // The copy fuses with whatever makes the array, which then need not be stored as well.
+    NDArray result = record_private_copy(array);
+    for (const std::int64_t each : axes) {
+        const auto axis = static_cast<std::int32_t>(each);
+        if (array.shape()[axis] == 1) continue;
+        // VkFFT may refuse a size, and that error belongs to this call.
+        with_memory(array.engine(), "fft", [&] {
+            array.engine().evaluator().prepare(
+                kernels::fourier_transform({array.dtype(), array.shape()}, axis));
+        });
+        result = record(Fft{axis}, {result})[0];
+    }
+    return result;
 }
 
 }  // namespace frit::array

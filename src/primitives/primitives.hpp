@@ -65,8 +65,8 @@ bool suits_bins(const NDArray& totals, std::int64_t keys);
 NDArray add_to_bins(const NDArray& totals, const NDArray& keys, const NDArray& values,
                     const std::optional<NDArray>& edges = std::nullopt);
 
-/// The forward Fourier transform of complex numbers along the last axis.
-NDArray fourier_rows(const NDArray& rows);
+/// The forward Fourier transform of complex numbers along each of these axes.
+NDArray fourier_over(const NDArray& array, const Dims& axes);
 
 enum class Distribution : std::uint8_t {
     log_gamma,  ///< of a shape: the logarithm of a gamma variate

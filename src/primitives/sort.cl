@@ -86,6 +86,11 @@ kernel void count_digits(global const M *in, global I *table, long n, long chunk
 // digit.
 #define TEAMS (GROUP / 16)
 #define TALLY(team, digit) tallies[(team) * DIGITS + (digit)]
+#if HAS_WARPS
+#define TEAM_BARRIER asm volatile("bar.warp.sync 0xffffffff;" ::: "memory")
+#else
+#define TEAM_BARRIER barrier(CLK_LOCAL_MEM_FENCE)
+#endif
 #define TAKEN_AT(k) (me / 16 * 16 * ITEMS + (k) * 16 + me % 16)
 
 kernel void move_by_digit(global const M *in, global M *out, global const I *order_in,
@@ -110,9 +115,9 @@ kernel void move_by_digit(global const M *in, global M *out, global const I *ord
     UNROLLED for (int k = 0; k < ITEMS; ++k) {
         const int digit = TAKEN_AT(k) < count ? DIGIT(own[k]) : DIGITS - 1;
         atomic_add(&TALLY(team, digit), 0x10000u + (1u << member));
-        barrier(CLK_LOCAL_MEM_FENCE);
+        TEAM_BARRIER;
         const uint tally = TALLY(team, digit);
-        barrier(CLK_LOCAL_MEM_FENCE);
+        TEAM_BARRIER;
         atomic_sub(&TALLY(team, digit), 1u << member);
         places[k] = (digit << 16) + (tally >> 16) - popcount((tally & 0xffff) >> member);
     }

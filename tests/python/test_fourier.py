@@ -64,3 +64,47 @@ def test_a_transform_leaves_the_locale_alone():
         print(locale.getencoding())
     """
     assert output_of(source, LC_ALL="C.UTF-8") == "UTF-8"
+
+
+def close_in_norm(got, expected, dtype):
+    assert (got.dtype, got.shape) == (expected.dtype, expected.shape)
+    error = numpy.linalg.norm(numpy.asarray(got) - expected)
+    assert error < 10 * numpy.finfo(dtype).eps * numpy.linalg.norm(expected)
+
+
+@pytest.mark.parametrize(
+    ("shape", "axes", "dtype"),
+    [
+        ((40_000,), (0,), "f4"),
+        ((20_000, 2), (1,), "f8"),
+        ((16_384, 3), (0,), "f8"),
+        ((130, 262), (0, 1), "f4"),
+        ((6, 194, 35), (0, 2, 1), "f8"),
+    ],
+)
+def test_large_real_signals_on_any_axes(shape, axes, dtype):
+    host = numpy.random.default_rng(0).normal(size=shape).astype(dtype)
+    close_in_norm(np.fft.rfftn(np.array(host), axes=axes), numpy.fft.rfftn(host, axes=axes), dtype)
+    # This is not the spectrum of a real signal, so some imaginary parts must be ignored.
+    spectrum = host + 1j * host[::-1]
+    got = np.fft.irfftn(np.array(spectrum), [shape[axis] for axis in axes], axes)
+    close_in_norm(got, numpy.fft.irfftn(spectrum, [shape[axis] for axis in axes], axes), dtype)
+
+
+def test_the_ends_of_a_real_signals_spectrum_are_real():
+    spectrum = np.fft.rfft(np.array(numpy.random.default_rng(0).normal(size=(9, 4096))))
+    assert not spectrum[:, [0, -1]].imag.any()
+
+
+@pytest.mark.parametrize("order", "CF")
+def test_several_axes_need_no_pass_between_them(order):
+    signal = np.array(numpy.ones((8, 16, 32), complex), order=order)
+    steps = [line.split()[1] for line in frit.explain(np.fft.fftn(signal)).splitlines()[1:]]
+    assert sum(step.startswith("map") for step in steps) == 1
+
+
+def test_a_real_transform_moves_about_half_the_bytes():
+    signal = np.array(numpy.ones((64, 4096)))
+    with counting() as used:
+        frit.compute(np.fft.rfft(signal))
+    assert used.bytes_moved < 6.1 * signal.nbytes

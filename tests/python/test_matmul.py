@@ -71,6 +71,17 @@ def test_tensor_cores_take_each_layout(cores, shape):
     check_product(first, second, lambda a, b: (a[1:, 1:], b[1:, 1:]))
 
 
+@pytest.mark.parametrize("orders", ["CC", "CF", "FC", "FF"])
+def test_halves_are_streamed_from_any_start_that_is_aligned_to_four(orders):
+    _core.configure(style="warpgroups", compute_units=1)
+    first = whole_numbers((144, 408), "f2").copy(orders[0])
+    second = whole_numbers((408, 272), "f2", 1).copy(orders[1])
+    assert "#define LEFT_RUN 8" in frit.explain(np.array(first) @ np.array(second), source=True)
+    check_product(first, second)
+    check_product(first, second, lambda a, b: (a[4:-4, 4:-4], b[4:-4, 4:-4]))
+    check_product(first, second, lambda a, b: (a[:, :8], b[:8]))
+
+
 @pytest.mark.parametrize("notable", [1, numpy.inf])
 def test_a_long_depth_of_several_axes(path, notable):
     _core.configure(style=path, compute_units=1)

@@ -1,4 +1,4 @@
-"""`numpy.fft`, as transforms along one axis at a time."""
+"""`numpy.fft`."""
 
 from __future__ import annotations
 
@@ -20,10 +20,10 @@ if TYPE_CHECKING:
 NORMS = {None: 0.0, "backward": 0.0, "ortho": 0.5, "forward": 1.0}
 
 
-def _transform(
+def _over_axes(
     a: ArrayLike,
-    n: int | None,
-    axis: int,
+    s: Sequence[int | None] | None,
+    axes: Sequence[int] | None,
     norm: str | None,
     inverse: bool,
     real: bool,
@@ -34,31 +34,35 @@ def _transform(
     if norm not in NORMS:
         raise ValueError(f'Invalid norm value {norm}; should be "backward", "ortho" or "forward".')
     a, share = as_array(a), 1 - NORMS[norm] if inverse else NORMS[norm]
-    return core._fft(a, normalize_axis_index(axis, a.ndim), n, inverse, real, share, out)
+    if axes is None:
+        axes = range(a.ndim) if s is None else range(-len(s), 0)
+    if s is not None and len(s) != len(axes):
+        raise ValueError(f"the shape {s} and the axes {axes} have different lengths")
+    axes = [normalize_axis_index(axis, a.ndim) for axis in axes]
+    if not axes or len(set(axes)) < len(axes):
+        raise Unsupported
+    given = [None] * len(axes) if s is None else s
+    lengths = [
+        a.shape[axis] if n is None or n == -1 else operator.index(n)
+        for n, axis in zip(given, axes, strict=True)
+    ]
+    if inverse and real and given[-1] is None:
+        lengths[-1] = 2 * (lengths[-1] - 1)
+    return core._fft(a, axes, lengths, inverse, real, share, out)
 
 
-def _over_axes(
+def _transform(
     a: ArrayLike,
-    s: Sequence[int] | None,
-    axes: Sequence[int] | None,
+    n: int | None,
+    axis: int,
     norm: str | None,
     inverse: bool,
     real: bool,
+    out: ndarray | None = None,
 ) -> ndarray:
-    a = as_array(a)
-    if axes is None:
-        axes = range(a.ndim) if s is None else range(-len(s), 0)
-    if not len(axes):
-        raise Unsupported
-    if s is not None and len(s) != len(axes):
-        raise ValueError(f"the shape {s} and the axes {axes} have different lengths")
-    given = [None] * len(axes) if s is None else s
-    lengths = [a.shape[axis] if n == -1 else n for n, axis in zip(given, axes, strict=True)]
-    # The last axis is the real one: the first to go forward, and the last to come back.
-    places = range(len(axes))
-    for place in places if inverse and real else reversed(places):
-        a = _transform(a, lengths[place], axes[place], norm, inverse, real and place == places[-1])
-    return a
+    if n is not None and n < 1:
+        raise ValueError(f"Invalid number of FFT data points ({n}) specified.")
+    return _over_axes(a, [n], [axis], norm, inverse, real, out)
 
 
 def _define(name: str, inverse: bool, real: bool) -> None:

@@ -86,7 +86,7 @@ constexpr auto table = std::to_array<QuirkRow>({
      "those in comments, and Frit amends the PTX and loads it again."},
     {underreports_local_memory, nvidia, all_versions, only_there,
      "The driver reports 48 KB of local memory on Hopper and allows far more. Products use up to "
-     "160 KB, once a probe has launched with more than is reported."},
+     "192 KB, once a probe has launched with more than is reported."},
     {keeps_svm_arguments, nvidia, all_versions, everywhere,
      "A parameter that has had shared virtual memory accepts nothing else afterwards, so the "
      "kernel is then replaced by a new one."},

@@ -119,8 +119,8 @@ Choice choose(const Contraction& product, int64_t parts, DType dtype, const Targ
 }
 
 // Chooses whether a factor is fetched along the depth or across it, whichever has the smaller
-// stride, and how many elements are fetched at a time.
-void choose_fetch(ScheduledKernel& launch, const Work& work, int side) {
+// stride, and how many elements are fetched at a time. Returns whether that could be twice as many.
+bool choose_fetch(ScheduledKernel& launch, const Work& work, int side) {
     Kernel& kernel = launch.kernel;
     Factor& factor = kernel.product.factors[side];
     const int access = kernel.instructions[factor.load].access;
@@ -135,7 +135,7 @@ void choose_fetch(ScheduledKernel& launch, const Work& work, int side) {
     const int lanes = kernel.product.tile.lanes;
     if (kernel.style == Style::cpu) {
         factor.run = lanes;
-        return;
+        return false;
     }
     const int fastest = factor.along_depth ? deep : across;
     int64_t multiples = launch.extents[fastest];
@@ -146,6 +146,17 @@ void choose_fetch(ScheduledKernel& launch, const Work& work, int side) {
     const bool stacked = kernel.product.tile.cores == Cores::warpgroups && !factor.along_depth &&
                          kernel.product.multiplied == DType::float32;
     factor.run = strides[fastest] == 1 && aligned && !stacked ? lanes : 1;
+    return factor.run > 1 && multiples % (int64_t{2} * lanes) == 0;
+}
+
+void choose_fetches(ScheduledKernel& launch, const Work& work) {
+    ProductForm& form = launch.kernel.product;
+    const bool left_doubles = choose_fetch(launch, work, 0);
+    const bool right_doubles = choose_fetch(launch, work, 1);
+    const bool can_stream = form.tile.cores == Cores::warpgroups &&
+                            form.multiplied == DType::float16 && launch.kernel.inner_rank == 1;
+    if (!can_stream || !left_doubles || !right_doubles) return;
+    for (Factor& factor : form.factors) factor.run *= 2;
 }
 
 // A small product does not win back the time that it takes to build such an epilogue several times.
@@ -184,8 +195,7 @@ ScheduledKernel schedule_product(const Work& work, const Target& target) {
     Kernel& kernel = launch.kernel;
     const Choice choice = choose(product, work.parts, kernel.product.multiplied, target);
     kernel.product.tile = choice.tile;
-    choose_fetch(launch, work, 0);
-    choose_fetch(launch, work, 1);
+    choose_fetches(launch, work);
     launch.tile_rows = choice.rows;
     launch.tile_columns = choice.columns;
     launch.rows = tile_count(product, choice.rows, choice.columns);

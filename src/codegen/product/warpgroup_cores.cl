@@ -56,6 +56,23 @@
 #define COMMIT_ON_CORES HOPPER("wgmma.commit_group.sync.aligned;")
 #define AWAIT_ON_CORES(sums) \
     asm volatile("//sm_90a wgmma.wait_group.sync.aligned 0;" : ALL(sums) : : "memory")
+#define AWAIT_EARLIER_ON_CORES(sums) \
+    asm volatile("//sm_90a wgmma.wait_group.sync.aligned 1;" : ALL(sums) : : "memory")
+
+// Starts a copy of eight halves into local memory, or fills them with zeros. They start at a
+// multiple of 16 bytes if `is_aligned`, and otherwise of 8.
+#define COPY_BYTES(how, size, to, from, is_wanted)                               \
+    asm volatile("cp.async." how ".shared.global [%0], [%1], " #size ", %2;" : : \
+                 "r"((uint)(size_t)(to)), "l"(from), "r"((is_wanted) ? size : 0) : "memory")
+#define COPY_ON_CORES(to, from, is_wanted, is_aligned)       \
+    if (is_aligned) {                                        \
+        COPY_BYTES("cg", 16, to, from, is_wanted);           \
+    } else {                                                 \
+        COPY_BYTES("ca", 8, to, from, is_wanted);            \
+        COPY_BYTES("ca", 8, (to) + 4, (from) + 4, is_wanted); \
+    }
+#define COMMIT_COPIES asm volatile("cp.async.commit_group;" ::: "memory")
+#define AWAIT_EARLIER_COPIES asm volatile("cp.async.wait_group 1;" ::: "memory")
 
 // The same product in OpenCL C. The probe checks the tensor cores against this, and the tests use
 // it to run the kernel on any device.

@@ -1,5 +1,6 @@
 // Each warpgroup holds 64 by 128 sums of the tile. The next step's factors are stored in local
-// memory while the cores multiply this step's.
+// memory while the cores multiply this step's. Halves in runs of eight are streamed: they go there
+// without passing through registers, two steps ahead, and the cores never stand still.
 //
 // A float is split into a high and a low TF32. The product of the two low parts is left out, and
 // the other three are added. Splitting fails for infinities, and loses bits of the tiniest numbers.
@@ -16,7 +17,8 @@
 #define LOW_PARTS ((TILE_ROWS + TILE_COLUMNS) * LINE)
 #define STAGE (LOW_PARTS * (1 + SPLIT))
 #define SUMS_LINE (TILE_COLUMNS + 8)
-#define SPACE (SPLIT ? 2 * STAGE : 3 * STAGE)  // halves need more room for the staged sums
+#define STREAMED (LEFT_RUN == 8)
+#define SPACE (STAGE * (SPLIT ? 2 : STREAMED ? 4 : 3))  // halves need a third for the staged sums
 #define ROW_OF(line) (line)
 
 #if EMULATED
@@ -68,6 +70,24 @@
 #define PLACE PLACE_RUNS
 #endif
 
+#if EMULATED
+#define COPY_RUN(to, from, is_wanted, is_aligned) vstore8((is_wanted) ? vload8(0, from) : (ushort8)0, 0, to)
+#else
+#define COPY_RUN COPY_ON_CORES
+#endif
+#define STREAM_RUNS(SIDE, stage, k0)                                                     \
+    FOR_RUNS(SIDE) {                                                                     \
+        const bool is_wanted = (INDEX)DEPTH_OF(SIDE, n) < end - (k0);                    \
+        const INDEX at = SIDE##_starts[n] + (is_wanted ? SIDE##_DEPTH((k0) + (INDEX)DEPTH_OF(SIDE, n)) : 0); \
+        COPY_RUN(RUN_AT(SIDE, stage, n), (global const ushort *)(SIDE##_BUFFER + at), is_wanted, is_aligned); \
+    }
+#define STREAM(stage, k0)                                  \
+    if ((k0) < end) {                                      \
+        STREAM_RUNS(LEFT, space + (stage), k0)             \
+        STREAM_RUNS(RIGHT, space + (stage) + LEFT_SPACE, k0) \
+    }                                                      \
+    ON_CORES(COMMIT_COPIES;)
+
 kernel void NAME(PARAMETERS) {
     local ELEMENT space[SPACE] __attribute__((aligned(1024)));
     FIND_TILE;
@@ -81,6 +101,29 @@ kernel void NAME(PARAMETERS) {
     uint LEFT_least = USUAL_LEAST, RIGHT_least = USUAL_LEAST;
     float LEFT_most = 0, RIGHT_most = 0, block[64] = {0};
 #endif
+#if STREAMED
+    DECLARE_RUNS(LEFT, first_row, ROWS)
+    DECLARE_RUNS(RIGHT, first_column, COLUMNS)
+    const bool is_aligned = (LEFT_START | RIGHT_START) % 8 == 0;
+    STREAM(0, begin)
+    STREAM(STAGE, begin + TILE_DEPTH)
+    uint turn = 0;
+    INDEX k0 = begin;
+    do {
+        ON_CORES(AWAIT_EARLIER_COPIES; PUBLISH_ON_CORES;)
+        barrier(CLK_LOCAL_MEM_FENCE);
+        local const ELEMENT *const stage = space + turn % 4 * STAGE;
+        ON_CORES(START_ON_CORES(sums);)
+        MULTIPLY_STEP(sums, true, stage + top * LINE, stage + LEFT_SPACE + side * LINE)
+        ON_CORES(COMMIT_ON_CORES;)
+        // Before the barrier, every warpgroup saw the end of the last product of this stage.
+        STREAM((turn + 2) % 4 * STAGE, k0 + 2 * TILE_DEPTH)
+        ON_CORES(AWAIT_EARLIER_ON_CORES(sums);)
+        ++turn;
+        k0 += TILE_DEPTH;
+    } while (k0 < end);
+    ON_CORES(AWAIT_ON_CORES(sums);)
+#else
     START_FETCHING
     PLACE(LEFT, space)
     PLACE(RIGHT, space + LEFT_SPACE)
@@ -118,6 +161,7 @@ kernel void NAME(PARAMETERS) {
 #endif
         barrier(CLK_LOCAL_MEM_FENCE);
     } while (k0 < end);
+#endif
 
 #if SPLIT
     SHARE_SIZES(LEFT, 0)
