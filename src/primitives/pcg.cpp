@@ -1,8 +1,6 @@
 #include <bit>
 
-#include "engine/engine.hpp"
 #include "primitives/pcg_parts.hpp"
-#include "support/lock.hpp"
 
 namespace frit::array {
 
@@ -26,20 +24,6 @@ std::string pcg_preamble(const Launches& launches) {
     return text("#define LANES {}\n#define FACTOR_HIGH {}UL\n#define FACTOR_LOW {}UL\n",
                 launches.is_cpu() ? 8 : 1, static_cast<std::uint64_t>(Pcg64::factor >> 64),
                 static_cast<std::uint64_t>(Pcg64::factor));
-}
-
-void store_used_draws(Engine& engine) {
-    const EngineLock lock;
-    std::vector<graph::Handle> used;
-    for (graph::Value* value : engine.graph().pending()) {
-        const graph::PrimitiveType* type = value->recipe().primitive.type;
-        if (type && type->name.starts_with("pcg") && value->use_count() > 0)
-            used.emplace_back(*value);
-    }
-    if (used.empty()) return;
-    engine.compute(used);
-    used.clear();
-    engine.limits().limit_retained_bytes();
 }
 
 }  // namespace frit::array

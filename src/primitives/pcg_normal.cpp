@@ -119,7 +119,6 @@ std::optional<Settled> settle(std::span<const Report> reports, Pcg64 stream, std
 std::optional<PcgDraw> pcg_normal(Engine& engine, const Pcg64& stream, std::int64_t count,
                                   double centre, double scale, const Ziggurat& ziggurat) {
     const EngineLock lock;
-    store_used_draws(engine);
     const auto upload = [&](std::span<const double> numbers) {
         return from_host(engine, numbers.data(), DType::float64, {std::ssize(numbers)}, {0});
     };

@@ -90,7 +90,6 @@ public:
           start_(start),
           scale_(scale),
           threshold_(threshold) {
-        store_used_draws(engine);
         take_spare();
     }
 
