@@ -9,6 +9,7 @@
 #include "engine/engine.hpp"
 #include "ndarray/nests.hpp"
 #include "placement/deferred_calls.hpp"
+#include "placement/sparse_masks.hpp"
 #include "support/text.hpp"
 
 namespace frit::python {
@@ -119,8 +120,9 @@ nb::object get_item(nb::handle self, nb::handle key) {
     if (const auto indices = basic_key(key))
         return wrap(array::get_item(*array_in(self), *indices));
     const NDArray& array = *array_in(self);
+    const std::optional<double> sampled = sample_mask_in(key);  // before it moves to the device
     const std::vector<array::Subscript> subscripts = to_key(key);
-    if (nb::object deferred = select_deferred(array, subscripts)) return deferred;
+    if (nb::object deferred = select_deferred(array, subscripts, sampled)) return deferred;
     return wrap(array::get_items(array, subscripts));
 }
 

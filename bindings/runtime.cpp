@@ -7,7 +7,9 @@
 #include "cl/objects/deferred_release.hpp"
 #include "cl/objects/exit.hpp"
 #include "devices.hpp"
+#include "engine/recovery.hpp"
 #include "engine/registry.hpp"
+#include "ndarray/unresolved.hpp"
 #include "placement/placement.hpp"
 #include "runtime/profiler.hpp"
 #include "support/counters.hpp"
@@ -38,6 +40,12 @@ std::vector<NDArray> arrays_in(const char* function, const nb::args& args) {
         }
     }
     return arrays;
+}
+
+// A flush would store a deferred selection's function for all elements, chosen or not.
+void flush() {
+    resolve_all();
+    array::flush();
 }
 
 nb::dict counter_dict(bool with_internal) {
@@ -155,8 +163,13 @@ void bind_runtime(nb::module_& module) {
             array::compute(arrays_in("compute", arrays));
         },
         "Start computing these arrays, without waiting.");
+    engine::on_memory_shortage([] {
+        if (!Py_IsInitialized() || !PyGILState_Check() || unresolved_count == 0) return false;
+        resolve_all();
+        return true;
+    });
     module.def("synchronize", array::synchronize, "Wait for all that was started.");
-    module.def("flush", array::flush,
+    module.def("flush", flush,
                "Compute every live array, but for those that are cheap to recompute, and wait.");
     module.def(
         "explain",

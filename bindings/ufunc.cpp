@@ -103,17 +103,14 @@ nb::object call_with(Op op, std::span<PyObject* const> operands, const Options& 
     }
     NDArray result = apply_as(op, inputs, options);
     if (target) options.check_cast(op, "output", result.dtype(), target->dtype());
-    if (options.mask) {
-        const NDArray mask = to_mask(options.mask);
-        result = target ? array::where(mask, array::as_dtype(result, target->dtype()), *target)
-                        : array::where(mask, result, false);
-    }
-    if (!target) return wrap(std::move(result));
-    if (!array::broadcasts_to(result.shape(), target->shape())) {
+    const auto mask = options.mask ? std::optional(to_mask(options.mask)) : std::nullopt;
+    if (!target) return wrap(mask ? array::where(*mask, result, false) : std::move(result));
+    for (const Dims& shape : {result.shape(), mask ? mask->shape() : Dims()}) {
+        if (array::broadcasts_to(shape, target->shape())) continue;
         throw ValueError(text("{}: an output of shape {} cannot hold a result of shape {}",
-                              op->name, to_text(target->shape()), to_text(result.shape())));
+                              op->name, to_text(target->shape()), to_text(shape)));
     }
-    array::assign(*target, result);
+    mask ? array::assign_where(*target, *mask, result) : array::assign(*target, result);
     return nb::borrow(options.out);
 }
 

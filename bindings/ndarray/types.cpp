@@ -1,6 +1,7 @@
 // Puts the Python types of arrays together.
 
 #include "array/views.hpp"
+#include "array/writes.hpp"
 #include "convert.hpp"
 #include "ndarray/exposure.hpp"
 #include "ndarray/function.hpp"
@@ -119,6 +120,14 @@ void bind_storage(nb::module_& module) {
             on_device(own_array(object)).view_as(to_dtype(dtype).value(), {}),
             {to_dims(shape), to_dims(strides), offset}));
     });
+    module.def(
+        "assign_where",
+        [](nb::handle target, nb::handle mask, nb::handle source) {
+            const DeviceCall call;
+            array::assign_where(on_device(own_array(target)), to_array(mask), to_array(source));
+            call.finish();
+        },
+        nb::arg(), nb::arg().none(), nb::arg());
     module.def("keep_on_device", [](nb::handle object) {
         const DeviceCall call;
         keep_on_device(own_array(object));

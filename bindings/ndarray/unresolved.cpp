@@ -32,7 +32,9 @@ bool has_room_for(const array::Deferred& selection) {
 }  // namespace
 
 bool may_be_held_whole(const NDArray& array) {
-    return array.storage_bytes() <= memory_limit_beside(array) / share_held_by_one;
+    // Windows or a broadcast have more elements than their memory, and so has a function of them.
+    const std::int64_t bytes = array.size() * graph::size_of(array.dtype());
+    return std::max(bytes, array.storage_bytes()) <= memory_limit_beside(array) / share_held_by_one;
 }
 
 std::shared_ptr<array::Mask> mask_for(const NDArray& flags) {

@@ -154,9 +154,10 @@ bool moves_whole_rows(const Routine& routine, const Call& call, const Form& firs
 bool picks_few_stored_elements(const Routine& routine, const Call& call) {
     if (!routine.is_operator || array_object(call.values[0])->storage->is_pending()) return false;
     const nb::handle key = call.values[1];
-    return std::ranges::any_of(items_of(key), [](PyObject* item) {
+    const int rank = Form(call.values[0]).rank;
+    return std::ranges::any_of(items_of(key), [&](PyObject* item) {
         const Array* own = array_object(item);
-        return own && Form(item).dtype == DType::bool_ && is_sparse_mask(*own);
+        return own && Form(item).dtype == DType::bool_ && is_sparse_mask(*own, rank);
     });
 }
 

@@ -233,7 +233,9 @@ bool DeferredReduction::read_options(const Call& call) {
 // The usual route gives NumPy's error or warning for a selection with too few elements.
 nb::object DeferredReduction::run(const Routine& routine, const Call& call) {
     const Deferred& selection = state_.selection;
-    if (!read_options(call) || wastes_work(selection, competes_with_numpy(state_))) return {};
+    const bool is_named = Py_REFCNT(call.values[0]) > 1;
+    if (!read_options(call) || wastes_work(selection, is_named, competes_with_numpy(state_)))
+        return {};
     if (selection.mask()->known_count() && has_too_few()) return {};
     const DeviceCall device_call(std::max(routine.residence, state_.residence));
     const engine::DeviceScope scope(&selection.all_elements().engine());
@@ -284,13 +286,14 @@ bool may_hold_same_mask(nb::handle key) {
 
 }  // namespace
 
-nb::object select_deferred(const NDArray& array, array::Key key) {
-    if (array.origin() || !is_called_by_user() || !may_be_held_whole(array)) return {};
+nb::object select_deferred(const NDArray& array, array::Key key, std::optional<double> sampled) {
+    if (array.origin() || !is_called_by_user()) return {};
     const std::optional<array::MaskedView> masked = array::leading_mask(array, key);
-    if (!masked || masked->view.size() == 0) return {};
+    if (!masked || masked->view.size() == 0 || !may_be_held_whole(masked->view)) return {};
     Deferred selection(mask_for(masked->mask), masked->view);
     const Residence residence = DeviceCall::residence();
-    if (competes_with_numpy(array.engine(), residence)) note_selection_by(*selection.mask());
+    if (competes_with_numpy(array.engine(), residence))
+        note_selection_by(*selection.mask(), sampled);
     return wrap_unresolved({std::move(selection), residence});
 }
 

@@ -8,8 +8,8 @@
 // does not cover, errors included. That call then takes the usual route, which resolves them.
 namespace frit::python {
 
-/// `array[key]`, within a call on the device.
-nb::object select_deferred(const NDArray& array, array::Key key);
+/// `array[key]`, within a call on the device. The mask's share may have been `sampled` on the host.
+nb::object select_deferred(const NDArray& array, array::Key key, std::optional<double> sampled);
 
 nb::object try_call_on_deferred(const Routine& routine, const Call& call);
 bool try_assign_deferred(nb::handle self, nb::handle key, nb::handle value);

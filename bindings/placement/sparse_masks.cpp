@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 
+#include "ndarray/nests.hpp"
 #include "placement/costs.hpp"
 #include "support/hash.hpp"
 #include "support/lock.hpp"
@@ -17,8 +19,11 @@ constexpr double cost_of_selecting = 64;
 constexpr double cost_of_short_row = 128;
 
 constexpr double sparse_share = 1.0 / 32;
+// NumPy has a quick loop only for a mask over all axes, and takes far longer for each chosen row.
+constexpr double sparse_share_of_rows = 1.0 / 256;
 constexpr int selections_before_count = 8;
 constexpr int passes_before_count_on_gpu = 4;
+constexpr int row_masks_before_count = 32;
 constexpr int flags_sampled = 512;
 
 /// What is known of a mask that was lately used. It only steers placement, so it may be stale.
@@ -52,13 +57,32 @@ double share_chosen_by(array::Mask& mask) {
     return share;
 }
 
-double share_in_sample(PyArrayObject* flags) {
+std::optional<double> share_in_sample(PyArrayObject* flags) {
     const auto size = static_cast<std::uint64_t>(element_count(flags));
-    if (!PyArray_ISONESEGMENT(flags) || size == 0) return 1;
+    if (!PyArray_ISONESEGMENT(flags) || size == 0) return std::nullopt;
     int chosen = 0;
     for (std::uint64_t draw = 0; draw < flags_sampled; ++draw)
         chosen += PyArray_BYTES(flags)[scramble(draw) % size] != 0;
     return static_cast<double>(chosen) / flags_sampled;
+}
+
+// A loop over many small groups has a new mask for each, and no note helps. So a mask over rows is
+// counted at doubling intervals, and so is the one after any that proves sparse.
+bool finds_few_rows(array::Mask& mask) {
+    static std::uint64_t uncounted = 0;
+    static bool was_sparse = false;
+    if (!was_sparse) {
+        ++uncounted;
+        if (uncounted < row_masks_before_count || !std::has_single_bit(uncounted)) return false;
+    }
+    was_sparse = share_chosen_by(mask) < sparse_share_of_rows;
+    return was_sparse;
+}
+
+bool chooses_few(const array::Deferred& selection) {
+    const std::optional<double> share = note_on(selection.mask()->flags()).share;
+    return share ? *share < sparse_share
+                 : selection.rank() > 1 && finds_few_rows(*selection.mask());
 }
 
 bool is_cheaper_resolved(const array::Deferred& selection, double cost) {
@@ -69,21 +93,32 @@ bool is_cheaper_resolved(const array::Deferred& selection, double cost) {
 
 }  // namespace
 
-void note_selection_by(array::Mask& mask) {
+std::optional<double> sample_mask_in(nb::handle key) {
+    for (PyObject* item : items_of(key)) {
+        const Array* own = state_of(item);
+        if (own && own->numpy() && PyArray_ISBOOL(own->numpy()))
+            return share_in_sample(own->numpy());
+    }
+    return std::nullopt;
+}
+
+void note_selection_by(array::Mask& mask, std::optional<double> sampled) {
     MaskNote& note = note_on(mask.flags());
+    if (!note.share) note.share = sampled;
     if (!note.share && ++note.selections >= selections_before_count) share_chosen_by(mask);
 }
 
-bool is_sparse_mask(const Array& mask) {
-    const double share =
-        mask.numpy() ? share_in_sample(mask.numpy()) : note_on(*mask.device).share.value_or(1);
-    return share < sparse_share;
+bool is_sparse_mask(const Array& mask, int rank) {
+    const std::optional<double> share =
+        mask.numpy() ? share_in_sample(mask.numpy()) : note_on(*mask.device).share;
+    return share.value_or(1) < (mask.rank() < rank ? sparse_share_of_rows : sparse_share);
 }
 
-bool wastes_work(const array::Deferred& selection, bool on_cpu) {
+bool wastes_work(const array::Deferred& selection, bool is_named, bool on_cpu) {
     if (!on_cpu && selection.passes() < passes_before_count_on_gpu) return false;
-    const double earlier = selection.passes() * cost_of_pass;
-    return is_cheaper_resolved(selection, earlier + (on_cpu ? selection.cost() : 0));
+    if (on_cpu && chooses_few(selection)) return true;
+    const double others = std::max(selection.passes(), is_named ? 1 : 0) * cost_of_pass;
+    return is_cheaper_resolved(selection, others + (on_cpu ? selection.cost() : 0));
 }
 
 bool is_quicker_scattered(const array::Deferred& selection, const NDArray& target) {

@@ -505,6 +505,9 @@ def is_shared(array: ArrayBase, /) -> bool:
 def stays_on_device(array: ArrayBase, /) -> bool:
     """Whether work on the array runs on the device at any size."""
 
+def assign_where(target: Array, mask: ArrayLike, source: Array, /) -> None:
+    """`target[...] = source` where the mask is true, on the device."""
+
 def keep_on_device(array: _AnyArray, /) -> _AnyArray:
     """Moves the array to the device for good, and returns it."""
 

@@ -44,6 +44,7 @@ bool can_be_read_as_they_are(Engine& engine, std::span<const Input> inputs) {
 void write_reinterpreted(const NDArray& target, const NDArray& source) {
     const NDArray written = readable(source);
     if (const std::optional<NDArray> numbers = complex_behind(target)) {
+        const engine::PendingLimits::Postponement postponement(target.engine().limits());
         const bool is_real = target.layout().offset % 2 == 0;
         return record_write(
             *numbers, complex_of(is_real ? written : real_of(*numbers),

@@ -5,6 +5,7 @@
 #include "array/function.hpp"
 #include "array/record.hpp"
 #include "array/views.hpp"
+#include "engine/engine.hpp"
 #include "frit/error.hpp"
 #include "support/lock.hpp"
 #include "support/text.hpp"
@@ -61,6 +62,13 @@ void assign(const NDArray& target, const Input& source) {
     target.require_writeable();
     const EngineLock lock;
     write_to(target, fitted(target, source));
+}
+
+void assign_where(const NDArray& target, const NDArray& mask, const NDArray& source) {
+    const EngineLock lock;
+    const NDArray cast = as_dtype(source, target.dtype());
+    const engine::PendingLimits::Postponement postponement(target.engine().limits());
+    assign(target, where(mask, cast, target));
 }
 
 }  // namespace frit::array

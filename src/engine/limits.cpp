@@ -21,10 +21,20 @@ bool is_final_result(const graph::Value& value) {
 
 }  // namespace
 
+PendingLimits::Postponement::Postponement(PendingLimits& limits) : limits_(limits) {
+    limits.flush_if_due();
+    ++limits.postponements_;
+}
+
 void PendingLimits::before_recording(graph::Kind kind, graph::Op op, DType dtype) {
     const std::uint64_t operation =
         op.row() << 16 | static_cast<std::uint64_t>(kind) << 8 | static_cast<std::uint64_t>(dtype);
-    if (!schedule_.must_flush(engine_.graph().pending_count(), operation)) return;
+    if (schedule_.must_flush(engine_.graph().pending_count(), operation)) is_flush_due_ = true;
+    flush_if_due();
+}
+
+void PendingLimits::flush_if_due() {
+    if (postponements_ > 0 || !std::exchange(is_flush_due_, false)) return;
     partial_flush();
     schedule_.after_flush(engine_.graph().pending_count());
 }

@@ -13,6 +13,19 @@ class Engine;
 /// large, a partial flush stores every live value but the short recipes.
 class PendingLimits {
 public:
+    /// Puts off a flush that falls due while it lives. A flush may let other threads run, so a
+    /// write that carries over some of an array's old elements would undo their writes to those.
+    class Postponement {
+    public:
+        explicit Postponement(PendingLimits& limits);
+        ~Postponement() { --limits_.postponements_; }
+        Postponement(const Postponement&) = delete;
+        Postponement& operator=(const Postponement&) = delete;
+
+    private:
+        PendingLimits& limits_;
+    };
+
     explicit PendingLimits(Engine& engine) : engine_(engine) {}
 
     /// Call this before an operation looks at its operands, since it may evaluate them.
@@ -32,10 +45,13 @@ public:
 
 private:
     std::int64_t allowance() const;
+    void flush_if_due();
     void partial_flush(std::span<const graph::Handle> roots = {});
 
     Engine& engine_;
     FlushSchedule schedule_;
+    int postponements_ = 0;
+    bool is_flush_due_ = false;
     bool has_flushed_in_iteration_ = true;
     std::int64_t retained_after_flush_ = 0;
     std::int64_t promised_after_flush_ = 0;

@@ -8,6 +8,10 @@
 // What happens when a device runs out of memory. Hold the engine lock, which may be released.
 namespace frit::engine {
 
+/// Sets a function with which a host language drops values that it keeps only to save work. It
+/// returns whether there were any.
+void on_memory_shortage(bool (*drop_values)());
+
 /// Frees the inputs that only pending values keep alive on `device`, by computing those values.
 /// Returns whether another try may succeed.
 bool reclaim_memory(const cl::Device& device);

@@ -91,6 +91,8 @@ int Deferred::cost() const {
 
 std::int64_t Deferred::held_bytes() const {
     std::int64_t total = mask_->flags().storage_bytes();
+    // A flush may store the function of all elements.
+    if (!operations_.back()->source) total += all_.storage_bytes();
     for (const auto& each : operations_) total += each->source ? each->source->storage_bytes() : 0;
     return total;
 }
@@ -181,8 +183,7 @@ bool Deferred::lines_up_with(const NDArray& target, const NDArray& flags) const 
 }
 
 void Deferred::assign_to(const NDArray& target) const {
-    const EngineLock lock;
-    assign(target, where(mask_->over(target.rank()), as_dtype(all_, target.dtype()), target));
+    assign_where(target, mask_->over(target.rank()), all_);
 }
 
 void Deferred::scatter_to(const NDArray& target) const {

@@ -46,7 +46,7 @@ public:
     Dims shape() const;
     /// Of the function for one element, in additions.
     int cost() const;
-    /// Of the arrays that it keeps alive.
+    /// Of the arrays that it keeps alive, whether they are stored yet or not.
     std::int64_t held_bytes() const;
     /// Whether one of the selections that it is made of has already been stored.
     bool is_partly_resolved() const;

@@ -296,7 +296,7 @@ void set_items(const NDArray& array, Key key, const NDArray& values) {
     NDArray cast = as_dtype(values, array.dtype());
     const std::optional<NDArray> mask = selection.only_mask();
     if (mask && values.size() == 1 && values.rank() <= 1) {
-        return assign(selection.view(), where(*mask, reshape(cast, {}), selection.view()));
+        return assign_where(selection.view(), *mask, reshape(cast, {}));
     }
     if (selection.is_whole_mask() && key.size() == 1 && values.rank() > 1) {
         throw TypeError(

@@ -74,6 +74,9 @@ def stored(*hosts):
     t = v[v > 0]; u = t.astype(float); w = t + 0; t[0] = 0; t, u, w
     t = v[v > 0]; np.add(t, 1, out=t); t
     t = np.broadcast_to(v, (2, 9))[np.ones((2, 9), bool)]; t += 1; t
+    s = v > 0; np.add(v, 1, out=v, where=s[None]); v
+    s = m > 0; np.copyto(m, m[0], where=s[:, :1]); np.copyto(c, 2.5, "unsafe", c > 0); m, c
+    np.copyto(v, 1, where=np.ones((2, 9), bool)); v
     s = v > 0; v.flags.writeable = False; v[s] = v[s] + 1; v
     t = m[m[:, 0] > 0]; len(t), t.shape, t.size, t.ndim, t.nbytes, t.dtype == float, t.base is None
     """)
@@ -270,6 +273,76 @@ def test_threads_that_resolve_one_selection_get_the_same_memory():
         assert [view.base is chosen for view in views] == [True] * 3
 
 
+@pytest.mark.parametrize(
+    "write",
+    [
+        "x[mask] += 1",
+        "x[mask] = turn",
+        "np.add(x, 1, out=x, where=mask)",
+        "np.copyto(x, turn, where=mask)",
+    ],
+)
+def test_threads_that_write_to_different_elements_lose_no_write(write):
+    """A flush lets the other thread run. Each dtype moves it to another place in the loop."""
+    code, turns = compile(write, "<test>", "exec"), 1500
+
+    def work(x, mask, totals):
+        total = x * 0
+        for turn in range(1, turns + 1):
+            exec(code, {"np": np, "x": x, "mask": mask, "turn": turn})
+            total = total + x
+        totals.append(elements(total)[elements(mask)].tolist())
+
+    for dtype in ("i4", "i8", "u4", "f4", "f8"):
+        x, mask = stored(numpy.zeros(2, dtype), numpy.array([True, False]))
+        totals = []
+        threads = [threading.Thread(target=work, args=(x, own, totals)) for own in (mask, ~mask)]
+        for thread in threads:
+            thread.start()
+        for thread in threads:
+            thread.join()
+        assert totals == [[turns * (turns + 1) // 2]] * 2
+
+
+def test_a_flush_stores_only_the_chosen_elements():
+    host = uniform(1 << 16)
+    (x,) = stored(host)
+    with counting() as used:
+        kept = [np.exp(x[x > 0.999]) * scale for scale in range(20)]
+        np.flush()
+    assert used.peak_bytes < x.nbytes
+    assert_allclose(elements(kept[3]), numpy.exp(host[host > 0.999]) * 3)
+
+
+def test_selections_give_up_their_sources_when_memory_runs_out():
+    source = """
+        import frit, frit.numpy as np
+        kept = []
+        for shift in range(3):
+            x = np.arange(120_000.0) + shift
+            frit.compute(x)
+            kept.append(x[x < 4])
+        del x
+        large = np.arange(31 * 2.0**17)
+        frit.compute(large)
+        print(large[-1], [each.tolist() for each in kept])
+    """
+    expected = "4063231.0 [[0.0, 1.0, 2.0, 3.0], [1.0, 2.0, 3.0], [2.0, 3.0]]"
+    assert output_of(source, FRIT_MEMORY_LIMIT=2**25) == expected
+
+
+def test_a_function_of_a_few_windows_is_not_computed_for_all():
+    source = """
+        import frit, frit.numpy as np
+        x = np.arange(20_000.0)
+        frit.compute(x)
+        windows = np.lib.stride_tricks.sliding_window_view(x, 500)
+        few = np.sin(windows[np.arange(len(windows)) % 5000 == 0])
+        print(round(few.max()), round(few.min()), frit.stats()["peak_bytes"] < 2**20)
+    """
+    assert output_of(source, FRIT_MEMORY_LIMIT=2**28) == "1 -1 True"
+
+
 def test_a_list_of_selections_does_not_keep_all_their_sources():
     host = uniform(1 << 13)
     with counting() as used:
@@ -314,6 +387,48 @@ def test_a_small_selection_that_is_reduced_often_stops_reading_its_source(place)
     with counting() as used:
         (few - 1).sum()
     assert used.bytes_moved < x.nbytes // 10
+
+
+@on_a_cpu
+def test_a_cpu_reads_the_source_of_a_small_named_selection_once_for_all_reductions(by_size):
+    host = uniform(LARGE)
+    (x,) = stored(host)
+    with counting() as used:
+        few = x[x > 0.99]
+        got = few.min(), few.max()
+    with counting() as selecting:
+        elements(x[x > 0.99])
+    assert used.kernels_launched <= selecting.kernels_launched
+    assert got == (host[host > 0.99].min(), host.max())
+
+
+@on_a_cpu
+@pytest.mark.parametrize(("period", "is_numpys"), [(50, False), (5000, True)])
+def test_a_cpu_leaves_only_very_few_rows_to_numpy(period, is_numpys, by_size):
+    host, flags = uniform((LARGE, 2)), numpy.arange(LARGE) % period == 0
+    (x,) = stored(host)
+    mask = np.zeros(LARGE, bool)
+    numpy.asarray(mask)[:] = flags
+    with counting() as used:
+        got = elements(x[mask].mean(axis=0))
+    assert (used.kernels_launched == 0) == is_numpys
+    assert_allclose(got, host[flags].mean(axis=0))
+
+
+@on_a_cpu
+@pytest.mark.parametrize(("groups", "counted"), [(1024, 100 - 31), (4, 2)])
+def test_a_cpu_counts_the_masks_of_many_groups_only_if_those_are_small(groups, counted, by_size):
+    source = f"""
+        import numpy, frit, frit.numpy as np
+        host, keys = numpy.arange(2.0**20).reshape(-1, 2), [k % {groups} for k in range(100)]
+        x, label = np.array(host), np.array(numpy.arange(2**19) % {groups})
+        frit.compute(x, label)
+        frit.reset_stats()
+        means = [x[label == k].mean(axis=0) for k in keys]
+        print(frit._core.all_counters()["waits"])
+        print(np.stack(means).tolist() == [host[k::{groups}].mean(axis=0).tolist() for k in keys])
+    """
+    assert output_of(source).split() == [str(counted), "True"]
 
 
 @on_a_cpu

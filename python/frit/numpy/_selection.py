@@ -170,7 +170,10 @@ def copyto(
     )
     if not numpy.can_cast(own, dtype, casting):
         raise TypeError(f"Cannot cast from {own} to {dtype} according to the rule {casting!r}")
-    dst[...] = src if where is True else core.where(where, core.asarray(src, dtype), dst)
+    if where is True:
+        dst[...] = src
+    else:
+        _core.assign_where(dst, where, core.asarray(src, dtype))
 
 
 @on_device
