@@ -2,9 +2,11 @@
 // only memory moves as vectors. A work-item issues the loads of a batch of steps before it computes
 // on any, which keeps enough of them in flight.
 
+#include <algorithm>
 #include <functional>
 
 #include "codegen/generate.hpp"
+#include "codegen/speculation.hpp"
 #include "codegen/team_reduction.hpp"
 #include "codegen/writer.hpp"
 
@@ -233,7 +235,14 @@ private:
         for (const int i : pass.stores) {
             if (moves_as_vector(i)) source_.line("{} {}[{}];", type(i), name(i), width_);
         }
-        for_each_element([&] { compute_element(pass); });
+        const bool speculates = can_speculate_in(pass);
+        if (speculates) {
+            source_.line("bool usual = true;");
+            for_each_element([&] { compute_element(pass, true); });
+            source_.open("if (!usual)");
+        }
+        for_each_element([&] { compute_element(pass, false); });
+        if (speculates) source_.close();
         for (const int i : pass.reductions) {
             const std::string running = name(i) + (compensated(i) ? "_block" : "_so_far");
             source_.line("{} = {};", running, combine(i, running, name(i) + "_step"));
@@ -245,11 +254,21 @@ private:
         }
     }
 
-    void compute_element(const Pass& pass) {
+    // A step that stores cannot be computed again.
+    bool can_speculate_in(const Pass& pass) const {
+        return kernel_.speculates && pass.stores.empty() &&
+               std::ranges::any_of(pass.body, [&](int i) { return has_speculative_form(at(i)); });
+    }
+
+    void compute_element(const Pass& pass, bool speculates) {
         for (const int i : pass.recalled) declare(i, slot(i));
         for (const int i : pass.body) {
             const bool loaded = at(i).action == Action::load;
-            declare(i, loaded ? slot(i) : value_of(i));
+            if (speculates && has_speculative_form(at(i))) {
+                declare(i, speculative_operation(source_, at(i), [&](int k) { return name(k); }));
+            } else {
+                declare(i, loaded ? slot(i) : value_of(i));
+            }
             if (passes_.held[i] && !loaded) source_.line("{} = {};", slot(i), name(i));
         }
         for (const int i : pass.reductions) {

@@ -29,7 +29,8 @@ std::string Kernel::key() const {
     const std::uint64_t workarounds = quirks.bits();
     std::string key(reinterpret_cast<const char*>(&workarounds), sizeof workarounds);
     append(key, style, schedule, outer_rank, inner_rank, width, spacing, batch, held_steps,
-           sure_steps, group_size, wide_index, unrolled, shuffles, buffers.size(), accesses.size());
+           sure_steps, group_size, wide_index, unrolled, shuffles, speculates, buffers.size(),
+           accesses.size());
     for (const BufferUse& buffer : buffers) append(key, buffer.dtype, buffer.written);
     for (const AccessForm& access : accesses) {
         append(key, access.buffer, access.by_part);

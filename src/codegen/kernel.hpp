@@ -91,6 +91,7 @@ struct Kernel {
     bool wide_index = true;
     bool unrolled = false;
     bool shuffles = false;
+    bool speculates = false;  ///< see speculation.hpp
     cl::Quirks quirks;
     std::vector<BufferUse> buffers;
     std::vector<AccessForm> accesses;

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "codegen/passes.hpp"
+#include "codegen/speculation.hpp"
 #include "support/arithmetic.hpp"
 
 namespace frit::codegen {
@@ -296,6 +297,18 @@ int64_t team_size(const ScheduledKernel& launch, const Target& target) {
     return small ? useful : std::min(useful, std::max(enough, gpu::warp));
 }
 
+// It pays where arithmetic is the limit, as in a large reduction over all pairs of some vectors.
+bool gains_by_speculation(const Work& work) {
+    constexpr int64_t least_elements = 1 << 26;
+    constexpr int64_t least_reuse = 16;
+    const int64_t elements = work.domain.product();
+    return elements >= least_elements &&
+           std::ranges::any_of(work.instructions, has_speculative_form) &&
+           std::ranges::all_of(work.accesses, [&](const Access& access) {
+               return access.reach <= elements / least_reuse;
+           });
+}
+
 void schedule_for_gpu(ScheduledKernel& launch, const Work& work, const Target& target) {
     Kernel& kernel = launch.kernel;
     const int width = vector_width(launch, work);
@@ -314,7 +327,8 @@ void schedule_for_gpu(ScheduledKernel& launch, const Work& work, const Target& t
         // Each part gets whole cache lines.
         if (launch.parts > 1) launch.span = round_up(launch.span, gpu::warp);
         kernel.batch = batch_for(launch);
-        kernel.shuffles = target.has_shuffles && kernel.schedule == Schedule::rows;
+        kernel.shuffles = target.has_ptx && kernel.schedule == Schedule::rows;
+        kernel.speculates = target.has_ptx && gains_by_speculation(work);
         hold_row(launch, target);
         const int64_t team = team_size(launch, target);
         launch.share = std::countr_zero(static_cast<std::uint64_t>(team));

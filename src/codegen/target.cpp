@@ -9,7 +9,7 @@ namespace {
 
 constexpr cl_device_info nvidia_compute_capability = 0x4000;
 
-bool has_shuffles(const cl::Device& device) {
+bool has_ptx(const cl::Device& device) {
     return device.has_extension("cl_nv_device_attribute_query") &&
            device.info(nvidia_compute_capability).as<cl_uint>() >= 7;
 }
@@ -47,7 +47,7 @@ Target Target::of(const cl::Device& device) {
         .argument_words = static_cast<int>(std::min<std::size_t>(argument_bytes / 8, 256)),
         .unrolls = !(is_cpu && quirks.has(cl::Quirk::unrolls_guards_slowly)),
         .has_float64 = device.info(CL_DEVICE_DOUBLE_FP_CONFIG).as<cl_device_fp_config>() != 0,
-        .has_shuffles = codegen::has_shuffles(device),
+        .has_ptx = codegen::has_ptx(device),
         .local_memory = static_cast<int>(
             std::min<cl_ulong>(device.info(CL_DEVICE_LOCAL_MEM_SIZE).as<cl_ulong>(), 1 << 20)),
         .device = device.name(),

@@ -40,7 +40,7 @@ struct Target {
     /// Whether loops are unrolled, which a GPU needs to keep arrays in registers.
     bool unrolls = true;
     bool has_float64 = true;
-    bool has_shuffles = false;  ///< NVIDIA's `shfl.sync`
+    bool has_ptx = false;  ///< NVIDIA's inline assembly, with the instructions of sm_70
     int local_memory = 16384;
     std::string device;  ///< its name
     std::string vendor;  ///< its platform's name

@@ -1,8 +1,8 @@
 // This runs on one warpgroup, with as much local memory as any tile takes. The factors are small
 // whole numbers, whose products are exact in any order.
 kernel void probe_tensor_cores(global uchar *agrees) {
-    local ELEMENT space[1280 * LINE] __attribute__((aligned(1024)));
-    local ELEMENT *const a = space + (1280 - 64 - 128) * LINE, *const b = a + 64 * LINE;
+    local ELEMENT space[1536 * LINE] __attribute__((aligned(1024)));
+    local ELEMENT *const a = space + (1536 - 64 - 128) * LINE, *const b = a + 64 * LINE;
     for (uint i = get_local_id(0); i < (64 + 128) * LINE; i += 128) {
         const float number = (i * 2654435761u >> 28) - 8.0f;
 #if FACTOR_BITS == 16

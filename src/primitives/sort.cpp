@@ -17,7 +17,8 @@ constexpr std::string_view sort_source =
 constexpr std::int64_t longest_ranked_on_cpu = 96;
 constexpr std::int64_t longest_ranked_on_gpu = 1024;
 constexpr std::int64_t least_cpu_chunk = 1 << 16;
-constexpr int least_cooperating = 16;  // a team
+constexpr int least_cooperating = 16;               // a team
+constexpr std::int64_t least_chunks_per_unit = 16;  // of a GPU, if a chunk has several tiles
 constexpr int digit_bits = 8;
 
 DType counter_for(std::int64_t length) { return length <= INT32_MAX ? DType::int32 : DType::int64; }
@@ -46,12 +47,15 @@ public:
     void by_digits(int passes) {
         const int size = graph::size_of(in_.dtype);
         const bool serial = launches_.is_cpu() || launches_.group_size() < least_cooperating;
-        const int items = size == 8 ? 8 : 16;  // so that a chunk fits where the tallies were
+        const int items = size == 8 ? 8 : 16;  // so that a tile fits where the tallies were
         const std::string preamble = serial ? types_ : text("{}#define ITEMS {}\n", types_, items);
         const std::int64_t per_core =
             divide_up(length_, divide_up(launches_.compute_units(), rows_));
-        const std::int64_t span = serial ? std::max(per_core, least_cpu_chunk)
-                                         : std::int64_t{items} * launches_.group_size();
+        const std::int64_t tile = std::int64_t{items} * launches_.group_size();
+        const std::int64_t tiles =
+            std::clamp<std::int64_t>(per_core / tile / least_chunks_per_unit, 1,
+                                     getenv("TILES") ? atoi(getenv("TILES")) : 4);
+        const std::int64_t span = serial ? std::max(per_core, least_cpu_chunk) : tiles * tile;
         const std::int64_t chunks = divide_up(length_, span);
         const auto launch = [&](const char* name, std::int64_t bytes,
                                 std::initializer_list<kernels::Argument> arguments) {

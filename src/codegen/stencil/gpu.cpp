@@ -23,7 +23,7 @@ public:
         }
         locate_tile();
         declare_rows();
-        if (getenv("UNROLL")) source_.line("#pragma unroll {}", std::string(getenv("UNROLL")));
+        source_.line("#pragma unroll 2");  // a ring of two rows then has constant places
         source_.open("for (int turn = 0; turn < count + {}; ++turn)",
                      kernel.tile[0] - kernel.own[0]);
         for (int stage = 0; stage < stage_count(); ++stage) write_stage(stage);
@@ -117,18 +117,11 @@ private:
         const Coordinates at = point_of(stage);
         source_.line("{} s{}_0 = {};", element_type(stage), stage,
                      own.base == no_stage ? "0" : read(stage, {own.base}));
-        const std::string inside = is_inside(own.is_loaded() ? own.extent : own.box, at);
-        // A branch would keep the compiler from starting the later stages' local loads early.
-        const bool selects = is_wide(stage) && !getenv("BRANCH");
-        source_.open("if ({})", selects ? "1" : inside);
+        source_.open("if ({})", is_inside(own.is_loaded() ? own.extent : own.box, at));
         const std::string value =
             own.is_loaded() ? loaded(stage, at)
                             : compute(stage, [&](const Tap& tap) { return read(stage, tap); });
-        if (selects && own.base != no_stage) {
-            source_.line("s{0}_0 = ({1}) ? {2} : s{0}_0;", stage, inside, value);
-        } else {
-            source_.line("s{}_0 = {};", stage, value);
-        }
+        source_.line("s{}_0 = {};", stage, value);
         source_.close();
         if (!own.is_stored) return;
         const int lag = kernel_.timings[stage].lag;
