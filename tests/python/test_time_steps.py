@@ -120,6 +120,16 @@ def test_a_source_that_moves_is_right_and_soon_needs_no_more_plans():
     assert_same(u, expected)
 
 
+def test_a_loop_that_fills_rows_is_planned_only_once(kernel_style):
+    source, filled = np.array(uniform((200, 300))), np.array(numpy.zeros((200, 300)))
+    for row in range(200):
+        filled[row] = source[row] * 2
+    with counting() as used:
+        frit.compute(filled)
+    assert used.plans_made == 1
+    assert_same(filled, uniform((200, 300)) * 2)
+
+
 def test_a_short_loop_on_a_modest_grid_is_not_worth_a_stencils_build():
     frit.compute(*stepped(np, in_place, (201, 203), 1))
     with counting() as used:

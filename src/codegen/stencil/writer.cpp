@@ -17,7 +17,7 @@ StencilWriter::StencilWriter(const StencilKernel& kernel)
         for (int axis = 0; axis < grid_rank; ++axis)
             reach = std::max(reach, std::abs(stage.strides[axis]) * grid_[axis]);
     }
-    is_wide_ = kernel.style == Style::cpu || reach >= std::int64_t{1} << 28;
+    has_wide_index_ = kernel.style == Style::cpu || reach >= std::int64_t{1} << 28;
 }
 
 std::string_view StencilWriter::element_type(int stage) const {

@@ -23,11 +23,11 @@ protected:
                2 * stage_at(stage).box.size() > Box{.end = grid_}.size();
     }
     std::string_view element_type(int stage) const;
-    const char* index_type() const { return is_wide_ ? "long" : "int"; }
+    const char* index_type() const { return has_wide_index_ ? "long" : "int"; }
 
     /// The condition that a point is in `box` on the first `axes`. It is "1" if every point is.
     std::string is_inside(const Box& box, const Coordinates& at, int axes = grid_rank) const;
-    /// `position`, which may be up to one turn outside the grid, wrapped into it.
+    /// `position` wrapped into the grid along `axis`.
     std::string wrapped(const std::string& position, int axis) const;
     /// The element of a loaded stage at a point of its extent.
     std::string loaded(int stage, const Coordinates& at) const;
@@ -49,7 +49,7 @@ protected:
 private:
     std::string place(int stage, const Coordinates& at) const;
 
-    bool is_wide_ = false;
+    bool has_wide_index_ = false;
 };
 
 }  // namespace frit::codegen

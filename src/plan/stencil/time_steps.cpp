@@ -11,6 +11,7 @@ using codegen::Stage;
 
 constexpr std::int64_t least_grid = 1 << 15;
 constexpr std::int64_t shortest_grid_axis = 16;
+constexpr std::int64_t most_large_parts_in_a_field = 8;
 constexpr int most_fused_groups = 64;
 constexpr int most_failures_in_a_row = 3;
 constexpr double least_gain = 1.25;
@@ -26,6 +27,13 @@ bool is_sweep(const Nodes& nodes, const Group& group) {
     return std::ranges::all_of(group.outputs, [&](int output) {
         return nodes[output].kind == Kind::map || nodes[output].kind == Kind::update;
     });
+}
+
+// Whether it computes a good part of a field, and not just a row or a point. A stencil kernel
+// visits the whole grid, so writes of rows alone are not worth the time that planning one takes.
+bool is_large(const Nodes& nodes, const Group& group) {
+    const std::int64_t field = nodes[group.outputs[0]].size();
+    return field >= least_grid / 2 && group.domain.product() * most_large_parts_in_a_field >= field;
 }
 
 std::vector<int> inputs_of(const Nodes& nodes, const Group& group) {
@@ -81,9 +89,10 @@ private:
         return nodes_[node].keep || last_use_[node] >= end;
     }
 
-    // The largest of the fields that the next groups compute.
+    // The largest of the fields that the next groups compute. Nothing unless one of those is large.
     std::optional<Point> grid_from(int first) const {
         std::optional<Point> grid;
+        bool has_large_sweep = false;
         const int end = std::min(first + most_fused_groups, static_cast<int>(groups_.size()));
         for (int i = first; i < end && is_sweep(nodes_, groups_[i]); ++i) {
             const std::optional<Point>& shape = shapes_[groups_[i].outputs[0]];
@@ -93,11 +102,13 @@ private:
                 both[axis] = std::max(both[axis], (*shape)[axis]);
             if (!lies_on(*shape, both) || (grid && !lies_on(*grid, both))) break;
             grid = both;
+            has_large_sweep = has_large_sweep || is_large(nodes_, groups_[i]);
         }
         const auto is_short = [](std::int64_t extent) {
             return extent > 1 && extent < shortest_grid_axis;
         };
-        if (!grid || Box{.end = *grid}.size() < least_grid || std::ranges::any_of(*grid, is_short))
+        if (!grid || !has_large_sweep || Box{.end = *grid}.size() < least_grid ||
+            std::ranges::any_of(*grid, is_short))
             return std::nullopt;
         return grid;
     }
@@ -108,13 +119,18 @@ private:
         const std::optional<Point> grid = grid_from(first);
         if (!grid) return best;
         ProgramBuilder builder(nodes_, shapes_, offsets_, *grid);
+        const auto points = static_cast<double>(Box{.end = *grid}.size());
         double unfused = 0;
+        int writes = 0;
         const int last = std::min(first + most_fused_groups, static_cast<int>(groups_.size()));
         for (int end = first + 1, failures = 0; end <= last && failures < most_failures_in_a_row;
              ++end) {
             if (!builder.add(groups_[end - 1])) break;
             unfused += time_of(end - 1);
-            if (end == first + 1) continue;
+            // Scheduling is slow, and each write is a stage, which bounds the gain beforehand.
+            writes += nodes_[groups_[end - 1].outputs[0]].kind == Kind::update ? 1 : 0;
+            const double least_time = time_of(0, points * writes * additions_in_a_stage);
+            if (end == first + 1 || unfused <= best.gain * least_time) continue;
             BoundProgram bound =
                 builder.finish([&](int node) { return is_needed_after(node, end); });
             std::optional<codegen::StencilKernel> kernel =
@@ -206,8 +222,8 @@ private:
 bool may_have_time_steps(const Nodes& nodes, const std::vector<Group>& groups) {
     for (std::size_t i = 1; i < groups.size(); ++i) {
         const Group& earlier = groups[i - 1];
-        if (nodes[earlier.outputs[0]].size() < least_grid / 2 || !is_sweep(nodes, earlier) ||
-            !is_sweep(nodes, groups[i])) {
+        if (!is_sweep(nodes, earlier) || !is_sweep(nodes, groups[i]) ||
+            !(is_large(nodes, earlier) || is_large(nodes, groups[i]))) {
             continue;
         }
         const std::vector<int> inputs = inputs_of(nodes, groups[i]);
