@@ -46,8 +46,8 @@ struct Argument {
     enum class Role : std::uint8_t { number, null_buffer, input, offset, result, scratch };
 
     /// A `long`.
-    constexpr Argument(std::int64_t value)
-        : number(value) {}  // NOLINT(google-explicit-constructor)
+    // NOLINTNEXTLINE(google-explicit-constructor)
+    constexpr Argument(std::int64_t value) : number(value) {}
     constexpr Argument(Role what, std::int64_t which) : role(what), number(which) {}
 
     Role role = Role::number;
