@@ -127,3 +127,20 @@ def test_bad_axes():
 def test_three_channels_are_added_in_numpys_order(kernel_style, dtype, rows):
     host = uniform((rows, 3), dtype)
     assert_same((np.array(host) * 255).sum(axis=1), (host * 255).sum(axis=1))
+
+
+def test_quotients_and_roots_over_all_pairs_have_numpys_bits():
+    # Every kind of float occurs. In float64 these round to the correct float32.
+    bits = numpy.random.default_rng(0).integers(2**32, size=(2, 8192), dtype="u4")
+    first, second = bits.view("f4")
+    first[:5] = second[5:10] = 0.0, -0.0, numpy.inf, -numpy.inf, 1e-45
+    second[4096:] = numpy.linspace(0.5, 2, 4096)
+
+    def mismatches(formula):
+        a, b = np.array(first)[:, None], np.array(second)
+        narrow, wide = formula(a, b, "f4"), formula(a, b, "f8").astype("f4")
+        agree = (narrow == wide) & (np.signbit(narrow) == np.signbit(wide))
+        return np.count_nonzero(~(agree | (np.isnan(narrow) & np.isnan(wide))), axis=1)
+
+    assert not mismatches(lambda a, b, dtype: a.astype(dtype) / b.astype(dtype)).any()
+    assert not mismatches(lambda a, b, dtype: np.sqrt((a * b).astype(dtype))).any()

@@ -25,6 +25,8 @@ constexpr int64_t longest_gpu_walk = 128;
 constexpr int64_t cpu_row_bytes = 160 << 10;    // of all rows that are kept, for two axes or one
 constexpr int64_t cpu_plane_bytes = 448 << 10;  // for three; both fit the second cache
 constexpr int64_t longest_cpu_row = 2048;
+// With one axis nothing is kept between turns, and short tiles interleave their loads and stores.
+constexpr int64_t longest_cpu_line = 256;
 constexpr int64_t longest_row_of_cpu_plane = 160;
 constexpr int64_t cpu_tiles_per_unit = 4;
 constexpr int64_t shortest_cpu_walk = 64;
@@ -153,7 +155,7 @@ bool tile_for_cpu(StencilKernel& kernel, const Target& target) {
     const int64_t points = (has_planes ? cpu_plane_bytes : cpu_row_bytes) / bytes;
     const int64_t row =
         has_planes ? std::min(longest_row_of_cpu_plane, 2 * static_cast<int64_t>(std::sqrt(points)))
-                   : std::min(longest_cpu_row, points);
+                   : std::min(grid[0] > 1 ? longest_cpu_row : longest_cpu_line, points);
     if (!divide_axis(kernel, 2, row, 1, kernel.width) ||
         !divide_axis(kernel, 1, has_planes ? points / kernel.tile[2] : 1, 1, 1)) {
         return false;
@@ -215,7 +217,9 @@ int StencilKernel::age(int reader, const Tap& tap) const {
 
 std::string StencilKernel::key() const {
     std::string key = "stencil";
-    add_to_key(key, style, width, quirks.bits(), share, program.stages.size());
+    add_to_key(key, style, width, quirks.bits(), share, program.stages.size(),
+               program.scalars.size());
+    for (const DType scalar : program.scalars) add_to_key(key, scalar);
     add_points_to_key(key, {program.grid, own, tile});
     for (const Stage& stage : program.stages) {
         add_to_key(key, stage.dtype, stage.is_index, stage.is_stored, stage.base, stage.taps.size(),
