@@ -132,13 +132,27 @@ private:
             source_.line("{} {}_so_far = {};", type(i), name(i), identity(i));
             if (compensated(i)) source_.line("{} {}_error = 0;", type(i), name(i));
         }
-        if (loops()) {
-            source_.open("for ({} first = begin + lane; first < end; first += {} * lanes)",
-                         index_type(), kernel_.batch);
-        } else {
+        if (!loops()) {
             source_.open("/* one batch */");
             if (!is_map()) source_.line("const {} first = begin + lane;", index_type());
+        } else if (can_speculate_in(pass)) {
+            source_.open("/* whole batches speculate */");
+            source_.line("{} first = begin + lane;", index_type());
+            source_.open("for (; first < end - {} * lanes; first += {} * lanes)", kernel_.batch - 1,
+                         kernel_.batch);
+            write_batch(pass, loads, true);
+            source_.close();
+        } else {
+            source_.open("for ({} first = begin + lane; first < end; first += {} * lanes)",
+                         index_type(), kernel_.batch);
         }
+        write_batch(pass, loads, false);
+        source_.close();
+        finish_reductions(pass);
+    }
+
+    // A batch that speculates has all of its steps.
+    void write_batch(const Pass& pass, const std::vector<int>& loads, bool speculates) {
         for (const int i : loads) {
             if (!passes_.held[i]) declare_slots(i);
         }
@@ -146,18 +160,15 @@ private:
             if (compensated(i)) source_.line("{} {}_block = 0;", type(i), name(i));
         }
         if (is_map()) locate_step();
-        if (!loads.empty()) for_each_step([&] { load_step(loads); });
-        for_each_step([&] { compute_step(pass); });
-        finish_reductions(pass);
-    }
-
-    // This also closes the block that `write_pass` opened.
-    void finish_reductions(const Pass& pass) {
+        if (!loads.empty()) for_each_step(speculates, [&] { load_step(loads); });
+        for_each_step(speculates, [&] { compute_step(pass, speculates); });
         for (const int i : pass.reductions) {
             if (compensated(i) && loops()) add_block(i);
             if (compensated(i) && !loops()) source_.line("{0}_so_far = {0}_block;", name(i));
         }
-        source_.close();
+    }
+
+    void finish_reductions(const Pass& pass) {
         for (const int i : pass.reductions) {
             const std::string function =
                 team_reduction(source_, kernel_, at(i).op, at(i).dtype, combine(i, "a", "b"));
@@ -169,12 +180,14 @@ private:
         source_.line("{} {}_all[{}][{}];", type(i), name(i), kernel_.batch, width_);
     }
 
-    void for_each_step(const std::function<void()>& body) {
+    void for_each_step(bool is_whole, const std::function<void()>& body) {
         if (is_map()) return body();
         if (kernel_.unrolled) source_.line("#pragma unroll");
         source_.open("for (int k = 0; k < {}; ++k)", kernel_.batch);
         source_.line("const {} step = first + k * lanes;", index_type());
-        if (kernel_.sure_steps > 0) {
+        if (is_whole) {
+            source_.open("/* no step is past the end */");
+        } else if (kernel_.sure_steps > 0) {
             // It is `|` because of `Quirk::takes_or_for_uniform`.
             source_.open("if ((k < {}) | (step < end))", kernel_.sure_steps);
         } else {
@@ -228,14 +241,13 @@ private:
         });
     }
 
-    void compute_step(const Pass& pass) {
+    void compute_step(const Pass& pass, bool speculates) {
         for (const int i : pass.reductions) {
             source_.line("{} {}_step;", type(i), name(i));
         }
         for (const int i : pass.stores) {
             if (moves_as_vector(i)) source_.line("{} {}[{}];", type(i), name(i), width_);
         }
-        const bool speculates = can_speculate_in(pass);
         if (speculates) {
             source_.line("bool usual = true;");
             for_each_element([&] { compute_element(pass, true); });

@@ -4,11 +4,11 @@ namespace frit::codegen {
 namespace {
 
 // Each corrects the hardware's estimate by an exact remainder. The tests make sure that the
-// remainder does not underflow. Zeros, infinities and overflows lead to NaN or 0, which fail them.
+// remainder does not underflow. Zeros, subnormals, infinities and overflows lead to NaN or 0, which fail them.
 constexpr std::string_view speculative_root = R"(
 float inverse;
 asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(inverse) : "f"(a));
-const float rough = a * inverse, root = fma(fma(-rough, rough, a), 0.5f * inverse, rough);
+const float rough = a * inverse, root = fma(fma(-rough, rough, a), 0.5f * fabs(inverse), rough);
 *usual &= root > 0x1p-50f;
 return root;)";
 

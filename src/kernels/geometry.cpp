@@ -18,9 +18,8 @@ cl::Sizes one_axis(std::int64_t size) { return {static_cast<std::size_t>(size)};
 }  // namespace
 
 std::string Geometry::definitions() const {
-    return text("#define GROUP {}\n#define UNROLLED {}\n#define HAS_PTX {:d}\n{}\n", group_size(),
-                codegen::unrolling(target_.unrolls), target_.has_ptx,
-                getenv("DEFS") ? getenv("DEFS") : "");
+    return text("#define GROUP {}\n#define UNROLLED {}\n#define HAS_PTX {:d}\n", group_size(),
+                codegen::unrolling(target_.unrolls), target_.has_ptx);
 }
 
 std::string Geometry::preamble() const { return text("{}\n{}", common, definitions()); }

@@ -22,9 +22,9 @@ constexpr std::string_view warpgroup_probe =
 bool tensor_cores_work(Library& library, const codegen::Probe& probe) {
     runtime::Runtime& runtime = library.runtime();
     const auto [cores, dtype] = probe;
-    const std::string preamble = text(
-        "typedef {} T;\n#define FACTOR_BITS {}\n#define ITEM_COLUMNS 128\n{}",
-        graph::info(dtype).register_type, 8 * graph::size_of(dtype), codegen::cores_source(cores));
+    const std::string preamble =
+        text("typedef {} T;\n#define FACTOR_BITS {}\n{}", graph::info(dtype).register_type,
+             8 * graph::size_of(dtype), codegen::cores_source(cores));
     cl::GeneratedKernel kernel;
     try {
         const std::string_view source = cores == Cores::warps ? warp_probe : warpgroup_probe;

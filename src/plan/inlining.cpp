@@ -19,7 +19,7 @@ constexpr int most_cost_to_expand = 64;
 constexpr int most_operations_of_formula = 512;
 constexpr std::int64_t least_for_long_formulas = 1 << 17;
 constexpr std::size_t least_nodes_of_formula = 64;
-constexpr int splits_that_pay_for_a_long_kernel = 4;
+constexpr int stores_that_pay_for_a_long_kernel = 4;
 
 constexpr std::string_view too_large = "the kernel would be too large";
 
@@ -167,10 +167,14 @@ Inliner inline_all(Nodes& nodes, const codegen::Target& target, bool takes_long_
     }
 }
 
-int count_splits(const Nodes& nodes) {
-    return static_cast<int>(std::ranges::count_if(nodes, [](const Node& node) {
+bool is_split(const Nodes& nodes) {
+    return std::ranges::any_of(nodes, [](const Node& node) {
         return node.why == too_large && node.size() >= least_for_long_formulas;
-    }));
+    });
+}
+
+auto count_materialised(const Nodes& nodes) {
+    return std::ranges::count(nodes, true, &Node::is_materialised);
 }
 
 }  // namespace
@@ -179,9 +183,13 @@ std::vector<Task> form_tasks(Nodes& nodes, const codegen::Target& target) {
     if (nodes.size() < least_nodes_of_formula) return inline_all(nodes, target, false).finish();
     Nodes longer = nodes;
     Inliner usual = inline_all(nodes, target, false);
-    if (count_splits(nodes) < splits_that_pay_for_a_long_kernel) return usual.finish();
+    if (!is_split(nodes)) return usual.finish();
     Inliner generous = inline_all(longer, target, true);
-    if (count_splits(longer) > 0 || !generous.do_all_arguments_fit()) return usual.finish();
+    const auto saved = count_materialised(nodes) - count_materialised(longer);
+    if (saved < stores_that_pay_for_a_long_kernel || is_split(longer) ||
+        !generous.do_all_arguments_fit()) {
+        return usual.finish();
+    }
     std::vector<Task> tasks = generous.finish();
     nodes = std::move(longer);
     return tasks;

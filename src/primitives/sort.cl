@@ -58,50 +58,47 @@ kernel void move_by_digit(UNITS, global const M *in, global M *out, global const
 
 #else
 
-// A work-group takes a chunk, one tile at a time.
-#define TILE (GROUP * ITEMS)
+#define SPAN (GROUP * ITEMS)
 #define PLUS(a, b) ((a) + (b))
 #define OWN_DIGITS(digit) for (int digit = me * (DIGITS / GROUP); digit < (me + 1) * (DIGITS / GROUP); ++digit)
-#define FIND_CHUNK                                                                         \
-    const int me = get_local_id(0);                                                        \
-    const long row = get_group_id(0) / (uint)chunks, chunk = get_group_id(0) - row * chunks; \
-    const long end = min((chunk + 1) * span, n)
 
-kernel void count_digits(global const M *in, global I *table, long n, long chunks, long span,
+// A work-group counts some neighbouring chunks, whose counts of a digit are neighbours in the table.
+kernel void count_digits(global const M *in, global I *table, long n, long chunks, long together,
                          long shift) {
-    local uint counts[DIGITS];
-    FIND_CHUNK;
-    OWN_DIGITS(digit) counts[digit] = 0;
+    local uint counts[MOST_TOGETHER][DIGITS + 1];
+    const int me = get_local_id(0);
+    const uint groups = (uint)(chunks + together - 1) / (uint)together;
+    const long row = get_group_id(0) / groups, first = (get_group_id(0) - row * groups) * together;
+    const int own_chunks = min(together, chunks - first);
+    for (int each = 0; each < own_chunks; ++each) OWN_DIGITS(digit) counts[each][digit] = 0;
     barrier(CLK_LOCAL_MEM_FENCE);
-    for (long first = chunk * span; first < end; first += TILE) {
-        const int count = min((long)TILE, end - first);
+    for (int each = 0; each < own_chunks; ++each) {
+        const int count = min((long)SPAN, n - (first + each) * SPAN);
+        global const M *const from = in + row * n + (first + each) * SPAN;
         M own[ITEMS];
-        UNROLLED for (int k = 0; k < ITEMS; ++k) own[k] = in[row * n + first + min(k * GROUP + me, count - 1)];
+        UNROLLED for (int k = 0; k < ITEMS; ++k) own[k] = from[min(k * GROUP + me, count - 1)];
         UNROLLED for (int k = 0; k < ITEMS; ++k) {
-            if (k * GROUP + me < count) atomic_inc(&counts[DIGIT(own[k])]);
+            if (k * GROUP + me < count) atomic_inc(&counts[each][DIGIT(own[k])]);
         }
     }
     barrier(CLK_LOCAL_MEM_FENCE);
-    OWN_DIGITS(digit) table[TABLE_AT(digit)] = counts[digit];
+    const long chunk = first + me % MOST_TOGETHER;
+    for (int digit = me / MOST_TOGETHER; digit < DIGITS; digit += GROUP / MOST_TOGETHER) {
+        if (me % MOST_TOGETHER < own_chunks) table[TABLE_AT(digit)] = counts[me % MOST_TOGETHER][digit];
+    }
 }
 
-// A tile is sorted in local memory first, so that it is written out in runs. Each team of
+// A work-group sorts a chunk in local memory, so that it is written out in runs. Each team of
 // work-items takes a part of it, one element for each member at a time. The high half of a team's
 // tally of a digit has the count so far. `rank_in_team` adds one element of each member to the
 // tallies, and returns how many of the team's elements with its digit come before this member's.
-#ifndef V
-#define V 1
-#endif
-#if HAS_PTX && V > 0
+#if HAS_PTX
 #define TEAM 32
 #define TEAM_BARRIER asm volatile("bar.warp.sync 0xffffffff;" ::: "memory")
 
 // The members vote on each bit of their digits, and so find those that have the same digit.
 static inline uint rank_in_team(local uint *tally, int digit, int member) {
     uint peers = ~0u;
-#if V == 2
-    asm volatile("match.any.sync.b32 %0, %1, 0xffffffff;" : "=r"(peers) : "r"(digit));
-#else
     UNROLLED for (int bit = 1; bit < DIGITS; bit *= 2) {
         uint agree;
         asm volatile("{ .reg .pred set; and.b32 %0, %1, %2; setp.ne.b32 set, %0, 0; "
@@ -109,7 +106,6 @@ static inline uint rank_in_team(local uint *tally, int digit, int member) {
                      : "=r"(agree) : "r"(digit), "r"(bit));
         peers &= agree;
     }
-#endif
     const uint rank = (*tally >> 16) + popcount(peers & ((1u << member) - 1));
     TEAM_BARRIER;
     if (peers >> member == 1) *tally = (rank + 1) << 16;
@@ -137,61 +133,58 @@ static inline uint rank_in_team(local uint *tally, int digit, int member) {
 kernel void move_by_digit(global const M *in, global M *out, global const I *order_in,
                           global I *order_out, global const I *ends, long n, long chunks, long span,
                           long shift) {
-    local ulong space[GROUP / 16 * DIGITS / 2];
+    local ulong space[TEAMS * DIGITS * 4 > SPAN * sizeof(M) ? TEAMS * DIGITS / 2 : SPAN * sizeof(M) / 8];
     local uint *const tallies = (local uint *)space;
     local M *const tile = (local M *)space;
-    local ushort source[WITH_ORDER ? TILE : 1], sums[GROUP];
-    local I next[DIGITS], moved_by[DIGITS];
-    FIND_CHUNK;
-    const int team = me / TEAM, member = me % TEAM;
-    OWN_DIGITS(digit) next[digit] = START_OF(digit);
+    local ushort source[WITH_ORDER ? SPAN : 1], sums[GROUP];
+    local I moved_by[DIGITS];
+    const int me = get_local_id(0), team = me / TEAM, member = me % TEAM;
+    const long row = get_group_id(0) / (uint)chunks, chunk = get_group_id(0) - row * chunks;
+    const long first = chunk * SPAN;
+    const int count = min((long)SPAN, n - first);
+    in += row * n + first;
     out += row * n;
-    for (long first = chunk * span; first < end; first += TILE) {
-        const int count = min((long)TILE, end - first);
-        global const M *const from = in + row * n + first;
-        M own[ITEMS];
-        UNROLLED for (int k = 0; k < ITEMS; ++k) own[k] = from[min(TAKEN_AT(k), count - 1)];
-        barrier(CLK_LOCAL_MEM_FENCE);
-        UNROLLED for (int i = 0; i < DIGITS / TEAM; ++i) tallies[i * GROUP + me] = 0;
-        barrier(CLK_LOCAL_MEM_FENCE);
+    M own[ITEMS];
+    UNROLLED for (int k = 0; k < ITEMS; ++k) own[k] = in[min(TAKEN_AT(k), count - 1)];
+    OWN_DIGITS(digit) moved_by[digit] = START_OF(digit);
+    UNROLLED for (int i = 0; i < DIGITS / TEAM; ++i) tallies[i * GROUP + me] = 0;
+    barrier(CLK_LOCAL_MEM_FENCE);
 
-        uint places[ITEMS];  // with the digit in the high half. Places past the end come last.
-        UNROLLED for (int k = 0; k < ITEMS; ++k) {
-            const int digit = TAKEN_AT(k) < count ? DIGIT(own[k]) : DIGITS - 1;
-            places[k] = (digit << 16) + rank_in_team(&TALLY(team, digit), digit, member);
-        }
-        barrier(CLK_LOCAL_MEM_FENCE);
+    uint places[ITEMS];  // with the digit in the high half. Places past the end come last.
+    UNROLLED for (int k = 0; k < ITEMS; ++k) {
+        const int digit = TAKEN_AT(k) < count ? DIGIT(own[k]) : DIGITS - 1;
+        places[k] = (digit << 16) + rank_in_team(&TALLY(team, digit), digit, member);
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
 
-        // The tallies become the places at which each team's elements of each digit start.
-        ushort some = 0;
-        OWN_DIGITS(digit) {
-            for (int t = 0; t < TEAMS; ++t) some += TALLY(t, digit) >> 16;
+    // The tallies become the places at which each team's elements of each digit start.
+    ushort some = 0;
+    OWN_DIGITS(digit) {
+        for (int t = 0; t < TEAMS; ++t) some += TALLY(t, digit) >> 16;
+    }
+    SCAN_GROUP(ushort, sums, some, PLUS, 0)
+    uint so_far = sums[me] - some;
+    OWN_DIGITS(digit) {
+        moved_by[digit] -= so_far;
+        for (int t = 0; t < TEAMS; ++t) {
+            const uint here = TALLY(t, digit) >> 16;
+            TALLY(t, digit) = so_far;
+            so_far += here;
         }
-        SCAN_GROUP(ushort, sums, some, PLUS, 0)
-        uint so_far = sums[me] - some;
-        OWN_DIGITS(digit) {
-            moved_by[digit] = next[digit] - so_far;
-            for (int t = 0; t < TEAMS; ++t) {
-                const uint here = TALLY(t, digit) >> 16;
-                TALLY(t, digit) = so_far;
-                so_far += here;
-            }
-            next[digit] = moved_by[digit] + so_far;
-        }
-        barrier(CLK_LOCAL_MEM_FENCE);
-        UNROLLED for (int k = 0; k < ITEMS; ++k) places[k] = (places[k] & 0xffff) + TALLY(team, places[k] >> 16);
-        barrier(CLK_LOCAL_MEM_FENCE);
-        UNROLLED for (int k = 0; k < ITEMS; ++k) {
-            tile[places[k]] = own[k];
-            if (WITH_ORDER) source[places[k]] = TAKEN_AT(k);
-        }
-        barrier(CLK_LOCAL_MEM_FENCE);
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    UNROLLED for (int k = 0; k < ITEMS; ++k) places[k] = (places[k] & 0xffff) + TALLY(team, places[k] >> 16);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    UNROLLED for (int k = 0; k < ITEMS; ++k) {
+        tile[places[k]] = own[k];
+        if (WITH_ORDER) source[places[k]] = TAKEN_AT(k);
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
 #pragma unroll 4
-        for (int at = me; at < count; at += GROUP) {
-            const I to = moved_by[DIGIT(tile[at])] + at;
-            out[to] = tile[at];
-            if (WITH_ORDER) order_out[row * n + to] = ORDER_OF(first + source[at]);
-        }
+    for (int at = me; at < count; at += GROUP) {
+        const I to = moved_by[DIGIT(tile[at])] + at;
+        out[to] = tile[at];
+        if (WITH_ORDER) order_out[row * n + to] = ORDER_OF(first + source[at]);
     }
 }
 

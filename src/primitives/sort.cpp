@@ -18,7 +18,7 @@ constexpr std::int64_t longest_ranked_on_cpu = 96;
 constexpr std::int64_t longest_ranked_on_gpu = 1024;
 constexpr std::int64_t least_cpu_chunk = 1 << 16;
 constexpr int least_cooperating = 16;               // a team
-constexpr std::int64_t least_chunks_per_unit = 16;  // of a GPU, if a chunk has several tiles
+constexpr std::int64_t least_groups_per_unit = 16;  // of a GPU, where each counts several chunks
 constexpr int digit_bits = 8;
 
 DType counter_for(std::int64_t length) { return length <= INT32_MAX ? DType::int32 : DType::int64; }
@@ -45,21 +45,20 @@ public:
     // The passes alternate between two sets of buffers, so that the last pass writes to the
     // results.
     void by_digits(int passes) {
-        const int size = graph::size_of(in_.dtype);
         const bool serial = launches_.is_cpu() || launches_.group_size() < least_cooperating;
-        const int items = size == 8 ? 8 : 16;  // so that a tile fits where the tallies were
-        const std::string preamble = serial ? types_ : text("{}#define ITEMS {}\n", types_, items);
+        const std::string preamble = serial ? types_
+                                            : text("{}#define ITEMS {}\n#define MOST_TOGETHER {}\n",
+                                                   types_, items(), most_together());
         const std::int64_t per_core =
             divide_up(length_, divide_up(launches_.compute_units(), rows_));
-        const std::int64_t tile = std::int64_t{items} * launches_.group_size();
-        const std::int64_t tiles =
-            std::clamp<std::int64_t>(per_core / tile / least_chunks_per_unit, 1,
-                                     getenv("TILES") ? atoi(getenv("TILES")) : 4);
-        const std::int64_t span = serial ? std::max(per_core, least_cpu_chunk) : tiles * tile;
+        const std::int64_t span = serial ? std::max(per_core, least_cpu_chunk)
+                                         : std::int64_t{items()} * launches_.group_size();
         const std::int64_t chunks = divide_up(length_, span);
-        const auto launch = [&](const char* name, std::int64_t bytes,
+        const std::int64_t together =
+            std::clamp<std::int64_t>(per_core / span / least_groups_per_unit, 1, most_together());
+        const auto launch = [&](const char* name, std::int64_t units, std::int64_t bytes,
                                 std::initializer_list<kernels::Argument> arguments) {
-            const kernels::Amount amount{rows_ * chunks, std::min(span, length_), bytes};
+            const kernels::Amount amount{rows_ * units, std::min(span, length_), bytes};
             if (serial)
                 return launches_.launch_units({sort_source, preamble, name}, amount, arguments);
             launches_.launch_groups({sort_source, preamble, name}, amount, arguments);
@@ -73,11 +72,11 @@ public:
         for (int pass = 0; pass < passes; ++pass) {
             const std::int64_t shift = std::int64_t{digit_bits} * pass;
             const Buffers& to = turns[(passes - 1 - pass) % 2];
-            launch("count_digits", in_.bytes(),
-                   {from.values, counts, length_, chunks, span, shift});
+            launch("count_digits", serial ? chunks : divide_up(chunks, together), in_.bytes(),
+                   {from.values, counts, length_, chunks, serial ? span : together, shift});
             launch_scan(launches_, "add", counts, ends, table);
             launch(
-                "move_by_digit", moved(),
+                "move_by_digit", chunks, moved(),
                 {from.values, to.values, from.order, to.order, ends, length_, chunks, span, shift});
             from = to;
         }
@@ -88,6 +87,16 @@ private:
         kernels::Argument values;
         kernels::Argument order;
     };
+
+    // How many of a chunk's elements a work-item takes. In the smaller case, they fit where the
+    // tallies were.
+    int items() const {
+        const int least = graph::size_of(in_.dtype) == 8 ? 8 : 16;
+        if (getenv("ITEMS")) return least * atoi(getenv("ITEMS")) / 2;
+        return least;
+    }
+
+    int most_together() const { return std::max(launches_.group_size() / 32, 1); }
 
     Buffers results() {
         Buffers both{launches_.result(0), kernels::null_buffer};

@@ -89,7 +89,6 @@ std::string Writer::describe_product() {
     const auto define = [&](const char* name, const auto& value) {
         macros += text("#define {} {}\n", name, value);
     };
-    if (getenv("DEFS")) macros += std::string(getenv("DEFS")) + "\n";
     define("T", sum_type);
     define("VECTOR", text("{}{}", sum_type, tile.lanes));
     define("LANES", tile.lanes);

@@ -129,8 +129,6 @@ std::vector<Tiling> tilings_for(const Target& target, DType dtype) {
     for (const TensorEntry& entry : tensor_entries) {
         if (!is_wanted(entry, target, dtype)) continue;
         Tiling tiling = entry.tiling;
-        if (getenv("WIDE") && dtype == DType::float16 && tiling.tile.columns == 256)
-            tiling.tile.item_columns = 256;
         tiling.tile.emulated = !is_nvidia(target);
         if (target.forced_cores) tiling.least_terms = tiling.least_depth = 0;
         const auto probed = target.tensor_cores_work.find({tiling.tile.cores, dtype});

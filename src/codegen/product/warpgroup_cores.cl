@@ -1,20 +1,19 @@
 // Hopper's tensor cores: a warpgroup of 128 work-items starts a product of 64 by SLICE elements and
-// SLICE by ITEM_COLUMNS, which the cores read from local memory while the warpgroup goes on. An element is a
-// half, or a float of which 10 bits of fraction count (TF32). Each work-item holds SUMS of the sums.
-#define SUMS (ITEM_COLUMNS / 2)
+// SLICE by 128, which the cores read from local memory while the warpgroup goes on. An element is a
+// half, or a float of which 10 bits of fraction count (TF32). Each work-item holds 64 of the sums.
 #define SUM_ROW(member, n) ((member) / 32 * 16 + (member) % 32 / 4 + (n) % 4 / 2 * 8)
 #define SUM_COLUMN(member, n) ((n) / 4 * 8 + (member) % 4 * 2 + (n) % 2)
 
 #if FACTOR_BITS == 16
 #define ELEMENT ushort
 #define VALUE_OF(at) vload_half(0, (local const half *)(at))
-#define INSTRUCTION "k16.f32.f16.f16"
-#define TRANSPOSES(operands) operands
+#define INSTRUCTION "m64n128k16.f32.f16.f16"
+#define TRANSPOSES ", %67, %68"
 #else
 #define ELEMENT float
 #define VALUE_OF(at) as_float(as_uint(*(at)) & 0xffffe000u)
-#define INSTRUCTION "k8.f32.tf32.tf32"
-#define TRANSPOSES(operands) ""
+#define INSTRUCTION "m64n128k8.f32.tf32.tf32"
+#define TRANSPOSES ""
 #endif
 
 // A factor is stored in lines of 128 bytes, whose eight pieces are swizzled by the line's number.
@@ -37,36 +36,20 @@
 #define HOPPER(instruction) asm volatile("//sm_90a " instruction ::: "memory")
 #define EIGHT(s, n) \
     "+f"(s[n]), "+f"(s[n + 1]), "+f"(s[n + 2]), "+f"(s[n + 3]), "+f"(s[n + 4]), "+f"(s[n + 5]), "+f"(s[n + 6]), "+f"(s[n + 7])
-#define SIXTY_FOUR(s, n)                                                                    \
-    EIGHT(s, n), EIGHT(s, n + 8), EIGHT(s, n + 16), EIGHT(s, n + 24), EIGHT(s, n + 32), \
-        EIGHT(s, n + 40), EIGHT(s, n + 48), EIGHT(s, n + 56)
-#define FIRST_SUMS \
-    "%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, " \
-    "%16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, " \
-    "%32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, " \
-    "%48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63"
-#define LATER_SUMS \
-    "%64, %65, %66, %67, %68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79, " \
-    "%80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, " \
-    "%96, %97, %98, %99, %100, %101, %102, %103, %104, %105, %106, %107, %108, %109, %110, %111, " \
-    "%112, %113, %114, %115, %116, %117, %118, %119, %120, %121, %122, %123, %124, %125, %126, %127"
-#if SUMS == 64
-#define ALL(s) SIXTY_FOUR(s, 0)
-#define ADDS "%66"
-#define OPERATION "m64n128" INSTRUCTION " {" FIRST_SUMS "}, %64, %65, adds, 1, 1" TRANSPOSES(", %67, %68")
-#else
-#define ALL(s) SIXTY_FOUR(s, 0), SIXTY_FOUR(s, 64)
-#define ADDS "%130"
-#define OPERATION \
-    "m64n256" INSTRUCTION " {" FIRST_SUMS ", " LATER_SUMS "}, %128, %129, adds, 1, 1" TRANSPOSES(", %131, %132")
-#endif
+#define ALL(s) \
+    EIGHT(s, 0), EIGHT(s, 8), EIGHT(s, 16), EIGHT(s, 24), EIGHT(s, 32), EIGHT(s, 40), EIGHT(s, 48), EIGHT(s, 56)
 
 // This goes between a work-item's stores to a factor and the barrier after which the cores read it.
 #define PUBLISH_ON_CORES HOPPER("fence.proxy.async.shared::cta;")
 #define START_ON_CORES(sums) asm volatile("//sm_90a wgmma.fence.sync.aligned;" : ALL(sums) : : "memory")
 #define MULTIPLY_ON_CORES(sums, adds, a, a_transposed, b, b_transposed, slice)                   \
-    asm volatile("//sm_90a { .reg .pred adds; setp.ne.b32 adds, " ADDS ", 0; "                   \
-                 "wgmma.mma_async.sync.aligned." OPERATION "; }"                                 \
+    asm volatile("//sm_90a { .reg .pred adds; setp.ne.b32 adds, %66, 0; "                        \
+                 "wgmma.mma_async.sync.aligned." INSTRUCTION " {"                                \
+                 "%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, "   \
+                 "%17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, "   \
+                 "%32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, "   \
+                 "%47, %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, "   \
+                 "%62, %63}, %64, %65, adds, 1, 1" TRANSPOSES "; }"                              \
                  : ALL(sums)                                                                     \
                  : "l"(DESCRIPTOR(a, a_transposed, slice)), "l"(DESCRIPTOR(b, b_transposed, slice)), \
                    "r"((int)(adds)), "n"(a_transposed), "n"(b_transposed))
@@ -76,13 +59,10 @@
 #define AWAIT_EARLIER_ON_CORES(sums) \
     asm volatile("//sm_90a wgmma.wait_group.sync.aligned 1;" : ALL(sums) : : "memory")
 
-#ifndef HINT
-#define HINT ""
-#endif
 // Starts a copy of eight halves into local memory, or fills them with zeros. They start at a
 // multiple of 16 bytes if `is_aligned`, and otherwise of 8.
 #define COPY_BYTES(how, size, to, from, is_wanted)                               \
-    asm volatile("cp.async." how ".shared.global" HINT " [%0], [%1], " #size ", %2;" : : \
+    asm volatile("cp.async." how ".shared.global [%0], [%1], " #size ", %2;" : : \
                  "r"((uint)(size_t)(to)), "l"(from), "r"((is_wanted) ? size : 0) : "memory")
 #define COPY_ON_CORES(to, from, is_wanted, is_aligned)       \
     if (is_aligned) {                                        \
@@ -99,14 +79,14 @@
 #define ADD_PRODUCTS(sums, value_of, a, a_transposed, b, b_transposed, first, count)          \
     _Pragma("unroll 1") for (uint k = (first); k < (first) + (count); ++k) {                  \
         const uint member = get_local_id(0) % 128;                                            \
-        UNROLLED for (uint n = 0; n < SUMS; ++n) {                                              \
+        UNROLLED for (uint n = 0; n < 64; ++n) {                                              \
             sums[n] = fma(value_of((a) + ELEMENT_AT(a_transposed, SUM_ROW(member, n), k)),    \
                           value_of((b) + ELEMENT_AT(b_transposed, SUM_COLUMN(member, n), k)), sums[n]); \
         }                                                                                     \
     }
 #define MULTIPLY_PLAINLY(sums, adds, a, a_transposed, b, b_transposed, slice)                 \
     {                                                                                         \
-        UNROLLED for (int n = 0; n < SUMS; ++n) sums[n] = (adds) ? sums[n] : 0;                 \
+        UNROLLED for (int n = 0; n < 64; ++n) sums[n] = (adds) ? sums[n] : 0;                 \
         ADD_PRODUCTS(sums, VALUE_OF, a, a_transposed, b, b_transposed, (slice) * SLICE, SLICE) \
     }
 

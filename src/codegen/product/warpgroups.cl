@@ -1,4 +1,4 @@
-// Each warpgroup holds 64 by ITEM_COLUMNS sums of the tile. The next step's factors are stored in local
+// Each warpgroup holds 64 by 128 sums of the tile. The next step's factors are stored in local
 // memory while the cores multiply this step's. Halves in runs of eight are streamed: they go there
 // without passing through registers, two steps ahead, and the cores never stand still.
 //
@@ -6,7 +6,7 @@
 // the other three are added. Splitting fails for infinities, and loses bits of the tiniest numbers.
 // The kernel detects the tiles that may be affected, and recomputes them in ordinary float32.
 
-#define WARPGROUPS_ACROSS (TILE_COLUMNS / ITEM_COLUMNS)
+#define WARPGROUPS_ACROSS (TILE_COLUMNS / 128)
 #define ITEMS (TILE_ROWS / 64 * WARPGROUPS_ACROSS * 128)
 #define SPLIT (FACTOR_BITS == 32)
 #define TRANSPOSED(SIDE) (!SPLIT && !SIDE##_ALONG_DEPTH)
@@ -92,14 +92,14 @@ kernel void NAME(PARAMETERS) {
     local ELEMENT space[SPACE] __attribute__((aligned(1024)));
     FIND_TILE;
     const uint member = me % 128;
-    const uint top = me / 128 / WARPGROUPS_ACROSS * 64, side = me / 128 % WARPGROUPS_ACROSS * ITEM_COLUMNS;
-    float sums[SUMS] = {0};
+    const uint top = me / 128 / WARPGROUPS_ACROSS * 64, side = me / 128 % WARPGROUPS_ACROSS * 128;
+    float sums[64] = {0};
 #if SPLIT
     local uint least[2], most[2], spoiled;
     if (me < 2) least[me] = USUAL_LEAST, most[me] = as_uint(USUAL_MOST);
     if (me == 0) spoiled = 0;
     uint LEFT_least = USUAL_LEAST, RIGHT_least = USUAL_LEAST;
-    float LEFT_most = 0, RIGHT_most = 0, block[SUMS] = {0};
+    float LEFT_most = 0, RIGHT_most = 0, block[64] = {0};
 #endif
 #if STREAMED
     DECLARE_RUNS(LEFT, first_row, ROWS)
@@ -107,34 +107,18 @@ kernel void NAME(PARAMETERS) {
     const bool is_aligned = (LEFT_START | RIGHT_START) % 8 == 0;
     STREAM(0, begin)
     STREAM(STAGE, begin + TILE_DEPTH)
-#if W == 1
-    STREAM(2 * STAGE, begin + 2 * TILE_DEPTH)
-#undef AWAIT_EARLIER_COPIES
-#define AWAIT_EARLIER_COPIES asm volatile("cp.async.wait_group 2;" ::: "memory")
-#endif
     uint turn = 0;
     INDEX k0 = begin;
     do {
         ON_CORES(AWAIT_EARLIER_COPIES; PUBLISH_ON_CORES;)
         barrier(CLK_LOCAL_MEM_FENCE);
-#if W == 2
+        // Before the barrier, every warpgroup saw the end of the last product of this stage.
         STREAM((turn + 2) % 4 * STAGE, k0 + 2 * TILE_DEPTH)
-#endif
         local const ELEMENT *const stage = space + turn % 4 * STAGE;
         ON_CORES(START_ON_CORES(sums);)
         MULTIPLY_STEP(sums, true, stage + top * LINE, stage + LEFT_SPACE + side * LINE)
         ON_CORES(COMMIT_ON_CORES;)
-        // Before the barrier, every warpgroup saw the end of the last product of this stage.
-#if W == 1
         ON_CORES(AWAIT_EARLIER_ON_CORES(sums);)
-        barrier(CLK_LOCAL_MEM_FENCE);
-        STREAM((turn + 3) % 4 * STAGE, k0 + 3 * TILE_DEPTH)
-#else
-#if W != 2
-        STREAM((turn + 2) % 4 * STAGE, k0 + 2 * TILE_DEPTH)
-#endif
-        ON_CORES(AWAIT_EARLIER_ON_CORES(sums);)
-#endif
         ++turn;
         k0 += TILE_DEPTH;
     } while (k0 < end);
@@ -171,7 +155,7 @@ kernel void NAME(PARAMETERS) {
         FETCH_QUICKLY(k0 + TILE_DEPTH)
 #if SPLIT
         ON_CORES(AWAIT_ON_CORES(block);)
-        UNROLLED for (int n = 0; n < SUMS; ++n) sums[n] += block[n];
+        UNROLLED for (int n = 0; n < 64; ++n) sums[n] += block[n];
 #else
         ON_CORES(AWAIT_ON_CORES(sums);)
 #endif
@@ -189,12 +173,12 @@ kernel void NAME(PARAMETERS) {
     bool doubtful = !(left_most * right_most < 0x1p120f);
     if (as_float(least[0] / 2) * as_float(least[1] / 2) < 0x1p-100f) {
         const float least_trusted = (end - begin) * 0x1p-110f * fmax(left_most, right_most);
-        UNROLLED for (int n = 0; n < SUMS; ++n) doubtful |= fabs(sums[n]) < least_trusted;
+        UNROLLED for (int n = 0; n < 64; ++n) doubtful |= fabs(sums[n]) < least_trusted;
     }
     if (doubtful) atomic_or(&spoiled, 1);
     barrier(CLK_LOCAL_MEM_FENCE);
     if (spoiled) {
-        UNROLLED for (int n = 0; n < SUMS; ++n) sums[n] = 0;
+        UNROLLED for (int n = 0; n < 64; ++n) sums[n] = 0;
         LIST(begin)
     }
     for (k0 = spoiled ? begin : end; k0 < end; k0 += TILE_DEPTH) {
@@ -209,14 +193,14 @@ kernel void NAME(PARAMETERS) {
 
     local float *const staged = (local float *)space;
     barrier(CLK_LOCAL_MEM_FENCE);
-    UNROLLED for (int n = 0; n < SUMS; n += 2) {
+    UNROLLED for (int n = 0; n < 64; n += 2) {
         *(local float2 *)(staged + (top + SUM_ROW(member, n)) * SUMS_LINE + side +
                           SUM_COLUMN(member, n)) = (float2)(sums[n], sums[n + 1]);
     }
     barrier(CLK_LOCAL_MEM_FENCE);
-    LEAVE_OUT_PADDING(SUMS)
+    LEAVE_OUT_PADDING(64)
 #pragma unroll 1
-    for (int turn = 0; turn < SUMS; turn += BATCH) {
+    for (int turn = 0; turn < 64; turn += BATCH) {
         EPILOGUE;
     }
 }
