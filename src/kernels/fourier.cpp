@@ -63,23 +63,33 @@ namespace {
 
 class VkfftPlan final : public ExternalKernel {
 public:
-    // There are `count` blocks of `length` rows of `width` numbers, and each column is a line.
-    VkfftPlan(runtime::Runtime& runtime, DType dtype, std::int64_t count, std::int64_t length,
-              std::int64_t width)
+    VkfftPlan(runtime::Runtime& runtime, const Fourier& how)
         : adapter_(runtime),
           device_(runtime.device().get()),
           context_(runtime.context().get()),
-          bytes_(count * length * width * graph::size_of(dtype)),
-          description_(text("{} lines of {} {}", count * width, length, graph::name_of(dtype))) {
+          how_(how),
+          bytes_(how.count * (is_real() ? how.length / 2 + 1 : how.length) * how.width *
+                 graph::size_of(how.dtype)),
+          signal_bytes_(how.count * how.length * graph::size_of(how.dtype) / 2) {
         VkFFTConfiguration configuration{};
-        configuration.FFTdim = width > 1 ? 2 : 1;
-        configuration.omitDimension[0] = width > 1;
-        configuration.size[0] = width;
-        configuration.size[configuration.FFTdim - 1] = length;
-        configuration.numberBatches = count;
-        configuration.doublePrecision = dtype == DType::complex128;
+        configuration.FFTdim = how.width > 1 ? 2 : 1;
+        configuration.omitDimension[0] = how.width > 1;
+        configuration.size[0] = how.width;
+        configuration.size[configuration.FFTdim - 1] = how.length;
+        configuration.numberBatches = how.count;
+        configuration.doublePrecision = how.dtype == DType::complex128;
         configuration.useLUT = 1;  // otherwise VkFFT would use the fast, inaccurate sine
-        configuration.makeForwardPlanOnly = 1;
+        configuration.makeForwardPlanOnly = !is_inverse();
+        configuration.makeInversePlanOnly = is_inverse();
+        if (is_real()) {
+            configuration.performR2C = 1;
+            // Two merged lines would share their rounding errors, and a NaN.
+            configuration.disableMergeSequencesR2C = 1;
+            configuration.isInputFormatted = 1;
+            configuration.inverseReturnToInputBuffer = 1;
+            configuration.inputBufferStride[0] = how.length;
+            configuration.inputBufferSize = &signal_bytes_;
+        }
         configuration.device = &device_;
         configuration.context = &context_;
         configuration.bufferSize = &bytes_;
@@ -107,11 +117,17 @@ public:
         VkFFTLaunchParams parameters{};
         parameters.commandQueue = &queue_;
         parameters.buffer = &data_;
-        constexpr int forward = -1;
-        call([&] { return VkFFTAppend(&application_, forward, &parameters); });
+        if (is_real()) {
+            signal_ = buffers[1]->get();
+            parameters.inputBuffer = &signal_;
+        }
+        call([&] { return VkFFTAppend(&application_, is_inverse() ? 1 : -1, &parameters); });
     }
 
 private:
+    bool is_real() const { return how_.kind != Fourier::Kind::complex; }
+    bool is_inverse() const { return how_.kind == Fourier::Kind::to_real; }
+
     cl_mem* own_scratch() const {
         return application_.configuration.allocateTempBuffer ? application_.configuration.tempBuffer
                                                              : nullptr;
@@ -122,8 +138,9 @@ private:
         VkFFTResult result = VKFFT_SUCCESS;
         adapter_.run([&] { result = function(); });
         if (result == VKFFT_SUCCESS) return;
-        throw DeviceError(
-            text("fft: VkFFT gave the error {} for {}", static_cast<int>(result), description_));
+        throw DeviceError(text("fft: VkFFT gave the error {} for {} lines of {} {}",
+                               static_cast<int>(result), how_.count * how_.width, how_.length,
+                               graph::name_of(how_.dtype)));
     }
 
     VkfftAdapter adapter_;
@@ -132,8 +149,10 @@ private:
     cl_context context_;
     cl_command_queue queue_ = nullptr;
     cl_mem data_ = nullptr;
+    cl_mem signal_ = nullptr;
+    Fourier how_;
     std::uint64_t bytes_;
-    std::string description_;
+    std::uint64_t signal_bytes_;
     VkFFTApplication application_{};
 };
 
@@ -141,15 +160,11 @@ private:
 
 bool has_fourier_transforms() { return true; }
 
-External fourier_transform(const graph::Spec& array, int axis) {
-    const DType dtype = array.dtype;
-    const std::int64_t length = array.shape[axis];
-    const std::int64_t count = select(array.shape, graph::all_axes(axis)).product();
-    const std::int64_t width = array.size() / count / length;
-    return {"VkFFT", text("fft {} {} {} {}", graph::name_of(dtype), count, length, width),
-            [=](runtime::Runtime& runtime) {
-                return std::make_shared<VkfftPlan>(runtime, dtype, count, length, width);
-            }};
+External fourier_transform(const Fourier& how) {
+    return {"VkFFT",
+            text("fft {} {} {} {} {}", static_cast<int>(how.kind), graph::name_of(how.dtype),
+                 how.count, how.length, how.width),
+            [=](runtime::Runtime& runtime) { return std::make_shared<VkfftPlan>(runtime, how); }};
 }
 
 }  // namespace frit::kernels
@@ -160,7 +175,7 @@ namespace frit::kernels {
 
 bool has_fourier_transforms() { return false; }
 
-External fourier_transform(const graph::Spec&, int) {
+External fourier_transform(const Fourier&) {
     throw DeviceError("fft: this build of Frit has no VkFFT");
 }
 

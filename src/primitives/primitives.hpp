@@ -67,6 +67,12 @@ NDArray add_to_bins(const NDArray& totals, const NDArray& keys, const NDArray& v
 
 /// The forward Fourier transform of complex numbers along each of these axes.
 NDArray fourier_over(const NDArray& array, const Dims& axes);
+/// Whether the next two take real signals of this length.
+bool has_real_transform(std::int64_t length);
+/// The first half of the spectrum of each row.
+NDArray spectra_of_rows(const NDArray& rows);
+/// The inverse of that, times the rows' length.
+NDArray rows_from_spectra(const NDArray& spectra);
 
 enum class Distribution : std::uint8_t {
     log_gamma,  ///< of a shape: the logarithm of a gamma variate

@@ -19,6 +19,8 @@ constexpr std::int64_t longest_ranked_on_gpu = 1024;
 constexpr std::int64_t least_cpu_chunk = 1 << 16;
 constexpr int least_cooperating = 16;               // a team
 constexpr std::int64_t least_groups_per_unit = 16;  // of a GPU, where each counts several chunks
+constexpr std::int64_t least_for_long_chunks = 1 << 22;
+constexpr int memory_for_long_chunks = 48 << 10;
 constexpr int digit_bits = 8;
 
 DType counter_for(std::int64_t length) { return length <= INT32_MAX ? DType::int32 : DType::int64; }
@@ -88,12 +90,12 @@ private:
         kernels::Argument order;
     };
 
-    // How many of a chunk's elements a work-item takes. In the smaller case, they fit where the
-    // tallies were.
+    // How many of a chunk's elements a work-item takes. The fewest fit where the tallies were, and
+    // more are written out in longer runs.
     int items() const {
-        const int least = graph::size_of(in_.dtype) == 8 ? 8 : 16;
-        if (getenv("ITEMS")) return least * atoi(getenv("ITEMS")) / 2;
-        return least;
+        const bool takes_more = length_ >= least_for_long_chunks && counter_ == DType::int32 &&
+                                launches_.local_memory() >= memory_for_long_chunks;
+        return (graph::size_of(in_.dtype) == 8 ? 8 : 16) + (takes_more ? 8 : 0);
     }
 
     int most_together() const { return std::max(launches_.group_size() / 32, 1); }

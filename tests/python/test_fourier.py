@@ -76,7 +76,9 @@ def close_in_norm(got, expected, dtype):
     ("shape", "axes", "dtype"),
     [
         ((40_000,), (0,), "f4"),
-        ((20_000, 2), (1,), "f8"),
+        ((3, 1 << 17), (1,), "f8"),
+        ((20_000, 4), (1,), "f8"),
+        ((50, 2, 84), (0, 2), "f4"),
         ((16_384, 3), (0,), "f8"),
         ((130, 262), (0, 1), "f4"),
         ((6, 194, 35), (0, 2, 1), "f8"),
@@ -103,8 +105,18 @@ def test_several_axes_need_no_pass_between_them(order):
     assert sum(step.startswith("map") for step in steps) == 1
 
 
-def test_a_real_transform_moves_about_half_the_bytes():
-    signal = np.array(numpy.ones((64, 4096)))
+def test_a_real_transform_is_one_pass():
+    signal = np.array(numpy.ones((64, 1024)))
     with counting() as used:
         frit.compute(np.fft.rfft(signal))
-    assert used.bytes_moved < 6.1 * signal.nbytes
+    assert used.kernels_launched == 1
+
+
+def test_real_rows_do_not_affect_each_other():
+    host = numpy.random.default_rng(0).normal(size=(4, 60))
+    host[0] *= 1e100
+    host[2, 7] = numpy.nan
+    spectra = np.fft.rfft(np.array(host))
+    close_in_norm(spectra[1::2], numpy.fft.rfft(host[1::2]), "f8")
+    close_in_norm(np.fft.irfft(spectra)[1::2], host[1::2], "f8")
+    close_in_norm(spectra[1::2], numpy.fft.rfft(host[1::2]), "f8")
