@@ -93,6 +93,10 @@ def test_one_sweep_in_place_is_one_pass(kernel_style):
     assert (used.kernels_launched, used.bytes_moved) == (1, 2 * u.nbytes)
 
 
+def test_padding_is_no_time_step(kernel_style):
+    assert "stencil_of" not in frit.explain(np.pad(np.array(uniform((300, 470))), 1))
+
+
 def test_a_state_that_is_kept_between_steps_is_stored_on_the_way(kernel_style):
     def run(np):
         u, kept = np.array(uniform((300, 470))), []

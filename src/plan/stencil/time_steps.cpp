@@ -53,6 +53,12 @@ double bytes_in(const Stage& stage) {
     return stage.is_index ? 0 : static_cast<double>(elements * graph::size_of(stage.dtype));
 }
 
+// Other work, such as padding, gains too little for a kernel that serves only one shape.
+bool reads_neighbours(const Stage& stage) {
+    return std::ranges::any_of(stage.taps,
+                               [](const codegen::Tap& tap) { return tap.shift != Point{}; });
+}
+
 class Fuser {
 public:
     Fuser(Nodes& nodes, const std::vector<Group>& groups, std::span<const std::int64_t> offsets,
@@ -133,6 +139,7 @@ private:
             if (end == first + 1 || unfused <= best.gain * least_time) continue;
             BoundProgram bound =
                 builder.finish([&](int node) { return is_needed_after(node, end); });
+            if (std::ranges::none_of(bound.program.stages, reads_neighbours)) continue;
             std::optional<codegen::StencilKernel> kernel =
                 schedule_stencil(std::move(bound.program), target_);
             failures = kernel ? 0 : failures + 1;
