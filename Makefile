@@ -51,6 +51,7 @@ benchmark: install
 	$(PYTHON) benchmarks/programs.py
 	$(PYTHON) benchmarks/sweep.py
 	$(PYTHON) benchmarks/functions.py
+	$(PYTHON) benchmarks/patterns.py
 	$(PYTHON) benchmarks/run.py
 	$(PYTHON) benchmarks/launch.py
 	$(PYTHON) benchmarks/eager.py
