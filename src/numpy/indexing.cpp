@@ -191,7 +191,9 @@ NDArray Selection::offsets(const Chooser& chooser, std::vector<Check>& checks) c
     } else if (index.size() > 0) {
         checks.push_back({present, axis, extent});
     }
-    return where(index < 0, index + extent, index) * part.strides[0];
+    const bool may_be_negative = !chooser.index.range || chooser.index.range->first < 0;
+    const NDArray wrapped = may_be_negative ? where(index < 0, index + extent, index) : index;
+    return part.strides[0] == 1 ? wrapped : wrapped * part.strides[0];
 }
 
 NDArray Selection::places(NDArray* written) const {
@@ -211,8 +213,12 @@ NDArray Selection::places(NDArray* written) const {
     Dims later_axes;
     for (int i = 0; i < shape.size(); ++i) index_axes.push_back(result_axis_ + i);
     for (int i = result_axis_; i < rest.rank(); ++i) later_axes.push_back(result_axis_ - i - 1);
-    NDArray sum = expand_dims(places_of(view_, rest), index_axes);
-    for (const NDArray& part : parts) sum = sum + expand_dims(part, later_axes);
+    // Each operation saved here is a kernel saved where the work is not fused.
+    const bool is_by_parts_alone = rest.rank() == 0 && !parts.empty();
+    NDArray sum = is_by_parts_alone ? parts[0] + rest.offset
+                                    : expand_dims(places_of(view_, rest), index_axes);
+    for (const NDArray& part : std::span(parts).subspan(is_by_parts_alone ? 1 : 0))
+        sum = sum + expand_dims(part, later_axes);
     if (written) *written = fitted(*written, sum.shape());
     for (const auto& [indices, axis, extent] : checks) {
         const Bounds bounds = Bounds::of(-extent, extent - 1);

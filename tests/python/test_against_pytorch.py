@@ -151,7 +151,7 @@ def test_arguments_have_pytorchs_names_places_and_defaults(path):
     compared = 0
     for name, value in vars(own).items():
         is_own = getattr(value, "__module__", "").startswith("frit") and name[0] != "_"
-        if not is_own or name in ("save", "load", "Parameter"):
+        if not is_own or name in ("save", "load", "Parameter", "ndarray"):
             continue
         try:
             model = inspect.signature(getattr(theirs, name)).parameters

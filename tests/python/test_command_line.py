@@ -132,6 +132,13 @@ def test_the_benchmark_of_whole_programs_gives_a_row_for_each():
     assert done.stdout.splitlines()[-1].startswith("| An orbit")
 
 
+@pytest.mark.slow
+def test_the_benchmark_of_patterns_checks_each_of_them():
+    done = run_python(ROOT / "benchmarks/patterns.py", "--shrink", 32, FRIT_PLACE=None)
+    assert done.returncode == 0, done.stderr
+    assert done.stdout.splitlines()[-1].startswith("| `rfft2`")
+
+
 def test_the_sweep_draws_a_cell_for_each_size(tmp_path):
     options = ["--kinds", "sum", "mask", "--largest", 100, "--chart", tmp_path / "sweep.svg"]
     done = run_python(ROOT / "benchmarks/sweep.py", *options, FRIT_PLACE=None)

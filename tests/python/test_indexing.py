@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 import frit
 import frit.numpy as np
+from frit import _core
 from support import DTYPES, agree, assert_same, cases, check, counting, uniform
 
 
@@ -154,3 +155,11 @@ def test_a_small_step_costs_the_same_in_a_larger_array(fusion, step):
         return used.bytes_moved, used.peak_bytes
 
     assert cost(100_000) == cost(1000)
+
+
+def test_indices_that_cannot_be_negative_take_no_kernels_to_wrap_them():
+    x = np.array(numpy.arange(12.0))
+    _core.configure(fusion="never")
+    with counting() as used:
+        assert x[[5, 0, 9]].tolist() == [5, 0, 9]
+    assert used.kernels_launched == 2
