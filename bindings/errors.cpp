@@ -43,6 +43,8 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
         PyErr_SetString(PyExc_IndexError, error.what());
     } catch (const ValueError& error) {
         PyErr_SetString(PyExc_ValueError, error.what());
+    } catch (const NoFloat64& error) {
+        PyErr_SetString(no_float64_type().ptr(), error.what());
     } catch (const TypeError& error) {
         PyErr_SetString(PyExc_TypeError, error.what());
     } catch (const OverflowError& error) {
@@ -104,6 +106,12 @@ void set_python_error() noexcept {
 nb::handle unsupported_type() {
     static const nb::handle type =
         PyErr_NewException("frit._core.Unsupported", PyExc_TypeError, nullptr);
+    return type;
+}
+
+nb::handle no_float64_type() {
+    static const nb::handle type =
+        PyErr_NewException("frit._core.NoFloat64", PyExc_TypeError, nullptr);
     return type;
 }
 

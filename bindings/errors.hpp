@@ -10,6 +10,8 @@ namespace frit::python {
 struct Unsupported : std::exception {};
 /// The Python exception for it, which is a `TypeError`.
 nb::handle unsupported_type();
+/// The Python exception for `NoFloat64`, which is a `TypeError` too.
+nb::handle no_float64_type();
 
 /// Turns the exception that is being handled into Python's current error.
 void set_python_error() noexcept;

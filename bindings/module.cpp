@@ -10,6 +10,7 @@ NB_MODULE(_core, module) {
     nb::set_leak_warnings(false);
     bind_errors();
     module.attr("Unsupported") = unsupported_type();
+    module.attr("NoFloat64") = no_float64_type();
     bind_runtime(module);
     bind_line_profile(module);
     bind_ndarray(module);

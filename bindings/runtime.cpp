@@ -32,7 +32,7 @@ std::vector<NDArray> arrays_in(const char* function, const nb::args& args) {
             Storage& storage = *array->storage;
             const bool moves =
                 (storage.is_large() || places_all_on_device()) && !storage.is_shared();
-            if (!storage.is_on_host() || (moves && device_is_usable()))
+            if (!storage.is_on_host() || (moves && device_is_usable() && storage.is_supported()))
                 arrays.push_back(on_device(*array));
         } else if (!PyNumber_Check(each.ptr())) {
             throw TypeError(text("{}: got a {}; pass arrays, as in {}(a, b) or {}(*arrays)",
@@ -69,7 +69,8 @@ nb::dict counter_dict(bool with_internal) {
     return result;
 }
 
-void configure(const std::string& style, const std::string& fusion, int compute_units) {
+void configure(const std::string& style, const std::string& fusion, int compute_units,
+               std::int64_t longest_launch) {
     const EngineLock lock;
     Engine& engine = engine::current_engine();
     codegen::Target target = codegen::Target::of(engine.runtime().device());
@@ -78,6 +79,7 @@ void configure(const std::string& style, const std::string& fusion, int compute_
     if (style == "warps") target.forced_cores = codegen::Cores::warps;
     if (style == "warpgroups") target.forced_cores = codegen::Cores::warpgroups;
     if (compute_units > 0) target.compute_units = compute_units;
+    if (longest_launch > 0) target.longest_launch = longest_launch;
     plan::Fusion mode = plan::Fusion::automatic;
     if (fusion != "auto") mode = fusion == "always" ? plan::Fusion::always : plan::Fusion::never;
     engine.evaluator().configure(target, mode);
@@ -98,9 +100,13 @@ void bind_array_devices(nb::module_& module) {
         const engine::DeviceScope scope(to_engine(device));
         return function(*args);
     });
-    module.def("has_float64", [](nb::handle device) {
-        return to_engine(device)->evaluator().target().has_float64;
-    });
+    module.def(
+        "has_float64",
+        [](nb::handle device) {
+            const engine::DeviceScope scope(to_engine(device));
+            return engine::current_engine().target().has_float64;
+        },
+        nb::arg("device") = nb::none());
     module.def("describe", &DeviceInfo::describe);
     // By reference, so that each device is one Python object.
     module.def("devices", &runtime::devices, nb::rv_policy::reference,
@@ -193,7 +199,7 @@ void bind_runtime(nb::module_& module) {
     // For tests.
     module.def("all_counters", [] { return counter_dict(true); });
     module.def("configure", configure, nb::arg("style") = "auto", nb::arg("fusion") = "auto",
-               nb::arg("compute_units") = 0);
+               nb::arg("compute_units") = 0, nb::arg("longest_launch") = 0);
     module.def("pending_count", [] {
         const EngineLock lock;
         return engine::current_engine().graph().pending_count();

@@ -53,6 +53,8 @@ bool Storage::fits(array::Engine& engine) const {
     return std::cmp_less_equal(bytes_, engine.runtime().pool().largest_buffer());
 }
 
+bool Storage::is_supported() const { return engine().supports(dtype_); }
+
 bool Storage::has_lost_enough(double loss, const Prices& prices) {
     const EngineLock lock;
     double copy = prices.copy_of(bytes_);
@@ -220,7 +222,10 @@ bool Storage::can_leave_host() {
     for (const Array* view = views_; view; view = view->next_view) {
         const std::optional<Layout> layout = layout_in_storage(view->numpy());
         const bool is_writeable = !view->is_scalar && PyArray_ISWRITEABLE(view->numpy());
-        if (!layout || (is_writeable && layout->may_overlap_itself())) return false;
+        if (!layout || (is_writeable && layout->may_overlap_itself()) ||
+            !engine().supports(*device_dtype(PyArray_DESCR(view->numpy())))) {
+            return false;
+        }
     }
     return true;
 }

@@ -112,6 +112,8 @@ public:
     bool is_large() const { return size() >= least_large_size; }
     /// Whether one buffer of that device can hold it.
     bool fits(array::Engine& engine) const;
+    /// Whether its device can compute in its dtype.
+    bool is_supported() const;
     std::int64_t bytes() const { return bytes_; }
     std::int64_t offset_of(PyArrayObject* host) const {
         return static_cast<std::byte*>(PyArray_DATA(host)) - start_;

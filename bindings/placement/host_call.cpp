@@ -75,7 +75,7 @@ nb::object HostCall::unwrap(nb::handle leaf, bool is_written) {
     // Other types can keep what they are given.
     const bool may_be_kept = survey_.has_foreign && can_lend(*array);
     Storage& storage = *array->storage;
-    if (storage.lends_copies && !storage.is_shared()) {
+    if (storage.lends_copies && !storage.is_shared() && storage.is_supported()) {
         if (options_.copies_kept) return read_only(copy_to_host(*array));
         if (!is_only_read) visited.push_back(array->storage);
     }

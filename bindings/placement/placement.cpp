@@ -75,11 +75,14 @@ void always_fuse() {
 
 bool device_is_usable() {
     if (is_forked_child) return false;
-    if (!runtime::devices().empty()) return true;
+    const std::vector<runtime::DeviceInfo>& all = runtime::devices();
+    if (std::ranges::any_of(all, [](const auto& each) { return each.lack.empty(); })) return true;
     static bool has_warned = false;
-    if (!std::exchange(has_warned, true) &&
-        PyErr_WarnFormat(PyExc_RuntimeWarning, 1, "Frit runs this program on NumPy, since %s",
-                         runtime::no_driver) < 0) {
+    if (std::exchange(has_warned, true)) return false;
+    const std::string why =
+        all.empty() ? runtime::no_driver : text("it cannot use {}: {}", all[0].name, all[0].lack);
+    if (PyErr_WarnFormat(PyExc_RuntimeWarning, 1, "Frit runs this program on NumPy, since %s",
+                         why.c_str()) < 0) {
         throw nb::python_error();
     }
     return false;

@@ -16,7 +16,8 @@ bool places_all_on_device();
 /// For a program that has asked for the device: from now on, builds are not rationed.
 void always_fuse();
 
-/// False in a forked child, and without a driver, of which the first call warns.
+/// False in a forked child, and without a device that can run arrays, of which the first call
+/// warns.
 bool device_is_usable();
 
 /// Whether `import numpy` gives Frit, as under `python -m frit`.

@@ -13,6 +13,7 @@
 #include "placement/host_call.hpp"
 #include "placement/placement.hpp"
 #include "placement/weighing.hpp"
+#include "placement/without_float64.hpp"
 
 namespace frit::python {
 namespace {
@@ -41,7 +42,9 @@ private:
     Access access() const;
     bool needs_shared_memory(Access access) const;
     HostOptions host_options(bool is_hook) const;
+    array::Engine& engine() const;
     nb::object run_on_device() const;
+    nb::object try_without_float64() const;
     nb::object run_quickly(Side side) const;
     void mark_temporaries(bool are_marked) const;
     void store_pending_operands() const;
@@ -54,6 +57,7 @@ private:
     array::Engine* named_;
     Residence residence_;
     std::optional<Weighing> weighing_;
+    bool is_own_stream_ = false;  ///< it draws numbers that NumPy's generator would not give
 };
 
 Access Router::access() const {
@@ -104,7 +108,8 @@ Side Router::choose() {
     if (routine_.choose && !survey_.is_recorded) {
         const nb::object answer = call_.pass_to(routine_.choose);
         if (answer.is_none()) return Side::host;
-        if (answer.is(Py_True)) return Side::device;
+        is_own_stream_ = answer.is(Py_True);
+        if (is_own_stream_) return Side::device;
         elements = to_integer(answer);
     }
     if (!routine_.on_device) return survey_.has_override ? Side::host : Side::fallback;
@@ -158,6 +163,11 @@ nb::object Router::finished(nb::handle leaf) const {
     return nb::borrow(leaf);
 }
 
+array::Engine& Router::engine() const {
+    if (named_) return *named_;
+    return survey_.on_device ? survey_.on_device->engine() : engine::current_engine();
+}
+
 nb::object Router::run_on_device() const {
     nb::object result;
     {
@@ -182,6 +192,25 @@ nb::object Router::run_on_device() const {
     return map_leaves(result, [&](nb::handle leaf) { return finished(leaf); }, 2);
 }
 
+// For a device without float64. Null if the call needs that, and so must run on the host.
+nb::object Router::try_without_float64() const {
+    if (caller_ == Caller::frit && HostWayOut::exists()) return run_on_device();
+    // NumPy gives no gradient, and its result would start on the default device.
+    const bool may_leave = routine_.on_host && !is_own_stream_ && !survey_.is_recorded &&
+                           (!named_ || named_ == &engine::current_engine());
+    const HostWayOut way_out(may_leave);
+    if (!may_leave) return run_on_device();
+    array::Engine& lacking = engine();
+    try {
+        if (!is_known_to_need_float64(routine_, call_)) return run_on_device();
+    } catch (const NoFloat64&) {  // NOLINT(bugprone-empty-catch): the host takes the call
+    } catch (const nb::python_error& error) {
+        if (!error.matches(no_float64_type())) throw;
+    }
+    note_float64_call(routine_, call_, lacking);
+    return {};
+}
+
 // On the host. Null if it needs the general call.
 nb::object Router::run_quickly(Side side) const {
     if (side != Side::host) return {};
@@ -204,10 +233,14 @@ HostOptions Router::host_options(bool is_hook) const {
 
 nb::object Router::run(bool is_hook) {
     HostOptions options = host_options(is_hook);
-    const Side side = options.passes_frits ? Side::host : choose();
+    Side side = options.passes_frits ? Side::host : choose();
     if (side == Side::device) {
         try {
-            return run_on_device();
+            if (engine().target().has_float64) return run_on_device();
+            if (nb::object result = try_without_float64()) return result;
+            side = Side::host;
+            if (caller_ == Caller::frit) options.caller = Caller::user;  // it expects Frit's arrays
+            survey_ = Survey(routine_, call_);  // the attempt may have moved some operands
         } catch (const Unsupported&) {
             if (!routine_.on_host) throw;
         } catch (const OverflowError&) {

@@ -20,6 +20,12 @@ public:
     using Error::Error;
 };
 
+/// The work needs float64, which the device lacks.
+class NoFloat64 : public TypeError {
+public:
+    using TypeError::TypeError;
+};
+
 class IndexError : public Error {
 public:
     using Error::Error;

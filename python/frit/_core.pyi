@@ -272,6 +272,9 @@ class Function:
     def __call__(self, *args: object, **kwargs: object) -> Any: ...
     def __getattr__(self, name: str) -> Any: ...
 
+class NoFloat64(TypeError):
+    """The work needs float64, which the device lacks."""
+
 class Unsupported(TypeError):
     """Raised by a function's body for the device to leave the call to NumPy."""
 
@@ -529,7 +532,7 @@ def before_fork() -> None:
 def after_fork_in_child() -> None:
     """Keeps a forked child from using its parent's driver."""
 
-def has_float64(device: DeviceLike, /) -> bool:
+def has_float64(device: DeviceLike | None = None) -> bool:
     """Whether the device has float64."""
 
 def bind_cl(module: ModuleType, /) -> None:
@@ -596,5 +599,7 @@ def all_counters() -> dict[str, int]:
 def pending_count() -> int:
     """The number of operations that are recorded and not computed."""
 
-def configure(style: str = "auto", fusion: str = "auto", compute_units: int = 0) -> None:
-    """Forces a style of kernels, fusion or a number of compute units, for tests."""
+def configure(
+    style: str = "auto", fusion: str = "auto", compute_units: int = 0, longest_launch: int = 0
+) -> None:
+    """Forces a style of kernels, fusion, a number of compute units or a watchdog, for tests."""

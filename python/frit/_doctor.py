@@ -3,15 +3,19 @@
 import ctypes
 import difflib
 import os
+import platform
 import shutil
 import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
+from importlib import metadata
 from pathlib import Path
 
-from frit import _core, _fallback
+import numpy
+
+from frit import _core, _device_checks, _fallback
 
 SETTINGS = ["FRIT_CACHE_DIR", "FRIT_DEVICE", "FRIT_FALLBACK", "FRIT_PLACE", "FRIT_MEMORY_LIMIT"]
 LOADER = "libOpenCL.so.1"
@@ -33,13 +37,7 @@ from frit import _core
 for device in _core.devices():
     print(device.index, device.platform, _core.describe(device), sep="\\t")
 """
-RUN_KERNEL = """
-import frit.numpy as np
-from frit import default_device
-total = int((np.arange(10_000, dtype="int32", device=default_device()) * 3).sum())
-if total != 149_985_000:
-    raise SystemExit(f"a sum came out as {total} and not 149985000")
-"""
+RUN_CHECKS = "from frit import _device_checks; _device_checks.main({!r})"
 
 
 @dataclass(frozen=True)
@@ -60,10 +58,10 @@ def _run(program: str, **settings: str) -> tuple[str, str]:
             errors="replace",
             timeout=PATIENCE,
         )
-    except subprocess.TimeoutExpired:
-        return "", f"no answer in {PATIENCE} s"
+    except subprocess.TimeoutExpired as late:
+        return (late.stdout or b"").decode(errors="replace"), f"no answer in {PATIENCE} s"
     if done.returncode < 0:
-        return "", f"the process died of signal {-done.returncode}"
+        return done.stdout, f"the process died of signal {-done.returncode}"
     message = done.stderr.rpartition("Error: ")[2].strip()
     return done.stdout, (message or f"exit status {done.returncode}") if done.returncode else ""
 
@@ -98,11 +96,11 @@ def _drivers(platforms: set[str]) -> Iterator[Finding]:
             yield Finding(f"{file}: {error}", "reinstall that driver, or remove the file")
         else:
             yield Finding(f"{file}: {library}")
-    for library, platform in DRIVERS.items():
+    for library, maker in DRIVERS.items():
         stem = library.partition(".")[0]
         if any(stem in each for each in listed.values()) or _load_error(library):
             continue
-        if any(platform in each for each in platforms):
+        if any(maker in each for each in platforms):
             yield Finding(f"{library}, without a vendor file")
         else:
             yield Finding(
@@ -117,12 +115,30 @@ def _devices(rows: list[list[str]], error: str) -> Iterator[Finding]:
         yield Finding(f"listing them failed: {error}", "reinstall the drivers above, one at a time")
     elif not rows:
         yield Finding("none", _run("import frit; frit.default_device()")[1].partition(". ")[2])
-    for index, _, description in rows:
-        if error := _run(RUN_KERNEL, FRIT_DEVICE=index)[1]:
-            advice = "run `frit cache clear`; if it still fails, update the driver"
-            yield Finding(f"{description}: {error}", advice)
-        else:
-            yield Finding(f"{description}: runs a kernel")
+    for _, _, description in rows:
+        yield Finding(description)
+
+
+def _checks(index: str) -> Iterator[Finding]:
+    """A crash ends only the check that was running, and a new process takes the rest."""
+    settings = {"FRIT_DEVICE": index, "FRIT_PLACE": "device", "FRIT_FALLBACK": "error"}
+    advice = "run `frit cache clear`; if it still fails, update the driver, or report it"
+    left = _device_checks.NAMES
+    while left:
+        output, error = _run(RUN_CHECKS.format(left), **settings)
+        rows = [line.split("\t") for line in output.splitlines() if line.count("\t") == 2]
+        if len(rows) < len(left):
+            rows.append([left[len(rows)], "fault", error])
+        for name, verdict, remark in rows:
+            text = f"{name}: {remark or 'the results are those of NumPy'}"
+            yield Finding(text, "" if verdict == "ok" else advice)
+        left = [] if error.startswith("no answer") else left[len(rows) :]
+
+
+def _versions() -> Iterator[Finding]:
+    own = next((each.version for each in metadata.distributions(name="frit")), "from source")
+    yield Finding(f"Frit {own}, NumPy {numpy.__version__}, Python {platform.python_version()}")
+    yield Finding(platform.platform())
 
 
 def _folder_fault(folder: Path) -> str:
@@ -179,9 +195,11 @@ def examine() -> int:
     output, error = _run(LIST_DEVICES)
     rows = [line.split("\t") for line in output.splitlines() if line.count("\t") == 2]
     sections = {
+        "Versions": _versions(),
         "Loader": _loader(),
-        "Drivers": _drivers({platform for _, platform, _ in rows}),
+        "Drivers": _drivers({name for _, name, _ in rows}),
         "Devices": _devices(rows, error),
+        **{f"Checks on device {index}": _checks(index) for index, _, _ in rows},
         "Kernel cache": _caches(),
         "Settings": _settings(bool(rows)),
     }

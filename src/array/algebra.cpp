@@ -68,6 +68,13 @@ double read_real(const NDArray& array) {
         to_host(as_dtype(array, DType::float32), &value);
         return value;
     }
+    if (array.dtype() == DType::uint64) {
+        std::uint64_t value = 0;
+        to_host(array, &value);
+        return static_cast<double>(value);
+    }
+    if (!graph::is_inexact(array.dtype())) return static_cast<double>(read_integer(array));
+    if (array.dtype() == DType::complex64) return read_real(as_dtype(array, DType::float32));
     double value = 0;
     to_host(as_dtype(array, DType::float64), &value);
     return value;

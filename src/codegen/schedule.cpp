@@ -35,6 +35,7 @@ constexpr int64_t warp = 32;
 constexpr int64_t per_item = 16;  // elements of a row, unless the row is too long for that
 constexpr int64_t row_class = group_size * per_item;  // elements from one size class to the next
 constexpr int64_t longest_unsplit_row = 1 << 15;
+constexpr int64_t most_in_watched_group = 1 << 22;
 constexpr int64_t least_per_column_part = 128;
 constexpr int64_t least_for_vectors = 1 << 16;
 // About as many elements as a large GPU holds at once.
@@ -378,6 +379,10 @@ int64_t parts_for(const Dims& domain, Axes reduced, const Target& target) {
     } else if (length > gpu::longest_unsplit_row) {
         wanted = target.compute_units * gpu::groups_per_unit * gpu::waves / rows;
         possible = length / (gpu::group_size * gpu::per_item);
+    }
+    if (target.longest_launch > 0) {
+        // A launch can be split only between its work-groups, so each must be short.
+        wanted = std::max(wanted, length * (columns ? gpu::warp : 1) / gpu::most_in_watched_group);
     }
     // A second launch is not worth a small gain, and it rules out fusing what follows.
     const int64_t parts = std::min(wanted, possible);

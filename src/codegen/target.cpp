@@ -2,12 +2,14 @@
 #include <algorithm>
 #include <bit>
 
+#include "runtime/devices.hpp"
 #include "support/text.hpp"
 
 namespace frit::codegen {
 namespace {
 
 constexpr cl_device_info nvidia_compute_capability = 0x4000;
+constexpr cl_device_info nvidia_has_watchdog = 0x4005;
 
 bool has_ptx(const cl::Device& device) {
     return device.has_extension("cl_nv_device_attribute_query") &&
@@ -18,18 +20,25 @@ int power_of_two_within(std::size_t value, std::size_t least, std::size_t most) 
     return static_cast<int>(std::bit_floor(std::clamp(value, least, most)));
 }
 
-const char* lack_of(const cl::Device& device) {
-    if (!device.info(CL_DEVICE_COMPILER_AVAILABLE).as<cl_bool>()) return "it has no compiler";
-    if (!device.info(CL_DEVICE_ENDIAN_LITTLE).as<cl_bool>()) return "it is big-endian";
-    const bool has_long = device.info(CL_DEVICE_PROFILE).text() == "FULL_PROFILE" ||
-                          device.has_extension("cles_khr_int64");
-    return has_long ? nullptr : "it has no 64-bit integers";
+// The estimate is low on purpose: eight lanes are what the narrowest GPUs have in a compute unit,
+// and the time is a twelfth of the least that a watchdog allows.
+std::int64_t longest_launch_on(const cl::Device& device) {
+    constexpr std::int64_t lanes = 8;
+    constexpr std::int64_t microseconds = 50'000;
+    constexpr cl_uint least_megahertz = 300;  // some drivers do not know the clock
+    if (!device.is(CL_DEVICE_TYPE_GPU) || device.is(CL_DEVICE_TYPE_CPU)) return 0;
+    if (device.has_extension("cl_nv_device_attribute_query") &&
+        !device.info(nvidia_has_watchdog).as<cl_bool>()) {
+        return 0;
+    }
+    return lanes * microseconds * device.info(CL_DEVICE_MAX_COMPUTE_UNITS).as<cl_uint>() *
+           std::max(device.info(CL_DEVICE_MAX_CLOCK_FREQUENCY).as<cl_uint>(), least_megahertz);
 }
 
 }  // namespace
 
 Target Target::of(const cl::Device& device) {
-    if (const char* lack = lack_of(device)) {
+    if (const std::string_view lack = runtime::lack_of(device); !lack.empty()) {
         throw DeviceError(text("Frit's arrays cannot run on {}: {}", device.name(), lack));
     }
     const bool is_cpu = cl::is_host_processor(device);
@@ -50,6 +59,7 @@ Target Target::of(const cl::Device& device) {
         .has_ptx = codegen::has_ptx(device),
         .local_memory = static_cast<int>(
             std::min<cl_ulong>(device.info(CL_DEVICE_LOCAL_MEM_SIZE).as<cl_ulong>(), 1 << 20)),
+        .longest_launch = longest_launch_on(device),
         .device = device.name(),
         .vendor = device.platform().name(),
         .quirks = quirks,

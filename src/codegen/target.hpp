@@ -42,6 +42,8 @@ struct Target {
     bool has_float64 = true;
     bool has_ptx = false;  ///< NVIDIA's inline assembly, with the instructions of sm_70
     int local_memory = 16384;
+    /// About how many operations one launch may have before a watchdog could end it; 0 for any.
+    std::int64_t longest_launch = 0;
     std::string device;  ///< its name
     std::string vendor;  ///< its platform's name
     cl::Quirks quirks;
@@ -49,6 +51,12 @@ struct Target {
     /// emulate them.
     std::optional<Cores> forced_cores;
     std::map<Probe, bool> tensor_cores_work;  ///< the results of the probes so far
+
+    /// Whether a kernel may be limited to smaller work-groups than `size`, so that it must be
+    /// asked.
+    bool must_ask_kernels(std::size_t size) const {
+        return size > 1 && !quirks.has(cl::Quirk::underreports_kernel_groups);
+    }
 
     /// Describes the device, with the style that suits it.
     static Target of(const cl::Device& device);

@@ -26,8 +26,8 @@ Engine::Engine(cl::Queue queue, Mode mode)
       library_(runtime_, evaluator_.target()) {}
 
 void Engine::require(DType dtype) const {
-    if (graph::part_of(dtype) != DType::float64 || target().has_float64) return;
-    throw TypeError(text("{} has no float64; ask for dtype=float32", runtime_.device().name()));
+    if (supports(dtype)) return;
+    throw NoFloat64(text("{} has no float64; ask for dtype=float32", runtime_.device().name()));
 }
 
 void Engine::evaluate(plan::Goal goal, std::span<const graph::Handle> roots) {

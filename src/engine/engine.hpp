@@ -37,7 +37,10 @@ public:
     /// The oldest comes first.
     std::deque<LateCheck>& late_checks() { return late_checks_; }
 
-    /// Throws if the device cannot compute in `dtype`.
+    bool supports(DType dtype) const {
+        return target().has_float64 || graph::part_of(dtype) != DType::float64;
+    }
+    /// Throws `NoFloat64` if the device cannot compute in `dtype`.
     void require(DType dtype) const;
 
     /// Enqueues the work for `goal`. An error gets the names of the operations that failed.

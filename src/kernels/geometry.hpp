@@ -19,7 +19,7 @@ public:
     int argument_words() const { return target_.argument_words; }
     int local_memory() const { return target_.local_memory; }
     /// The work-group size of kernels whose work-items cooperate; `GROUP` in their source.
-    int group_size() const { return std::min(target_.largest_group, 256); }
+    int group_size() const { return std::min(target_.largest_group, group_limit_); }
 
     /// The macros that tell a written kernel about the device.
     std::string definitions() const;
@@ -31,8 +31,9 @@ public:
     cl::Range range_of_units(std::int64_t units, std::int64_t share) const;
     cl::Range range_of_groups(std::int64_t groups) const;
 
-private:
+protected:
     const codegen::Target& target_;
+    int group_limit_ = 256;
 };
 
 }  // namespace frit::kernels

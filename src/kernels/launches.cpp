@@ -53,14 +53,15 @@ void Launches::launch_units(const WrittenKernel& kernel, const Amount& units,
     const std::int64_t share = share_of(units.count, units.steps);
     std::vector<Argument> all{units.count, share};
     all.insert(all.end(), arguments);
-    launches_.push_back(
-        {kernel, nullptr, std::move(all), range_of_units(units.count, share), units.bytes});
+    launches_.push_back({kernel, nullptr, std::move(all), range_of_units(units.count, share),
+                         units.bytes, units.count * units.steps});
 }
 
 void Launches::launch_groups(const WrittenKernel& kernel, const Amount& groups,
                              std::initializer_list<Argument> arguments) {
     if (groups.count == 0) return;
-    launches_.push_back({kernel, nullptr, arguments, range_of_groups(groups.count), groups.bytes});
+    launches_.push_back({kernel, nullptr, arguments, range_of_groups(groups.count), groups.bytes,
+                         groups.count * groups.steps});
 }
 
 void Launches::call(External external, std::int64_t bytes,

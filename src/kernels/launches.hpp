@@ -81,6 +81,7 @@ public:
         std::vector<Argument> arguments;
         cl::Range range;
         std::int64_t bytes = 0;
+        std::int64_t steps = 0;
     };
 
     Launches(const codegen::Target& target, std::vector<graph::Spec> inputs,

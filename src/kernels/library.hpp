@@ -1,6 +1,6 @@
 #pragma once
 
-#include <initializer_list>
+#include <functional>
 #include <map>
 #include <string>
 #include <vector>
@@ -24,6 +24,10 @@ public:
     /// lock.
     const cl::GeneratedKernel& load(std::string_view source, const std::string& preamble,
                                     const char* name);
+
+    /// Whether a kernel that was written for `group_size` can run with it, given a function that
+    /// asks for the kernel's limit. If not, `group_size` becomes smaller for all later kernels.
+    bool confirm_group_size(const std::function<std::size_t()>& limit_of_kernel);
 
     runtime::Block allocate(std::int64_t count, std::int64_t size) {
         return runtime_.pool().allocate(count * size);

@@ -152,11 +152,11 @@ SnippetKernel::SnippetKernel(Snippet snippet) : snippet_(std::move(snippet)) {
 const std::vector<cl::Kernel>& SnippetKernel::kernels_for(Library& library) {
     const runtime::Runtime& runtime = library.runtime();
     for (const Built& each : built_) {
-        if (each.is_cpu == library.is_cpu() && each.device == runtime.device() &&
-            runtime.is_in(each.context))
+        if (each.is_cpu == library.is_cpu() && each.group_size == library.group_size() &&
+            each.device == runtime.device() && runtime.is_in(each.context))
             return each.kernels;
     }
-    Built made{runtime.context(), runtime.device(), library.is_cpu()};
+    Built made{runtime.context(), runtime.device(), library.is_cpu(), library.group_size()};
     const Source source = write(library);
     const cl::Program program(made.context, source.text);
     program.build({"-w " + snippet_.options, {made.device}});
@@ -167,6 +167,12 @@ const std::vector<cl::Kernel>& SnippetKernel::kernels_for(Library& library) {
             kernel.declared.push_back(each.number);
         }
     }
+    for (const cl::Kernel& kernel : made.kernels) {
+        library.confirm_group_size([&] {
+            return kernel.work_group_info(made.device, CL_KERNEL_WORK_GROUP_SIZE).as<std::size_t>();
+        });
+    }
+    if (made.group_size != library.group_size()) return kernels_for(library);
     return built_.emplace_back(std::move(made)).kernels;
 }
 

@@ -59,6 +59,7 @@ private:
         cl::Context context;
         cl::Device device;
         bool is_cpu;
+        int group_size;
         std::vector<cl::Kernel> kernels;
     };
 

@@ -29,6 +29,11 @@ NDArray slope_at_end(const NDArray& a, const NDArray& b, const NDArray& c, const
            near / (far * both) * c;
 }
 
+bool is_weak_real(const Input& input) {
+    return !input.array() && !input.number().own_dtype() &&
+           input.number().category() != graph::Category::complex;
+}
+
 }  // namespace
 
 NDArray difference(const NDArray& array, std::int64_t times, int axis) {
@@ -153,6 +158,15 @@ NDArray convolve(const NDArray& first, const NDArray& second, std::string_view m
 
 NDArray is_close(const Input& a, const Input& b, const Input& relative,
                  const Input& absolute_tolerance, bool equal_nan) {
+    if (a.array() && is_weak_real(b) && is_weak_real(relative) &&
+        is_weak_real(absolute_tolerance)) {
+        // As in NumPy, Python's numbers do not widen the array's dtype.
+        const double other = b.number().real();
+        const double allowed =
+            absolute_tolerance.number().real() + relative.number().real() * std::abs(other);
+        if (std::isfinite(other)) return (absolute(a - other) <= allowed) | equal(a, other);
+        return equal_nan && std::isnan(other) ? is_nan(*a.array()) : equal(a, other);
+    }
     const NDArray gap = absolute(a - b * 1.0);
     const NDArray allowed = absolute_tolerance + relative * absolute(b * 1.0);
     const NDArray close = ((gap <= allowed) & apply("isfinite", {b})) | equal(a, b);

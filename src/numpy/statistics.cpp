@@ -125,7 +125,11 @@ NDArray masked_variance(const NDArray& array, const Fold& how, double ddof, bool
     const DType dtype = average_dtype(array, how);
     const NDArray deviation = array - average(array, chosen, {how.axes, true}, dtype, 0);
     NDArray result = average(squared_size(deviation), chosen, how, graph::part_of(dtype), ddof);
-    return skip_nan ? where(sum(chosen, {how.axes, how.keepdims}) <= ddof, NAN, result) : result;
+    if (!skip_nan) return result;
+    // An integer, since comparing the count with a float would take float64.
+    const auto too_few =
+        static_cast<std::int64_t>(std::floor(std::fmin(std::fmax(ddof, -1), 0x1p62)));
+    return where(sum(chosen, {how.axes, how.keepdims}) <= too_few, NAN, result);
 }
 
 NDArray index_of_extreme_number(const NDArray& array, const Over& over, bool largest) {

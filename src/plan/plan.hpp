@@ -45,7 +45,9 @@ struct Plan {
         std::vector<Argument> arguments;
         cl::Sizes global_size;
         cl::Sizes local_size;
+        std::size_t groups_in_a_piece = 0;  ///< see watchdog.hpp
         graph::Dims domain;
+        std::int64_t steps = 0;       ///< of a standalone primitive's kernel, roughly
         std::int64_t bytes_read = 0;  ///< a standalone primitive counts its writes here too
         std::int64_t bytes_written = 0;
         std::vector<Output> outputs;
@@ -71,6 +73,9 @@ struct Plan {
     /// A plan that fuses time steps serves only the snapshots in which these symbols have these
     /// offsets.
     std::vector<std::pair<int, std::int64_t>> assumed_offsets;
+
+    int largest_group = 0;      ///< of the target that it was made for
+    bool fits_kernels = false;  ///< the built kernels are known to allow its work-groups
 
     /// The launches of generated kernels, which are the only ones that depend on what is fused.
     auto generated() const { return launches | std::views::filter(&Launch::is_generated); }

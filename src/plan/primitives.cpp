@@ -74,6 +74,7 @@ void assemble_primitive(const Nodes& nodes, const Group& group, int group_number
         launch.global_size = listed.range.global;
         launch.local_size = listed.range.local;
         launch.domain = group.domain;
+        launch.steps = listed.steps;
         launch.bytes_read = listed.bytes;
     }
     if (group.launches->all().empty()) return;

@@ -1,5 +1,6 @@
 #include "runtime/devices.hpp"
 
+#include <algorithm>
 #include <tuple>
 
 #include "support/settings.hpp"
@@ -22,6 +23,12 @@ bool shares_host_memory(const cl::Device& device) {
     }
 }
 
+std::optional<std::array<cl_uint, 4>> pci_address_of(const cl::Device& device) {
+    constexpr cl_device_info pci_bus_info = 0x410F;
+    if (!device.has_extension("cl_khr_pci_bus_info")) return std::nullopt;
+    return device.info(pci_bus_info).as<std::array<cl_uint, 4>>();
+}
+
 std::vector<DeviceInfo> list_devices() {
     std::vector<DeviceInfo> found;
     for (const cl::Platform& platform : cl::platforms()) {
@@ -37,15 +44,40 @@ std::vector<DeviceInfo> list_devices() {
                 .compute_units = device.info(CL_DEVICE_MAX_COMPUTE_UNITS).as<cl_uint>(),
                 .megahertz = device.info(CL_DEVICE_MAX_CLOCK_FREQUENCY).as<cl_uint>(),
                 .shares_host_memory = shares_host_memory(device),
+                .has_float64 = device.has_extension("cl_khr_fp64"),
+                .lack = lack_of(device),
+                .vendor = device.info(CL_DEVICE_VENDOR_ID).as<cl_uint>(),
+                .pci_address = pci_address_of(device),
             });
         }
     }
     return found;
 }
 
-// Compute units do not compare across vendors, so a card with its own memory wins first.
-auto strength(const DeviceInfo& info) {
-    return std::tuple(info.type == "gpu", info.type == "cpu", !info.shares_host_memory,
+// Such a driver serves many makers' hardware through another interface, and is slower for it.
+bool has_generic_driver(const DeviceInfo& info) {
+    const std::string platform = lowercase(info.platform);
+    return is_among(platform, "rusticl clover openclon12 clvk") ||
+           (info.type == "gpu" && platform.starts_with("portable"));
+}
+
+bool may_be_same_hardware(const DeviceInfo& one, const DeviceInfo& other) {
+    if (one.type != other.type) return false;
+    if (one.pci_address && other.pci_address) return one.pci_address == other.pci_address;
+    return one.type == "cpu" || one.vendor == other.vendor;
+}
+
+bool has_better_driver(const DeviceInfo& info, const std::vector<DeviceInfo>& among) {
+    return has_generic_driver(info) && std::ranges::any_of(among, [&](const DeviceInfo& other) {
+               return other.lack.empty() && !has_generic_driver(other) &&
+                      may_be_same_hardware(info, other);
+           });
+}
+
+// Compute units do not compare across vendors, so they count only among devices that are alike.
+auto strength(const DeviceInfo& info, const std::vector<DeviceInfo>& among) {
+    return std::tuple(info.lack.empty(), info.type == "gpu", info.type == "cpu",
+                      !has_better_driver(info, among), !info.shares_host_memory, info.has_float64,
                       info.compute_units * info.megahertz, info.memory);
 }
 
@@ -56,6 +88,17 @@ bool matches(const DeviceInfo& info, const std::string& wish) {
 }
 
 }  // namespace
+
+std::string_view lack_of(const cl::Device& device) {
+    const std::string version = device.info(CL_DEVICE_VERSION).text();
+    if (version.starts_with("OpenCL 1.0") || version.starts_with("OpenCL 1.1"))
+        return "its driver is older than OpenCL 1.2";
+    if (!device.info(CL_DEVICE_COMPILER_AVAILABLE).as<cl_bool>()) return "it has no compiler";
+    if (!device.info(CL_DEVICE_ENDIAN_LITTLE).as<cl_bool>()) return "it is big-endian";
+    const bool has_long = device.info(CL_DEVICE_PROFILE).text() == "FULL_PROFILE" ||
+                          device.has_extension("cles_khr_int64");
+    return has_long ? "" : "it has no 64-bit integers";
+}
 
 std::string DeviceInfo::describe() const {
     return text("{}: {} ({}, {}, {})", index, name, type, bytes_text(memory), platform);
@@ -73,7 +116,8 @@ const DeviceInfo& choose_device(const std::vector<DeviceInfo>& among, std::strin
     std::string listing;
     for (const DeviceInfo& info : among) {
         if (wanted == std::to_string(info.index)) return info;
-        if (matches(info, wanted) && (!best || strength(info) > strength(*best))) best = &info;
+        if (matches(info, wanted) && (!best || strength(info, among) > strength(*best, among)))
+            best = &info;
         listing += "\n  " + info.describe();
     }
     if (best) return *best;

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -25,12 +27,19 @@ struct DeviceInfo {
     std::uint64_t compute_units = 0;
     std::uint64_t megahertz = 0;
     bool shares_host_memory = false;
+    bool has_float64 = true;
+    std::string_view lack;  ///< see `lack_of`
+    cl_uint vendor = 0;     ///< the hardware's maker, whoever made the driver
+    std::optional<std::array<cl_uint, 4>> pci_address;
 
     /// "1: NVIDIA H100 (gpu, 79.2 GiB, NVIDIA CUDA)".
     std::string describe() const;
 };
 
-/// The usable devices of every platform.
+/// Why Frit's arrays cannot run on the device, or nothing if they can.
+std::string_view lack_of(const cl::Device& device);
+
+/// The available devices of every platform.
 const std::vector<DeviceInfo>& devices();
 
 /// Returns the strongest device that `wish` matches, by the rules for `FRIT_DEVICE`. An empty wish

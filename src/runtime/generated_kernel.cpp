@@ -34,10 +34,27 @@ void GeneratedKernel::set_number(cl_uint index, std::uint64_t bits, std::size_t 
 
 Event GeneratedKernel::launch(const Queue& queue, const Sizes& global, const Sizes& local,
                               std::uint64_t bytes, bool with_event) const {
+    return enqueue(queue, {}, global, local, bytes, with_event);
+}
+
+Event GeneratedKernel::launch_piece(const Queue& queue, const Piece& piece, std::uint64_t bytes,
+                                    bool with_event) const {
+    return enqueue(queue, {piece.first * piece.group_size, 0, piece.total},
+                   {piece.count * piece.group_size, 1, 1}, {piece.group_size, 1, 1}, bytes,
+                   with_event);
+}
+
+std::size_t GeneratedKernel::largest_group(const Device& device) const {
+    return work_group_info(handle_.get(), device, CL_KERNEL_WORK_GROUP_SIZE).as<std::size_t>();
+}
+
+Event GeneratedKernel::enqueue(const Queue& queue, const Sizes& offset, const Sizes& global,
+                               const Sizes& local, std::uint64_t bytes, bool with_event) const {
     Command command(queue.core(), "clEnqueueNDRangeKernel", {}, {name_, true, bytes});
     if (!with_event) command.forgo_event();
-    const cl_int status = command.attempt(command.driver().clEnqueueNDRangeKernel, handle_.get(),
-                                          global.size(), nullptr, global.begin(), local.begin());
+    const cl_int status =
+        command.attempt(command.driver().clEnqueueNDRangeKernel, handle_.get(), global.size(),
+                        offset.empty() ? nullptr : offset.begin(), global.begin(), local.begin());
     if (status == CL_SUCCESS) return command.enqueued();
     throw Error(
         status, "clEnqueueNDRangeKernel",

@@ -10,6 +10,14 @@
 
 namespace frit::cl {
 
+/// `count` of `total` work-groups, from `first` on.
+struct Piece {
+    std::size_t first;
+    std::size_t count;
+    std::size_t total;
+    std::size_t group_size;
+};
+
 /// A kernel that Frit wrote, whose arguments need no checks. Copies share their arguments, so hold
 /// the engine lock from setting them until the launch.
 class GeneratedKernel {
@@ -29,8 +37,18 @@ public:
     /// `with_event` is set.
     Event launch(const Queue& queue, const Sizes& global, const Sizes& local,
                  std::uint64_t bytes = 0, bool with_event = false) const;
+    /// Launches some work-groups of a range with one axis. The offset along the first axis says
+    /// where they start, and that along the third how many the whole range has.
+    Event launch_piece(const Queue& queue, const Piece& piece, std::uint64_t bytes,
+                       bool with_event) const;
+
+    /// The most work-items that it can have in a work-group.
+    std::size_t largest_group(const Device& device) const;
 
 private:
+    Event enqueue(const Queue& queue, const Sizes& offset, const Sizes& global, const Sizes& local,
+                  std::uint64_t bytes, bool with_event) const;
+
     using Numbers = std::vector<std::optional<std::uint64_t>>;
 
     RawKernel handle_;

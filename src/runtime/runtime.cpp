@@ -34,6 +34,12 @@ std::size_t build_threads(const cl::Device& device) {
     return std::thread::hardware_concurrency();
 }
 
+void count_launch(std::uint64_t bytes) {
+    ++counters().kernels_launched;
+    ++tally().launches;
+    counters().bytes_moved += bytes;
+}
+
 }  // namespace
 
 Runtime::Runtime(cl::Queue queue, bool has_users_queue)
@@ -79,9 +85,14 @@ std::vector<cl::GeneratedKernel> Runtime::compile(const std::vector<cl::KernelSo
 void Runtime::launch(const cl::GeneratedKernel& kernel, const cl::Sizes& global,
                      const cl::Sizes& local, std::uint64_t bytes) {
     launched(kernel.launch(queue_, global, local, bytes, next_launch()));
-    ++counters().kernels_launched;
-    ++tally().launches;
-    counters().bytes_moved += bytes;
+    count_launch(bytes);
+}
+
+void Runtime::launch(const cl::GeneratedKernel& kernel, const cl::Piece& piece,
+                     std::uint64_t bytes) {
+    launched(kernel.launch_piece(queue_, piece, bytes, next_launch()));
+    count_launch(bytes);
+    queue_.flush();  // a watchdog may time all that a driver submits together
 }
 
 void Runtime::launch(const cl::Kernel& kernel, const cl::Range& range,

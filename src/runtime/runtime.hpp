@@ -34,6 +34,8 @@ public:
     /// Enqueues a kernel whose arguments are set, and that moves `bytes`. Keeps the lock.
     void launch(const cl::GeneratedKernel& kernel, const cl::Sizes& global, const cl::Sizes& local,
                 std::uint64_t bytes);
+    /// The same for a piece of a launch, which it hands to the device at once.
+    void launch(const cl::GeneratedKernel& kernel, const cl::Piece& piece, std::uint64_t bytes);
     /// Enqueues a user's kernel. Its arguments are checked, and not kept afterwards.
     void launch(const cl::Kernel& kernel, const cl::Range& range,
                 std::span<const cl::Argument> arguments);

@@ -75,6 +75,34 @@ TEST(Devices, TheChoiceIsTheStrongestMatch) {
     EXPECT_TRUE(contains(message_of<DeviceError>([&] { choose_device(all, "4"); }), "3: Card 90"));
 }
 
+TEST(Devices, TheChoiceGoesByWhatTheyCanDo) {
+    const auto chosen = [](const DeviceInfo& weaker, const DeviceInfo& stronger) {
+        const std::vector<DeviceInfo> all{stronger, weaker};
+        return choose_device(all, "").compute_units == weaker.compute_units ? "weaker" : "stronger";
+    };
+    const DeviceInfo card{.type = "gpu", .compute_units = 20, .megahertz = 1000, .vendor = 1};
+    const DeviceInfo larger{.type = "gpu", .compute_units = 40, .megahertz = 1000, .vendor = 1};
+    EXPECT_STREQ(chosen(card, larger), "stronger");
+
+    DeviceInfo other = larger;
+    other.lack = "it has no 64-bit integers";
+    EXPECT_STREQ(chosen({.type = "cpu"}, other), "weaker");
+    other = larger;
+    other.has_float64 = false;
+    EXPECT_STREQ(chosen(card, other), "weaker");
+
+    other = larger;
+    other.platform = "rusticl";
+    EXPECT_STREQ(chosen(card, other), "weaker");
+    other.vendor = 2;
+    EXPECT_STREQ(chosen(card, other), "stronger");
+    other.vendor = 1;
+    other.pci_address = std::array<cl_uint, 4>{0, 1, 0, 0};
+    DeviceInfo beside = card;
+    beside.pci_address = std::array<cl_uint, 4>{0, 2, 0, 0};
+    EXPECT_STREQ(chosen(beside, other), "stronger");
+}
+
 TEST(Settings, SizesTakeUnitsAndRefuseNonsense) {
     EXPECT_EQ(parse_bytes("X", "4096"), 4096U);
     EXPECT_EQ(parse_bytes("X", "512M"), 512 * mebibyte);

@@ -44,6 +44,9 @@ from support import agree, cases
         np.convolve(c.ravel(), c[0].ravel(), "same")
     np.correlate(k, i), np.correlate(i, k, "full"), np.correlate(i, k, "same"),
         np.convolve([1, 2], [np.inf, 1])
+    np.isclose(f * 0 + 1, 1 + 1e-9, 0, 1e-12), np.isclose(n, np.nan, equal_nan=True),
+        np.isclose(k, 5)
+    np.isclose(v / 0, np.inf), np.isclose(n, np.nan), np.isclose(z, 1, 2), np.isclose(v > 0, True)
     np.isclose(v, v + 1e-7), np.isclose(n, n, equal_nan=True), np.isclose([np.inf], np.inf),
         np.allclose(k, k + 1)
     np.array_equal(n, n), np.array_equal(n, n, equal_nan=True), np.array_equal(v, k),

@@ -1,5 +1,8 @@
+import numpy
 import pytest
 
+import frit
+from frit import _device_checks, _doctor
 from support import run_python
 
 
@@ -10,10 +13,13 @@ def doctor(**environment):
     return done.stdout
 
 
-def test_it_lists_all_and_runs_a_kernel_on_each_device(tmp_path):
+def test_it_lists_all_and_checks_each_device(tmp_path):
     report = doctor(FRIT_CACHE_DIR=tmp_path)
     devices = run_python("-m", "frit", "devices").stdout.splitlines()
-    assert all(f"{line[2:]}: runs a kernel" in report for line in devices)
+    assert all(line[2:] in report for line in devices)
+    for part in ["products: the results are those of NumPy", " GB/s", " GFLOP/s", "driver: "]:
+        assert report.count(part) == len(devices)
+    assert f"NumPy {numpy.__version__}" in report
     assert all(part in report for part in ["libOpenCL.so", ".icd: ", str(tmp_path), "All is well"])
 
 
@@ -26,6 +32,22 @@ def test_it_says_what_to_do_about_drivers(tmp_path):
     assert "gone.icd: libgone.so: cannot open" in report
     assert "libpocl.so.2 is installed, and no vendor file lists it" in report
     assert "apt-get install pocl-opencl-icd" in report
+
+
+def test_a_wrong_result_is_a_fault(monkeypatch, capsys):
+    monkeypatch.setitem(_device_checks.PROGRAMS, "maps", lambda np, x: x + (np is numpy))
+    _device_checks.main(["maps"])
+    assert capsys.readouterr().out.startswith("maps\tfault\t34453 of 34453 results are wrong")
+
+
+def test_the_checks_go_on_after_a_crash(monkeypatch):
+    crash = "import os; from frit import _device_checks as checks; "
+    crash += "checks.PROGRAMS['scans'] = lambda *_: os.abort(); "
+    monkeypatch.setattr(_doctor, "RUN_CHECKS", crash + _doctor.RUN_CHECKS)
+    monkeypatch.setattr(_device_checks, "NAMES", ["maps", "scans", "masks"])
+    findings = list(_doctor._checks(str(frit.default_device().index)))
+    assert [bool(each.advice) for each in findings] == [False, True, False]
+    assert findings[1].text == "scans: the process died of signal 6"
 
 
 @pytest.fixture(scope="module")
@@ -47,7 +69,7 @@ def mistyped():
         "is not one of warn",
         "write it like 512M or 4G",
         "no such setting; use FRIT_MEMORY_LIMIT\n",
-        "runs a kernel",
+        "maps: the results are those of NumPy",
     ],
 )
 def test_it_says_what_to_do_about_settings(mistyped, advice):

@@ -7,7 +7,6 @@ import sys
 import pytest
 
 import frit.cl as cl
-import frit.numpy as np
 import shim
 import tour
 
@@ -26,8 +25,6 @@ def test_every_kind_of_kernel_runs(traits, shim_library):
 
 @shim.on_shim(OLD)
 def test_what_the_device_lacks_is_a_clear_error():
-    with pytest.raises(TypeError, match="has no float64"):
-        np.ones(3)
     context = cl.create_some_context(interactive=False)
     with pytest.raises(cl.LogicError, match=r"lacks this call of OpenCL 2\.0"):
         cl.SVMAllocation(context, 64, 0, cl.svm_mem_flags.READ_WRITE)

@@ -27,6 +27,8 @@ using Number = std::atomic<std::int64_t>;
 /// What the device says of itself, and holds its users to. 0 leaves it as it is.
 struct Traits {
     Number is_gpu, no_float64, is_1_2, driver_update, group_size, local_memory, argument_bytes;
+    Number kernel_group_size;  ///< the limit that each kernel reports, below the device's
+    Number no_int64;
     Number memory;  ///< as on a GPU, a buffer takes its part at its first use
 } traits;
 
@@ -172,6 +174,7 @@ cl_int CL_API_CALL device_info(cl_device_id device, cl_device_info name, std::si
     if (name == CL_DEVICE_DOUBLE_FP_CONFIG && traits.no_float64) return number(0);
     if (name == CL_DEVICE_EXTENSIONS && traits.no_float64)
         return words("cl_khr_byte_addressable_store");
+    if (name == CL_DEVICE_PROFILE && traits.no_int64) return words("EMBEDDED_PROFILE");
     if (name == CL_DEVICE_VERSION && traits.is_1_2) return words("OpenCL 1.2 shim");
     if (name > CL_DEVICE_PRINTF_BUFFER_SIZE && traits.is_1_2) return CL_INVALID_VALUE;
     if (name == CL_DRIVER_VERSION && traits.driver_update) return words("a later one");
@@ -182,6 +185,14 @@ cl_int CL_API_CALL device_info(cl_device_id device, cl_device_info name, std::si
         return number(traits.argument_bytes);
     }
     return real.clGetDeviceInfo(device, name, room, out, told);
+}
+
+cl_int CL_API_CALL kernel_group_info(cl_kernel kernel, cl_device_id device,
+                                     cl_kernel_work_group_info name, std::size_t room, void* out,
+                                     std::size_t* told) {
+    const std::int64_t limit = traits.kernel_group_size;
+    if (name == CL_KERNEL_WORK_GROUP_SIZE && limit) return answer(&limit, 8, room, out, told);
+    return real.clGetKernelWorkGroupInfo(kernel, device, name, room, out, told);
 }
 
 cl_int CL_API_CALL event_info(cl_event event, cl_event_info name, std::size_t room, void* out,
@@ -249,7 +260,8 @@ cl_int CL_API_CALL launch(cl_command_queue queue, cl_kernel kernel, cl_uint rank
     std::int64_t items = 1;
     for (cl_uint axis = 0; local && axis < rank; ++axis)
         items *= static_cast<std::int64_t>(local[axis]);
-    if (exceeds(items, traits.group_size)) return CL_INVALID_WORK_GROUP_SIZE;
+    if (exceeds(items, traits.group_size) || exceeds(items, traits.kernel_group_size))
+        return CL_INVALID_WORK_GROUP_SIZE;
     std::int64_t bytes = 0;
     real.clGetKernelWorkGroupInfo(kernel, nullptr, CL_KERNEL_LOCAL_MEM_SIZE, 8, &bytes, nullptr);
     if (exceeds(bytes, traits.local_memory)) return CL_OUT_OF_RESOURCES;
@@ -304,7 +316,8 @@ Number& field_of(const char* name) {
         FIELD(traits, argument_bytes), FIELD(traits, memory),     FIELD(faults, calls),
         FIELD(faults, failing_call),   FIELD(faults, status),     FIELD(faults, stays_lost),
         FIELD(faults, events_fail),    FIELD(faults, events),     FIELD(faults, bytes),
-        FIELD(faults, stalls),         FIELD(faults, queues)};
+        FIELD(faults, stalls),         FIELD(faults, queues),     FIELD(traits, kernel_group_size),
+        FIELD(traits, no_int64)};
 #undef FIELD
     return *fields.at(name);
 }
@@ -321,6 +334,7 @@ bool shim_install() {
     real = *table;
     table->clGetPlatformInfo = platform_info;
     table->clGetDeviceInfo = device_info;
+    table->clGetKernelWorkGroupInfo = kernel_group_info;
     table->clGetEventInfo = event_info;
     table->clCreateBuffer = create_buffer;
     table->clCreateProgramWithSource = create_program;

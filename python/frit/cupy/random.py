@@ -6,7 +6,7 @@ import typing as _typing
 import numpy as _numpy
 
 from frit import _core, _types
-from frit.numpy import _generators
+from frit.numpy import _generators, _without_float64
 
 # Each has its parameters, then `size`, then `dtype`.
 _PARAMETER_COUNTS = {
@@ -125,7 +125,8 @@ class RandomState:
         ) -> _core.ndarray:
             if len(args) == place + 1:
                 args, dtype = args[:place], args[place]
-            return _as_array(getattr(self._generator, name)(*args, **kwargs), dtype)
+            with _without_float64.to_be_cast(dtype):
+                return _as_array(getattr(self._generator, name)(*args, **kwargs), dtype)
 
         return draw
 

@@ -11,7 +11,7 @@ import numpy
 from numpy.lib.array_utils import normalize_axis_index
 
 from frit import _core
-from frit.numpy import _distributions, _selection
+from frit.numpy import _distributions, _selection, _without_float64
 from frit.numpy._dispatch import Unsupported, as_array, core
 
 if TYPE_CHECKING:
@@ -59,7 +59,8 @@ class Fused:
         self._host, self._is_unseeded = host, is_unseeded
 
     def stream(self) -> _core.RandomStream:
-        return _core.RandomStream(int(self._host.integers(2**64, dtype=numpy.uint64)))
+        kind = _core.RandomStream if _core.has_float64() else _without_float64.SplitStream
+        return kind(int(self._host.integers(2**64, dtype=numpy.uint64)))
 
     def random(
         self, size: Shape | None = None, dtype: Any = numpy.float64, out: ndarray | None = None

@@ -77,7 +77,9 @@ public:
             // A pointer without an address space is generic if the compiler supports that, and
             // otherwise private.
             for (const char* space : {"global", "local", ""}) add_access(name, width, space);
-        } else if (is_among(name, "get_global_id get_group_id get_local_id get_num_groups")) {
+        } else if (is_among(name,
+                            "get_global_id get_group_id get_local_id get_num_groups "
+                            "get_global_offset get_local_size")) {
             add("const", text("size_t {}(uint)", name));
         } else if (name == "upsample") {
             add("const", "uint upsample(ushort, ushort)");

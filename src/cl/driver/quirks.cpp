@@ -87,6 +87,9 @@ constexpr auto table = std::to_array<QuirkRow>({
     {underreports_local_memory, nvidia, all_versions, only_there,
      "The driver reports 48 KB of local memory on Hopper and allows far more. Products use up to "
      "192 KB, once a probe has launched with more than is reported."},
+    {underreports_kernel_groups, nvidia, all_versions, only_there,
+     "Driver 580 says that every kernel is limited to work-groups of 256, even one that requires "
+     "1024 and runs with that. So Frit goes by the device's limit alone."},
     {keeps_svm_arguments, nvidia, all_versions, everywhere,
      "A parameter that has had shared virtual memory accepts nothing else afterwards, so the "
      "kernel is then replaced by a new one."},

@@ -40,6 +40,7 @@ enum class Quirk : std::uint8_t {
     ignores_line_directives,
     refuses_hopper_instructions,
     underreports_local_memory,
+    underreports_kernel_groups,
     keeps_svm_arguments,
     crashes_after_held_migration,
     accepts_oversized_buffers,

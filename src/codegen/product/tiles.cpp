@@ -46,24 +46,22 @@ constexpr Entry entries[] = {
 };
 
 struct TensorEntry {
-    std::string_view devices;  ///< parts of their names, between spaces; none stands for all
     DType dtype;
     Tiling tiling;
 };
 
-// Only data-centre cards multiply doubles faster on tensor cores. Over a short depth, splitting a
-// float is less accurate than rounding each sum. In a small product it saves only a microsecond,
-// and its build takes most of a second. The speeds were measured on an H100.
-constexpr std::string_view hopper = "H100 H200 H800";
+// A probe decides which of these a card has. Over a short depth, splitting a float is less accurate
+// than rounding each sum. In a small product it saves only a microsecond, and its build takes most
+// of a second. The speeds were measured on an H100.
 constexpr TensorEntry tensor_entries[] = {
-    //                        rows, columns, depth; a warp's or a warpgroup's rows, columns; lanes; speed, overhead, least depth and terms
-    {"",     DType::float16, {{128, 128, 32, 64, 32, 4, Cores::warps}, 3.3, 128, 0}},
-    {hopper, DType::float64, {{128, 128, 16, 64, 32, 2, Cores::warps}, 2.3, 48, 0}},
-    {hopper, DType::float64, {{64, 64, 16, 32, 32, 2, Cores::warps}, 2.45, 32, 0}},
-    {hopper, DType::float16, {{128, 256, 64, 64, 128, 4, Cores::warpgroups}, 10, 384, 0}},
-    {hopper, DType::float16, {{128, 128, 64, 64, 128, 4, Cores::warpgroups}, 9.5, 256, 0}},
-    {hopper, DType::float32, {{128, 128, 32, 64, 128, 4, Cores::warpgroups}, 2.1, 96, 128, 1 << 27}},
-    {hopper, DType::float32, {{64, 256, 32, 64, 128, 4, Cores::warpgroups}, 1.95, 96, 128, 1 << 27}},
+    //                rows, columns, depth; a warp's or a warpgroup's rows, columns; lanes; speed, overhead, least depth and terms
+    {DType::float16, {{128, 128, 32, 64, 32, 4, Cores::warps}, 3.3, 128, 0}},
+    {DType::float64, {{128, 128, 16, 64, 32, 2, Cores::warps}, 2.3, 48, 0}},
+    {DType::float64, {{64, 64, 16, 32, 32, 2, Cores::warps}, 2.45, 32, 0}},
+    {DType::float16, {{128, 256, 64, 64, 128, 4, Cores::warpgroups}, 10, 384, 0}},
+    {DType::float16, {{128, 128, 64, 64, 128, 4, Cores::warpgroups}, 9.5, 256, 0}},
+    {DType::float32, {{128, 128, 32, 64, 128, 4, Cores::warpgroups}, 2.1, 96, 128, 1 << 27}},
+    {DType::float32, {{64, 256, 32, 64, 128, 4, Cores::warpgroups}, 1.95, 96, 128, 1 << 27}},
 };
 // clang-format on
 
@@ -110,16 +108,13 @@ bool fits(const Entry& entry, const Target& target, int size) {
 
 bool is_nvidia(const Target& target) { return target.vendor.find("NVIDIA") != std::string::npos; }
 
-bool has_part_among(std::string_view device, std::string_view parts) {
-    const std::size_t space = parts.find(' ');
-    if (device.find(parts.substr(0, space)) != std::string_view::npos) return true;
-    return space != std::string_view::npos && has_part_among(device, parts.substr(space + 1));
-}
-
 bool is_wanted(const TensorEntry& entry, const Target& target, DType dtype) {
-    if (target.style != Style::gpu || entry.dtype != dtype) return false;
+    if (target.style != Style::gpu || entry.dtype != dtype ||
+        entry.tiling.tile.items() > target.largest_group) {
+        return false;
+    }
     if (target.forced_cores) return entry.tiling.tile.cores == target.forced_cores;
-    return is_nvidia(target) && has_part_among(target.device, entry.devices);
+    return is_nvidia(target);
 }
 
 }  // namespace

@@ -1,12 +1,14 @@
 #include "plan/evaluation/evaluator.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <unordered_set>
 
 #include "cl/objects/observer.hpp"
 #include "plan/evaluation/executor.hpp"
 #include "plan/evaluation/explain.hpp"
 #include "plan/evaluation/planner.hpp"
+#include "plan/evaluation/watchdog.hpp"
 #include "support/counters.hpp"
 
 namespace frit::plan {
@@ -83,6 +85,7 @@ void Evaluator::evaluate(Goal goal, std::span<const graph::Handle> roots) {
             take_snapshot(goal, roots);
             if (snapshot_.key() != key || !has_assumed_offsets(*plan)) continue;
         }
+        if (!plan->fits_kernels && !confirm_groups(*plan)) continue;
         const cl::Activity activity("launch");
         return execute(*plan, externals, snapshot_, graph_, runtime_);
     }
@@ -107,15 +110,20 @@ void Evaluator::take_snapshot(Goal goal, std::span<const graph::Handle> roots) {
                    target_.style == codegen::Style::gpu ? codegen::alignment : 1);
 }
 
-std::shared_ptr<Plan> Evaluator::choose_plan() {
+std::shared_ptr<Evaluator::Plans> Evaluator::current_plans() {
     std::shared_ptr<Plans> plans = plans_.find(snapshot_.key());
     if (!plans) {
         plans = std::make_shared<Plans>();
         plans_.insert(snapshot_.key(), plans,
                       snapshot_.structure().nodes.size() + weight_of_empty_plan);
     }
-    if (fusion_ == Fusion::never) return plan_in(plans->general, false);
-    const std::shared_ptr<Plan>& fused = plan_in(plans->fused, true);
+    return plans;
+}
+
+std::shared_ptr<Plan> Evaluator::choose_plan() {
+    const std::shared_ptr<Plans> plans = current_plans();
+    if (fusion_ == Fusion::never) return plan_in(*plans, false);
+    const std::shared_ptr<Plan>& fused = plan_in(*plans, true);
     const std::shared_ptr<Plan> stepped = plan_with_time_steps(*plans);
     if (fusion_ == Fusion::always) return stepped ? stepped : fused;
     if (stepped && std::ranges::all_of(stepped->generated(), is_built)) return stepped;
@@ -132,21 +140,43 @@ std::shared_ptr<Plan> Evaluator::fused_or_general(Plans& plans) {
         return fused;
     }
     if (!is_small(*fused)) {
-        const auto unfused = [&]() -> const Plan& { return *plan_in(plans.general, false); };
+        const auto unfused = [&]() -> const Plan& { return *plan_in(plans, false); };
         const bool is_budgeted = BuildBudget::is_in_force && policy_.may_be_budgeted;
         return !is_budgeted || budget_.allows(*fused, unfused, target_) ? fused : plans.general;
     }
     if (policy_.specialises_flat_maps && is_one_flat_map(*fused)) return fused;
-    const std::shared_ptr<Plan>& general = plan_in(plans.general, false);
+    const std::shared_ptr<Plan>& general = plan_in(plans, false);
     // A small part of a large recipe is small work only when it is fused.
     if (!is_small(*general)) return fused;
     const bool gains = fused->launches.size() < general->launches.size();
     return gains && note_wanted(*fused) ? fused : general;
 }
 
-const std::shared_ptr<Plan>& Evaluator::plan_in(std::shared_ptr<Plan>& place, bool fuse) {
-    if (!place) place = new_plan([&] { return make_plan(snapshot_.structure(), target_, fuse); });
-    return place;
+const std::shared_ptr<Plan>& Evaluator::plan_in(Plans& plans, bool fuse) {
+    std::shared_ptr<Plan>& place = fuse ? plans.fused : plans.general;
+    if (place) return place;
+    return place = new_plan(plans, [&](const codegen::Target& target) {
+               return make_plan(snapshot_.structure(), target, fuse);
+           });
+}
+
+codegen::Target Evaluator::target_within(int largest_group) const {
+    codegen::Target target = target_;
+    if (largest_group > 0) target.largest_group = largest_group;
+    return target;
+}
+
+bool Evaluator::confirm_groups(Plan& plan) {
+    auto allowed = static_cast<std::size_t>(plan.largest_group);
+    for (const Plan::Launch& launch : plan.launches) {
+        if (!launch.kernel || !target_.must_ask_kernels(launch.local_size[0])) continue;
+        const std::size_t limit = launch.kernel->built.largest_group(runtime_.device());
+        if (limit > 0 && limit < launch.local_size[0]) allowed = std::min(allowed, limit);
+    }
+    plan.fits_kernels = std::cmp_equal(allowed, plan.largest_group);
+    if (!plan.fits_kernels)
+        *current_plans() = {.largest_group = static_cast<int>(std::bit_floor(allowed))};
+    return plan.fits_kernels;
 }
 
 bool Evaluator::has_assumed_offsets(const Plan& plan) const {
@@ -163,8 +193,9 @@ std::shared_ptr<Plan> Evaluator::plan_with_time_steps(Plans& plans) {
         // time.
         if (plans.times_stepped == most_plans_with_time_steps) return nullptr;
         ++plans.times_stepped;
-        plans.stepped = new_plan(
-            [&] { return make_plan(snapshot_.structure(), target_, snapshot_.offsets()); });
+        plans.stepped = new_plan(plans, [&](const codegen::Target& target) {
+            return make_plan(snapshot_.structure(), target, snapshot_.offsets());
+        });
     }
     const Plan& stepped = *plans.stepped;
     const bool is_usable = stepped.launches.size() < plans.fused->launches.size() &&
@@ -173,14 +204,19 @@ std::shared_ptr<Plan> Evaluator::plan_with_time_steps(Plans& plans) {
     return is_usable ? plans.stepped : nullptr;
 }
 
-std::shared_ptr<Plan> Evaluator::new_plan(const std::function<Plan()>& make) {
+std::shared_ptr<Plan> Evaluator::new_plan(const Plans& plans,
+                                          const std::function<Plan(const codegen::Target&)>& make) {
     const cl::Activity activity("plan");
     ++counters().plans_made;
     ++tally().plans;
-    auto plan = std::make_shared<Plan>(make());
+    const codegen::Target target = target_within(plans.largest_group);
+    auto plan = std::make_shared<Plan>(make(target));
+    plan->largest_group = target.largest_group;
     for (Plan::Launch& launch : plan->launches) {
         if (!launch.kernel) continue;
-        std::string key = launch.kernel->key(target_);
+        launch.groups_in_a_piece = groups_in_a_piece(launch, target);
+        std::string key = launch.kernel->key(target);
+        if (target.longest_launch > 0) key += " in pieces";
         if (auto known = kernels_.find(key)) {
             launch.kernel = std::move(known);
         } else {
@@ -191,13 +227,16 @@ std::shared_ptr<Plan> Evaluator::new_plan(const std::function<Plan()>& make) {
 }
 
 void Evaluator::build(const Plan& plan) {
+    const codegen::Target target = target_within(plan.largest_group);
     std::vector<SharedKernel*> missing;
     std::vector<cl::KernelSource> sources;
     std::unordered_set<SharedKernel*> seen;
     for (const Plan::Launch& launch : plan.launches) {
         if (is_built(launch) || !seen.insert(launch.kernel.get()).second) continue;
         missing.push_back(launch.kernel.get());
-        sources.push_back(launch.kernel->source(target_));
+        std::vector<std::string>& helpers =
+            sources.emplace_back(launch.kernel->source(target)).helpers;
+        if (target.longest_launch > 0) helpers.emplace(helpers.begin(), ids_of_whole_launch);
     }
     if (sources.empty()) return;
     std::vector<cl::GeneratedKernel> built = runtime_.build(sources);

@@ -62,16 +62,24 @@ private:
         std::shared_ptr<Plan> general;
         std::shared_ptr<Plan> stepped;  ///< with fused time steps
         int times_stepped = 0;
+        int largest_group = 0;  ///< above 0 once a kernel has proved to allow less than the device
     };
 
     void take_snapshot(Goal goal, std::span<const graph::Handle> roots);
+    /// Those of the snapshot's structure.
+    std::shared_ptr<Plans> current_plans();
     std::shared_ptr<Plan> choose_plan();
-    const std::shared_ptr<Plan>& plan_in(std::shared_ptr<Plan>& place, bool fuse);
+    const std::shared_ptr<Plan>& plan_in(Plans& plans, bool fuse);
     std::shared_ptr<Plan> plan_with_time_steps(Plans& plans);
     std::shared_ptr<Plan> fused_or_general(Plans& plans);
     bool has_assumed_offsets(const Plan& plan) const;
     /// Makes a plan, and gives it the kernels that other plans already have.
-    std::shared_ptr<Plan> new_plan(const std::function<Plan()>& make);
+    std::shared_ptr<Plan> new_plan(const Plans& plans,
+                                   const std::function<Plan(const codegen::Target&)>& make);
+    codegen::Target target_within(int largest_group) const;
+    /// If a built kernel cannot take the plan's work-groups, this drops the structure's plans, so
+    /// that the next ones have smaller work-groups, and returns false.
+    bool confirm_groups(Plan& plan);
     void build(const Plan& plan);
     /// Has a null entry for each external kernel that is not in the cache.
     Externals find_externals(const Plan& plan);

@@ -35,8 +35,14 @@ void launch(const Plan::Launch& launch, const std::vector<const cl::Buffer*>& bu
         }
         ++position;
     }
-    runtime.launch(kernel, launch.global_size, launch.local_size,
-                   launch.bytes_read + launch.bytes_written);
+    const std::uint64_t bytes = launch.bytes_read + launch.bytes_written;
+    if (launch.groups_in_a_piece == 0)
+        return runtime.launch(kernel, launch.global_size, launch.local_size, bytes);
+    const std::size_t total = launch.global_size[0] / launch.local_size[0];
+    for (std::size_t first = 0; first < total; first += launch.groups_in_a_piece) {
+        const std::size_t count = std::min(launch.groups_in_a_piece, total - first);
+        runtime.launch(kernel, {first, count, total, launch.local_size[0]}, bytes / total * count);
+    }
 }
 
 void call(kernels::ExternalKernel& kernel, const Plan::Launch& launch,
@@ -46,6 +52,10 @@ void call(kernels::ExternalKernel& kernel, const Plan::Launch& launch,
     for (const Plan::Argument& argument : launch.arguments)
         given.push_back(buffers[argument.index]);
     kernel.run(given, scratch.buffer());
+}
+
+bool takes_several_commands(const Plan::Launch& launch) {
+    return launch.external || launch.groups_in_a_piece > 0;
 }
 
 // The external kernels run one after another, so they can share one scratch buffer.
@@ -88,9 +98,9 @@ void execute(const Plan& plan, const Externals& externals, const Snapshot& snaps
             if (++launched % launches_per_submission == 0) runtime.submit();
         }
     } catch (...) {
-        // Timing a launch can fail after it is enqueued, and an external one can fail halfway.
-        if (cl::observer() ||
-            (launched < std::ssize(plan.launches) && plan.launches[launched].external))
+        // Timing a launch can fail after it is enqueued, and some launches can fail halfway.
+        if (cl::observer() || (launched < std::ssize(plan.launches) &&
+                               takes_several_commands(plan.launches[launched])))
             ++launched;
         take_overwritten();
         throw;
