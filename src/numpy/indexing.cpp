@@ -311,7 +311,8 @@ void set_items(const NDArray& array, Key key, const NDArray& values) {
                  values.rank()));
     }
     const NDArray places = selection.places(&cast);
-    scatter(array, places, cast, std::nullopt, mask.has_value(), selection.row());
+    scatter(array, selection.plain_places().value_or(places), cast, std::nullopt, mask.has_value(),
+            selection.row());
 }
 
 void apply_at(Op op, const NDArray& array, Key key, const Input& operand) {

@@ -16,7 +16,7 @@ from frit.numpy._distributions import BINOMIAL, LOG_GAMMA
 
 if TYPE_CHECKING:
     from frit._core import ndarray
-    from frit._types import ArrayLike, DTypeLike, Shape
+    from frit._types import ArrayLike, DTypeLike, HostArray, Shape
 
 _ends_as_float32 = ContextVar("ends_as_float32", default=False)
 
@@ -55,6 +55,7 @@ class SplitStream(_core.RandomStream):
         """By NumPy's methods of rejection, so the numbers are not those of other devices."""
         host = numpy.random.default_rng(int(self.integers((), 0, 2**64 - 1, numpy.uint64)))
         a, b = (numpy.array(each, numpy.float64) for each in (first, second))
+        drawn: HostArray
         if distribution == LOG_GAMMA:
             # A gamma variate itself would underflow for a small shape.
             with numpy.errstate(divide="ignore"):
