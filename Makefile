@@ -57,6 +57,7 @@ benchmark: install
 	$(PYTHON) benchmarks/eager.py
 	$(PYTHON) benchmarks/products.py
 	$(PYTHON) benchmarks/training.py
+	$(PYTHON) benchmarks/tuning.py
 	$(PYTHON) benchmarks/scaling.py
 	$(PYTHON) benchmarks/startup.py
 

@@ -36,6 +36,7 @@ private:
 // One for each subject, in the order in which the module calls them.
 void bind_errors();
 void bind_runtime(nb::module_& module);
+void bind_tuning(nb::module_& module);
 void bind_ndarray(nb::module_& module);
 void bind_interception(nb::module_& module);
 void bind_ufuncs(const nb::module_& module);

@@ -12,6 +12,7 @@ NB_MODULE(_core, module) {
     module.attr("Unsupported") = unsupported_type();
     module.attr("NoFloat64") = no_float64_type();
     bind_runtime(module);
+    bind_tuning(module);
     bind_line_profile(module);
     bind_ndarray(module);
 

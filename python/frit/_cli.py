@@ -7,8 +7,8 @@ from frit import _core, _runner
 
 USAGE = """frit [--as numpy|pyopencl|cupy] [--also PACKAGE] [--profile] script.py [args]
        frit [--as numpy|pyopencl|cupy] [--also PACKAGE] [--profile] -m module [args]
-       frit devices | doctor | cache [clear]"""
-COMMANDS = ("cache", "devices", "doctor")
+       frit devices | doctor | tune | cache [clear]"""
+COMMANDS = ("cache", "devices", "doctor", "tune")
 
 
 def list_devices() -> int:
@@ -85,10 +85,14 @@ def _parse_and_run() -> int:
         from frit import _doctor  # running a script needs none of its imports
 
         return _doctor.examine()
+    elif options.script == ["tune"]:
+        from frit import _tune
+
+        return _tune.main()
     elif options.script in (["cache"], ["cache", "clear"]):
         return show_caches(clears=len(options.script) == 2)
     elif options.script:
         _runner.run_script(options.package, options.also, *options.script)
     else:
-        parser.error("give a script, -m and a module, devices, doctor or cache")
+        parser.error("give a script, -m and a module, devices, doctor, tune or cache")
     return 0

@@ -599,6 +599,19 @@ def all_counters() -> dict[str, int]:
 def pending_count() -> int:
     """The number of operations that are recorded and not computed."""
 
+def present_settings() -> dict[str, list[int]]:
+    """The value of each setting that `frit tune` searches, tuned or not."""
+
+def try_tuning(tuning: dict[str, list[int]], /) -> None:
+    """Gives these settings those values and the rest their defaults, and turns tensor cores off."""
+
+def neighbouring_values(tuning: dict[str, list[int]], name: str, /) -> list[list[int]]:
+    """The values a step from the one that this setting has in `tuning`."""
+
+def stored_tuning() -> dict[str, list[int]]: ...
+def store_tuning(tuning: dict[str, list[int]], /) -> None:
+    """Keeps it in the cache, for later processes."""
+
 def configure(
     style: str = "auto", fusion: str = "auto", compute_units: int = 0, longest_launch: int = 0
 ) -> None:

@@ -5,6 +5,7 @@
 
 #include "codegen/passes.hpp"
 #include "codegen/speculation.hpp"
+#include "codegen/tuning_space.hpp"
 #include "support/arithmetic.hpp"
 
 namespace frit::codegen {
@@ -17,19 +18,16 @@ constexpr int general_map_rank = 3;
 constexpr int general_reduction_rank = 2;
 
 namespace cpu {
-constexpr int64_t items_per_core = 16;
 constexpr int64_t least_per_item = 1 << 15;  // elements that pay for waking another core
 constexpr int64_t longest_held_row = 1 << 13;
 constexpr int64_t most_held_bytes = 1 << 17;
-constexpr int batch = 4;
 constexpr int64_t least_for_batches = 1 << 20;  // elements; fewer are likely in a cache
 constexpr int64_t least_span_of_batch = 64;
 constexpr int most_cost_of_batch = 16;
 }  // namespace cpu
 
 namespace gpu {
-constexpr int group_size = 256;
-constexpr int64_t groups_per_unit = 8;
+constexpr int group_size = 256;  // the largest that a kernel has unless it holds a long row
 constexpr int64_t waves = 4;  // of work-groups, so that the last one, if half empty, costs little
 constexpr int64_t warp = 32;
 constexpr int64_t per_item = 16;  // elements of a row, unless the row is too long for that
@@ -58,6 +56,11 @@ constexpr std::array<Holder, 4> holders{{
 constexpr std::size_t most_batched_instructions = 160;
 constexpr int batch_bytes = 128;
 }  // namespace gpu
+
+// How many work-groups, or a CPU's work-items, fill the device.
+int64_t shares_of(const Target& target) {
+    return int64_t{target.compute_units} * number_of(Setting::shares_per_unit, target);
+}
 
 int64_t power_of_two_above(int64_t value) {
     return static_cast<int64_t>(std::bit_ceil(static_cast<std::uint64_t>(value)));
@@ -173,8 +176,8 @@ bool streams_rows(const ScheduledKernel& launch) {
 void schedule_for_cpu(ScheduledKernel& launch, const Target& target) {
     Kernel& kernel = launch.kernel;
     kernel.width = target.vector_width;
-    const int64_t items = std::clamp<int64_t>(launch.extents.product() / cpu::least_per_item, 1,
-                                              target.compute_units * cpu::items_per_core);
+    const int64_t items =
+        std::clamp<int64_t>(launch.extents.product() / cpu::least_per_item, 1, shares_of(target));
     if (kernel.schedule == Schedule::map) launch.parts = items;
     if (kernel.schedule == Schedule::columns) {
         launch.span = divide_up(row_length(launch), launch.parts);
@@ -191,8 +194,9 @@ void schedule_for_cpu(ScheduledKernel& launch, const Target& target) {
         }
     }
     const int64_t units = launch.rows * launch.parts;
-    if (units >= cpu::batch * target.compute_units && streams_rows(launch))
-        kernel.batch = cpu::batch;
+    const int batch = number_of(Setting::rows_at_a_time, target);
+    if (units >= int64_t{batch} * target.compute_units && streams_rows(launch))
+        kernel.batch = batch;
     launch.share = round_up(divide_up(units, items), kernel.batch);
     launch.global_size = divide_up(units, launch.share);
 }
@@ -292,7 +296,7 @@ int64_t team_size(const ScheduledKernel& launch, const Target& target) {
     }
     if (kernel.held_steps > 0 || plan_passes(kernel, false).passes.size() > 1) return useful;
     // Several rows in a work-group share in its cache whatever they all read.
-    const int64_t device_full = target.compute_units * gpu::groups_per_unit * gpu::group_size;
+    const int64_t device_full = shares_of(target) * gpu::group_size;
     const int64_t enough = power_of_two_above(divide_up(2 * device_full, launch.rows));
     const bool small = launch.extents.product() <= small_size;
     return small ? useful : std::min(useful, std::max(enough, gpu::warp));
@@ -320,7 +324,7 @@ void schedule_for_gpu(ScheduledKernel& launch, const Work& work, const Target& t
                work.domain.product() > small_size) {
         kernel.spacing = Spacing::stacked;
     }
-    kernel.group_size = std::min(gpu::group_size, target.largest_group);
+    kernel.group_size = std::min(number_of(Setting::group_size, target), target.largest_group);
     kernel.unrolled = target.unrolls;
     int64_t items = steps_in_row(launch);
     if (kernel.schedule != Schedule::map) {
@@ -371,13 +375,13 @@ int64_t parts_for(const Dims& domain, Axes reduced, const Target& target) {
     int64_t possible = 0;
     if (target.style == Style::cpu) {
         const int64_t units = columns ? divide_up(rows, column_tile) : rows;
-        wanted = target.compute_units * cpu::items_per_core / 2 / units;
+        wanted = shares_of(target) / 2 / units;
         possible = std::min(domain.product() / units / cpu::least_per_item, length / 16);
     } else if (columns) {
-        wanted = target.compute_units * gpu::groups_per_unit / divide_up(rows, gpu::warp);
+        wanted = shares_of(target) / divide_up(rows, gpu::warp);
         possible = length / gpu::least_per_column_part;
     } else if (length > gpu::longest_unsplit_row) {
-        wanted = target.compute_units * gpu::groups_per_unit * gpu::waves / rows;
+        wanted = shares_of(target) * gpu::waves / rows;
         possible = length / (gpu::group_size * gpu::per_item);
     }
     if (target.longest_launch > 0) {

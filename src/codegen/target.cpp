@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "codegen/tuning_store.hpp"
 #include "runtime/devices.hpp"
 #include "support/text.hpp"
 
@@ -44,7 +45,7 @@ Target Target::of(const cl::Device& device) {
     const bool is_cpu = cl::is_host_processor(device);
     const cl::Quirks quirks = cl::Quirks::of(device);
     const auto argument_bytes = device.info(CL_DEVICE_MAX_PARAMETER_SIZE).as<std::size_t>();
-    return {
+    Target target{
         .style = is_cpu ? Style::cpu : Style::gpu,
         .compute_units = static_cast<int>(device.info(CL_DEVICE_MAX_COMPUTE_UNITS).as<cl_uint>()),
         .vector_width = power_of_two_within(
@@ -64,6 +65,8 @@ Target Target::of(const cl::Device& device) {
         .vendor = device.platform().name(),
         .quirks = quirks,
     };
+    target.tuning = load_tuning(device, target);
+    return target;
 }
 
 }  // namespace frit::codegen

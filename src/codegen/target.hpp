@@ -6,6 +6,7 @@
 #include <string>
 
 #include "cl/driver/quirks.hpp"
+#include "codegen/tuning.hpp"
 #include "frit/cl/device.hpp"
 #include "frit/dtype.hpp"
 
@@ -47,8 +48,9 @@ struct Target {
     std::string device;  ///< its name
     std::string vendor;  ///< its platform's name
     cl::Quirks quirks;
-    /// Tests set this to make products use these cores where possible. Other vendors' devices
-    /// emulate them.
+    Tuning tuning;
+    /// Tests and `frit tune` set this to make products use these cores where possible. Other
+    /// vendors' devices emulate them.
     std::optional<Cores> forced_cores;
     std::map<Probe, bool> tensor_cores_work;  ///< the results of the probes so far
 
@@ -58,7 +60,7 @@ struct Target {
         return size > 1 && !quirks.has(cl::Quirk::underreports_kernel_groups);
     }
 
-    /// Describes the device, with the style that suits it.
+    /// Describes the device, with the style that suits it and the tuning that is stored for it.
     static Target of(const cl::Device& device);
 };
 

@@ -1,11 +1,13 @@
 #include "codegen/product/product.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <limits>
 
 #include "codegen/generate.hpp"
 #include "codegen/product/tiles.hpp"
+#include "codegen/tuning_space.hpp"
 #include "support/arithmetic.hpp"
 #include "support/text.hpp"
 
@@ -109,10 +111,29 @@ void consider_for_gpu(Choice& best, const Tiling& tiling, const Contraction& pro
     if (time < best.time) best = {tile, tile.rows, tile.columns, time};
 }
 
+// A tile is tuned on a large product. On a GPU, one that cannot fill the device with that tile
+// chooses among the default ones, which include small tiles.
+std::optional<Tile> tuned_for(const Contraction& product, int64_t parts, DType dtype,
+                              const Target& target) {
+    if (!graph::is_floating(dtype) || target.tuning.empty()) return std::nullopt;
+    const std::optional<Tile> tile =
+        tuned_tile(dtype == DType::float64                 ? Setting::float64_tile
+                   : std::popcount(product.depth.axes) > 1 ? Setting::convolution_tile
+                                                           : Setting::float32_tile,
+                   target);
+    if (!tile || target.style == Style::cpu) return tile;
+    const bool is_filled =
+        product.rows.size >= tile->rows && product.columns.size >= tile->columns &&
+        tile_count(product, tile->rows, tile->columns) * parts >= target.compute_units;
+    return is_filled ? tile : std::nullopt;
+}
+
 Choice choose(const Contraction& product, int64_t parts, DType dtype, const Target& target) {
     const auto consider = target.style == Style::cpu ? consider_for_cpu : consider_for_gpu;
     Choice best;
-    for (const Tiling& tiling : tilings_for(target, dtype)) {
+    const std::optional<Tile> tuned = tuned_for(product, parts, dtype, target);
+    for (Tiling tiling : tilings_for(target, dtype)) {
+        if (tuned && tiling.tile.cores == Cores::plain) tiling.tile = *tuned;
         consider(best, tiling, product, parts, target.compute_units);
     }
     return best;

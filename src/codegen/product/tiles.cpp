@@ -3,13 +3,14 @@
 #include <pthread.h>
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <string_view>
 
 namespace frit::codegen {
 namespace {
 
 struct Entry {
-    std::string_view device;  ///< part of its name
     std::string_view vendor;  ///< part of its platform's name
     Style style;
     int size;          ///< of a sum
@@ -17,7 +18,7 @@ struct Entry {
     Tile tile;
 };
 
-// The more specific entries come first, and the first that fits hides the less specific ones.
+// A vendor's entries come first, and if one of them fits, they hide those for any vendor.
 //
 // A CPU's tile is on its stack, and a work-item's part of it takes three quarters of the vector
 // registers. On a GPU, 64 sums a work-item need 128 to 170 registers, the more if the factors are
@@ -25,24 +26,24 @@ struct Entry {
 // alone.
 // clang-format off
 constexpr Entry entries[] = {
-    //                            size, vector; rows, columns, depth; a work-item's rows, columns; lanes
-    {"", "Portable", Style::cpu,  4, 64, {528, 512, 128, 12, 32, 16}},
-    {"", "Portable", Style::cpu,  8, 64, {348, 352, 128, 12, 16, 8}},
-    {"", "Portable", Style::cpu,  4, 32, {528, 512, 128, 6, 16, 8}},
-    {"", "Portable", Style::cpu,  8, 32, {348, 352, 128, 6, 8, 4}},
-    {"", "",         Style::cpu,  4, 64, {96, 128, 128, 12, 32, 16}},
-    {"", "",         Style::cpu,  8, 64, {96, 64, 128, 12, 16, 8}},
-    {"", "",         Style::cpu,  4, 32, {96, 128, 128, 6, 16, 8}},
-    {"", "",         Style::cpu,  8, 32, {96, 64, 128, 6, 8, 4}},
-    {"", "",         Style::cpu,  4, 16, {96, 128, 128, 6, 8, 4}},
-    {"", "",         Style::cpu,  8, 16, {96, 64, 128, 6, 4, 2}},
+    //                        size, vector; rows, columns, depth; a work-item's rows, columns; lanes
+    {"Portable", Style::cpu,  4, 64, {528, 512, 128, 12, 32, 16}},
+    {"Portable", Style::cpu,  8, 64, {348, 352, 128, 12, 16, 8}},
+    {"Portable", Style::cpu,  4, 32, {528, 512, 128, 6, 16, 8}},
+    {"Portable", Style::cpu,  8, 32, {348, 352, 128, 6, 8, 4}},
+    {"",         Style::cpu,  4, 64, {96, 128, 128, 12, 32, 16}},
+    {"",         Style::cpu,  8, 64, {96, 64, 128, 12, 16, 8}},
+    {"",         Style::cpu,  4, 32, {96, 128, 128, 6, 16, 8}},
+    {"",         Style::cpu,  8, 32, {96, 64, 128, 6, 8, 4}},
+    {"",         Style::cpu,  4, 16, {96, 128, 128, 6, 8, 4}},
+    {"",         Style::cpu,  8, 16, {96, 64, 128, 6, 4, 2}},
 
-    {"", "",         Style::gpu,  4, 0,  {64, 128, 16, 8, 8, 4}},
-    {"", "",         Style::gpu,  4, 0,  {128, 64, 16, 8, 8, 4}},
-    {"", "",         Style::gpu,  4, 0,  {64, 64, 16, 4, 4, 4}},
-    {"", "",         Style::gpu,  4, 0,  {32, 32, 16, 4, 4, 4}},
-    {"", "",         Style::gpu,  8, 0,  {64, 64, 8, 8, 4, 4}},
-    {"", "",         Style::gpu,  8, 0,  {32, 32, 8, 4, 4, 4}},
+    {"",         Style::gpu,  4, 0,  {64, 128, 16, 8, 8, 4}},
+    {"",         Style::gpu,  4, 0,  {128, 64, 16, 8, 8, 4}},
+    {"",         Style::gpu,  4, 0,  {64, 64, 16, 4, 4, 4}},
+    {"",         Style::gpu,  4, 0,  {32, 32, 16, 4, 4, 4}},
+    {"",         Style::gpu,  8, 0,  {64, 64, 8, 8, 4, 4}},
+    {"",         Style::gpu,  8, 0,  {32, 32, 8, 4, 4, 4}},
 };
 
 struct TensorEntry {
@@ -89,21 +90,36 @@ std::int64_t stack_size() {
     return static_cast<std::int64_t>(size);
 }
 
-bool fits(const Entry& entry, const Target& target, int size) {
-    if (entry.style != target.style || entry.size != size ||
-        target.device.find(entry.device) == std::string::npos ||
-        target.vendor.find(entry.vendor) == std::string::npos) {
-        return false;
-    }
-    const Tile& tile = entry.tile;
-    if (entry.style == Style::cpu) {
-        const int bytes = (tile.rows + tile.depth) * tile.columns * size;
-        return entry.vector_bytes == 4 * target.vector_width &&
-               (entry.vendor.empty() || bytes <= stack_size() * 3 / 4);
-    }
+bool can_run_on_cpu(const Tile& tile, int size, const Target& target) {
+    // Only PoCL is known to run kernels on threads with the usual stack.
+    constexpr std::int64_t safe_bytes = 128 << 10;
+    const bool is_pocl = cl::vendor_of(target.vendor) == cl::Vendor::pocl;
+    const std::int64_t bytes = std::int64_t{tile.rows + tile.depth} * tile.columns * size;
+    return tile.depth % tile.lanes == 0 &&
+           bytes <= std::max(safe_bytes, is_pocl ? stack_size() * 3 / 4 : 0);
+}
+
+bool can_run_on_gpu(const Tile& tile, int size, const Target& target) {
+    constexpr int deepest = 32;  // the parts of a depth are multiples of it
+    constexpr int longest_item_side = 8;
+    const auto is_side = [](int side) { return side >= 4 && std::has_single_bit<unsigned>(side); };
+    const int stages = 2 * tile.depth * (tile.rows + tile.columns + 8);
     const int ring_bytes = 4 * tile.items() * 8;  // see `LIST`
-    const int local_bytes = 2 * tile.depth * (tile.rows + tile.columns + 8) * size + ring_bytes;
-    return tile.items() <= target.largest_group && local_bytes <= target.local_memory;
+    const int staged_sums = tile.rows / tile.item_rows * tile.columns;
+    return std::ranges::all_of(
+               std::array{tile.rows, tile.columns, tile.depth, tile.item_rows, tile.item_columns},
+               is_side) &&
+           tile.depth <= deepest &&
+           std::max(tile.item_rows, tile.item_columns) <= longest_item_side && shares_out(tile) &&
+           staged_sums <= stages && tile.items() <= target.largest_group &&
+           stages * size + ring_bytes <= target.local_memory;
+}
+
+bool fits(const Entry& entry, const Target& target, int size) {
+    return entry.style == target.style && entry.size == size &&
+           target.vendor.find(entry.vendor) != std::string::npos &&
+           (entry.style == Style::gpu || entry.vector_bytes == 4 * target.vector_width) &&
+           can_run(entry.tile, size, target);
 }
 
 bool is_nvidia(const Target& target) { return target.vendor.find("NVIDIA") != std::string::npos; }
@@ -119,6 +135,26 @@ bool is_wanted(const TensorEntry& entry, const Target& target, DType dtype) {
 
 }  // namespace
 
+bool can_run(const Tile& tile, int size, const Target& target) {
+    if (tile.rows % tile.item_rows != 0 || tile.columns % tile.item_columns != 0 ||
+        tile.item_columns % tile.lanes != 0) {
+        return false;
+    }
+    return (target.style == Style::cpu ? can_run_on_cpu : can_run_on_gpu)(tile, size, target);
+}
+
+std::vector<Tile> plain_tiles_for(const Target& target, int size) {
+    std::vector<Tile> tiles;
+    const Entry* first = nullptr;
+    for (const Entry& entry : entries) {
+        if (!fits(entry, target, size)) continue;
+        if (!first) first = &entry;
+        if (entry.vendor == first->vendor) tiles.push_back(entry.tile);
+    }
+    if (!first) tiles.push_back(least_gpu_tile);
+    return tiles;
+}
+
 std::vector<Tiling> tilings_for(const Target& target, DType dtype) {
     std::vector<Tiling> tilings;
     for (const TensorEntry& entry : tensor_entries) {
@@ -131,14 +167,8 @@ std::vector<Tiling> tilings_for(const Target& target, DType dtype) {
             tilings.push_back(tiling);
     }
     if (target.forced_cores && !tilings.empty()) return tilings;
-    const Entry* first = nullptr;
-    for (const Entry& entry : entries) {
-        if (!fits(entry, target, graph::register_size(dtype))) continue;
-        if (!first) first = &entry;
-        if (entry.device == first->device && entry.vendor == first->vendor)
-            tilings.push_back({entry.tile});
-    }
-    if (!first) tilings.push_back({least_gpu_tile});
+    for (const Tile& tile : plain_tiles_for(target, graph::register_size(dtype)))
+        tilings.push_back({tile});
     return tilings;
 }
 

@@ -16,9 +16,14 @@ struct Tiling {
     std::int64_t least_terms = 0;
 };
 
-/// Returns the tilings for the device, or else for its driver's vendor, or else the default ones.
-/// It adds those for tensor cores that have passed their probe. There is at least one, and the
-/// device can run them all.
+/// Whether the plain kernel can have that tile on the target, for sums of `size` bytes.
+bool can_run(const Tile& tile, int size, const Target& target);
+
+/// The default tiles of the plain kernel that the device can run, the largest first. There is at
+/// least one.
+std::vector<Tile> plain_tiles_for(const Target& target, int size);
+
+/// Those, and the tilings for tensor cores that have passed their probe.
 std::vector<Tiling> tilings_for(const Target& target, DType dtype);
 
 /// Tensor cores that a product of that many terms would use if a probe found that they work.

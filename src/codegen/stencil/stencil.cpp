@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 
+#include "codegen/tuning_space.hpp"
 #include "support/arithmetic.hpp"
 
 namespace frit::codegen {
@@ -15,20 +16,18 @@ constexpr int64_t widest_halo = 8;
 constexpr int most_stencil_operations = 256;
 constexpr double least_own_share = 0.55;  // of a tile's plane
 
-constexpr int64_t gpu_row = 256;
 constexpr Point gpu_plane{1, 16, 32};
 constexpr int most_gpu_register_bytes = 256;
-constexpr int64_t gpu_tiles_per_unit = 16;
 constexpr int64_t shortest_gpu_walk = 16;
 constexpr int64_t longest_gpu_walk = 128;
 
-constexpr int64_t cpu_row_bytes = 160 << 10;    // of all rows that are kept, for two axes or one
-constexpr int64_t cpu_plane_bytes = 448 << 10;  // for three; both fit the second cache
+// Of all rows that are kept, for three axes. `Setting::stencil_width` is the same for fewer axes.
+// Both should fit the second cache.
+constexpr int64_t cpu_plane_bytes = 448 << 10;
 constexpr int64_t longest_cpu_row = 2048;
 // With one axis nothing is kept between turns, and short tiles interleave their loads and stores.
 constexpr int64_t longest_cpu_line = 256;
 constexpr int64_t longest_row_of_cpu_plane = 160;
-constexpr int64_t cpu_tiles_per_unit = 4;
 constexpr int64_t shortest_cpu_walk = 64;
 
 bool is_sideways(const Tap& tap) { return tap.shift[1] != 0 || tap.shift[2] != 0; }
@@ -119,11 +118,16 @@ bool divide_axis(StencilKernel& kernel, int axis, int64_t widest, int64_t own_un
     return true;
 }
 
+int64_t wanted_tiles(const Target& target) {
+    return int64_t{target.compute_units} * number_of(Setting::stencil_tiles_per_unit, target);
+}
+
 bool tile_for_gpu(StencilKernel& kernel, const Target& target) {
     const Point& grid = kernel.program.grid;
     const bool has_planes = grid[1] > 1;
     const int64_t row =
-        std::min<int64_t>(has_planes ? gpu_plane[2] : gpu_row, target.largest_group);
+        std::min<int64_t>(has_planes ? gpu_plane[2] : number_of(Setting::stencil_width, target),
+                          target.largest_group);
     const int64_t rows = has_planes ? std::min(gpu_plane[1], target.largest_group / row) : 1;
     if (!divide_axis(kernel, 2, row, has_planes ? 1 : 4, std::min<int64_t>(row, 32)) ||
         !divide_axis(kernel, 1, rows, 1, 1)) {
@@ -139,7 +143,7 @@ bool tile_for_gpu(StencilKernel& kernel, const Target& target) {
 
     const int64_t across = kernel.walks_tiles() ? 1 : kernel.tiles(1) * kernel.tiles(2);
     const int64_t turns = kernel.walks_tiles() ? kernel.tiles(2) : grid[0];
-    const int64_t wanted = turns * across / (target.compute_units * gpu_tiles_per_unit);
+    const int64_t wanted = turns * across / wanted_tiles(target);
     kernel.own[0] = std::min(std::clamp(wanted, shortest_gpu_walk, longest_gpu_walk), turns);
     kernel.units = divide_up(turns, kernel.own[0]) * across;
     kernel.group_size = kernel.plane();
@@ -152,7 +156,8 @@ bool tile_for_cpu(StencilKernel& kernel, const Target& target) {
     const bool has_planes = grid[1] > 1;
     const int64_t bytes =
         bytes_for_each_point(kernel, 1, [](const Timing& timing) { return timing.oldest + 1; });
-    const int64_t points = (has_planes ? cpu_plane_bytes : cpu_row_bytes) / bytes;
+    const int64_t row_bytes = int64_t{number_of(Setting::stencil_width, target)} << 10;
+    const int64_t points = (has_planes ? cpu_plane_bytes : row_bytes) / bytes;
     const int64_t row =
         has_planes ? std::min(longest_row_of_cpu_plane, 2 * static_cast<int64_t>(std::sqrt(points)))
                    : std::min(grid[0] > 1 ? longest_cpu_row : longest_cpu_line, points);
@@ -161,7 +166,7 @@ bool tile_for_cpu(StencilKernel& kernel, const Target& target) {
         return false;
     }
     const int64_t across = kernel.tiles(1) * kernel.tiles(2);
-    const int64_t wanted = target.compute_units * cpu_tiles_per_unit;
+    const int64_t wanted = wanted_tiles(target);
     const int64_t strips = std::clamp<int64_t>(divide_up(wanted, across), 1,
                                                std::max<int64_t>(grid[0] / shortest_cpu_walk, 1));
     kernel.own[0] = divide_up(grid[0], strips);
