@@ -79,7 +79,7 @@ class Workload:
         generator = numpy.random.default_rng(0)
         device = frit.default_device()
         for size in kind.sizes:
-            given = [generator.random(shape, kind.dtype) for shape in kind.shapes(size)]
+            given = [generator.random(shape).astype(kind.dtype) for shape in kind.shapes(size)]
             self._inputs = [frit.numpy.array(each, device=device) for each in given]
             self.seconds()
             # The next size has four times the elements.

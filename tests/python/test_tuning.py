@@ -69,7 +69,7 @@ def test_an_impossible_value_is_refused(tuning):
 
 
 class Valley:
-    """Work that is quickest at a known tile, and wrong at any tile with 4 columns for a work-item."""
+    """Work that is quickest at a known tile, and wrong where a work-item has 4 columns."""
 
     BEST = (32, 64, 8, 4, 8)
 
