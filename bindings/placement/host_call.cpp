@@ -134,11 +134,13 @@ nb::object HostCall::adopt_array(nb::handle host) {
 nb::object HostCall::adopt(nb::handle leaf) {
     if (is_numpy_array(leaf)) return adopt_array(leaf);
     // Libraries that take duck arrays refuse a NumPy scalar beside Frit's arrays.
-    if (options_.caller != Caller::duck || !survey_.has_own || !is_numpy_scalar(leaf))
-        return nb::borrow(leaf);
+    const bool is_for_duck = options_.caller == Caller::duck && survey_.has_own;
+    if (!(is_for_duck || options_.wraps_scalars) || !is_numpy_scalar(leaf)) return nb::borrow(leaf);
     nb::object host = checked(PyArray_FromScalar(leaf.ptr(), nullptr));
     std::shared_ptr<Storage> storage = Storage::holding(host);
-    return storage ? wrap_host(std::move(host), std::move(storage), true) : nb::borrow(leaf);
+    if (!storage) return nb::borrow(leaf);
+    if (options_.wraps_scalars) storage->residence = options_.residence;
+    return wrap_host(std::move(host), std::move(storage), true);
 }
 
 // What NumPy wrote is taken back and written again on the device, so that the tape records it.

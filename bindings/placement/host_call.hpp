@@ -7,9 +7,10 @@ namespace frit::python {
 struct HostOptions {
     Caller caller;
     Residence residence;
-    bool is_fallback = false;   ///< the device would have run it, had it been able to
-    bool passes_frits = false;  ///< the arguments go as they are, to a library that holds them
-    bool copies_kept = false;   ///< arrays that lend only copies do so even for a write
+    bool wraps_scalars = false;  ///< as Frit's own, which the device would have given
+    bool is_fallback = false;    ///< the device would have run it, had it been able to
+    bool passes_frits = false;   ///< the arguments go as they are, to a library that holds them
+    bool copies_kept = false;    ///< arrays that lend only copies do so even for a write
 };
 
 /// Lets NumPy run a call on the memory of Frit's arrays. Its results become Frit's, but for a

@@ -239,6 +239,7 @@ nb::object Router::run(bool is_hook) {
             if (engine().target().has_float64) return run_on_device();
             if (nb::object result = try_without_float64()) return result;
             side = Side::host;
+            options.wraps_scalars = residence_ != Residence::automatic;
             if (caller_ == Caller::frit) options.caller = Caller::user;  // it expects Frit's arrays
             survey_ = Survey(routine_, call_);  // the attempt may have moved some operands
         } catch (const Unsupported&) {

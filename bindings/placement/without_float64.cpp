@@ -25,18 +25,30 @@ std::optional<DType> dtype_of_operand(nb::handle leaf) {
     return device_dtype(PyArray_DESCR(own ? own->numpy() : as_numpy(leaf)));
 }
 
+// A view of another dtype counts too, since the device would have to take all its memory.
+bool has_wide_operand(const Call& call) {
+    const auto is_wide = [](nb::handle leaf) {
+        const std::optional<DType> dtype = dtype_of_operand(leaf);
+        return (dtype && graph::part_of(*dtype) == DType::float64) ||
+               (array_object(leaf) && !array_object(leaf)->storage->is_supported());
+    };
+    return std::ranges::any_of(call.values,
+                               [&](PyObject* each) { return any_leaf(each, is_wide); });
+}
+
 // What NumPy's rules for the result's dtype see in an argument.
 std::uint64_t kind_of_argument(nb::handle leaf) {
     if (const std::optional<DType> dtype = dtype_of_operand(leaf))
         return static_cast<std::uint64_t>(*dtype);
     PyObject* raw = leaf.ptr();
-    const bool may_name_dtype =
-        PyType_CheckExact(raw) || PyArray_DescrCheck(raw) || PyUnicode_CheckExact(raw);
-    return may_name_dtype ? nb::hash(leaf) : reinterpret_cast<std::uintptr_t>(Py_TYPE(raw));
+    const bool counts_by_value = PyType_CheckExact(raw) || PyArray_DescrCheck(raw) ||
+                                 PyUnicode_CheckExact(raw) || PyBool_Check(raw);
+    return counts_by_value ? nb::hash(leaf) : reinterpret_cast<std::uintptr_t>(Py_TYPE(raw));
 }
 
 std::uint64_t kind_of_call(const Routine& routine, const Call& call) {
     std::uint64_t kind = std::hash<std::string>()(routine.name);
+    if (call.names) kind += nb::hash(call.names);
     for (PyObject* each : call.values) {
         any_leaf(each, [&](nb::handle leaf) {
             kind = scramble(kind + kind_of_argument(leaf));
@@ -49,23 +61,18 @@ std::uint64_t kind_of_call(const Routine& routine, const Call& call) {
 }  // namespace
 
 bool is_known_to_need_float64(const Routine& routine, const Call& call) {
-    const auto is_wide = [](nb::handle leaf) {
-        const std::optional<DType> dtype = dtype_of_operand(leaf);
-        return dtype && graph::part_of(*dtype) == DType::float64;
-    };
-    const auto has_wide = [&](PyObject* each) { return any_leaf(each, is_wide); };
-    return std::ranges::any_of(call.values, has_wide) ||
-           noted_calls().contains(kind_of_call(routine, call));
+    return has_wide_operand(call) || noted_calls().contains(kind_of_call(routine, call));
 }
 
 void note_float64_call(const Routine& routine, const Call& call, array::Engine& engine) {
-    const bool is_first = noted_calls().empty();
     if (noted_calls().size() == most_noted_calls) noted_calls().clear();
-    noted_calls().insert(kind_of_call(routine, call));
-    if (is_first && PyErr_WarnFormat(PyExc_RuntimeWarning, 1,
-                                     "Frit runs float64 work on NumPy, since %s has no float64; "
-                                     "work in float32 runs on that device",
-                                     engine.runtime().device().name().c_str()) < 0) {
+    if (!has_wide_operand(call)) noted_calls().insert(kind_of_call(routine, call));
+    static bool has_warned = false;
+    if (!std::exchange(has_warned, true) &&
+        PyErr_WarnFormat(PyExc_RuntimeWarning, 1,
+                         "Frit runs float64 work on NumPy, since %s has no float64; work in "
+                         "float32 runs on that device",
+                         engine.runtime().device().name().c_str()) < 0) {
         throw nb::python_error();
     }
 }

@@ -27,7 +27,8 @@ Engine::Engine(cl::Queue queue, Mode mode)
 
 void Engine::require(DType dtype) const {
     if (supports(dtype)) return;
-    throw NoFloat64(text("{} has no float64; ask for dtype=float32", runtime_.device().name()));
+    throw NoFloat64(
+        text("{} has no float64; use float32, by dtype= or astype", runtime_.device().name()));
 }
 
 void Engine::evaluate(plan::Goal goal, std::span<const graph::Handle> roots) {

@@ -58,6 +58,7 @@ def test_a_call_that_has_needed_float64_moves_no_operand_again():
     frit.reset_stats()
     assert_same(counts / 3, numpy.arange(LARGE) / 3)
     assert frit.stats()["peak_bytes"] < LARGE
+    np.ones(LARGE).view("int64") // 3  # this must not pass for a call that needs float64
     with all_on_the_device():
         assert_same(counts // 3, numpy.arange(LARGE) // 3)
 
@@ -130,6 +131,13 @@ def test_draws_by_rejection_have_their_distribution_and_follow_the_seed():
 def test_cupys_arrays_keep_their_type():
     x = cp.linspace(0, 1, 5) + cp.arange(5, dtype="float32")
     assert (type(x), x.dtype, x.get()[-1]) == (cp.ndarray, "float64", 5)
+    assert (x.sum().get(), x[4].get(), (x.max() > 1).get(), cp.asnumpy(x.argmax())) == (
+        12.5,
+        5,
+        True,
+        4,
+    )
+    assert type(x * x.sum()) is type(x.sum() + x) is cp.ndarray
     x[1:3] += 1
     assert (x[1:][0].item(), x.reshape(5, 1).T.shape) == (2.25, (1, 5))
     with all_on_the_device():
