@@ -1,5 +1,6 @@
 #include "codegen/arithmetic.hpp"
 
+#include "codegen/bit_forms.hpp"
 #include "codegen/math/library.hpp"
 
 namespace frit::codegen {
@@ -68,7 +69,19 @@ std::string Arithmetic::expand(std::string_view pattern, DType dtype,
 }
 
 std::string Arithmetic::apply(Op op, DType dtype, const std::vector<std::string>& operands) {
-    std::string code(op.code(dtype));
+    std::string code = exact_code(op, dtype);
+    if (width_ == 1 && graph::size_of(dtype) == 1 && code.find('?') != std::string::npos &&
+        quirks_.has(Quirk::miscompiles_choice_of_bytes)) {
+        // The compiler drops the second lane. The condition of `where` is a bool.
+        Arithmetic pairs(source_, 2, quirks_);
+        std::vector<std::string> doubled;
+        for (const std::string& operand : operands) {
+            const bool is_condition = op->rule == graph::TypeRule::choice && doubled.empty();
+            doubled.push_back(
+                pairs.expand("(($T)($a))", is_condition ? DType::bool_ : dtype, {operand}));
+        }
+        return text("({}).s0", pairs.apply(op, dtype, doubled));
+    }
     const auto works_around = [&](Quirk quirk) { return width_ > 1 && quirks_.has(quirk); };
     const bool is_periodic = op == "sin" || op == "cos" || op == "tan";
     if (works_around(Quirk::mixes_small_and_huge_angles) && is_periodic) {
@@ -97,6 +110,37 @@ std::string Arithmetic::apply(Op op, DType dtype, const std::vector<std::string>
     return dtype == DType::float16 ? round_to_half(result, dtype) : result;
 }
 
+std::string Arithmetic::exact_code(Op op, DType dtype) {
+    std::string code(op.code(dtype));
+    if (flushes(dtype) && !bit_forms::keeping_subnormals(op).empty()) {
+        // The other placeholders are filled in later.
+        Substitutions values{{'A', order("$a", dtype)}, {'B', order("$b", dtype)}};
+        for (const char name : {'a', 'b', 'S', 'T', 'U'})
+            values.emplace_back(name, text("${}", name));
+        return substitute(bit_forms::keeping_subnormals(op), values);
+    }
+    constexpr std::string_view drivers_fmod = "fmod($a, $b)";
+    const std::size_t at = code.find(drivers_fmod);
+    if (at != std::string::npos && quirks_.has(Quirk::has_inexact_fmod)) {
+        code.replace(at, drivers_fmod.size(),
+                     call("exact_fmod", bit_forms::fmod(), dtype, {"$a", "$b"}));
+    }
+    return code;
+}
+
+// A float16 is computed as a float32, in which it is never subnormal.
+bool Arithmetic::flushes(DType dtype) const {
+    return dtype == DType::float32 && quirks_.has(Quirk::flushes_subnormals);
+}
+
+std::string Arithmetic::order(const std::string& operand, DType dtype) {
+    if (!flushes(dtype)) return operand;
+    const std::string function =
+        source_.function(mask_type(dtype), "order_of_" + type(dtype), type(dtype) + " a",
+                         expand(bit_forms::order_of(), dtype, {"a"}));
+    return text("{}({})", function, operand);
+}
+
 std::string Arithmetic::call(std::string_view name, std::string_view code, DType dtype,
                              const std::vector<std::string>& operands) {
     if (!code.starts_with('\n')) return expand(code, dtype, operands);
@@ -111,6 +155,15 @@ std::string Arithmetic::call(std::string_view name, std::string_view code, DType
 
 std::string Arithmetic::convert(const std::string& operand, DType from, DType to) {
     if (from == to) return operand;
+    if (flushes(from) && to == DType::bool_) {
+        return truth(expand("(as_$U($a) << 1) != 0u", from, {operand}));
+    }
+    if (flushes(from) && to == DType::float64) {
+        const std::string function =
+            source_.function(type(to), "widen_" + type(from), type(from) + " a",
+                             expand(bit_forms::widening(), to, {"a"}));
+        return text("{}({})", function, operand);
+    }
     if (to == DType::bool_) return truth(expand("$a != ($T)0", from, {operand}));
     if (graph::is_floating(from) && !graph::is_floating(to)) return truncate(operand, from, to);
     // Through a float, a double would be rounded twice.
@@ -139,6 +192,7 @@ std::string Arithmetic::truth(const std::string& condition) const {
 }
 
 std::string Arithmetic::round_to_half(const std::string& operand, DType from) {
+    const bool saturates = from == DType::float64 && quirks_.has(Quirk::rounds_huge_doubles_to_nan);
     const std::string function =
         source_.function(type(DType::float16), "round_to_half_" + type(from), type(from) + " a",
                          expand(R"(
@@ -146,7 +200,8 @@ ushort$N bits;
 vstore_half$N_rte(a, 0, (half*)&bits);
 return vload_half$N(0, (half*)&bits);)",
                                 from));
-    return text("{}({})", function, operand);
+    const char* argument = saturates ? "fabs($a) > 0x1p16 ? $a * INFINITY : $a" : "$a";
+    return text("{}({})", function, expand(argument, from, {operand}));
 }
 
 // Out of range the conversion is undefined in OpenCL C. This gives what NumPy gives on x86-64:

@@ -13,7 +13,6 @@ namespace frit::codegen {
 /// Writes OpenCL C expressions on values of one vector width; 1 means scalars. Operands are names.
 class Arithmetic {
 public:
-    /// The quirks matter only to vectors.
     Arithmetic(Source& source, int width, cl::Quirks quirks = {})
         : source_(source), width_(width), quirks_(quirks) {}
 
@@ -33,10 +32,17 @@ public:
     /// The value that a reduction starts from.
     std::string identity(Op op, DType dtype) const;
 
+    /// Whether the device may take subnormal numbers of that dtype for zero.
+    bool flushes(DType dtype) const;
+    /// What stands for the operand in a comparison: itself, unless the device `flushes`.
+    std::string order(const std::string& operand, DType dtype);
+
 private:
     /// Applies `code`. If that is a function's body, the function is called `name` and its type.
     std::string call(std::string_view name, std::string_view code, DType dtype,
                      const std::vector<std::string>& operands);
+    /// The code of `op`, with `bit_forms` where the driver's own operations are not exact.
+    std::string exact_code(Op op, DType dtype);
     std::string truth(const std::string& condition) const;
     std::string round_to_half(const std::string& operand, DType from);
     std::string truncate(const std::string& operand, DType from, DType to);

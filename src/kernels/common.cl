@@ -10,6 +10,13 @@
     for (long unit = get_global_id(0) * share, after_units = min(unit + share, units); \
          unit < after_units; ++unit)
 
+// `test ? a : b` for a type that may have one byte. See `Quirk::miscompiles_choice_of_bytes`.
+#ifdef MISCOMPILES_CHOICE_OF_BYTES
+#define EITHER(Type, test, a, b) ({ Type frit_either; if (test) frit_either = a; else frit_either = b; frit_either; })
+#else
+#define EITHER(Type, test, a, b) ((test) ? a : b)
+#endif
+
 // Leaves in `all[me]` the fold of the values of work-items 0 to `me`. `all` is local.
 #define SCAN_GROUP(Type, all, mine, fold, identity)                   \
     all[get_local_id(0)] = mine;                                      \
@@ -19,6 +26,6 @@
         const Type earlier = all[max(partner, 0)];                    \
         const Type own = all[get_local_id(0)];                        \
         barrier(CLK_LOCAL_MEM_FENCE);                                 \
-        all[get_local_id(0)] = fold(partner < 0 ? (identity) : earlier, own); \
+        all[get_local_id(0)] = fold(EITHER(Type, partner < 0, (identity), earlier), own); \
         barrier(CLK_LOCAL_MEM_FENCE);                                 \
     }

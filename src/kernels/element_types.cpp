@@ -13,14 +13,25 @@ std::string element_types(DType dtype) {
         half ? "vstore_half(x, at, to)" : "(to[at] = x)");
 }
 
-std::string element_types(DType dtype, graph::Op op) {
+std::string element_types(DType dtype, graph::Op op, cl::Quirks quirks) {
     codegen::Source source;
-    codegen::Arithmetic arithmetic(source, 1);
+    codegen::Arithmetic arithmetic(source, 1, quirks);
     const std::string combined = arithmetic.apply(op, dtype, {"a", "b"});
     return text(
         "{}{}\nT combine(T a, T b) {{ return {}; }}\n#define IDENTITY {}\n", element_types(dtype),
         join(source.helpers(), "\n"), combined,
         op == "add" && graph::is_floating(dtype) ? "(T)(-0.0f)" : arithmetic.identity(op, dtype));
+}
+
+std::string comparing(DType given, DType compared, cl::Quirks quirks) {
+    codegen::Source source;
+    codegen::Arithmetic arithmetic(source, 1, quirks);
+    const std::string converted = arithmetic.flushes(given)
+                                      ? arithmetic.convert("x", given, compared)
+                                      : text("({})(x)", graph::info(compared).memory_type);
+    const std::string order = arithmetic.order("x", compared);
+    return text("{}#define CONVERTED(x) ({})\n#define ORDER(x) ({})\n", join(source.helpers(), ""),
+                converted, order);
 }
 
 std::string plain_bytes(int size) {

@@ -41,7 +41,7 @@ kernel void FOLD_TILES(SHAPE, OPERANDS) {
 
 #ifdef SCAN_TILES
 #define RUNNING(at) \
-    combine(carried, combine((at) < ITEMS ? IDENTITY : all[max((at) / ITEMS - 1, 0)], tile[at]))
+    combine(carried, combine(EITHER(T, (at) < ITEMS, IDENTITY, all[max((at) / ITEMS - 1, 0)]), tile[at]))
 
 // `span` is TILE.
 kernel void SCAN_TILES(SHAPE, OPERANDS) {
@@ -50,7 +50,7 @@ kernel void SCAN_TILES(SHAPE, OPERANDS) {
     const int me = get_local_id(0);
     for (int k = 0; k < ITEMS; ++k) {
         const long i = first + k * GROUP + me;
-        tile[k * GROUP + me] = i < n ? FETCH(i) : IDENTITY;
+        tile[k * GROUP + me] = EITHER(T, i < n, FETCH(i), IDENTITY);
     }
     barrier(CLK_LOCAL_MEM_FENCE);
     T mine = tile[me * ITEMS];
@@ -60,10 +60,10 @@ kernel void SCAN_TILES(SHAPE, OPERANDS) {
     }
     SCAN_GROUP(T, all, mine, combine, IDENTITY)
 #ifdef EMIT
-    const T carried = part > 0 ? totals[get_group_id(0) - 1] : IDENTITY;
+    const T carried = EITHER(T, part > 0, totals[get_group_id(0) - 1], IDENTITY);
     for (int k = 0; k < ITEMS; ++k) {
         const int at = k * GROUP + me;
-        if (first + at < n) EMIT(first + at, RUNNING(at), at > 0 ? RUNNING(at - 1) : carried);
+        if (first + at < n) EMIT(first + at, RUNNING(at), EITHER(T, at > 0, RUNNING(at - 1), carried));
     }
 #else
     // Not every operation has an identity on its right, so the padding stays out.
@@ -96,7 +96,7 @@ kernel void SCAN_RUNS(UNITS, SHAPE, OPERANDS) {
     FOR_EACH_UNIT {
         TILE_OF_UNIT
 #ifdef EMIT
-        T so_far = part > 0 ? totals[line * tiles + part - 1] : IDENTITY;
+        T so_far = EITHER(T, part > 0, totals[line * tiles + part - 1], IDENTITY);
         for (long i = first; i < end; ++i) {
             const T before = so_far;
             so_far = combine(before, FETCH(i));

@@ -22,7 +22,11 @@ std::string Geometry::definitions() const {
                 codegen::unrolling(target_.unrolls), target_.has_ptx);
 }
 
-std::string Geometry::preamble() const { return text("{}\n{}", common, definitions()); }
+std::string Geometry::preamble() const {
+    const bool miscompiles = target_.quirks.has(cl::Quirk::miscompiles_choice_of_bytes);
+    return text("{}{}\n{}", miscompiles ? "#define MISCOMPILES_CHOICE_OF_BYTES\n" : "", common,
+                definitions());
+}
 
 std::int64_t Geometry::share_of(std::int64_t units, std::int64_t cost) const {
     if (!is_cpu()) return 1;

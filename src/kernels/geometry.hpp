@@ -18,6 +18,7 @@ public:
     int compute_units() const { return target_.compute_units; }
     int argument_words() const { return target_.argument_words; }
     int local_memory() const { return target_.local_memory; }
+    cl::Quirks quirks() const { return target_.quirks; }
     /// The work-group size of kernels whose work-items cooperate; `GROUP` in their source.
     int group_size() const { return std::min(target_.largest_group, 256); }
 

@@ -8,21 +8,23 @@
     edges += edges_start;                                   \
     const E first_edge = edges[0], last_edge = edges[bins]; \
     const G scale = (G)bins / ((G)last_edge - (G)first_edge);
-#define BIN_OF(key) bin_between((E)(key), edges, (int)bins, first_edge, last_edge, scale)
+#define BIN_OF(key) bin_between(CONVERTED(key), edges, (int)bins, first_edge, last_edge, scale)
 
 // The guess is right for nearly every key if the bins are equal. Only the edges themselves decide.
 int bin_between(E key, global const E *edges, int bins, E first, E last, G scale) {
-    if (!(key >= first) | (key > last)) return -1;
+    if (!(ORDER(key) >= ORDER(first)) | (ORDER(key) > ORDER(last))) return -1;
     const G guess = ((G)key - (G)first) * scale;
     const uint last_bin = bins - 1;
     int bin = min((uint)(int)(guess < (G)last_bin ? guess : (G)last_bin), last_bin);
-    if ((key >= edges[bin]) & (key < edges[bin + 1])) return bin;
+    if ((ORDER(key) >= ORDER(edges[bin])) & (ORDER(key) < ORDER(edges[bin + 1]))) return bin;
     bin = 0;
     // A search by quarters is arithmetic, where one by halves becomes branches that a CPU mispredicts.
     for (int left = bins; left > 1;) {
         left = (left - 1) / 4 + 1;
         int passed = 0;
-        for (int probe = 1; probe < 4; ++probe) passed += key >= edges[min((uint)bin + probe * left, last_bin)];
+        for (int probe = 1; probe < 4; ++probe) {
+            passed += ORDER(key) >= ORDER(edges[min((uint)bin + probe * left, last_bin)]);
+        }
         bin = min((uint)bin + passed * left, last_bin);
     }
     return bin;

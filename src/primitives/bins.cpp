@@ -123,9 +123,10 @@ private:
         const auto flag = [](bool is_set, const char* name) {
             return is_set ? text("#define {}\n", name) : "";
         };
-        return text("{}typedef {} K;\ntypedef {} E;\ntypedef {} G;\n{}{}{}{}",
-                    kernels::element_types(totals_.dtype), graph::info(keys_.dtype).memory_type,
-                    graph::info(edges_.dtype).memory_type,
+        return text("{}{}typedef {} K;\ntypedef {} E;\ntypedef {} G;\n{}{}{}{}",
+                    kernels::element_types(totals_.dtype),
+                    kernels::comparing(keys_.dtype, edges_.dtype, launches_.quirks()),
+                    graph::info(keys_.dtype).memory_type, graph::info(edges_.dtype).memory_type,
                     edges_.dtype == DType::float64 ? "double" : "float", flag(has_edges_, "EDGES"),
                     flag(counts_, "COUNTS"), flag(graph::is_floating(totals_.dtype), "FLOATS"),
                     flag(totals_.dtype == DType::bool_, "BOOLS"));

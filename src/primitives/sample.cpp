@@ -20,7 +20,8 @@ struct Sample {
     void launch(Launches& launches) const {
         const Operand out = launches.result(0);
         launches.launch_units(
-            {sample_source, kernels::element_types(DType::uint64, "random_bits"), "sample"},
+            {sample_source, kernels::element_types(DType::uint64, "random_bits", launches.quirks()),
+             "sample"},
             {out.size(), steps_per_variate, 2 * out.bytes()},
             {launches.input(0), launches.input(1), out, launches.input(2),
              static_cast<std::int64_t>(distribution)});

@@ -108,7 +108,7 @@ struct Scan {
 
 void launch_scan(Launches& launches, Op op, const Operand& in, const Operand& out,
                  const Lines& lines) {
-    const std::string types = kernels::element_types(in.dtype, op);
+    const std::string types = kernels::element_types(in.dtype, op, launches.quirks());
     if (!launches.is_cpu() && scans_in_tiles(op, in.dtype, lines)) {
         const std::string preamble =
             text("{}#define ITEMS {}{}", types, kernels::tile_items, tiled_operands);

@@ -87,8 +87,9 @@ struct Scatter {
         const Operand values = launches.input(2);
         const int size = graph::size_of(target.dtype);
         const std::string types =
-            combines ? kernels::element_types(target.dtype, op) + "#define COMBINES\n"
-                     : kernels::plain_bytes(size);
+            combines
+                ? kernels::element_types(target.dtype, op, launches.quirks()) + "#define COMBINES\n"
+                : kernels::plain_bytes(size);
         const std::int64_t count = places.size();
         const std::int64_t step = values.size() == 1 ? 0 : 1;
         const std::int64_t bytes = count * (8 + size + step * size);

@@ -27,7 +27,9 @@ using Number = std::atomic<std::int64_t>;
 /// What the device says of itself, and holds its users to. 0 leaves it as it is.
 struct Traits {
     Number is_gpu, no_float64, is_1_2, driver_update, group_size, local_memory, argument_bytes;
-    Number memory;  ///< as on a GPU, a buffer takes its part at its first use
+    Number no_fma;         ///< a program that calls `fma` fails to build
+    Number no_subnormals;  ///< kernels take them for zero
+    Number memory;         ///< as on a GPU, a buffer takes its part at its first use
 } traits;
 
 struct Faults {
@@ -172,6 +174,12 @@ cl_int CL_API_CALL device_info(cl_device_id device, cl_device_info name, std::si
     if (name == CL_DEVICE_DOUBLE_FP_CONFIG && traits.no_float64) return number(0);
     if (name == CL_DEVICE_EXTENSIONS && traits.no_float64)
         return words("cl_khr_byte_addressable_store");
+    if (name == CL_DEVICE_SINGLE_FP_CONFIG) {
+        std::int64_t all = 0;
+        real.clGetDeviceInfo(device, name, sizeof all, &all, nullptr);
+        return number(all & ~(traits.no_fma ? CL_FP_FMA : 0) &
+                      ~(traits.no_subnormals ? CL_FP_DENORM : 0));
+    }
     if (name == CL_DEVICE_VERSION && traits.is_1_2) return words("OpenCL 1.2 shim");
     if (name > CL_DEVICE_PRINTF_BUFFER_SIZE && traits.is_1_2) return CL_INVALID_VALUE;
     if (name == CL_DRIVER_VERSION && traits.driver_update) return words("a later one");
@@ -214,11 +222,20 @@ cl_program CL_API_CALL create_program(cl_context context, cl_uint count, const c
             source += std::string("#define double") + lanes + " this_device_has_no_float64\n";
         }
     }
+    if (traits.no_fma) source += "#undef fma\n#define fma this_device_has_no_fma\n";
     for (cl_uint i = 0; i < count; ++i) {
         source.append(texts[i], sizes && sizes[i] ? sizes[i] : std::strlen(texts[i]));
     }
     const char* whole = source.c_str();
     return real.clCreateProgramWithSource(context, 1, &whole, nullptr, status);
+}
+
+cl_int CL_API_CALL build_program(cl_program program, cl_uint count, const cl_device_id* devices,
+                                 const char* options, void(CL_CALLBACK* done)(cl_program, void*),
+                                 void* data) {
+    const std::string flushing = std::string("-cl-denorms-are-zero ") + (options ? options : "");
+    return real.clBuildProgram(program, count, devices,
+                               traits.no_subnormals ? flushing.c_str() : options, done, data);
 }
 
 cl_kernel CL_API_CALL create_kernel(cl_program program, const char* name, cl_int* status) {
@@ -304,7 +321,8 @@ Number& field_of(const char* name) {
         FIELD(traits, argument_bytes), FIELD(traits, memory),     FIELD(faults, calls),
         FIELD(faults, failing_call),   FIELD(faults, status),     FIELD(faults, stays_lost),
         FIELD(faults, events_fail),    FIELD(faults, events),     FIELD(faults, bytes),
-        FIELD(faults, stalls),         FIELD(faults, queues)};
+        FIELD(faults, stalls),         FIELD(faults, queues),     FIELD(traits, no_fma),
+        FIELD(traits, no_subnormals)};
 #undef FIELD
     return *fields.at(name);
 }
@@ -324,6 +342,7 @@ bool shim_install() {
     table->clGetEventInfo = event_info;
     table->clCreateBuffer = create_buffer;
     table->clCreateProgramWithSource = create_program;
+    table->clBuildProgram = build_program;
     table->clCreateKernel = create_kernel;
     table->clSetKernelArg = set_argument;
     table->clEnqueueNDRangeKernel = launch;

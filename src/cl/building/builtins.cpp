@@ -34,7 +34,7 @@ constexpr auto families = std::to_array<Family>({
      "lgamma log log10 log1p log2 rint rsqrt sin sinh sqrt tan tanh trunc",
      floats, "{1} {0}({1})"},
     {"atan2 copysign fmax fmin fmod hypot nextafter pow", floats, "{1} {0}({1}, {1})"},
-    {"fma", floats, "{1} {0}({1}, {1}, {1})"},
+    {"fma mad", floats, "{1} {0}({1}, {1}, {1})"},
     {"ldexp", floats, "{1} {0}({1}, int)"},
     {"isfinite isinf isnan signbit", floats, "{2} {0}({1})"},
     {"max min", numbers, "{1} {0}({1}, {1})"},

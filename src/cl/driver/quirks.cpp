@@ -117,6 +117,29 @@ constexpr auto table = std::to_array<QuirkRow>({
      "Oclgrind 21.10 cannot run the rotations that its optimiser produces, so Frit's kernels are "
      "built without optimisation."},
 
+    // Mesa's rusticl
+    {lacks_prefetch_of_halves, mesa, all_versions, everywhere,
+     "Without cl_khr_fp16 there is no prefetch of a half, so products prefetch bytes."},
+    {miscompiles_choice_of_bytes, mesa, all_versions, only_there,
+     "Where a branch chooses between a constant and a byte that C has widened to an int, Mesa 25 "
+     "narrows the constant to two bytes, and LLVM then crashes. So operations on bytes use vectors, "
+     "whose ?: is no branch, and written kernels choose with an if, which widens nothing."},
+    {has_inexact_fmod, mesa, all_versions, only_there,
+     "In Mesa 25 on llvmpipe, fmod of doubles subtracts a rounded multiple of the divisor, which "
+     "makes 1.0 // 0.1 ten. So Frit divides the significands as integers."},
+    {rounds_huge_doubles_to_nan, mesa, all_versions, only_there,
+     "In Mesa 25, vstore_half gives NaN for a double beyond the largest float. So a double that "
+     "is too large for a half is first made infinite."},
+
+    // Devices that lack a feature of float32
+    {emulates_fma, any, all_versions, only_there,
+     "Without CL_FP_FMA, fma is a long routine in software, so float32 products call mad.",
+     CL_FP_FMA},
+    {flushes_subnormals, any, all_versions, only_there,
+     "Without CL_FP_DENORM, a float32 operation may take a subnormal number for zero. So the "
+     "operations that round nothing, such as comparisons, work on the bits.",
+     CL_FP_DENORM},
+
     // Several drivers
     {logs_progress, any, all_versions, everywhere,
      "NVIDIA's and Intel's compilers write remarks to the log of every program, so those lines "
@@ -180,6 +203,7 @@ Vendor vendor_of(std::string_view platform_name) {
     if (platform_name.starts_with("Portable")) return Vendor::pocl;
     if (platform_name.starts_with("NVIDIA")) return Vendor::nvidia;
     if (platform_name.starts_with("Intel")) return Vendor::intel;
+    if (platform_name == "rusticl") return Vendor::mesa;
     return platform_name == "Oclgrind" ? Vendor::oclgrind : Vendor::other;
 }
 
@@ -196,10 +220,12 @@ std::optional<DriverVersion> DriverVersion::parse(std::string_view version) {
 Driver Driver::of(const Device& device) {
     return {vendor_of(device.platform().name()),
             DriverVersion::parse(device.info(CL_DRIVER_VERSION).text()),
-            device.is(CL_DEVICE_TYPE_CPU)};
+            device.is(CL_DEVICE_TYPE_CPU),
+            device.info(CL_DEVICE_SINGLE_FP_CONFIG).as<cl_device_fp_config>()};
 }
 
 bool QuirkRow::applies_to(const Driver& driver) const {
+    if ((driver.float32 & unless) != 0) return false;
     if (reach == Reach::everywhere) return true;
     if (reach != Reach::only_there) return driver.is_cpu == (reach == Reach::on_every_cpu);
     if (vendor != Vendor::any && vendor != driver.vendor) return false;

@@ -53,6 +53,16 @@ enum class Quirk : std::uint8_t {
     claims_every_device_type,
     cannot_run_own_optimisations,
 
+    // Mesa's rusticl
+    lacks_prefetch_of_halves,
+    miscompiles_choice_of_bytes,
+    has_inexact_fmod,
+    rounds_huge_doubles_to_nan,
+
+    // Devices that lack a feature of float32
+    emulates_fma,
+    flushes_subnormals,
+
     // Several drivers
     logs_progress,
     caches_without_headers,
@@ -71,7 +81,7 @@ enum class Quirk : std::uint8_t {
 };
 
 /// Who makes a driver. A row of the table has `any` for what several drivers do.
-enum class Vendor : std::uint8_t { any, pocl, nvidia, intel, oclgrind, other };
+enum class Vendor : std::uint8_t { any, pocl, nvidia, intel, oclgrind, mesa, other };
 
 Vendor vendor_of(std::string_view platform_name);
 
@@ -92,6 +102,7 @@ struct Driver {
     Vendor vendor = Vendor::other;
     std::optional<DriverVersion> version;  ///< nothing if it cannot be read
     bool is_cpu = false;
+    cl_device_fp_config float32 = CL_FP_FMA | CL_FP_DENORM;
 };
 
 struct QuirkRow {
@@ -113,6 +124,8 @@ struct QuirkRow {
     Versions versions;
     Reach reach;
     std::string_view reason;
+    /// A device that has this feature of float32 goes without the workaround.
+    cl_device_fp_config unless = 0;
 };
 
 /// The workarounds that apply to one device.

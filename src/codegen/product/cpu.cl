@@ -28,12 +28,12 @@
     }
 
 // Packing reads short pieces of many lines, too short for the hardware to see what comes next.
-// See `Quirk::ignores_prefetch`.
+// See `Quirk::ignores_prefetch` and `Quirk::lacks_prefetch_of_halves`.
 #define AHEAD 4
 #if defined(__x86_64__) || defined(__aarch64__)
 #define PREFETCH(at) __builtin_prefetch((const void *)(ulong)(at), 0, 2)
 #else
-#define PREFETCH(at) prefetch(at, 1)
+#define PREFETCH(at) prefetch((global const uchar *)(at), 1)
 #endif
 
 // `later` is a start that will be packed soon.

@@ -93,6 +93,9 @@ std::string Writer::describe_product() {
     define("VECTOR", text("{}{}", sum_type, tile.lanes));
     define("LANES", tile.lanes);
     define("IS_FLOAT", graph::is_floating(dtype) ? 1 : 0);
+    if (sum_type == "float" && kernel_.quirks.has(cl::Quirk::emulates_fma)) {
+        define("EMULATES_FMA", 1);
+    }
     define("FACTOR_BITS", 8 * graph::size_of(form.multiplied));
     define("EMULATED", tile.emulated ? 1 : 0);
     define("INDEX", index_type());

@@ -14,7 +14,9 @@
 // Row `i` of each work-item is staged at a time.
 #define SUMS_LINE TILE_COLUMNS
 #define ROW_OF(line) ((i / 4 * ITEMS_DOWN + (line)) * 4 + i % 4)
-#if IS_FLOAT
+#if defined(EMULATES_FMA)
+#define MULTIPLY_ADD(a, b, c) c = mad((VECTOR)(a), b, c)
+#elif IS_FLOAT
 #define MULTIPLY_ADD(a, b, c) c = fma((VECTOR)(a), b, c)
 #else
 #define MULTIPLY_ADD(a, b, c) c += (a) * (b)

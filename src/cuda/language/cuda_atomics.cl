@@ -58,6 +58,23 @@ FRIT_NATIVE(local, float, Exch, atomic_xchg)
 FRIT_GLOBAL_SUM(float, uint, atomic_cmpxchg, "atom.global.add.f32 %0, [%1], %2;", "=f", "f")
 FRIT_RETRIED(local, float, uint, atomic_cmpxchg, Add, old + a)
 
+// Without these declarations, the compiler would only list the overloads that do not match.
+#define FRIT_LACKING(space, type, name, extension, ...)                                         \
+    __attribute__((overloadable, unavailable("this device has no atomic functions on 64 bits (" \
+                                             extension "); use int, unsigned or float")))       \
+    type name(volatile space type *p, __VA_ARGS__);
+#define FRIT_NO_BASE(space, type, extension)                     \
+    FRIT_LACKING(space, type, frit_at_once_Add, extension, type)  \
+    FRIT_LACKING(space, type, frit_at_once_Sub, extension, type)  \
+    FRIT_LACKING(space, type, frit_at_once_Exch, extension, type) \
+    FRIT_LACKING(space, type, frit_swap_if, extension, type, type)
+#define FRIT_NO_EXTENDED(space, type, extension)                \
+    FRIT_LACKING(space, type, frit_at_once_Min, extension, type) \
+    FRIT_LACKING(space, type, frit_at_once_Max, extension, type) \
+    FRIT_LACKING(space, type, frit_at_once_And, extension, type) \
+    FRIT_LACKING(space, type, frit_at_once_Or, extension, type)  \
+    FRIT_LACKING(space, type, frit_at_once_Xor, extension, type)
+
 #ifdef cl_khr_int64_base_atomics
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
 FRIT_EACH(FRIT_BASE, long, atom)
@@ -65,9 +82,17 @@ FRIT_EACH(FRIT_BASE, long, atom)
 FRIT_GLOBAL_SUM(double, ulong, atom_cmpxchg, "atom.global.add.f64 %0, [%1], %2;", "=d", "d")
 FRIT_RETRIED(local, double, ulong, atom_cmpxchg, Add, old + a)
 #endif
+#else
+FRIT_EACH(FRIT_NO_BASE, long, "cl_khr_int64_base_atomics")
+#ifdef cl_khr_fp64
+FRIT_LACKING(global, double, frit_at_once_Add, "cl_khr_int64_base_atomics", double)
+FRIT_LACKING(local, double, frit_at_once_Add, "cl_khr_int64_base_atomics", double)
+#endif
 #endif
 
 #ifdef cl_khr_int64_extended_atomics
 #pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable
 FRIT_EACH(FRIT_EXTENDED, long, atom)
+#else
+FRIT_EACH(FRIT_NO_EXTENDED, long, "cl_khr_int64_extended_atomics")
 #endif
