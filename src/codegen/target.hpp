@@ -27,6 +27,10 @@ constexpr int items_together(Cores cores) {
 /// What `UNROLLED` stands for in written kernels.
 constexpr const char* unrolling(bool unrolls) { return unrolls ? "_Pragma(\"unroll\")" : ""; }
 
+/// The preprocessor's condition for shuffles within sub-groups. See `Quirk::hides_sub_groups`.
+constexpr const char* has_sub_groups =
+    "defined(__opencl_c_subgroups) && defined(cl_khr_subgroup_shuffle)";
+
 /// Tensor cores, and the dtype of their factors.
 using Probe = std::pair<Cores, DType>;
 

@@ -47,6 +47,36 @@ a = of_team[lane & (lanes / 32 - 1)];
 barrier(CLK_LOCAL_MEM_FENCE);
 return $F(a, lanes / 32);)";
 
+// Sub-groups are runs of neighbouring work-items, of a power of two that only the kernel knows.
+constexpr std::string_view within_sub_group = R"(
+const int place = get_sub_group_local_id();
+for (int distance = lanes / 2; distance > 0; distance /= 2) {
+    const $T b = sub_group_shuffle_xor(a, distance);
+    a = $C;
+}
+return sub_group_shuffle(a, place & -lanes);)";
+
+constexpr std::string_view through_sub_groups = R"(
+const int width = min((int)get_max_sub_group_size(), lanes), count = lanes / width;
+a = $F(a, width);
+if (count == 1) return a;
+local $T* of_team = (local $T*)scratch + (get_local_id(0) - lane);
+if (lane % width == 0) of_team[lane / width] = a;
+barrier(CLK_LOCAL_MEM_FENCE);
+const int sharers = min(count, width), own = lane & (sharers - 1);
+a = of_team[own];
+for (int next = own + sharers; next < count; next += sharers) {
+    const $T b = of_team[next];
+    a = $C;
+}
+barrier(CLK_LOCAL_MEM_FENCE);
+return $F(a, sharers);)";
+
+// Only the compiler knows whether the device has sub-groups.
+std::string with_sub_groups(std::string_view usual, std::string_view otherwise) {
+    return text("\n#if {}{}\n#else{}\n#endif", has_sub_groups, usual, otherwise);
+}
+
 void require_shuffle(Source& source, DType dtype, const Substitutions& names) {
     source.function("uint", "shuffle_word", "uint a, int from", R"(
 asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, 0xffffffff;" : "+r"(a) : "r"(from));
@@ -73,14 +103,22 @@ std::string team_reduction(Source& source, const Kernel& kernel, Op op, DType dt
     const std::string type(graph::info(dtype).register_type);
     const std::string subject = text("{}_{}", op->name, graph::name_of(dtype));
     const Substitutions names{{'T', type}, {'C', combined}, {'F', "warp_" + subject}};
+    constexpr std::string_view parameters =
+        " a, local ulong* scratch, int lane, int lanes, int spacing";
+    if (kernel.schedule == Schedule::rows && kernel.quirks.has(cl::Quirk::hides_sub_groups)) {
+        source.function(type, "warp_" + subject, type + " a, int lanes",
+                        substitute(with_sub_groups(within_sub_group, "\nreturn a;"), names));
+        return source.function(
+            type, "sub_groups_" + subject, text("{}{}", type, parameters),
+            substitute(with_sub_groups(through_sub_groups, through_local_memory), names));
+    }
     if (kernel.shuffles) {
         require_shuffle(source, dtype, names);
         source.function(type, "warp_" + subject, type + " a, int lanes",
                         substitute(within_warp, names));
     }
     return source.function(
-        type, (kernel.shuffles ? "warps_" : "team_") + subject,
-        type + " a, local ulong* scratch, int lane, int lanes, int spacing",
+        type, (kernel.shuffles ? "warps_" : "team_") + subject, text("{}{}", type, parameters),
         substitute(kernel.shuffles ? through_shuffles : through_local_memory, names));
 }
 

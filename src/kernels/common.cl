@@ -18,6 +18,29 @@
 #endif
 
 // Leaves in `all[me]` the fold of the values of work-items 0 to `me`. `all` is local.
+#ifdef HAS_SUB_GROUPS
+// Each sub-group scans by shuffles, and then takes in the totals of those before it. `Type` may be a
+// struct, so it moves as words.
+#define SCAN_GROUP(Type, all, mine, fold, identity)                                         \
+    {                                                                                       \
+        const int width = get_max_sub_group_size(), place = get_sub_group_local_id();       \
+        union { Type value; uint words[(sizeof(Type) + 3) / 4]; } own = {mine}, earlier;    \
+        for (int reach = 1; reach < width; reach *= 2) {                                    \
+            for (int word = 0; word < (sizeof(Type) + 3) / 4; ++word) {                     \
+                earlier.words[word] = sub_group_shuffle(own.words[word], max(place - reach, 0)); \
+            }                                                                               \
+            if (place >= reach) own.value = fold(earlier.value, own.value);                 \
+        }                                                                                   \
+        all[get_local_id(0)] = own.value;                                                   \
+        barrier(CLK_LOCAL_MEM_FENCE);                                                       \
+        for (int last = (int)get_local_id(0) - place - 1; last >= 0; last -= width) {       \
+            own.value = fold(all[last], own.value);                                         \
+        }                                                                                   \
+        barrier(CLK_LOCAL_MEM_FENCE);                                                       \
+        all[get_local_id(0)] = own.value;                                                   \
+        barrier(CLK_LOCAL_MEM_FENCE);                                                       \
+    }
+#else
 #define SCAN_GROUP(Type, all, mine, fold, identity)                   \
     all[get_local_id(0)] = mine;                                      \
     barrier(CLK_LOCAL_MEM_FENCE);                                     \
@@ -29,3 +52,4 @@
         all[get_local_id(0)] = fold(EITHER(Type, partner < 0, (identity), earlier), own); \
         barrier(CLK_LOCAL_MEM_FENCE);                                 \
     }
+#endif

@@ -23,9 +23,14 @@ std::string Geometry::definitions() const {
 }
 
 std::string Geometry::preamble() const {
-    const bool miscompiles = target_.quirks.has(cl::Quirk::miscompiles_choice_of_bytes);
-    return text("{}{}\n{}", miscompiles ? "#define MISCOMPILES_CHOICE_OF_BYTES\n" : "", common,
-                definitions());
+    std::string flags;
+    if (target_.quirks.has(cl::Quirk::miscompiles_choice_of_bytes)) {
+        flags += "#define MISCOMPILES_CHOICE_OF_BYTES\n";
+    }
+    if (target_.quirks.has(cl::Quirk::hides_sub_groups)) {
+        flags += text("#if {}\n#define HAS_SUB_GROUPS\n#endif\n", codegen::has_sub_groups);
+    }
+    return text("{}{}\n{}", flags, common, definitions());
 }
 
 std::int64_t Geometry::share_of(std::int64_t units, std::int64_t cost) const {

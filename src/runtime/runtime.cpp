@@ -25,8 +25,10 @@ constexpr std::size_t most_kernels_of_context = 2048;
 constexpr cl_int failed_command = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
 
 std::string exact_options(const cl::Device& device) {
-    const bool optimises = !cl::Quirks::of(device).has(cl::Quirk::cannot_run_own_optimisations);
-    return text("-w {}{}", cl::rounding_option(device), optimises ? "" : " -cl-opt-disable");
+    const cl::Quirks quirks = cl::Quirks::of(device);
+    return text("-w {}{}{}", cl::rounding_option(device),
+                quirks.has(cl::Quirk::cannot_run_own_optimisations) ? " -cl-opt-disable" : "",
+                quirks.has(cl::Quirk::hides_sub_groups) ? " -cl-std=CL3.0" : "");
 }
 
 std::size_t build_threads(const cl::Device& device) {

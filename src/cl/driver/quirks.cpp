@@ -130,6 +130,9 @@ constexpr auto table = std::to_array<QuirkRow>({
     {rounds_huge_doubles_to_nan, mesa, all_versions, only_there,
      "In Mesa 25, vstore_half gives NaN for a double beyond the largest float. So a double that "
      "is too large for a half is first made infinite."},
+    {hides_sub_groups, mesa, all_versions, only_there,
+     "The compiler declares the functions of sub-groups only under -cl-std=CL3.0. So Frit's kernels "
+     "are built with that, and reductions and scans shuffle if the compiler says that they can."},
 
     // Devices that lack a feature of float32
     {emulates_fma, any, all_versions, only_there,

@@ -58,6 +58,7 @@ enum class Quirk : std::uint8_t {
     miscompiles_choice_of_bytes,
     has_inexact_fmod,
     rounds_huge_doubles_to_nan,
+    hides_sub_groups,
 
     // Devices that lack a feature of float32
     emulates_fma,
