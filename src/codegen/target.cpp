@@ -36,7 +36,8 @@ Target Target::of(const cl::Device& device) {
     const cl::Quirks quirks = cl::Quirks::of(device);
     const auto argument_bytes = device.info(CL_DEVICE_MAX_PARAMETER_SIZE).as<std::size_t>();
     return {
-        .style = is_cpu ? Style::cpu : Style::gpu,
+        .style =
+            is_cpu && !quirks.has(cl::Quirk::runs_work_items_in_lanes) ? Style::cpu : Style::gpu,
         .compute_units = static_cast<int>(device.info(CL_DEVICE_MAX_COMPUTE_UNITS).as<cl_uint>()),
         .vector_width = power_of_two_within(
             device.info(CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT).as<cl_uint>(), 4, 16),

@@ -14,27 +14,31 @@ needed = pytest.mark.skipif(
 )
 
 
+def run(program, **environment):
+    """Returns what the program and the driver wrote to the standard error."""
+    variables = {
+        **os.environ,
+        "PYTHONPATH": os.pathsep.join([str(Path(__file__).parent), *sys.path]),
+        "FRIT_DEVICE": "rusticl",
+        "MESA_SHADER_CACHE_DISABLE": "true",
+        **environment,
+    }
+    command = [RUN, sys.executable, "-c", program]
+    done = subprocess.run(command, env=variables, capture_output=True, text=True, timeout=600)
+    assert done.returncode == 0, done.stderr
+    return done.stderr
+
+
 def on_rusticl(features=""):
     """For a test whose parameters, if any, are literals. `features` are Mesa's optional ones."""
 
     def decorate(function):
         @functools.wraps(function)
         def test(**given):
-            variables = {
-                **os.environ,
-                "PYTHONPATH": os.pathsep.join([str(Path(__file__).parent), *sys.path]),
-                "FRIT_DEVICE": "rusticl",
-                "RUSTICL_FEATURES": features,
-                "MESA_SHADER_CACHE_DISABLE": "true",
-            }
             module, name = function.__module__, function.__name__
             call = f"import {module}; {module}.{name}.__wrapped__(**{given!r})"
-            command = [RUN, sys.executable, "-c", call]
-            done = subprocess.run(
-                command, env=variables, capture_output=True, text=True, timeout=600
-            )
-            assert done.returncode == 0, done.stderr
+            run(call, RUSTICL_FEATURES=features)
 
-        return needed(test)
+        return test
 
     return decorate

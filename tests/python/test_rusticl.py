@@ -1,25 +1,31 @@
 """Mesa's rusticl on llvmpipe, whose compiler also serves the GPUs of AMD and Intel."""
 
-import functools
-
 import numpy
 import pytest
 
+import frit
 import frit.cupy as cp
+import frit.numpy as np
+import rusticl
 import test_elementwise
 import tour
 from frit import _core
 from rusticl import on_rusticl
 from support import assert_same, check
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, rusticl.needed]
 
 
 @on_rusticl()
 def test_every_kind_of_kernel_runs_in_the_gpu_style():
-    _core.configure = functools.partial(_core.configure, style="gpu")  # which the tour calls too
-    _core.configure()
+    assert "barrier(" in frit.explain(np.array(tour.floats(9, 501)).sum(1), source=True)
     tour.main()
+
+
+@pytest.mark.parametrize("method", ["sum", "cumsum"])
+def test_sub_groups_shuffle(method):
+    program = f"import frit.numpy as np; print(np.arange(9000, dtype='i').{method}())"
+    assert "@shuffle" in rusticl.run(program, RUSTICL_DEBUG="nir")
 
 
 @on_rusticl()

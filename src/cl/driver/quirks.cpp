@@ -133,6 +133,9 @@ constexpr auto table = std::to_array<QuirkRow>({
     {hides_sub_groups, mesa, all_versions, only_there,
      "The compiler declares the functions of sub-groups only under -cl-std=CL3.0. So Frit's kernels "
      "are built with that, and reductions and scans shuffle if the compiler says that they can."},
+    {runs_work_items_in_lanes, mesa, all_versions, only_there,
+     "Mesa's CPU device, llvmpipe, gives each work-item one lane of a vector, as a GPU does, and "
+     "takes minutes to compile time steps of the CPU style. So it gets the GPU style."},
 
     // Devices that lack a feature of float32
     {emulates_fma, any, all_versions, only_there,

@@ -59,6 +59,7 @@ enum class Quirk : std::uint8_t {
     has_inexact_fmod,
     rounds_huge_doubles_to_nan,
     hides_sub_groups,
+    runs_work_items_in_lanes,
 
     // Devices that lack a feature of float32
     emulates_fma,
