@@ -6,6 +6,7 @@
 #include <string>
 
 #include "cl/driver/quirks.hpp"
+#include "codegen/tuning.hpp"
 #include "frit/cl/device.hpp"
 #include "frit/dtype.hpp"
 
@@ -46,15 +47,24 @@ struct Target {
     bool has_float64 = true;
     bool has_ptx = false;  ///< NVIDIA's inline assembly, with the instructions of sm_70
     int local_memory = 16384;
+    /// About how many operations one launch may have before a watchdog could end it; 0 for any.
+    std::int64_t longest_launch = 0;
     std::string device;  ///< its name
     std::string vendor;  ///< its platform's name
     cl::Quirks quirks;
-    /// Tests set this to make products use these cores where possible. Other vendors' devices
-    /// emulate them.
+    Tuning tuning;
+    /// Tests and `frit tune` set this to make products use these cores where possible. Other
+    /// vendors' devices emulate them.
     std::optional<Cores> forced_cores;
     std::map<Probe, bool> tensor_cores_work;  ///< the results of the probes so far
 
-    /// Describes the device, with the style that suits it.
+    /// Whether a kernel may be limited to smaller work-groups than `size`, so that it must be
+    /// asked.
+    bool must_ask_kernels(std::size_t size) const {
+        return size > 1 && !quirks.has(cl::Quirk::underreports_kernel_groups);
+    }
+
+    /// Describes the device, with the style that suits it and the tuning that is stored for it.
     static Target of(const cl::Device& device);
 };
 
