@@ -72,15 +72,7 @@ std::string Arithmetic::apply(Op op, DType dtype, const std::vector<std::string>
     std::string code = exact_code(op, dtype);
     if (width_ == 1 && graph::size_of(dtype) == 1 && code.find('?') != std::string::npos &&
         quirks_.has(Quirk::miscompiles_choice_of_bytes)) {
-        // The compiler drops the second lane. The condition of `where` is a bool.
-        Arithmetic pairs(source_, 2, quirks_);
-        std::vector<std::string> doubled;
-        for (const std::string& operand : operands) {
-            const bool is_condition = op->rule == graph::TypeRule::choice && doubled.empty();
-            doubled.push_back(
-                pairs.expand("(($T)($a))", is_condition ? DType::bool_ : dtype, {operand}));
-        }
-        return text("({}).s0", pairs.apply(op, dtype, doubled));
+        return apply_to_pairs(op, dtype, operands);
     }
     const auto works_around = [&](Quirk quirk) { return width_ > 1 && quirks_.has(quirk); };
     const bool is_periodic = op == "sin" || op == "cos" || op == "tan";
@@ -108,6 +100,18 @@ std::string Arithmetic::apply(Op op, DType dtype, const std::vector<std::string>
     const std::string result = call(op->name, code, dtype, operands);
     if (op->rule == graph::TypeRule::test) return truth(result);
     return dtype == DType::float16 ? round_to_half(result, dtype) : result;
+}
+
+std::string Arithmetic::apply_to_pairs(Op op, DType dtype,
+                                       const std::vector<std::string>& operands) {
+    Arithmetic pairs(source_, 2, quirks_);
+    std::vector<std::string> doubled;
+    for (const std::string& operand : operands) {
+        const bool is_condition = op->rule == graph::TypeRule::choice && doubled.empty();
+        doubled.push_back(
+            pairs.expand("(($T)($a))", is_condition ? DType::bool_ : dtype, {operand}));
+    }
+    return text("({}).s0", pairs.apply(op, dtype, doubled));
 }
 
 std::string Arithmetic::exact_code(Op op, DType dtype) {

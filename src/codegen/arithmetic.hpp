@@ -41,6 +41,8 @@ private:
     /// Applies `code`. If that is a function's body, the function is called `name` and its type.
     std::string call(std::string_view name, std::string_view code, DType dtype,
                      const std::vector<std::string>& operands);
+    /// Applies `op` to scalars as vectors of two, of which the compiler drops the second lane.
+    std::string apply_to_pairs(Op op, DType dtype, const std::vector<std::string>& operands);
     /// The code of `op`, with `bit_forms` where the driver's own operations are not exact.
     std::string exact_code(Op op, DType dtype);
     std::string truth(const std::string& condition) const;
