@@ -74,7 +74,6 @@ void configure(const std::string& style, const std::string& fusion, int compute_
     const EngineLock lock;
     Engine& engine = engine::current_engine();
     codegen::Target target = codegen::Target::of(engine.runtime().device());
-    if (style != "auto") target.tuning.clear();  // it is that of the device's own style
     if (style != "auto") target.style = style == "cpu" ? codegen::Style::cpu : codegen::Style::gpu;
     if (style == "gpu") target.forced_cores = codegen::Cores::plain;
     if (style == "warps") target.forced_cores = codegen::Cores::warps;

@@ -6,8 +6,8 @@
 #include <nanobind/stl/vector.h>
 
 #include "bindings.hpp"
-#include "codegen/tuning_space.hpp"
-#include "codegen/tuning_store.hpp"
+#include "codegen/tuning/space.hpp"
+#include "codegen/tuning/store.hpp"
 #include "engine/registry.hpp"
 #include "support/lock.hpp"
 #include "support/text.hpp"
@@ -23,7 +23,7 @@ codegen::Setting to_setting(const std::string& name, const codegen::Target& targ
     throw ValueError(text("{} has no setting \"{}\"", target.device, name));
 }
 
-codegen::Target tuned_target(const NamedTuning& named) {
+codegen::Target target_with(const NamedTuning& named) {
     const EngineLock lock;
     codegen::Target target = engine::current_engine().target();
     target.tuning.clear();
@@ -48,7 +48,7 @@ NamedTuning present_settings() {
 NamedTuning stored_tuning() {
     NamedTuning all;
     const cl::Device& device = engine::current_engine().runtime().device();
-    for (const auto& [setting, value] : codegen::Target::of(device).tuning)
+    for (const auto& [setting, value] : codegen::tuned_target(device).tuning)
         all[std::string(name_of(setting))] = value;
     return all;
 }
@@ -56,7 +56,7 @@ NamedTuning stored_tuning() {
 // Tensor cores would hide the tiles that are being searched.
 void try_tuning(const NamedTuning& named) {
     const EngineLock lock;
-    codegen::Target target = tuned_target(named);
+    codegen::Target target = target_with(named);
     target.forced_cores = codegen::Cores::plain;
     engine::current_engine().evaluator().configure(target, plan::Fusion::always);
 }
@@ -68,12 +68,12 @@ void bind_tuning(nb::module_& module) {
     module.def("stored_tuning", stored_tuning);
     module.def("try_tuning", try_tuning);
     module.def("neighbouring_values", [](const NamedTuning& named, const std::string& name) {
-        const codegen::Target target = tuned_target(named);
+        const codegen::Target target = target_with(named);
         return neighbours_of(to_setting(name, target), target);
     });
     module.def("store_tuning", [](const NamedTuning& named) {
         codegen::store_tuning(engine::current_engine().runtime().device(),
-                              tuned_target(named).tuning);
+                              target_with(named).tuning);
     });
 }
 

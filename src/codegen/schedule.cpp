@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <bit>
 
+#include "codegen/ladders.hpp"
 #include "codegen/passes.hpp"
 #include "codegen/speculation.hpp"
-#include "codegen/tuning_space.hpp"
 #include "support/arithmetic.hpp"
 
 namespace frit::codegen {

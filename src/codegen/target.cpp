@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <bit>
 
-#include "codegen/tuning_store.hpp"
 #include "runtime/devices.hpp"
 #include "support/text.hpp"
 
@@ -45,7 +44,7 @@ Target Target::of(const cl::Device& device) {
     const bool is_cpu = cl::is_host_processor(device);
     const cl::Quirks quirks = cl::Quirks::of(device);
     const auto argument_bytes = device.info(CL_DEVICE_MAX_PARAMETER_SIZE).as<std::size_t>();
-    Target target{
+    return {
         .style =
             is_cpu && !quirks.has(cl::Quirk::runs_work_items_in_lanes) ? Style::cpu : Style::gpu,
         .compute_units = static_cast<int>(device.info(CL_DEVICE_MAX_COMPUTE_UNITS).as<cl_uint>()),
@@ -66,8 +65,6 @@ Target Target::of(const cl::Device& device) {
         .vendor = device.platform().name(),
         .quirks = quirks,
     };
-    target.tuning = load_tuning(device, target);
-    return target;
 }
 
 }  // namespace frit::codegen

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "cl/driver/quirks.hpp"
-#include "codegen/tuning.hpp"
+#include "codegen/settings.hpp"
 #include "frit/cl/device.hpp"
 #include "frit/dtype.hpp"
 
@@ -64,7 +64,7 @@ struct Target {
         return size > 1 && !quirks.has(cl::Quirk::underreports_kernel_groups);
     }
 
-    /// Describes the device, with the style that suits it and the tuning that is stored for it.
+    /// Describes the device, with the style that suits it, and with no tuning.
     static Target of(const cl::Device& device);
 };
 

@@ -3,6 +3,7 @@
 #include "array/creation.hpp"
 #include "array/elementwise.hpp"
 #include "array/host.hpp"
+#include "codegen/product/tiles.hpp"
 #include "numpy/random.hpp"
 #include "numpy/reductions.hpp"
 #include "support.hpp"
@@ -72,6 +73,14 @@ TEST_F(OwnEngine, PowersAndRemaindersTakeFourDoublesAtATime) {
     std::array<double, 64> got{};
     to_host(result, got.data());
     for (int i = -32; i < 32; ++i) EXPECT_NEAR(got.at(i + 32), i * i * i + i % 3, 1e-9) << i;
+}
+
+TEST(Tiles, ALargeGpuHasEveryDefaultAndASmallOneThoseThatFit) {
+    codegen::Target gpu{.largest_group = 1024, .local_memory = 48 << 10};
+    EXPECT_EQ(codegen::plain_tiles_for(gpu, 4).size(), 4U);
+    EXPECT_EQ(codegen::plain_tiles_for(gpu, 8).size(), 2U);
+    gpu.largest_group = 64;
+    EXPECT_EQ(codegen::plain_tiles_for(gpu, 4).at(0).rows, 32);
 }
 
 TEST_F(OwnEngine, WithoutFloat64ItIsAnErrorAndFloat32WorkHasNone) {

@@ -7,7 +7,6 @@
 
 #include "codegen/generate.hpp"
 #include "codegen/product/tiles.hpp"
-#include "codegen/tuning_space.hpp"
 #include "support/arithmetic.hpp"
 #include "support/text.hpp"
 

@@ -143,6 +143,21 @@ bool can_run(const Tile& tile, int size, const Target& target) {
     return (target.style == Style::cpu ? can_run_on_cpu : can_run_on_gpu)(tile, size, target);
 }
 
+int sum_size_of(Setting tile) { return tile == Setting::float64_tile ? 8 : 4; }
+
+Tile as_tile(Setting tile, const SettingValue& value, const Target& target) {
+    const int lanes = target.style == Style::cpu ? 4 * target.vector_width / sum_size_of(tile) : 4;
+    return {value[0], value[1], value[2], value[3], value[4], lanes};
+}
+
+std::optional<Tile> tuned_tile(Setting setting, const Target& target) {
+    const auto tuned = target.tuning.find(setting);
+    if (tuned == target.tuning.end()) return std::nullopt;
+    // A kernel may have proved to allow smaller work-groups than it did during the search.
+    const Tile tile = as_tile(setting, tuned->second, target);
+    return can_run(tile, sum_size_of(setting), target) ? std::optional(tile) : std::nullopt;
+}
+
 std::vector<Tile> plain_tiles_for(const Target& target, int size) {
     std::vector<Tile> tiles;
     const Entry* first = nullptr;

@@ -19,6 +19,12 @@ struct Tiling {
 /// Whether the plain kernel can have that tile on the target, for sums of `size` bytes.
 bool can_run(const Tile& tile, int size, const Target& target);
 
+/// These three are for the settings that are tiles. The last gives nothing if it has not been
+/// tuned.
+int sum_size_of(Setting tile);
+Tile as_tile(Setting tile, const SettingValue& value, const Target& target);
+std::optional<Tile> tuned_tile(Setting setting, const Target& target);
+
 /// The default tiles of the plain kernel that the device can run, the largest first. There is at
 /// least one.
 std::vector<Tile> plain_tiles_for(const Target& target, int size);

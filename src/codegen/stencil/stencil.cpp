@@ -4,7 +4,7 @@
 #include <bit>
 #include <cmath>
 
-#include "codegen/tuning_space.hpp"
+#include "codegen/ladders.hpp"
 #include "support/arithmetic.hpp"
 
 namespace frit::codegen {

@@ -5,6 +5,7 @@
 #include <unordered_set>
 
 #include "cl/objects/observer.hpp"
+#include "codegen/tuning/store.hpp"
 #include "plan/evaluation/executor.hpp"
 #include "plan/evaluation/explain.hpp"
 #include "plan/evaluation/planner.hpp"
@@ -55,7 +56,7 @@ Evaluator::Evaluator(graph::Graph& graph, runtime::Runtime& runtime, BuildPolicy
     : graph_(graph),
       runtime_(runtime),
       policy_(policy),
-      target_(codegen::Target::of(runtime.device())),
+      target_(codegen::tuned_target(runtime.device())),
       plans_(most_cached_nodes),
       kernels_(most_cached_kernels),
       externals_(most_cached_externals) {}

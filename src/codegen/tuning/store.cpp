@@ -1,11 +1,11 @@
-#include "codegen/tuning_store.hpp"
+#include "codegen/tuning/store.hpp"
 
 #include <iterator>
 #include <sstream>
 
 #include "cl/building/raw_program.hpp"
 #include "cl/driver/disk_cache.hpp"
-#include "codegen/tuning_space.hpp"
+#include "codegen/tuning/space.hpp"
 #include "support/hash.hpp"
 #include "support/text.hpp"
 
@@ -21,19 +21,19 @@ std::string tuning_key(const cl::Device& device) {
 
 }  // namespace
 
-Tuning load_tuning(const cl::Device& device, const Target& target) {
+Target tuned_target(const cl::Device& device) {
+    Target target = Target::of(device);
     const cl::DiskCache cache(cl::DiskCache::default_folder());
     std::istringstream lines(cache.load(tuning_key(device)).value_or(""));
-    Tuning tuning;
     for (std::string line; std::getline(lines, line);) {
         const std::size_t colon = line.find(':');
         const std::optional<Setting> setting = setting_named(line.substr(0, colon));
         if (!setting) continue;
         std::istringstream numbers(line.substr(colon + 1));
         SettingValue value(std::istream_iterator<int>(numbers), {});
-        if (is_possible(*setting, value, target)) tuning[*setting] = std::move(value);
+        if (is_possible(*setting, value, target)) target.tuning[*setting] = std::move(value);
     }
-    return tuning;
+    return target;
 }
 
 void store_tuning(const cl::Device& device, const Tuning& tuning) {

@@ -5,8 +5,8 @@
 // A device's tuning is an entry of the disk cache, for that device and version of its driver.
 namespace frit::codegen {
 
-/// Leaves out any stored value that is not possible on the target.
-Tuning load_tuning(const cl::Device& device, const Target& target);
+/// The device's target with its stored tuning, less any value that is not possible there.
+Target tuned_target(const cl::Device& device);
 
 /// Throws if the cache cannot keep it.
 void store_tuning(const cl::Device& device, const Tuning& tuning);

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string_view>
 
-#include "codegen/kernel.hpp"
+#include "codegen/target.hpp"
 
 // The values that each setting can have on a target. Every one of them gives right results.
 namespace frit::codegen {
@@ -16,9 +16,6 @@ std::vector<Setting> settings_of(const Target& target);
 
 /// The tuned value, or else the default for the target.
 SettingValue value_of(Setting setting, const Target& target);
-inline int number_of(Setting setting, const Target& target) { return value_of(setting, target)[0]; }
-/// Nothing if that tile has not been tuned.
-std::optional<Tile> tuned_tile(Setting setting, const Target& target);
 
 bool is_possible(Setting setting, const SettingValue& value, const Target& target);
 

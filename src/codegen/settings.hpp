@@ -7,7 +7,7 @@
 
 namespace frit::codegen {
 
-/// A number or a tile that `frit tune` searches for. tuning_space.cpp has the possible values.
+/// A number or a tile that `frit tune` searches for. tuning/space.cpp has the possible values.
 enum class Setting : std::uint8_t {
     float32_tile,
     float64_tile,

@@ -1,9 +1,10 @@
-#include "codegen/tuning_space.hpp"
+#include "codegen/tuning/space.hpp"
 
 #include <algorithm>
 #include <array>
 #include <bit>
 
+#include "codegen/ladders.hpp"
 #include "codegen/product/tiles.hpp"
 #include "support/arithmetic.hpp"
 
@@ -17,51 +18,13 @@ constexpr std::array<std::string_view, 8> setting_names{
     "work-group size", "rows at a time", "shares of a compute unit",
     "stencil width",   "stencil tiles"};
 
-/// A setting that is one number. Its values double from `least` to `most`.
-struct Ladder {
-    Setting setting;
-    Style style;
-    int least;
-    int usual;
-    int most;
-};
-
-constexpr auto ladders = std::to_array<Ladder>({
-    {group_size, Style::gpu, 32, 256, 256},
-    {rows_at_a_time, Style::cpu, 1, 4, 8},
-    {shares_per_unit, Style::gpu, 1, 8, 32},
-    {shares_per_unit, Style::cpu, 2, 16, 64},
-    {stencil_width, Style::gpu, 32, 256, 512},
-    {stencil_width, Style::cpu, 10, 160, 320},
-    {stencil_tiles_per_unit, Style::gpu, 2, 16, 64},
-    {stencil_tiles_per_unit, Style::cpu, 1, 4, 16},
-});
-
 constexpr std::array cpu_item_rows{2, 3, 4, 6, 8, 12, 14};
 constexpr int most_cpu_vectors = 4;
 constexpr int longest_tile_side = 2048;
 
 enum TilePart : std::uint8_t { rows, columns, depth, item_rows, item_columns, tile_parts };
 
-const Ladder* ladder_of(Setting setting, Style style) {
-    const auto* found = std::ranges::find_if(ladders, [&](const Ladder& each) {
-        return each.setting == setting && each.style == style;
-    });
-    return found == ladders.end() ? nullptr : &*found;
-}
-
 bool is_tile(Setting setting) { return setting <= convolution_tile; }
-
-int sum_size_of(Setting tile) { return tile == float64_tile ? 8 : 4; }
-
-int lanes_of(Setting tile, const Target& target) {
-    return target.style == Style::cpu ? 4 * target.vector_width / sum_size_of(tile) : 4;
-}
-
-Tile as_tile(Setting tile, const SettingValue& value, const Target& target) {
-    return {value[rows],      value[columns],      value[depth],
-            value[item_rows], value[item_columns], lanes_of(tile, target)};
-}
 
 int doubled(int number, int direction) { return direction > 0 ? 2 * number : number / 2; }
 
@@ -94,7 +57,7 @@ std::vector<SettingValue> tiles_near(Setting setting, const Target& target) {
                                                 {rows, columns, false},
                                                 {columns, depth, false}});
     const SettingValue present = value_of(setting, target);
-    const int lanes = lanes_of(setting, target);
+    const int lanes = as_tile(setting, present, target).lanes;
     std::vector<SettingValue> near;
     const auto add = [&](int part, int direction) -> SettingValue& {
         step(near.emplace_back(present), part, direction, lanes, target.style);
@@ -139,8 +102,9 @@ std::optional<Setting> setting_named(std::string_view name) {
 std::vector<Setting> settings_of(const Target& target) {
     std::vector<Setting> all{float32_tile, convolution_tile};
     if (target.has_float64) all.push_back(float64_tile);
-    for (const Ladder& ladder : ladders) {
-        if (ladder.style == target.style) all.push_back(ladder.setting);
+    for (std::size_t number = 0; number < setting_names.size(); ++number) {
+        const auto setting = static_cast<Setting>(number);
+        if (ladder_of(setting, target.style)) all.push_back(setting);
     }
     return all;
 }
@@ -151,14 +115,6 @@ SettingValue value_of(Setting setting, const Target& target) {
     if (!is_tile(setting)) return {ladder_of(setting, target.style)->usual};
     const Tile tile = plain_tiles_for(target, sum_size_of(setting)).front();
     return {tile.rows, tile.columns, tile.depth, tile.item_rows, tile.item_columns};
-}
-
-std::optional<Tile> tuned_tile(Setting setting, const Target& target) {
-    const auto tuned = target.tuning.find(setting);
-    if (tuned == target.tuning.end()) return std::nullopt;
-    // A kernel may have proved to allow smaller work-groups than it did during the search.
-    const Tile tile = as_tile(setting, tuned->second, target);
-    return can_run(tile, sum_size_of(setting), target) ? std::optional(tile) : std::nullopt;
 }
 
 bool is_possible(Setting setting, const SettingValue& value, const Target& target) {
