@@ -127,8 +127,14 @@ def test_every_function_and_method_has_numpys_signature():
     ]
     assert len(pairs) > 400
     assert [own for own, real in pairs if signature(own) != signature(real)] == []
-    assert "axis" in inspect.signature(np.ones(1).sum).parameters
+    assert "axis" in signature(np.sum).parameters
+    assert signature(np.ones(1).sum) == signature(numpy.ones(1).sum)
     assert np.sum.__doc__ == numpy.sum.__doc__
+
+
+@pytest.mark.parametrize("name", ["matvec", "vecmat", "in1d", "trapz"])
+def test_a_name_of_only_some_numpys_is_there_if_the_installed_one_has_it(name):
+    assert hasattr(np, name) == (name in dir(np)) == hasattr(numpy, name)
 
 
 def test_star_import_gives_all_of_numpy():

@@ -174,7 +174,7 @@ def test_elements_and_slices(key):
     x[::-1] = x
     x[:4] = x[20:]
     x[np.arange(24)[::-1]] = x
-    places[places[::-1]] = places
+    places[np.arange(24)[::-1]] = places
     x[2:] *= x[:-2]
 """)
 def test_writes_that_overlap_their_source(source):
@@ -183,6 +183,15 @@ def test_writes_that_overlap_their_source(source):
 
     operands = VALUES, numpy.arange(24) * 5 % 24
     assert outcome(frit.numpy, write, *operands) == outcome(numpy, write, *operands)
+
+
+def test_a_write_that_overlaps_its_indices():
+    # NumPy 2.1 itself reads indices that it has already overwritten, so it gets copies.
+    expected = numpy.arange(24) * 5 % 24
+    places = frit.numpy.array(expected)
+    expected[expected[::-1].copy()] = expected.copy()
+    places[places[::-1]] = places
+    assert places.tolist() == expected.tolist()
 
 
 @pytest.mark.parametrize("dtype", ["f4", "f8"])

@@ -74,14 +74,17 @@ def vecdot(x1: ArrayLike, x2: ArrayLike, /, *, axis: int = -1) -> ndarray:
     return (a.conj()[..., None, :] @ b[..., None])[..., 0, 0][()]
 
 
-@on_device
 def matvec(x1: ArrayLike, x2: ArrayLike, /) -> ndarray:
     return (as_array(x1).mT.mT @ as_array(x2)[..., :, None])[..., 0]
 
 
-@on_device
 def vecmat(x1: ArrayLike, x2: ArrayLike, /) -> ndarray:
     return (as_array(x1).conj()[..., None, :] @ as_array(x2).mT.mT)[..., 0, :]
+
+
+if hasattr(numpy, "matvec"):  # from NumPy 2.2 on
+    on_device(matvec)
+    on_device(vecmat)
 
 
 @on_device
