@@ -81,18 +81,19 @@ if(FRIT_SANITIZE)
   target_link_options(frit INTERFACE -fsanitize=${FRIT_SANITIZE})
 endif()
 
-# VkFFT 1.2 is one header. Frit redirects its OpenCL calls to its own queue, pool and kernel cache.
+# VkFFT is only headers. Frit redirects its OpenCL calls to its own queue, pool and kernel cache.
 find_path(FRIT_VKFFT_HEADERS vkFFT.h)
 if(FRIT_FFT AND FRIT_VKFFT_HEADERS)
-  file(STRINGS ${FRIT_VKFFT_HEADERS}/vkFFT.h vkfft_version REGEX "return 102[0-9][0-9];")
+  file(STRINGS ${FRIT_VKFFT_HEADERS}/vkFFT.h vkfft_version REGEX "return 10[23][0-9][0-9];")
 endif()
 if(vkfft_version)
   target_include_directories(frit SYSTEM PRIVATE ${FRIT_VKFFT_HEADERS})
   # VkFFT only generates kernel source, and would take minutes to optimise.
   set_source_files_properties(src/kernels/fourier.cpp PROPERTIES
     COMPILE_DEFINITIONS FRIT_HAS_VKFFT COMPILE_OPTIONS -O0 SKIP_UNITY_BUILD_INCLUSION ON)
-else()
-  message(STATUS "Without VkFFT 1.2, frit.numpy.fft falls back to NumPy")
+elseif(FRIT_FFT)
+  message(WARNING "VkFFT 1.2 or 1.3 was not found, so fft will run on NumPy and not on the device. "
+    "Install it (libvkfft-dev on Debian and Ubuntu), or set FRIT_VKFFT_HEADERS to the folder of vkFFT.h.")
 endif()
 
 if(FRIT_PYTHON)

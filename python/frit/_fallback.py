@@ -53,6 +53,8 @@ def announce(name: str) -> None:
     """Counts a fallback to NumPy, and warns or raises as `FRIT_FALLBACK` says."""
     mode = chosen_mode()
     problem = f"{name}: Frit cannot do this on the device"
+    if name.startswith("fft.") and not _core.has_fft:
+        problem += ", because it was built without VkFFT"
     if mode == "error":
         raise FallbackWarning(f"{problem}, and FRIT_FALLBACK=error forbids host NumPy")
     _core.count_fallback()

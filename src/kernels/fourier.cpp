@@ -44,6 +44,7 @@ private:
 #define clCreateProgramWithBinary(...) nullptr
 #define clCreateProgramWithSource frit::kernels::VkfftAdapter::create_program
 #define clEnqueueNDRangeKernel frit::kernels::VkfftAdapter::launch
+#define clEnqueueReadBuffer frit::kernels::VkfftAdapter::read_buffer
 #define clEnqueueWriteBuffer frit::kernels::VkfftAdapter::write_buffer
 #define clFinish frit::kernels::VkfftAdapter::succeed
 #define clGetDeviceInfo frit::kernels::VkfftAdapter::device_info

@@ -66,6 +66,14 @@ cl_int VkfftAdapter::release_buffer(cl_mem buffer) {
     return CL_SUCCESS;
 }
 
+cl_int VkfftAdapter::read_buffer(cl_command_queue, cl_mem buffer, cl_bool, std::size_t offset,
+                                 std::size_t size, void* target, cl_uint, const cl_event*,
+                                 cl_event*) {
+    return attempt([&](VkfftAdapter& adapter) {
+        adapter.runtime_.download(adapter.buffers_.at(buffer), offset, target, size);
+    });
+}
+
 cl_int VkfftAdapter::write_buffer(cl_command_queue, cl_mem buffer, cl_bool, std::size_t offset,
                                   std::size_t size, const void* source, cl_uint, const cl_event*,
                                   cl_event*) {

@@ -34,6 +34,8 @@ public:
     static cl_mem create_buffer(cl_context, cl_mem_flags, std::size_t size, void* contents,
                                 cl_int* status);
     static cl_int release_buffer(cl_mem buffer);
+    static cl_int read_buffer(cl_command_queue, cl_mem buffer, cl_bool, std::size_t offset,
+                              std::size_t size, void* target, cl_uint, const cl_event*, cl_event*);
     static cl_int write_buffer(cl_command_queue, cl_mem buffer, cl_bool, std::size_t offset,
                                std::size_t size, const void* source, cl_uint, const cl_event*,
                                cl_event*);

@@ -53,7 +53,7 @@ def test_a_repeat_compiles_nothing_and_keeps_no_memory():
 
 def test_a_build_without_vkfft_falls_back_visibly(monkeypatch):
     monkeypatch.setattr(_core, "has_fft", False)
-    with pytest.raises(frit.FallbackWarning, match=r"fft\.rfft2"):
+    with pytest.raises(frit.FallbackWarning, match=r"fft\.rfft2: .* built without VkFFT"):
         np.fft.rfft2(np.ones((2, 2)))
 
 
