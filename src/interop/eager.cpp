@@ -140,8 +140,9 @@ void EagerOperation::wait_for(const cl::Event& event) const {
 EagerOperation::Loan& EagerOperation::borrow(const Region& region, bool writes) {
     const cl::Queue& queue = engine_->runtime().queue();
     if (!region.buffer && !region.shared) region.check_within(0);
+    const cl::Context context = region.shared ? queue.context() : cl::Context();
     const cl::Buffer& buffer =
-        region.shared ? cl::detail::buffer_over(region.shared, queue.context()) : region.buffer;
+        region.shared ? cl::detail::buffer_over(region.shared, context) : region.buffer;
     MemoryCore& core = buffer_on(queue.core(), buffer, routine, writes);
     region.check_within(core.size);
     // The loan has a handle of its own, since another thread may release the user's buffer.

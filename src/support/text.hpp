@@ -14,7 +14,11 @@ std::string render(fmt::string_view pattern, fmt::format_args arguments);
 /// `fmt::format`, with the formatting code compiled once and no shared library to ship.
 template <class... Args>
 std::string text(fmt::format_string<const Args&...> pattern, const Args&... arguments) {
+#if FMT_VERSION >= 100000  // fmt 12 deprecates the conversion that older ones need
+    return render(pattern.get(), fmt::make_format_args(arguments...));
+#else
     return render(pattern, fmt::make_format_args(arguments...));
+#endif
 }
 
 /// Formats a size, as in "512 B" and "3.0 GiB".
