@@ -86,11 +86,11 @@ bool requires_grad(nb::handle self) {
     return traced && autograd::requires_grad(*traced);
 }
 
-void set_requires_grad(nb::handle self, nb::handle wanted) {
+void set_requires_grad(nb::handle self, nb::handle wanted, CallReferences held) {
     if (is_true(wanted) == requires_grad(self)) return;
     Array& array = own_array(self);
     // A library would read an exposed array with no word of the gradient that it drops.
-    if (array.is_exposed && !withdraw(array, 1)) refuse_exposed("require gradients");
+    if (array.is_exposed && !withdraw(array, held)) refuse_exposed("require gradients");
     gradients_are_in_use = true;
     const DeviceCall call;
     NDArray leaf = on_device(array);
@@ -135,13 +135,16 @@ void run_backward(nb::handle self, nb::handle gradient, nb::handle retain) {
 }
 
 void bind_gradient_attributes(nb::handle base) {
-    define_attribute(base, "requires_grad", requires_grad, nb::cpp_function(set_requires_grad));
+    define_attribute(base, "requires_grad", requires_grad,
+                     nb::cpp_function([](nb::handle self, nb::handle wanted) {
+                         set_requires_grad(self, wanted, {.as_operand = 1});
+                     }));
     define_attribute(base, "grad", gradient_of,
                      nb::cpp_function(set_gradient, nb::arg(), nb::arg().none()));
     define_method(
         base, "requires_grad_",
         [](nb::handle self, nb::handle wanted) {
-            set_requires_grad(self, wanted);
+            set_requires_grad(self, wanted, {.owned = 1});
             return nb::borrow(self);
         },
         nb::arg("self"), nb::arg("requires_grad") = true,

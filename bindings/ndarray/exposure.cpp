@@ -110,13 +110,13 @@ bool expose_to(Caller caller, Array& array) {
     return true;
 }
 
-bool withdraw(Array& array, int held) {
+bool withdraw(Array& array, CallReferences held) {
     const Py_ssize_t references = Py_REFCNT(array.object);
-    const std::int64_t users =
-        to_integer(front::count_references(reinterpret_cast<std::uintptr_t>(array.object)));
+    const std::int64_t users = to_integer(
+        front::count_references(reinterpret_cast<std::uintptr_t>(array.object), held.as_operand));
     // Other threads may have run during the scan.
     if (!array.is_exposed || references != Py_REFCNT(array.object)) return !array.is_exposed;
-    if (references != held + users + array.storage->views_based_on(array)) return false;
+    if (references != held.owned + users + array.storage->views_based_on(array)) return false;
     array.host = checked(PyArray_Type.tp_alloc(&PyArray_Type, 0));
     swap_numpys_fields(array.object, array.host.ptr());
     set_exposed(array, false);
@@ -136,7 +136,7 @@ void withdraw_now_and_then(std::span<PyObject* const> operands) {
         for (const Array* view : storage.exposed_views()) views.push_back(nb::borrow(view->object));
         for (const nb::object& view : views) {
             const auto held = static_cast<int>(std::ranges::count(operands, view.ptr()));
-            if (!withdraw(*array_object(view), held + 1)) break;
+            if (!withdraw(*array_object(view), {.owned = 1, .as_operand = held})) break;
         }
     }
 }

@@ -16,9 +16,14 @@ namespace frit::python {
 /// exposed afterwards.
 bool expose_to(Caller caller, Array& array);
 
-/// Makes an exposed array Frit's own type again, if no library can hold it. The running call holds
-/// `held` references. True if it did.
-bool withdraw(Array& array, int held);
+/// The references that the running call has to an array.
+struct CallReferences {
+    int owned = 0;       ///< as by a bound method
+    int as_operand = 0;  ///< from Python 3.14 on, these may be borrowed from a variable
+};
+
+/// Makes an exposed array Frit's own type again, if no library can hold it. True if it did.
+bool withdraw(Array& array, CallReferences held);
 
 /// Now and then tries that for the exposed views of an operator's large operands.
 void withdraw_now_and_then(std::span<PyObject* const> operands);

@@ -231,7 +231,7 @@ nb::object base_of(nb::handle self) {
 
 void resize(nb::handle self, const nb::args& shape, const nb::kwargs& options) {
     Array& array = own_array(self);
-    if (array.is_exposed && !withdraw(array, 1)) refuse_exposed("be resized");
+    if (array.is_exposed && !withdraw(array, {.owned = 1})) refuse_exposed("be resized");
     const bool is_view = !base_of(self).is_none();
     const bool has_views = array.next_view || array.previous_view || array.storage->is_shared();
     const nb::object resized = front::resized(self, is_view, has_views, *shape, **options);

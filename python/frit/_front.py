@@ -54,8 +54,8 @@ def unpickle_array() -> Callable[[HostArray, bool, bool, bool], _core.ndarray]:
     return _unpickle
 
 
-def count_references() -> Callable[[int], int]:
-    """Counts the references that the user's own variables hold to the object with an `id`."""
+def count_references() -> Callable[[int, int], int]:
+    """Counts the references of the user's variables and operands to the object with an `id`."""
     from frit._references import count
 
     return count

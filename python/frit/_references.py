@@ -12,6 +12,8 @@ from typing import Any
 from frit._callers import is_users
 
 MOST_OBJECTS = 200_000
+# An operand or a parameter may then borrow a local variable's reference, and have none of its own.
+BORROWS = sys.version_info >= (3, 14)
 
 
 def _frames() -> list[FrameType]:
@@ -30,21 +32,23 @@ def _frames() -> list[FrameType]:
     return found
 
 
-def _variables() -> tuple[list[object], list[object]]:
-    """The values of the user's local variables, and of the cells that closures may share."""
+def _variables() -> tuple[list[object], list[object], list[object]]:
+    """The values of the user's parameters, other local variables, and globals and cells."""
+    parameters: list[object] = []
     own: list[object] = []
     shared: list[object] = []
     for frame in _frames():
-        own.append(frame.f_globals)
+        shared.append(frame.f_globals)
         code, names = frame.f_code, frame.f_locals
         if not code.co_flags & inspect.CO_OPTIMIZED:
             continue
-        for name in names.keys() & {*code.co_varnames, *code.co_cellvars, *code.co_freevars}:
+        given = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
+        for name in {*code.co_varnames, *code.co_cellvars, *code.co_freevars}.intersection(names):
             is_cell = name in code.co_cellvars or name in code.co_freevars
-            (shared if is_cell else own).append(names[name])
+            (shared if is_cell else parameters if name in given else own).append(names[name])
         if type(names) is dict:
             names.clear()  # before Python 3.13 it is a copy, which the frame would keep
-    return own, list({id(value): value for value in shared}.values())
+    return parameters, own, list({id(value): value for value in shared}.values())
 
 
 def _held_by(value: Any) -> Iterable[object]:
@@ -61,10 +65,17 @@ def _held_by(value: Any) -> Iterable[object]:
     return [object.__getattribute__(value, "__dict__")] if has_dict else []
 
 
-def count(identity: int) -> int:
-    """Counts the user's references to the object whose `id` is `identity`."""
-    own, shared = _variables()
-    waiting, seen, found = [*own, *shared], {}, 0
+def count(identity: int, operands: int) -> int:
+    """Counts the user's references to the object whose `id` is `identity`.
+
+    The running call has that object as `operands` of its arguments.
+    """
+    parameters, own, shared = _variables()
+    waiting, seen, found = [*parameters, *own, *shared], {}, operands
+    if BORROWS:
+        # Of all that may be borrowed, one reference is certain, unless a variable can have lent it.
+        doubtful = operands + sum(id(value) == identity for value in parameters)
+        found -= doubtful - (doubtful > 0 and identity not in map(id, own))
     for value in waiting:
         if id(value) == identity:
             found += 1

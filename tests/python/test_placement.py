@@ -326,13 +326,35 @@ def test_a_field_that_a_library_holds_keeps_its_memory(keep, read):
     assert eval(read, {"kept": kept, "ctypes": ctypes}) == HOST[1] * 512
 
 
+@pytest.mark.parametrize("holds", [1, 2, 3, 4])
+def test_a_held_array_stays_held_in_the_functions_that_it_is_passed_to(holds):
+    def double(x):
+        x[:] = x + x
+
+    def double_twice(x):
+        double(x)
+        double(x)
+
+    x = np.array(HOST)
+    kept = in_library(f"lambda x: [x.item for _ in range({holds})]", x)
+    for _ in range(4):
+        double_twice(x)
+        double(x)
+        assert type(x) is not np.ndarray
+    assert kept[0](1) == HOST[1] * 4096
+
+
 def test_an_array_that_a_library_holds_cannot_come_to_require_gradients():
-    x, y = np.ones(2), np.ones(2)
-    held = in_library("lambda x, y: (y.shape, x.item)", x, y)
+    x, y, z = np.ones(2), np.ones(2), np.ones(2)
+    held = in_library("lambda x, y, z: (y.shape + z.shape, x.item)", x, y, z)
     y.requires_grad_()
+    z.requires_grad = True
     assert y.requires_grad
+    assert z.requires_grad
     with pytest.raises(ValueError, match=r"np\.array\(\) of it"):
         x.requires_grad_()
+    with pytest.raises(ValueError, match=r"np\.array\(\) of it"):
+        x.requires_grad = True
     assert held[1](0) == 1
 
 
