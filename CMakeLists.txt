@@ -71,6 +71,8 @@ frit_sources(core_sources src/*.cpp)
 add_library(frit STATIC ${core_sources})
 add_library(frit::frit ALIAS frit)
 frit_internal(frit)
+# It includes all of fmt, which from version 12 on must come before any use of fmt's core.
+set_source_files_properties(src/support/text.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_compile_features(frit PUBLIC cxx_std_20)
 target_include_directories(frit
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> PRIVATE ${PROJECT_BINARY_DIR}/embedded)

@@ -19,13 +19,13 @@ cl_image_desc describe(const cl::Sizes& shape, bool is_array, const cl::Memory* 
     }
     const unsigned axes = shape.size() - (is_array ? 1 : 0);
     if (axes > 1) image.image_height = shape[1];
-    if (axes > 2) image.image_depth = shape[2];
     if (is_array) {
         image.image_array_size = shape[axes];
         image.image_type = axes == 1 ? CL_MEM_OBJECT_IMAGE1D_ARRAY : CL_MEM_OBJECT_IMAGE2D_ARRAY;
     } else if (axes == 1) {
         image.image_type = buffer ? CL_MEM_OBJECT_IMAGE1D_BUFFER : CL_MEM_OBJECT_IMAGE1D;
     } else {
+        if (axes > 2) image.image_depth = shape[2];
         image.image_type = axes == 2 ? CL_MEM_OBJECT_IMAGE2D : CL_MEM_OBJECT_IMAGE3D;
     }
     return image;
