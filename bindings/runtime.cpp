@@ -2,6 +2,7 @@
 #include <nanobind/stl/vector.h>
 
 #include "array/host.hpp"
+#include "cl/driver/discovery.hpp"
 #include "cl/driver/disk_cache.hpp"
 #include "cl/driver/pocl_cache.hpp"
 #include "cl/objects/deferred_release.hpp"
@@ -188,6 +189,8 @@ void bind_runtime(nb::module_& module) {
         const EngineLock lock;
         ++counters().host_fallbacks;
     });
+    module.def("set_spare_cpu_driver",
+               [](const nb::bytes& library) { cl::set_spare_cpu_driver(library.c_str()); });
     module.def("finish", cl::finish_before_exit);
 
     // For tests.

@@ -383,6 +383,9 @@ def default_device() -> Device:
 def describe(device: Device, /) -> str:
     """A device's line in `frit devices`."""
 
+def set_spare_cpu_driver(library: bytes, /) -> None:
+    """Names a driver's library, to be loaded if no other driver has a CPU device."""
+
 def cache_folders() -> tuple[bytes, bytes]:
     """The folders of Frit's cache of kernels, and of PoCL's."""
 

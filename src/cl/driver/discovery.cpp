@@ -1,3 +1,5 @@
+#include "cl/driver/discovery.hpp"
+
 #include <dlfcn.h>
 
 #include <algorithm>
@@ -16,6 +18,8 @@ namespace frit::cl {
 namespace {
 
 using ListPlatforms = cl_int (*)(cl_uint, cl_platform_id*, cl_uint*);
+
+std::string spare_cpu_driver;
 
 // Libraries are never unloaded, because drivers run threads of their own.
 void* find_symbol(const char* library, const char* symbol) {
@@ -79,6 +83,10 @@ std::vector<Platform> discover() {
             return true;
         }
     });
+    const bool has_cpu = std::ranges::any_of(found, [](const Platform& platform) {
+        return !platform.devices(CL_DEVICE_TYPE_CPU).empty();
+    });
+    if (!has_cpu && !spare_cpu_driver.empty()) add_driver(spare_cpu_driver.c_str(), found);
     // See `Quirk::lacks_vendor_file`.
     const bool has_nvidia = std::any_of(found.begin(), found.end(), [](const Platform& platform) {
         return vendor_of(platform.name()) == Vendor::nvidia;
@@ -88,6 +96,8 @@ std::vector<Platform> discover() {
 }
 
 }  // namespace
+
+void set_spare_cpu_driver(std::string library) { spare_cpu_driver = std::move(library); }
 
 const std::vector<Platform>& platforms() {
     static const std::vector<Platform> found = [] {
