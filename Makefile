@@ -3,17 +3,23 @@
 VENV := .venv
 PYTHON := $(VENV)/bin/python
 PIP := $(PYTHON) -m pip --disable-pip-version-check --quiet
-PYTEST := $(PYTHON) -m pytest --quiet --numprocesses auto --maxprocesses 8 --dist worksteal
+RUN_PYTEST := -m pytest --quiet --numprocesses auto --maxprocesses 8 --dist worksteal
+PYTEST := $(PYTHON) $(RUN_PYTEST)
+# The quick tests that depend most on the versions of Python and NumPy.
+VERSION_TESTS := $(patsubst %,tests/python/test_%.py,small_work placement fallback front checkpoints) \
+	"tests/python/test_scripts.py::test_every_case_gives_numpys_answer[with_numpy-12-auto]"
 WERROR ?= OFF
 SANITIZE ?=
 UNITY ?= ON
-# The editable installation and the wheel share one incremental build.
+NEWEST_PYTHON := 3.15
+WHEEL_PYTHON ?= $(shell $(PYTHON) -c 'import sysconfig; print(sysconfig.get_python_version())')
+# The editable installation and the local wheel share one incremental build.
 BUILD := --no-build-isolation --config-settings=build-dir=build/python \
 	--config-settings=cmake.define.FRIT_WERROR=$(WERROR) \
 	--config-settings=cmake.define.FRIT_UNITY=$(UNITY)
 
 .PHONY: demo test test-core test-python test-wheel test-slow test-tools
-.PHONY: wheel benchmark install tools system clean
+.PHONY: test-oldest test-clang test-newest wheel local-wheel benchmark install tools system clean
 
 demo: install
 	$(PYTHON) examples/demo.py
@@ -40,12 +46,33 @@ test-tools: install
 	$(PIP) install pytest pytest-xdist hypothesis mako pyopencl scikit-learn scipy xarray \
 		astropy h5py ipython numba opencv-python-headless pandas pillow pint scikit-image
 
-test-wheel: wheel
-	tests/install/check.sh $(PYTHON) dist/frit-*.whl
+test-wheel: local-wheel
+	tests/install/check.sh $(PYTHON) build/frit-*.whl
+
+# The oldest version of each requirement. That of mpi4py is compiled, and needs MPI's headers.
+test-oldest: local-wheel
+	@scripts/setup.sh packages openmpi-bin libopenmpi-dev
+	$(PYTHON) tests/install/oldest.py >build/oldest.txt
+	CFLAGS=-O0 tests/install/extras.sh build/oldest $(PYTHON) build/frit-*.whl -r build/oldest.txt
+	build/oldest/bin/python $(RUN_PYTEST) $(VERSION_TESTS) tests/python/test_dask.py \
+		tests/python/test_mpi.py tests/python/test_training.py::test_the_mnist_example
+
+# The newest Clang, with the oldest build tools and VkFFT 1.3.
+test-clang: test-oldest
+	tests/install/clang.sh build/oldest/bin/python
+
+# The portable wheel, from the newest GCC, for the newest Python and with the newest packages.
+test-newest: system
+	scripts/wheel.sh $(NEWEST_PYTHON) --config-settings=cmake.define.FRIT_WERROR=$(WERROR)
+	tests/install/extras.sh build/newest build/wheel-$(NEWEST_PYTHON)/tools/bin/python dist/frit-*.whl
+	build/newest/bin/python $(RUN_PYTEST) $(VERSION_TESTS) tests/python/test_fourier.py::test_lengths
 
 wheel: tools
-	rm -f dist/frit-*.whl
-	$(PIP) wheel --no-deps --wheel-dir dist $(BUILD) .
+	scripts/wheel.sh $(WHEEL_PYTHON)
+
+local-wheel: tools
+	rm -f build/frit-*.whl
+	$(PIP) wheel --no-deps --wheel-dir build $(BUILD) .
 
 benchmark: install
 	$(PYTHON) benchmarks/programs.py

@@ -1,0 +1,17 @@
+#!/usr/bin/env bash
+# Makes a virtual environment with a wheel, every extra and pytest, and tries the extra `cpu`.
+#
+#   extras.sh FOLDER PYTHON WHEEL [PIP_ARGUMENT...]
+set -euo pipefail
+cd "$(dirname "$0")/../.."
+
+"$2" -m venv --clear --without-pip "$1"
+"$2" -m pip --disable-pip-version-check --python "$1" install --quiet --no-compile \
+    "$3[training,dask,mpi,cpu]" pip pytest pytest-xdist "${@:4}"
+"$1/bin/python" -m pip --disable-pip-version-check list --format freeze | xargs
+"$1/bin/python" -c 'from frit import _core; assert _core.has_fft'
+
+# Without the system's drivers, Frit must find Intel's.
+mkdir "$1/vendors"
+OCL_ICD_VENDORS=$1/vendors FRIT_DEVICE="Intel(R) OpenCL" FRIT_PLACE=device FRIT_FALLBACK=error \
+    FRIT_CACHE_DIR=/dev/null "$1/bin/python" tests/python/tour.py scans

@@ -1,0 +1,15 @@
+"""Prints each requirement in pyproject.toml, pinned to the oldest version that it allows."""
+
+import tomllib
+from pathlib import Path
+
+declared = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text())
+project = declared["project"]
+for group in (
+    declared["build-system"]["requires"],
+    project["dependencies"],
+    *project["optional-dependencies"].values(),
+):
+    for requirement in group:
+        name, version = requirement.split(">=")
+        print(f"{name}=={version}")
