@@ -14,8 +14,6 @@
 namespace frit::python {
 namespace {
 
-using array::Engine;
-
 Dims plain_order(nb::handle order, int rank) {
     if (order.is_none() || order.equal(nb::str("C"))) return array::c_order(rank);
     if (order.equal(nb::str("F"))) return array::fortran_order(rank);

@@ -45,6 +45,7 @@ private:
     array::Engine& engine() const;
     nb::object run_on_device() const;
     nb::object try_without_float64() const;
+    void leave_for_float64(HostOptions& options);
     nb::object run_quickly(Side side) const;
     void mark_temporaries(bool are_marked) const;
     void store_pending_operands() const;
@@ -211,6 +212,13 @@ nb::object Router::try_without_float64() const {
     return {};
 }
 
+// The caller expects what the device would have given.
+void Router::leave_for_float64(HostOptions& options) {
+    options.wraps_scalars = residence_ != Residence::automatic;
+    if (caller_ == Caller::frit) options.caller = Caller::user;
+    survey_ = Survey(routine_, call_);  // the attempt may have moved some operands
+}
+
 // On the host. Null if it needs the general call.
 nb::object Router::run_quickly(Side side) const {
     if (side != Side::host) return {};
@@ -239,9 +247,7 @@ nb::object Router::run(bool is_hook) {
             if (engine().target().has_float64) return run_on_device();
             if (nb::object result = try_without_float64()) return result;
             side = Side::host;
-            options.wraps_scalars = residence_ != Residence::automatic;
-            if (caller_ == Caller::frit) options.caller = Caller::user;  // it expects Frit's arrays
-            survey_ = Survey(routine_, call_);  // the attempt may have moved some operands
+            leave_for_float64(options);
         } catch (const Unsupported&) {
             if (!routine_.on_host) throw;
         } catch (const OverflowError&) {

@@ -16,7 +16,6 @@
 
 namespace frit {
 
-using array::Engine;
 using array::NDArray;
 using graph::Dims;
 

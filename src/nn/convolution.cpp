@@ -8,6 +8,7 @@
 namespace frit::nn {
 namespace {
 
+using array::GradientFlow;
 using graph::all_axes;
 using graph::axis_bit;
 using graph::Layout;

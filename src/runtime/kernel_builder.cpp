@@ -134,8 +134,8 @@ std::vector<KernelBuilder::Missing> KernelBuilder::share_out(const Missing& miss
     std::vector<std::size_t> order(missing.kernels.size());
     std::iota(order.begin(), order.end(), 0);
     if (threads_ > 1) {
-        std::ranges::stable_sort(order, std::greater(), [&](std::size_t i) {
-            return missing.kernels[i]->definition.size();
+        std::ranges::sort(order, std::greater(), [&](std::size_t i) {
+            return std::pair(missing.kernels[i]->definition.size(), order.size() - i);
         });
     }
     std::vector<Missing> programs;

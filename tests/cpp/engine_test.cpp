@@ -17,7 +17,7 @@ protected:
     void pretend(const std::function<void(codegen::Target&)>& change) {
         const EngineLock lock;
         codegen::Target target = engine.target();
-        target.has_shuffles = false;
+        target.has_ptx = false;
         change(target);
         engine.evaluator().configure(target, plan::Fusion::always);
     }

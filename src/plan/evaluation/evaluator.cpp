@@ -125,7 +125,7 @@ std::shared_ptr<Plan> Evaluator::choose_plan() {
     const std::shared_ptr<Plans> plans = current_plans();
     if (fusion_ == Fusion::never) return plan_in(*plans, false);
     const std::shared_ptr<Plan>& fused = plan_in(*plans, true);
-    const std::shared_ptr<Plan> stepped = plan_with_time_steps(*plans);
+    std::shared_ptr<Plan> stepped = plan_with_time_steps(*plans);
     if (fusion_ == Fusion::always) return stepped ? stepped : fused;
     if (stepped && std::ranges::all_of(stepped->generated(), is_built)) return stepped;
     const std::shared_ptr<Plan> ordinary = fused_or_general(*plans);
