@@ -13,19 +13,7 @@ folder=$PWD/build/rusticl
 scripts/setup.sh packages libclc-15 debian-archive-keyring
 [[ -x $folder/run ]] && exit 0
 
-# The packages come from the system's own mirror, through lists that the system never sees.
-mirror=$(apt-get indextargets --no-release-info --format '$(REPO_URI)' 'Release: bookworm' | sed -n 1p)
-[[ $mirror ]] || { echo "This script needs Debian 12's package sources." >&2; exit 1; }
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
-mkdir -p "$work"/{lists,archives}/partial "$folder"
-echo "deb $mirror trixie main" >"$work/sources.list"
-apt=(apt-get -qq -o Dir::Etc::SourceList="$work/sources.list" -o Dir::Etc::SourceParts=-
-     -o Dir::State="$work" -o Dir::State::status=/dev/null -o Dir::Cache="$work"
-     -o APT::Sandbox::User="$(id -un)")
-"${apt[@]}" update
-"${apt[@]}" install --download-only --no-install-recommends mesa-opencl-icd
-for package in "$work"/archives/*.deb; do dpkg-deb --extract "$package" "$folder"; done
+scripts/unpack_from_debian_13.sh "$folder" mesa-opencl-icd --with-dependencies
 rm "$folder/etc/OpenCL/vendors/mesa.icd"  # Clover, Mesa's older driver
 ln -s "$folder"/usr/lib/llvm-*/lib "$folder/usr/lib/lib"  # where Mesa seeks Clang's headers
 

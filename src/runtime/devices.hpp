@@ -14,7 +14,8 @@ namespace frit::runtime {
 inline constexpr const char* no_driver =
     "no OpenCL device was found. Install your GPU vendor's OpenCL driver, or PoCL to run on the "
     "CPU: `sudo apt-get install pocl-opencl-icd` on Debian and Ubuntu, `sudo dnf install pocl` on "
-    "Fedora, `conda install -c conda-forge pocl` with conda";
+    "Fedora, `conda install -c conda-forge pocl` with conda. Frit's extra `cpu` brings "
+    "Intel's CPU driver through pip";
 
 /// What users see of a device, and what the choice among devices looks at.
 struct DeviceInfo {

@@ -11,7 +11,11 @@ cd "$(dirname "$0")/../.."
 "$1/bin/python" -m pip --disable-pip-version-check list --format freeze | xargs
 "$1/bin/python" -c 'from frit import _core; assert _core.has_fft'
 
-# Without the system's drivers, Frit must find Intel's.
-mkdir "$1/vendors"
-OCL_ICD_VENDORS=$1/vendors FRIT_DEVICE="Intel(R) OpenCL" FRIT_PLACE=device FRIT_FALLBACK=error \
-    FRIT_CACHE_DIR=/dev/null "$1/bin/python" tests/python/tour.py scans
+# Without the system's drivers, Frit must find Intel's, and no library of the current folder.
+environment=$(realpath "$1")
+tour=$PWD/tests/python/tour.py
+mkdir "$environment/elsewhere"
+cd "$environment/elsewhere"
+touch libz.so.1 librt.so.1
+OCL_ICD_VENDORS=$PWD FRIT_DEVICE="Intel(R) OpenCL" FRIT_PLACE=device FRIT_FALLBACK=error \
+    FRIT_CACHE_DIR=/dev/null "$environment/bin/python" "$tour" scans

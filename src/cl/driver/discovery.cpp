@@ -62,6 +62,15 @@ void add_vendor_files(std::vector<Platform>& found) {
     }
 }
 
+// See `Quirk::seeks_libraries_in_current_folder`. A library that is loaded is not sought again.
+void add_spare_cpu_driver(std::vector<Platform>& found) {
+    for (const char* needed : {"libdl.so.2", "libgcc_s.so.1", "libm.so.6", "libpthread.so.0",
+                               "librt.so.1", "libz.so.1"}) {
+        if (!dlopen(needed, RTLD_LAZY | RTLD_LOCAL)) return;
+    }
+    add_driver(spare_cpu_driver.c_str(), found);
+}
+
 std::vector<Platform> discover() {
     std::vector<Platform> found;
     // See `Quirk::replaces_loader`.
@@ -86,7 +95,7 @@ std::vector<Platform> discover() {
     const bool has_cpu = std::ranges::any_of(found, [](const Platform& platform) {
         return !platform.devices(CL_DEVICE_TYPE_CPU).empty();
     });
-    if (!has_cpu && !spare_cpu_driver.empty()) add_driver(spare_cpu_driver.c_str(), found);
+    if (!has_cpu && !spare_cpu_driver.empty()) add_spare_cpu_driver(found);
     // See `Quirk::lacks_vendor_file`.
     const bool has_nvidia = std::any_of(found.begin(), found.end(), [](const Platform& platform) {
         return vendor_of(platform.name()) == Vendor::nvidia;

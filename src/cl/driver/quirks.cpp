@@ -108,6 +108,9 @@ constexpr auto table = std::to_array<QuirkRow>({
      "A thread of the CPU runtime of 2026 holds a command for a moment after its end, and waits "
      "for itself if that is the last reference to an out-of-order queue. So Frit keeps such a "
      "queue for two more seconds."},
+    {seeks_libraries_in_current_folder, intel, all_versions, everywhere,
+     "The CPU runtime of 2026 has empty entries in its RUNPATH, so it would run a file of the "
+     "current folder that is named like a system library. Frit loads those libraries first."},
 
     // Oclgrind
     {replaces_loader, oclgrind, all_versions, everywhere,

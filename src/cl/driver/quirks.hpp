@@ -48,6 +48,7 @@ enum class Quirk : std::uint8_t {
     // Intel
     reports_unbuilt_binary_as_built,
     deadlocks_on_queue_release,
+    seeks_libraries_in_current_folder,
 
     // Oclgrind
     replaces_loader,
