@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "cl/driver/quirks.hpp"
 #include "support/settings.hpp"
 #include "support/text.hpp"
 
@@ -93,6 +94,8 @@ std::string_view lack_of(const cl::Device& device) {
     const std::string version = device.info(CL_DEVICE_VERSION).text();
     if (version.starts_with("OpenCL 1.0") || version.starts_with("OpenCL 1.1"))
         return "its driver is older than OpenCL 1.2";
+    if (device.is(CL_DEVICE_TYPE_CPU) && cl::Quirks::of(device).has(cl::Quirk::ends_long_loops))
+        return "its driver cuts long loops short, which Mesa 25 does not";
     if (!device.info(CL_DEVICE_COMPILER_AVAILABLE).as<cl_bool>()) return "it has no compiler";
     if (!device.info(CL_DEVICE_ENDIAN_LITTLE).as<cl_bool>()) return "it is big-endian";
     const bool has_long = device.info(CL_DEVICE_PROFILE).text() == "FULL_PROFILE" ||

@@ -1,5 +1,7 @@
 // An engine on a queue of its own, for devices that the test machine does not have.
 
+#include <regex>
+
 #include "array/creation.hpp"
 #include "array/elementwise.hpp"
 #include "array/host.hpp"
@@ -57,7 +59,7 @@ TEST_F(OwnEngine, RunsWithOtherVectorWidthsAndCoreCounts) {
 }
 
 // The source is read too, since only PoCL 3.1 on a processor with AVX-512 gives wrong numbers.
-TEST_F(OwnEngine, PowersAndRemaindersTakeFourDoublesAtATime) {
+TEST_F(OwnEngine, PowersAndRemaindersOfWideVectorsAreNotPocls) {
     pretend([](codegen::Target& target) {
         target.style = codegen::Style::cpu;
         target.vector_width = 16;
@@ -67,9 +69,8 @@ TEST_F(OwnEngine, PowersAndRemaindersTakeFourDoublesAtATime) {
     compute(std::array{x, y});
     const NDArray result = apply("add", {apply("power", {x, y}), apply("fmod", {x, y})});
     const std::string source = explain({&result, 1}, true);
-    EXPECT_TRUE(tests::contains(source, "pow(a.lo, b.lo)"));
-    EXPECT_TRUE(tests::contains(source, "power_double8(a.lo, b.lo)"));
-    EXPECT_TRUE(tests::contains(source, "fmod_double8(a.hi, b.hi)"));
+    EXPECT_TRUE(tests::contains(source, "double16"));
+    EXPECT_FALSE(std::regex_search(source, std::regex(R"(\b(pow|fmod)\()")));
     std::array<double, 64> got{};
     to_host(result, got.data());
     for (int i = -32; i < 32; ++i) EXPECT_NEAR(got.at(i + 32), i * i * i + i % 3, 1e-9) << i;
@@ -90,7 +91,7 @@ TEST_F(OwnEngine, WithoutFloat64ItIsAnErrorAndFloat32WorkHasNone) {
                         "has no float64"));
     const NDArray x = RandomStream(1).normal(engine, {100, 100}, DType::float32);
     const NDArray spread = variance(apply("deg2rad", {apply("power", {x, 0.3})}), {}, 0);
-    EXPECT_EQ(explain({&spread, 1}, true).find("double"), std::string::npos);
+    EXPECT_FALSE(std::regex_search(explain({&spread, 1}, true), std::regex(R"(\bdouble\d*\b)")));
 }
 
 }  // namespace

@@ -37,6 +37,12 @@ TEST(Quirks, OnlyVersionsThatAreKnownToBeSoundGoWithout) {
     EXPECT_FALSE(row.applies_to(pocl("8.0")));
 }
 
+TEST(Quirks, OnlyAnOldMesaEndsLongLoops) {
+    EXPECT_TRUE(Quirks(driver_named("rusticl", "22.3.6", true)).has(Quirk::ends_long_loops));
+    EXPECT_FALSE(Quirks(driver_named("rusticl", "25.0.7-2", true)).has(Quirk::ends_long_loops));
+    EXPECT_FALSE(Quirks(pocl("3.1")).has(Quirk::ends_long_loops));
+}
+
 TEST(Quirks, EachDriverHasItsOwn) {
     const std::pair<Driver, Quirk> own[] = {
         {pocl("7.1"), Quirk::compiles_again_for_binary},

@@ -142,6 +142,9 @@ constexpr auto table = std::to_array<QuirkRow>({
     {runs_work_items_in_lanes, mesa, all_versions, only_there,
      "Mesa's CPU device, llvmpipe, gives each work-item one lane of a vector, as a GPU does, and "
      "takes minutes to compile time steps of the CPU style. So it gets the GPU style."},
+    {ends_long_loops, mesa, {.fixed_in = DriverVersion{25, 0}}, only_there,
+     "llvmpipe in Mesa 22.3, unlike 25.0, silently ends a loop after 65,535 turns. So Frit's arrays "
+     "do not run on an older llvmpipe."},
 
     // Devices that lack a feature of float32
     {emulates_fma, any, all_versions, only_there,

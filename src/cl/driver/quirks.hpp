@@ -62,6 +62,7 @@ enum class Quirk : std::uint8_t {
     rounds_huge_doubles_to_nan,
     hides_sub_groups,
     runs_work_items_in_lanes,
+    ends_long_loops,
 
     // Devices that lack a feature of float32
     emulates_fma,
