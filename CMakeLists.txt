@@ -37,12 +37,22 @@ if(NOT FRIT_OPENCL_HEADERS OR NOT FRIT_FMT_HEADERS OR NOT FRIT_XXHASH_HEADERS)
 endif()
 find_package(Threads REQUIRED)
 
+if(MINGW)
+  set(other_system linux)
+elseif(CMAKE_SYSTEM_NAME STREQUAL Linux)
+  set(other_system windows)
+else()
+  message(FATAL_ERROR "Frit builds for Linux, and its core for Windows with MinGW. "
+    "Another system needs a folder of its own in src/os.")
+endif()
+
 # Sets up a target that includes the private headers in src.
 function(frit_internal target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${FRIT_UNITY} UNITY_BUILD_MODE GROUP)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src)
   target_include_directories(${target} SYSTEM PRIVATE ${FRIT_FMT_HEADERS})
   target_compile_options(${target} PRIVATE
+    -ffp-contract=off  # or Arm's fused multiply-adds would change the host's bits
     -Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${FRIT_WERROR}>:-Werror>
     $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)  # GCC 12 sees overlaps in std::string that are not there
 endfunction()
@@ -68,6 +78,7 @@ foreach(path ${kernel_files})
 endforeach()
 
 frit_sources(core_sources src/*.cpp)
+list(FILTER core_sources EXCLUDE REGEX "/src/os/${other_system}/[^/]*$")
 add_library(frit STATIC ${core_sources})
 add_library(frit::frit ALIAS frit)
 frit_internal(frit)

@@ -19,7 +19,8 @@ BUILD := --no-build-isolation --config-settings=build-dir=build/python \
 	--config-settings=cmake.define.FRIT_UNITY=$(UNITY)
 
 .PHONY: demo test test-core test-python test-wheel test-slow test-tools
-.PHONY: test-oldest test-clang test-newest wheel local-wheel benchmark install tools system clean
+.PHONY: test-oldest test-clang test-newest test-windows test-arm
+.PHONY: wheel local-wheel benchmark install tools system clean
 
 demo: install
 	$(PYTHON) examples/demo.py
@@ -66,6 +67,10 @@ test-newest: system
 	scripts/wheel.sh $(NEWEST_PYTHON) --config-settings=cmake.define.FRIT_WERROR=$(WERROR)
 	tests/install/extras.sh build/newest build/wheel-$(NEWEST_PYTHON)/tools/bin/python dist/frit-*.whl
 	build/newest/bin/python $(RUN_PYTEST) $(VERSION_TESTS) tests/python/test_fourier.py::test_lengths
+
+# The core's tests, cross-compiled, under Wine and under QEMU.
+test-windows test-arm: test-%: system
+	tests/systems/$*.sh
 
 wheel: tools
 	scripts/wheel.sh $(WHEEL_PYTHON)

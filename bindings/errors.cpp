@@ -1,8 +1,7 @@
 #include "errors.hpp"
 
-#include <unistd.h>
-
 #include <cstring>
+#include <thread>
 
 #include "frit/cl/error.hpp"
 #include "front.hpp"
@@ -83,7 +82,7 @@ void bind_errors() {
 }
 
 void sleep_for_good() {
-    while (true) pause();
+    while (true) std::this_thread::sleep_for(std::chrono::hours(1));
 }
 
 void set_python_error() noexcept {

@@ -13,7 +13,7 @@ folder=$PWD/build/rusticl
 scripts/setup.sh packages libclc-15 debian-archive-keyring
 [[ -x $folder/run ]] && exit 0
 
-scripts/unpack_from_debian_13.sh "$folder" mesa-opencl-icd --with-dependencies
+scripts/unpack_from_debian.sh "$folder" trixie mesa-opencl-icd --with-dependencies
 rm "$folder/etc/OpenCL/vendors/mesa.icd"  # Clover, Mesa's older driver
 ln -s "$folder"/usr/lib/llvm-*/lib "$folder/usr/lib/lib"  # where Mesa seeks Clang's headers
 

@@ -1,7 +1,5 @@
 #include "direct/temporaries.hpp"
 
-#include <dlfcn.h>
-#include <execinfo.h>
 #include <opcode.h>
 
 #include <unordered_map>
@@ -9,6 +7,7 @@
 #include "direct/direct.hpp"
 #include "direct/strided_loops.hpp"
 #include "errors.hpp"
+#include "os/libraries.hpp"
 
 namespace frit::python {
 namespace {
@@ -23,17 +22,14 @@ enum class Home : std::uint8_t { frit, python, pythons_loop, other };
 Home home_of(void* address) {
     static auto& known = *new std::unordered_map<void*, Home>;
     if (const auto found = known.find(address); found != known.end()) return found->second;
-    const auto place_of = [](void* code) {
-        Dl_info info{};
-        dladdr(code, &info);
-        return info;
+    const os::CodePlace place = os::place_of_code(address);
+    const auto is_beside = [&](auto function) {
+        return place.library == os::place_of_code(reinterpret_cast<void*>(function)).library;
     };
-    const Dl_info place = place_of(address);
-    Home home = Home::other;
-    if (place.dli_fbase == place_of(reinterpret_cast<void*>(home_of)).dli_fbase) home = Home::frit;
-    if (place.dli_fbase == place_of(reinterpret_cast<void*>(PyNumber_Add)).dli_fbase) {
+    Home home = is_beside(home_of) ? Home::frit : Home::other;
+    if (is_beside(PyNumber_Add)) {
         const bool is_loop =
-            place.dli_sname && std::string_view(place.dli_sname) == "_PyEval_EvalFrameDefault";
+            place.function && std::string_view(place.function) == "_PyEval_EvalFrameDefault";
         home = is_loop ? Home::pythons_loop : Home::python;
     }
     return known[address] = home;
@@ -51,9 +47,8 @@ bool runs_operator_instruction() {
 // Compiled code can hold the only reference to an operand and go on using it.
 bool is_called_by_pythons_loop() {
     std::array<void*, most_frames> frames{};
-    const int count = backtrace(frames.data(), most_frames);
     int of_python = 0;
-    for (void* frame : std::span(frames).first(count)) {
+    for (void* frame : os::return_addresses(frames)) {
         const Home home = home_of(frame);
         if (home == Home::pythons_loop) return runs_operator_instruction();
         if (home == Home::other || (home == Home::frit && of_python > 0)) return false;

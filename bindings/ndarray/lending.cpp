@@ -1,7 +1,5 @@
 #include "ndarray/lending.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
 
 #include "array/core/shapes.hpp"
@@ -12,6 +10,7 @@
 #include "ndarray/exposure.hpp"
 #include "ndarray/nests.hpp"
 #include "ndarray/unresolved.hpp"
+#include "os/process.hpp"
 #include "placement/costs.hpp"
 #include "placement/placement.hpp"
 
@@ -54,7 +53,7 @@ void before_fork() {
     std::erase_if(moving,
                   [](const auto& each) { return each->is_on_host() || each->lends_copies; });
     std::ranges::sort(moving, {}, &Storage::bytes);
-    std::int64_t room = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / fork_share;
+    std::int64_t room = os::physical_memory_bytes() / fork_share;
     for (const std::shared_ptr<Storage>& storage : moving) {
         room -= storage->bytes();
         if (room < 0) return;

@@ -8,6 +8,7 @@
 #include "direct/inner_loops.hpp"
 #include "direct/shortcuts.hpp"
 #include "ndarray/nests.hpp"
+#include "os/compiler.hpp"
 #include "support/text.hpp"
 
 namespace frit::python {
@@ -219,12 +220,7 @@ Flow flow_for(std::string_view name) {
 }
 
 // With AVX-512, NumPy has a vector form of every costly function.
-double weight_of_library_function() {
-#ifdef __x86_64__
-    if (__builtin_cpu_supports("avx512dq")) return 3;
-#endif
-    return 10;
-}
+double weight_of_library_function() { return os::has_avx512() ? 3 : 10; }
 
 double weight_for(std::string_view name, Flow flow) {
     if (const std::optional<graph::Op> op = graph::Op::find(name); op && flow == Flow::fused)

@@ -60,7 +60,8 @@ def load_ipython_extension(shell: object) -> None:
 
 _core.classify_callers_with(_callers.classify)
 # The extra `cpu` puts Intel's driver here, and its vendor file names a folder that does not exist.
-_core.set_spare_cpu_driver(_os.fsencode(f"{_sys.prefix}/lib/libintelocl.so"))
+_SPARE_CPU_DRIVER = f"{_sys.prefix}/lib/libintelocl.so"
+_core.set_spare_cpu_driver(_os.fsencode(_SPARE_CPU_DRIVER))
 _os.register_at_fork(before=_core.before_fork, after_in_child=_core.after_fork_in_child)
 # Before any driver's own exit handlers, which can run while its threads are still at work.
 _atexit.register(_core.finish)

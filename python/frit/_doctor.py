@@ -15,9 +15,11 @@ from pathlib import Path
 
 import numpy
 
+import frit
 from frit import _core, _device_checks, _fallback
 
-SETTINGS = ["FRIT_CACHE_DIR", "FRIT_DEVICE", "FRIT_FALLBACK", "FRIT_PLACE", "FRIT_MEMORY_LIMIT"]
+INHERITED = ["FRIT_CACHE_DIR", "FRIT_OPENCL_LIBRARY"]
+SETTINGS = [*INHERITED, "FRIT_DEVICE", "FRIT_FALLBACK", "FRIT_PLACE", "FRIT_MEMORY_LIMIT"]
 LOADER = "libOpenCL.so.1"
 # Part of each platform's name, by its library.
 DRIVERS = {
@@ -47,8 +49,8 @@ class Finding:
 
 
 def _run(program: str, **settings: str) -> tuple[str, str]:
-    """Its output, and what went wrong. Of Frit's settings it inherits only the cache."""
-    variables = {k: v for k, v in os.environ.items() if k == "FRIT_CACHE_DIR" or k not in SETTINGS}
+    """Its output, and what went wrong. It inherits only some of Frit's settings."""
+    variables = {k: v for k, v in os.environ.items() if k in INHERITED or k not in SETTINGS}
     try:
         done = subprocess.run(
             [sys.executable, "-c", program],
@@ -96,6 +98,8 @@ def _drivers(platforms: set[str]) -> Iterator[Finding]:
             yield Finding(f"{file}: {error}", "reinstall that driver, or remove the file")
         else:
             yield Finding(f"{file}: {library}")
+    if os.path.exists(frit._SPARE_CPU_DRIVER):
+        yield Finding(f"{frit._SPARE_CPU_DRIVER}, for use if no other driver has a CPU device")
     for library, maker in DRIVERS.items():
         stem = library.partition(".")[0]
         if any(stem in each for each in listed.values()) or _load_error(library):
@@ -179,6 +183,8 @@ def _setting_fault(name: str, value: str, has_devices: bool) -> str:
             _core.check_place(value.encode(errors="replace").decode())
     except ValueError as error:
         return str(error)
+    if name == "FRIT_OPENCL_LIBRARY":
+        return _run(LIST_DEVICES)[1]
     if name == "FRIT_DEVICE" and has_devices:
         return _run("import frit; frit.default_device()", FRIT_DEVICE=value)[1].partition(":\n")[0]
     return ""

@@ -5,6 +5,8 @@
 #include <functional>
 #include <optional>
 
+#include "os/compiler.hpp"
+
 namespace frit::graph {
 namespace {
 
@@ -51,9 +53,9 @@ std::optional<Interval> of_arithmetic(Op op, const Interval& a, const Interval& 
 }
 
 End floor_quotient(End a, End b) {
-    const auto dividend = static_cast<__int128_t>(a);
-    const auto divisor = static_cast<__int128_t>(b);
-    const __int128_t quotient = dividend / divisor - (dividend % divisor < 0 ? 1 : 0);
+    const auto dividend = static_cast<os::Int128>(a);
+    const auto divisor = static_cast<os::Int128>(b);
+    const os::Int128 quotient = dividend / divisor - (dividend % divisor < 0 ? 1 : 0);
     return static_cast<End>(quotient);
 }
 

@@ -9,33 +9,20 @@
 
 #include "graph/dtype.hpp"
 #include "kernels/vkfft_adapter.hpp"
+#include "os/locale.hpp"
 #include "support/text.hpp"
 
 namespace frit::kernels {
 namespace {
 
 // VkFFT prints numbers into its kernels. To do so it would set the whole process's locale and never
-// restore it. This class sets the locale of one thread instead.
-class PlainLocale {
-public:
-    PlainLocale() {
-        static const auto plain = newlocale(LC_ALL_MASK, "C", nullptr);
-        outer_ = uselocale(plain);
-    }
-    ~PlainLocale() { uselocale(outer_); }
-    PlainLocale(const PlainLocale&) = delete;
-    PlainLocale& operator=(const PlainLocale&) = delete;
-
-    static char* ignore(int /*category*/, const char* /*name*/) { return nullptr; }
-
-private:
-    locale_t outer_;
-};
+// restore it. So it runs under `with_plain_locale` instead.
+char* keep_locale(int /*category*/, const char* /*name*/) { return nullptr; }
 
 }  // namespace
 }  // namespace frit::kernels
 
-#define setlocale frit::kernels::PlainLocale::ignore
+#define setlocale frit::kernels::keep_locale
 // VkFFT is written against the OpenCL loader, and these macros give it the runtime instead.
 #define clBuildProgram frit::kernels::VkfftAdapter::succeed
 #define clCreateBuffer frit::kernels::VkfftAdapter::create_buffer
@@ -135,9 +122,8 @@ private:
     }
 
     void call(const std::function<VkFFTResult()>& function) {
-        const PlainLocale plain;
         VkFFTResult result = VKFFT_SUCCESS;
-        adapter_.run([&] { result = function(); });
+        os::with_plain_locale([&] { adapter_.run([&] { result = function(); }); });
         if (result == VKFFT_SUCCESS) return;
         throw DeviceError(text("fft: VkFFT gave the error {} for {} lines of {} {}",
                                static_cast<int>(result), how_.count * how_.width, how_.length,

@@ -5,6 +5,7 @@
 
 #include "array/core/ndarray.hpp"
 #include "array/core/number.hpp"
+#include "os/compiler.hpp"
 
 // NumPy's numbers from its default bit generator, bit for bit. Each chunk of the stream is reached
 // by a jump. Where attempts can be rejected, a first launch counts each chunk's numbers, and the
@@ -15,7 +16,7 @@ class Ziggurat;
 
 /// The state of O'Neill's PCG64 (XSL RR 128/64).
 struct Pcg64 {
-    using Wide = __uint128_t;
+    using Wide = os::Uint128;
     static constexpr Wide factor = Wide{0x2360ed051fc65da4} << 64 | 0x4385df649fccf645;
 
     /// Any number of steps take a state to `state * factor + addend`.

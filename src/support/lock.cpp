@@ -1,10 +1,10 @@
 #include "support/lock.hpp"
 
-#include <pthread.h>
-
 #include <exception>
 #include <mutex>
 #include <utility>
+
+#include "os/process.hpp"
 
 namespace frit {
 namespace {
@@ -22,7 +22,7 @@ void leave() {
 }
 
 // A forked child must not inherit the lock from a thread that it does not have.
-[[maybe_unused]] const int fork_handlers = pthread_atfork(enter, leave, leave);
+[[maybe_unused]] const bool has_fork_handlers = os::at_fork({enter, leave, leave});
 
 }  // namespace
 

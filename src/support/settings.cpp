@@ -2,9 +2,9 @@
 
 #include <charconv>
 #include <cmath>
-#include <cstdlib>
 
 #include "frit/error.hpp"
+#include "os/process.hpp"
 #include "support/text.hpp"
 
 namespace frit {
@@ -21,8 +21,8 @@ std::optional<int> power_of_unit(const std::string& unit) {
 }  // namespace
 
 std::optional<std::string> setting(const char* name) {
-    const char* value = std::getenv(name);
-    if (!value || trim(value).empty()) return std::nullopt;
+    const std::string value = os::variable(name).value_or("");
+    if (trim(value).empty()) return std::nullopt;
     return std::string(trim(value));
 }
 

@@ -1,9 +1,19 @@
-find_package(GTest REQUIRED)
+# A system has no GoogleTest for another processor, but may have its source.
+if(CMAKE_CROSSCOMPILING)
+  set(FRIT_GTEST_SOURCE /usr/src/googletest CACHE PATH "GoogleTest's source")
+  set(BUILD_GMOCK OFF CACHE BOOL "")
+  add_subdirectory(${FRIT_GTEST_SOURCE} googletest EXCLUDE_FROM_ALL)
+else()
+  find_package(GTest REQUIRED)
+endif()
 
 frit_sources(sources *.cpp)
 add_executable(core_tests ${sources})
 frit_internal(core_tests)
 target_link_libraries(core_tests PRIVATE frit::frit GTest::gtest_main)
+if(CMAKE_CROSSCOMPILING)
+  return()
+endif()
 
 # The shim must be in place before the first device is listed, so these have their own process.
 add_executable(fault_tests ../shim/shim.cpp ../shim/faults_test.cpp)

@@ -61,7 +61,7 @@ TEST(Fuzz, SourceAndItsIncludes) {
              if (changed) {
                  EXPECT_TRUE(tests::contains(*changed, "(int frit_unused)"));
              }
-             EXPECT_LE(find_headers(clean, {folder.path()}).files.size(), 2U);
+             EXPECT_LE(find_headers(clean, {folder.path().string()}).files.size(), 2U);
          });
 }
 
@@ -139,7 +139,7 @@ TEST(SourceLimits, TooMuchOrTooDeepIsRefused) {
         std::ofstream(folder.path() / text("{}.h", i)) << text("#include \"{}.h\"", i + 1);
     }
     const auto message = [&](std::string_view source) {
-        return tests::message_of<Error>([&] { find_headers(source, {folder.path()}); });
+        return tests::message_of<Error>([&] { find_headers(source, {folder.path().string()}); });
     };
     EXPECT_EQ(message("#include <1.h>"), "nothing was thrown");
     EXPECT_TRUE(tests::contains(message("#include <0.h>"), "more than 200 deep"));

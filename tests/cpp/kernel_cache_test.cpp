@@ -67,7 +67,7 @@ TEST_F(KernelCache, KeepsKernelsWhoseNamesMayClashApart) {
 
 TEST_F(KernelCache, BuildsAgainWhatTheDriverRejects) {
     compiled({source_of("a")});
-    const std::string key = fs::directory_iterator(folder.path())->path().stem();
+    const std::string key = fs::directory_iterator(folder.path())->path().stem().string();
     DiskCache(folder.path()).store({key}, "whole, and yet no binary of this driver");
     EXPECT_EQ(compiled({source_of("a")}), 1U);
     EXPECT_EQ(compiled({source_of("a")}), 0U);

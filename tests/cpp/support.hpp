@@ -2,11 +2,11 @@
 
 #include <gtest/gtest.h>
 
-#include <cstdlib>
 #include <filesystem>
 #include <string>
 
 #include "engine/engine.hpp"
+#include "os/files.hpp"
 
 namespace frit::tests {
 
@@ -30,10 +30,8 @@ inline testing::AssertionResult contains(const std::string& whole, const std::st
 
 class TemporaryFolder {
 public:
-    TemporaryFolder() {
-        std::string pattern = std::filesystem::temp_directory_path() / "frit-XXXXXX";
-        path_ = mkdtemp(pattern.data());
-    }
+    TemporaryFolder()
+        : path_(os::make_unique_folder(std::filesystem::temp_directory_path() / "frit-")) {}
     ~TemporaryFolder() {
         std::error_code ignored;
         std::filesystem::remove_all(path_, ignored);

@@ -9,7 +9,7 @@ work=$PWD/build/clang
 [[ -x $work/tools/bin/clang++ ]] ||
     micromamba create --yes --quiet --prefix "$work/tools" --override-channels \
         --channel conda-forge clangxx
-[[ -e $work/vkfft/usr ]] || scripts/unpack_from_debian_13.sh "$work/vkfft" libvkfft-dev
+[[ -e $work/vkfft/usr ]] || scripts/unpack_from_debian.sh "$work/vkfft" trixie libvkfft-dev
 
 # Clang takes the system's headers. Its warnings do not depend on optimisation, which would take
 # several times as long.

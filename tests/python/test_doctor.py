@@ -34,6 +34,14 @@ def test_it_says_what_to_do_about_drivers(tmp_path):
     assert "apt-get install pocl-opencl-icd" in report
 
 
+def test_it_lists_the_driver_that_pip_installs(monkeypatch, tmp_path):
+    driver = tmp_path / "libintelocl.so"
+    monkeypatch.setattr(frit, "_SPARE_CPU_DRIVER", str(driver))
+    assert not any(str(driver) in each.text for each in _doctor._drivers(set()))
+    driver.touch()
+    assert any(str(driver) in each.text for each in _doctor._drivers(set()))
+
+
 def test_a_wrong_result_is_a_fault(monkeypatch, capsys):
     monkeypatch.setitem(_device_checks.PROGRAMS, "maps", lambda np, x: x + (np is numpy))
     _device_checks.main(["maps"])

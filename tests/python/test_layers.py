@@ -38,3 +38,16 @@ def test_no_layer_is_crowded():
 def test_public_headers_include_nothing_private():
     included = includes_of((ROOT / "include").rglob("*.hpp"))
     assert {folder for folder, _ in included} == {"frit", "frit/cl"}
+
+
+def test_only_one_folder_knows_the_system_and_the_compiler():
+    headers = r"<(unistd|dlfcn|fcntl|pthread|link|execinfo|windows|sys/\w+|\w*intrin)\.h>"
+    others = r"\b(__builtin_\w+|__u?int128\w*|__attribute__|_WIN32|__x86_64__|getenv)\b"
+    found = []
+    for folder in ["src", "include", "bindings"]:
+        for path in (ROOT / folder).rglob("*.[ch]pp"):
+            # The strings hold OpenCL C.
+            code = re.sub(r'(?s)R"(\w*)\(.*?\)\1"|"(\\.|[^"\\\n])*"', "", path.read_text())
+            if not path.is_relative_to(ROOT / "src/os") and re.search(f"{headers}|{others}", code):
+                found.append(path)
+    assert found == []

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "graph/dtype.hpp"
+#include "os/compiler.hpp"
 
 namespace frit::array {
 
@@ -12,7 +13,7 @@ namespace frit::array {
 /// unless it is given one of its own, like NumPy's scalars.
 class Number {
 public:
-    using Integer = __int128_t;
+    using Integer = os::Int128;
 
     // NOLINTBEGIN(google-explicit-constructor): numbers are written as they are in Python
     Number(bool value) : category_(graph::Category::boolean), integer_(value), real_(value) {}

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "frit/error.hpp"
+#include "os/compiler.hpp"
 #include "support/text.hpp"
 
 namespace frit::array {
@@ -38,7 +39,7 @@ void check_shape(const Dims& shape, DType dtype) {
         if (extent < 0) {
             throw ValueError(text("negative dimensions are not allowed: {}", to_text(shape)));
         }
-        if (extent > 0 && __builtin_mul_overflow(bytes, extent, &bytes)) {
+        if (extent > 0 && !os::multiply_within_range(bytes, extent)) {
             throw ValueError(
                 text("array is too big: {} of {}", to_text(shape), graph::name_of(dtype)));
         }

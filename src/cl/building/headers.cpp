@@ -7,6 +7,7 @@
 #include "ctext/lines.hpp"
 #include "ctext/scanner.hpp"
 #include "frit/cl/error.hpp"
+#include "os/files.hpp"
 #include "support/text.hpp"
 
 namespace frit::cl {
@@ -26,8 +27,8 @@ std::optional<std::string_view> included_name(const ctext::Directive& directive)
 
 class Search {
 public:
-    explicit Search(const std::vector<std::string>& folders)
-        : folders_(folders.begin(), folders.end()) {
+    explicit Search(const std::vector<std::string>& folders) {
+        for (const std::string& folder : folders) folders_.push_back(os::path_of(folder));
         folders_.emplace_back(".");
     }
 
@@ -41,7 +42,7 @@ public:
             }
             for (const std::size_t end = found_.files.size(); next < end; ++next) {
                 const SourceFile file = found_.files[next];
-                scan(file.content, fs::path(file.path).parent_path());
+                scan(file.content, os::path_of(file.path).parent_path());
             }
         }
         return std::move(found_);
@@ -68,8 +69,8 @@ private:
         for (const ctext::Directive& directive : ctext::directives_of(code)) {
             const auto name = included_name(directive);
             if (!name) continue;
-            bool exists = add(own_folder / *name);
-            for (const fs::path& folder : folders_) exists |= add(folder / *name);
+            bool exists = add(own_folder / os::path_of(*name));
+            for (const fs::path& folder : folders_) exists |= add(folder / os::path_of(*name));
             if (!exists) found_.complete = false;
         }
     }
@@ -77,13 +78,14 @@ private:
     bool add(const fs::path& path) {
         std::error_code ignored;
         if (!fs::is_regular_file(path, ignored)) return false;
-        if (!seen_.insert(fs::canonical(path.parent_path(), ignored) / path.filename()).second) {
+        if (!seen_.insert(fs::canonical(path.parent_path(), ignored) / os::true_name(path))
+                 .second) {
             return true;
         }
         count(fs::file_size(path, ignored));
         std::ostringstream content;
         content << std::ifstream(path, std::ios::binary).rdbuf();
-        found_.files.push_back({path, ctext::clean_source(content.view())});
+        found_.files.push_back({path.string(), ctext::clean_source(content.view())});
         return true;
     }
 

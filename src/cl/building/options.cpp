@@ -1,12 +1,10 @@
 #include "cl/building/options.hpp"
 
 #include <algorithm>
-#include <climits>
-#include <cstdlib>
 #include <filesystem>
 
 #include "cl/driver/error.hpp"
-#include "support/settings.hpp"
+#include "os/files.hpp"
 #include "support/text.hpp"
 
 namespace frit::cl {
@@ -43,10 +41,11 @@ Word first_word(std::string_view rest) {
 
 // Paths often come without quotes, so this takes the longest run of words that names a folder.
 Word first_folder(std::string_view rest) {
+    constexpr std::size_t longest_path = 4096;
     std::error_code ignored;
-    for (std::size_t end = std::min<std::size_t>(rest.size(), PATH_MAX); end > 0; --end) {
+    for (std::size_t end = std::min(rest.size(), longest_path); end > 0; --end) {
         if (end < rest.size() && !is_blank(rest[end])) continue;
-        if (fs::is_directory(rest.substr(0, end), ignored)) {
+        if (fs::is_directory(os::path_of(rest.substr(0, end)), ignored)) {
             return {end, std::string(rest.substr(0, end))};
         }
     }
@@ -95,20 +94,22 @@ std::string Options::link_of(std::size_t folder) const { return text("{}/{}", li
 std::string Options::for_driver() {
     std::string all = others_;
     for (std::size_t i = 0; i < folders_.size(); ++i) {
-        if (!needs_link(folders_[i])) {
-            all += " -I" + folders_[i];
+        const std::string folder = os::path_of(folders_[i]).generic_string();
+        if (!needs_link(folder) || !os::has_symbolic_links) {
+            all += needs_link(folder) ? text(" -I\"{}\"", folder) : " -I" + folder;
             continue;
         }
-        if (links_.empty()) {
-            const std::string temporary = setting("TMPDIR").value_or("/tmp");
-            std::string pattern = (needs_link(temporary) ? "/tmp" : temporary) + "/frit-XXXXXX";
-            if (!mkdtemp(pattern.data())) {
-                throw Error(CL_INVALID_BUILD_OPTIONS, "clBuildProgram",
-                            text("cannot make {} for a link to {}", pattern, folders_[i]));
-            }
-            links_ = pattern;
-        }
         std::error_code ignored;
+        if (links_.empty()) {
+            fs::path parent = fs::temp_directory_path(ignored);
+            if (parent.empty() || needs_link(parent.string())) parent = "/tmp";
+            links_ = os::make_unique_folder(parent / "frit-").string();
+            if (links_.empty()) {
+                throw Error(
+                    CL_INVALID_BUILD_OPTIONS, "clBuildProgram",
+                    text("cannot make a folder in {} for a link to {}", parent.string(), folder));
+            }
+        }
         fs::create_directory_symlink(fs::absolute(folders_[i], ignored), link_of(i), ignored);
         all += " -I" + link_of(i);
     }

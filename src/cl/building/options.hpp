@@ -11,7 +11,8 @@ namespace frit::cl {
 std::string& header_folder();
 
 /// A compiler's options. An include folder whose path has blanks or quotes is passed as a temporary
-/// link, which lasts as long as this object. See `Quirk::splits_options_at_blanks`.
+/// link, which lasts as long as this object. See `Quirk::splits_options_at_blanks`. On a
+/// system without links, the path is passed in quotes.
 class Options {
 public:
     explicit Options(std::string_view given);

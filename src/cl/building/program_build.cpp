@@ -126,7 +126,8 @@ private:
 
 std::string cache_folder(const BuildOptions& how, const detail::ContextCore& context) {
     if (how.cache_folder) return *how.cache_folder;
-    return context.cache_folder.empty() ? DiskCache::default_folder() : context.cache_folder;
+    return context.cache_folder.empty() ? DiskCache::default_folder().string()
+                                        : context.cache_folder;
 }
 
 /// The core that a new build of `old` fills in. A program from the cache always gets a new handle,

@@ -4,6 +4,7 @@
 
 #include "cl/driver/error.hpp"
 #include "cl/driver/pocl_cache.hpp"
+#include "os/files.hpp"
 #include "support/hash.hpp"
 #include "support/text.hpp"
 
@@ -98,8 +99,8 @@ std::string digest_of(const Headers& headers) {
 }
 
 ProgramCache::ProgramCache(const ProgramCore& program, std::string_view options,
-                           const Headers& headers, std::string folder)
-    : program_(program), disk_(std::move(folder)) {
+                           const Headers& headers, std::string_view folder)
+    : program_(program), disk_(os::path_of(folder)) {
     std::string all(layout);
     for (const Device& device : program.context->devices) put(all, compiler_identity(device));
     put(all, options);

@@ -24,7 +24,7 @@ class ProgramCache {
 public:
     /// `program` must have source, and be built for all devices of its context.
     ProgramCache(const detail::ProgramCore& program, std::string_view options,
-                 const Headers& headers, std::string folder);
+                 const Headers& headers, std::string_view folder);
 
     /// Returns the cached program, built; null if there is none, or if the driver rejects it.
     std::shared_ptr<detail::ProgramCore> load(const std::string& driver_options) const;

@@ -4,13 +4,23 @@
 #include "cl/objects/user_events.hpp"
 
 namespace frit::cl {
+namespace {
+
+bool is_of_same_platform(const Event& event, const detail::QueueCore& queue) {
+    const auto& source = event.queue_core();
+    auto* context = source ? source->context->raw() : event.info(CL_EVENT_CONTEXT).as<cl_context>();
+    return context == queue.context->raw() ||
+           Context::adopt(context).devices()[0].platform() == queue.device.platform();
+}
+
+}  // namespace
 
 Command::Command(detail::QueueCore& queue, const char* routine, const WaitList& after,
                  const Work& work)
     : queue_(queue), routine_(routine), work_(work) {
-    const cl_icd_dispatch& own_driver = api(queue.handle.get());
+    throw_if_forked();
     for (const Event& event : after) {
-        if (!event || driver_of(event.get()).clWaitForEvents != own_driver.clWaitForEvents) {
+        if (!event || !is_of_same_platform(event, queue)) {
             throw Error(CL_INVALID_EVENT_WAIT_LIST, routine,
                         "an event to wait for is empty or of another platform");
         }

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "cl/building/signature.hpp"
+#include "os/compiler.hpp"
 #include "support/dtype_table.hpp"
 
 namespace frit::cl {
@@ -38,11 +39,11 @@ std::optional<std::uint64_t> real_bits(const detail::Number& number, DType type)
 
 std::optional<std::uint64_t> integer_bits(const detail::Number& number, DType type) {
     if (number.form == Form::huge_integer || std::abs(number.real) > 0x1p64) return std::nullopt;
-    __int128_t value = number.bits;
+    os::Int128 value = number.bits;
     if (number.negative) value = static_cast<std::int64_t>(number.bits);
-    if (number.form != Form::integer) value = static_cast<__int128_t>(number.real);
+    if (number.form != Form::integer) value = static_cast<os::Int128>(number.real);
     const bool is_signed = info(type).category == Category::signed_integer;
-    const __int128_t end = __int128_t{1} << (info(type).size * 8 - (is_signed ? 1 : 0));
+    const os::Int128 end = os::Int128{1} << (info(type).size * 8 - (is_signed ? 1 : 0));
     if (value >= end || value < (is_signed ? -end : 0)) return std::nullopt;
     return static_cast<std::uint64_t>(value);
 }

@@ -1,18 +1,21 @@
 #pragma once
 
-#define CL_TARGET_OPENCL_VERSION 300
-#define CL_USE_DEPRECATED_OPENCL_1_2_APIS
-#include <CL/cl_icd.h>
-
 #include "frit/cl/error.hpp"
+#include "os/opencl.hpp"
 
 namespace frit::cl {
+
+/// The functions of the library through which all calls go, or null if they go straight to the
+/// drivers. It is the library that `FRIT_OPENCL_LIBRARY` names, or else the system's, if that hides
+/// its drivers. Throws if the one that is named does not work.
+const cl_icd_dispatch* sole_library();
 
 /// The entry points of the driver that owns `handle`. Every handle of an installable driver starts
 /// with this table (cl_khr_icd), so Frit links to no loader, and can use drivers that none lists.
 template <class Raw>
 const cl_icd_dispatch& driver_of(Raw handle) {
-    return **reinterpret_cast<const cl_icd_dispatch* const*>(handle);
+    const cl_icd_dispatch* const sole = sole_library();
+    return sole ? *sole : **reinterpret_cast<const cl_icd_dispatch* const*>(handle);
 }
 
 /// Marks this process as the owner of the drivers. Their threads do not survive a fork.

@@ -1,7 +1,5 @@
 #include "cl/driver/discovery.hpp"
 
-#include <dlfcn.h>
-
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
@@ -11,6 +9,7 @@
 #include "cl/driver/pocl_cache.hpp"
 #include "cl/driver/quirks.hpp"
 #include "frit/cl/device.hpp"
+#include "os/libraries.hpp"
 #include "support/settings.hpp"
 #include "support/text.hpp"
 
@@ -21,10 +20,9 @@ using ListPlatforms = cl_int (*)(cl_uint, cl_platform_id*, cl_uint*);
 
 std::string spare_cpu_driver;
 
-// Libraries are never unloaded, because drivers run threads of their own.
-void* find_symbol(const char* library, const char* symbol) {
-    void* loaded = dlopen(library, RTLD_LAZY | RTLD_LOCAL);
-    return loaded ? dlsym(loaded, symbol) : nullptr;
+void* find_symbol(const std::string& library, const char* symbol) {
+    const auto loaded = os::Library::load(library);
+    return loaded ? loaded->function(symbol) : nullptr;
 }
 
 void add_listed(void* entry, std::vector<Platform>& found) {
@@ -40,7 +38,7 @@ void add_listed(void* entry, std::vector<Platform>& found) {
     }
 }
 
-void add_driver(const char* library, std::vector<Platform>& found) {
+void add_driver(const std::string& library, std::vector<Platform>& found) {
     using Lookup = void* (*)(const char*);
     const auto lookup =
         reinterpret_cast<Lookup>(find_symbol(library, "clGetExtensionFunctionAddress"));
@@ -58,7 +56,7 @@ void add_vendor_files(std::vector<Platform>& found) {
     for (const fs::path& path : files) {
         std::ifstream file(path);
         std::string line;
-        if (std::getline(file, line)) add_driver(std::string(trim(line)).c_str(), found);
+        if (std::getline(file, line)) add_driver(std::string(trim(line)), found);
     }
 }
 
@@ -66,24 +64,13 @@ void add_vendor_files(std::vector<Platform>& found) {
 void add_spare_cpu_driver(std::vector<Platform>& found) {
     for (const char* needed : {"libdl.so.2", "libgcc_s.so.1", "libm.so.6", "libpthread.so.0",
                                "librt.so.1", "libz.so.1"}) {
-        if (!dlopen(needed, RTLD_LAZY | RTLD_LOCAL)) return;
+        if (!os::Library::load(needed)) return;
     }
-    add_driver(spare_cpu_driver.c_str(), found);
+    add_driver(spare_cpu_driver, found);
 }
 
-std::vector<Platform> discover() {
-    std::vector<Platform> found;
-    // See `Quirk::replaces_loader`.
-    if (void* simulator = dlopen("liboclgrind-rt.so", RTLD_LAZY | RTLD_NOLOAD)) {
-        add_listed(dlsym(simulator, "clGetPlatformIDs"), found);
-        return found;
-    }
-    if (void* loader = find_symbol("libOpenCL.so.1", "clGetPlatformIDs")) {
-        add_listed(loader, found);
-    } else {
-        add_vendor_files(found);
-    }
-    // A driver that fails here must not take the others with it.
+// A driver that fails here must not take the others with it.
+void keep_working(std::vector<Platform>& found) {
     std::erase_if(found, [](const Platform& platform) {
         try {
             platform.devices();  // listing the devices starts the driver
@@ -92,6 +79,27 @@ std::vector<Platform> discover() {
             return true;
         }
     });
+}
+
+std::vector<Platform> discover() {
+    std::vector<Platform> found;
+    if (const cl_icd_dispatch* sole = sole_library()) {
+        add_listed(reinterpret_cast<void*>(sole->clGetPlatformIDs), found);
+        keep_working(found);
+        return found;
+    }
+    if (!os::opencl_library.exposes_drivers) return found;
+    // See `Quirk::replaces_loader`.
+    if (const auto simulator = os::Library::if_loaded("liboclgrind-rt.so")) {
+        add_listed(simulator->function("clGetPlatformIDs"), found);
+        return found;
+    }
+    if (void* loader = find_symbol(os::opencl_library.name, "clGetPlatformIDs")) {
+        add_listed(loader, found);
+    } else {
+        add_vendor_files(found);
+    }
+    keep_working(found);
     const bool has_cpu = std::ranges::any_of(found, [](const Platform& platform) {
         return !platform.devices(CL_DEVICE_TYPE_CPU).empty();
     });

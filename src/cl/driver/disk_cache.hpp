@@ -1,15 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace frit::cl {
-
-/// Whether the file or folder belongs to this user, and no other user can change it.
-bool is_private(const std::string& path);
 
 /// Program binaries in a folder that many processes may share. An entry is one checksummed file
 /// that appears atomically. A folder that cannot be read or written only costs time.
@@ -18,10 +16,10 @@ public:
     static constexpr std::uint64_t default_capacity = std::uint64_t{512} << 20;
 
     /// `FRIT_CACHE_DIR`, else "frit" in the user's cache folder; empty if there is none.
-    static std::string default_folder();
+    static std::filesystem::path default_folder();
 
     /// An empty `folder` stores nothing.
-    explicit DiskCache(std::string folder, std::uint64_t capacity = default_capacity);
+    explicit DiskCache(std::filesystem::path folder, std::uint64_t capacity = default_capacity);
 
     /// `key` is a digest. Returns nothing if the entry is missing, damaged or not private.
     std::optional<std::string> load(const std::string& key) const;
@@ -37,7 +35,7 @@ public:
     std::uint64_t trim() const;
 
 private:
-    std::string folder_;
+    std::filesystem::path folder_;
     std::uint64_t capacity_;
 };
 

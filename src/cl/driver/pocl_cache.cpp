@@ -1,37 +1,33 @@
 #include "cl/driver/pocl_cache.hpp"
 
-#include <link.h>
-#include <sys/stat.h>
-#include <sys/statvfs.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <cstdlib>
-#include <ctime>
 #include <fstream>
 #include <memory>
-#include <tuple>
 #include <vector>
 
 #include "cl/driver/api.hpp"
 #include "cl/driver/disk_cache.hpp"
 #include "cl/driver/quirks.hpp"
+#include "os/files.hpp"
+#include "os/process.hpp"
 #include "support/settings.hpp"
 
 namespace frit::cl {
 namespace {
 
 namespace fs = std::filesystem;
+using std::chrono::system_clock;
 
 constexpr const char* variable = "POCL_CACHE_DIR";
 constexpr std::uint64_t usual_capacity = std::uint64_t{64} << 20;  // each start looks at every file
 constexpr std::uint64_t least_free_space = std::uint64_t{64} << 20;
-constexpr std::time_t seconds_in_use = 3600;
+constexpr std::chrono::hours time_in_use{1};
 
 struct Entry {
     fs::path path;
     std::uint64_t bytes = 0;
-    std::time_t used = 0;
+    system_clock::time_point used;
     bool is_damaged = false;
 };
 
@@ -42,10 +38,6 @@ std::vector<fs::path> children_of(const fs::path& folder) {
         all.push_back(file->path());
     }
     return all;
-}
-
-auto changed(const struct stat& file) {
-    return std::tuple(file.st_mtim.tv_sec, file.st_mtim.tv_nsec);
 }
 
 template <class Part>
@@ -61,9 +53,11 @@ std::optional<Part> part_at(std::ifstream& file, std::uint64_t place) {
 bool is_whole(const fs::path& path, std::uint64_t size) {
     std::ifstream file(path, std::ios::binary);
     if (path.extension() == ".so") {
-        const auto header = part_at<ElfW(Ehdr)>(file, 0);
-        return header && header->e_shoff > 0 &&
-               header->e_shoff + (std::uint64_t{header->e_shnum} * header->e_shentsize) <= size;
+        // These are the fields e_shoff, e_shentsize and e_shnum of a 64-bit ELF header.
+        const std::uint64_t table = part_at<std::uint64_t>(file, 40).value_or(0);
+        const std::uint64_t section_bytes = part_at<std::uint16_t>(file, 58).value_or(0);
+        const std::uint64_t sections = part_at<std::uint16_t>(file, 60).value_or(0);
+        return file && table > 0 && table + sections * section_bytes <= size;
     }
     std::uint64_t end = 4;
     for (int blocks = 0; end < size && blocks < 16; ++blocks) {
@@ -75,21 +69,20 @@ bool is_whole(const fs::path& path, std::uint64_t size) {
 // PoCL renames each finished file into its folder, so a file that is newer than its folder has been
 // changed since.
 void inspect(const fs::path& path, Entry& entry) {
-    struct stat own{};
-    if (lstat(path.c_str(), &own) != 0) return;
-    entry.used = std::max(entry.used, own.st_mtime);
-    if (S_ISDIR(own.st_mode)) {
+    const std::optional<os::FileStatus> own = os::status_of(path);
+    if (!own) return;
+    entry.used = std::max(entry.used, own->changed);
+    if (own->is_folder) {
         for (const fs::path& child : children_of(path)) inspect(child, entry);
         return;
     }
-    entry.bytes += own.st_size;
-    struct stat folder{};
+    entry.bytes += own->bytes;
     const bool is_code =
         path.filename() == "program.bc" ||
         (path.extension() == ".so" && path.stem() == path.parent_path().parent_path().filename());
-    if (!is_code || lstat(path.parent_path().c_str(), &folder) != 0) return;
-    entry.is_damaged =
-        entry.is_damaged || changed(own) > changed(folder) || !is_whole(path, own.st_size);
+    const auto folder = is_code ? os::status_of(path.parent_path()) : std::nullopt;
+    if (folder && (own->changed > folder->changed || !is_whole(path, own->bytes)))
+        entry.is_damaged = true;
 }
 
 bool is_part_of_hash(const std::string& name) {
@@ -100,11 +93,11 @@ bool is_part_of_hash(const std::string& name) {
 std::vector<Entry> entries_in(const fs::path& folder) {
     std::vector<Entry> entries;
     for (const fs::path& child : children_of(folder)) {
-        const std::string name = child.filename();
+        const std::string name = child.filename().string();
         if (name.starts_with("tempfile")) entries.push_back({child});
         if (name.size() != 2 || !is_part_of_hash(name)) continue;
         for (const fs::path& program : children_of(child)) {
-            if (is_part_of_hash(program.filename())) entries.push_back({program});
+            if (is_part_of_hash(program.filename().string())) entries.push_back({program});
         }
     }
     for (Entry& entry : entries) inspect(entry.path, entry);
@@ -113,22 +106,23 @@ std::vector<Entry> entries_in(const fs::path& folder) {
 
 // The folder needs free space and must allow execution, since PoCL loads libraries from it.
 bool suits(const fs::path& folder) {
-    struct statvfs disk{};
-    return statvfs(folder.c_str(), &disk) == 0 && (disk.f_flag & ST_NOEXEC) == 0 &&
-           disk.f_bavail * disk.f_frsize >= least_free_space;
+    std::error_code failed;
+    return fs::space(folder, failed).available >= least_free_space && !failed &&
+           os::allows_execution(folder);
 }
 
 // This is set while the drivers start. It is never destroyed, because an exit handler reads it.
-std::string& folder_in_use() {
-    static auto& folder = *new std::string;
+fs::path& folder_in_use() {
+    static auto& folder = *new fs::path;
     return folder;
 }
 
 fs::path temporary_folder() {
-    for (const std::string& parent :
-         {setting("TMPDIR").value_or("/tmp"), std::string("/tmp"), std::string("/dev/shm")}) {
-        std::string made = parent + "/frit-pocl-XXXXXX";
-        if (!suits(parent) || !mkdtemp(made.data())) continue;
+    std::error_code failed;
+    for (const fs::path& parent :
+         {fs::temp_directory_path(failed), fs::path("/tmp"), fs::path("/dev/shm")}) {
+        fs::path made = suits(parent) ? os::make_unique_folder(parent / "frit-pocl-") : "";
+        if (made.empty()) continue;
         std::atexit([] {
             std::error_code ignored;
             if (!in_forked_child()) fs::remove_all(folder_in_use(), ignored);
@@ -140,7 +134,8 @@ fs::path temporary_folder() {
 
 fs::path usable_folder() {
     const fs::path own = pocl_cache_folder();
-    if (!DiskCache(own.parent_path()).prepare() || !DiskCache(own).prepare() || !is_private(own)) {
+    if (!DiskCache(own.parent_path()).prepare() || !DiskCache(own).prepare() ||
+        !os::is_private(own)) {
         return temporary_folder();
     }
     tidy_pocl_cache(own, usual_capacity);
@@ -159,8 +154,8 @@ void restore_pocl_cache() {
 }
 
 fs::path pocl_cache_folder() {
-    if (const auto chosen = setting(variable)) return *chosen;
-    const std::string frits = DiskCache::default_folder();
+    if (const auto chosen = setting(variable)) return os::path_of(*chosen);
+    const fs::path frits = DiskCache::default_folder();
     std::error_code ignored;
     return frits.empty() ? fs::path() : fs::absolute(frits, ignored) / "pocl";
 }
@@ -170,7 +165,7 @@ std::uint64_t tidy_pocl_cache(const fs::path& folder, std::uint64_t capacity) {
     std::ranges::sort(entries, std::greater(), &Entry::used);
     std::uint64_t kept = 0;
     for (const Entry& entry : entries) {
-        const bool is_recent = entry.used > std::time(nullptr) - seconds_in_use;
+        const bool is_recent = entry.used > system_clock::now() - time_in_use;
         const bool is_left_over = !is_recent && entry.path.parent_path() == folder;
         const bool fits = is_recent || (kept + entry.bytes <= capacity && !is_left_over);
         std::error_code failed;
@@ -188,8 +183,9 @@ void with_own_pocl_cache(const std::function<void()>& start) {
     const fs::path folder = setting(variable) ? fs::path() : usable_folder();
     if (folder.empty()) return start();
     folder_in_use() = folder;
-    setenv(variable, folder.c_str(), 1);
-    const std::unique_ptr<const char, int (*)(const char*)> unsets(variable, unsetenv);
+    os::set_variable(variable, folder.string());
+    const auto unset = [](const char* name) { os::set_variable(name, std::nullopt); };
+    const std::unique_ptr<const char, decltype(unset)> unsets(variable, unset);
     start();
 }
 

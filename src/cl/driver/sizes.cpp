@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "cl/driver/error.hpp"
+#include "os/compiler.hpp"
 #include "support/text.hpp"
 
 namespace frit::cl {
@@ -30,8 +31,7 @@ std::string to_text(const Sizes& sizes) {
 std::size_t capped_sum(std::size_t a, std::size_t b) { return b > SIZE_MAX - a ? SIZE_MAX : a + b; }
 
 std::size_t capped_product(std::size_t a, std::size_t b) {
-    std::size_t product = 0;
-    return __builtin_mul_overflow(a, b, &product) ? SIZE_MAX : product;
+    return os::multiply_within_range(a, b) ? a : SIZE_MAX;
 }
 
 bool has_zero(const Sizes& sizes) {

@@ -4,6 +4,7 @@
 
 #include "cl/objects/cores.hpp"
 #include "cl/objects/deferred_release.hpp"
+#include "os/compiler.hpp"
 #include "support/lock.hpp"
 #include "support/text.hpp"
 
@@ -20,7 +21,7 @@ Bins::Bins(Allocate allocate, unsigned leading_bits)
 std::uint64_t Bins::bin_of(std::size_t size) const {
     if (size == 0) return 0;
     const std::uint64_t exponent = std::bit_width(size) - 1;
-    const __uint128_t rest = size - std::bit_floor(size);
+    const os::Uint128 rest = size - std::bit_floor(size);
     return exponent << leading_bits_ |
            static_cast<std::uint64_t>(rest << leading_bits_ >> exponent);
 }
@@ -28,8 +29,8 @@ std::uint64_t Bins::bin_of(std::size_t size) const {
 std::size_t Bins::block_size(std::uint64_t bin) const {
     const std::uint64_t exponent = bin >> leading_bits_;
     if (exponent >= 64) throw ValueError(text("there is no bin {}", bin));
-    const __uint128_t one = __uint128_t{1} << leading_bits_;
-    const __uint128_t next_bin = (one + bin % one + 1) << exponent;
+    const os::Uint128 one = os::Uint128{1} << leading_bits_;
+    const os::Uint128 next_bin = (one + bin % one + 1) << exponent;
     return static_cast<std::size_t>((next_bin - 1) >> leading_bits_);
 }
 

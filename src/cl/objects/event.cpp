@@ -20,41 +20,12 @@ void CL_CALLBACK call_back(cl_event /*event*/, cl_int status, void* data) {
     (*callback)(status);
 }
 
-void set_callback(cl_event event, cl_int when, Callback callback) {
+cl_int set_callback(cl_event event, cl_int when, Callback callback) {
     const auto set = api(event).clSetEventCallback;
     auto* for_driver = new Callback(std::move(callback));
     const cl_int status = set(event, when, call_back, for_driver);
-    if (status == CL_SUCCESS) return;
-    delete for_driver;
-    throw Error(status, "clSetEventCallback");
-}
-
-// Shared with the driver's callback, which may come after an interrupted waiter has left.
-struct Signal {
-    std::mutex mutex;
-    std::condition_variable changed;
-    bool raised = false;
-};
-
-// Waits without polling. That suits a CPU, where polling would take a core from the kernels, and a
-// user event, which another thread must set.
-void sleep_until_complete(const Event& event) {
-    const auto signal = std::make_shared<Signal>();
-    set_callback(event.get(), CL_COMPLETE, [signal](cl_int /*status*/) {
-        {
-            const std::lock_guard lock(signal->mutex);
-            signal->raised = true;
-        }
-        signal->changed.notify_one();
-    });
-    while (!event.complete()) {
-        std::unique_lock lock(signal->mutex);
-        if (signal->changed.wait_for(lock, interrupt_period, [&] { return signal->raised; })) {
-            continue;
-        }
-        lock.unlock();
-        throw_if_interrupted();
-    }
+    if (status != CL_SUCCESS) delete for_driver;
+    return status;
 }
 
 // Spins at first, and then sleeps for a small share of the time that it has waited.
@@ -73,6 +44,37 @@ void poll_until_complete(const Event& event) {
         if (now - looked < interrupt_period) continue;
         throw_if_interrupted();
         looked = now;
+    }
+}
+
+// Shared with the driver's callback, which may come after an interrupted waiter has left.
+struct Signal {
+    std::mutex mutex;
+    std::condition_variable changed;
+    bool raised = false;
+};
+
+// Waits without polling. That suits a CPU, where polling would take a core from the kernels, and a
+// user event, which another thread must set.
+void sleep_until_complete(const Event& event) {
+    const auto signal = std::make_shared<Signal>();
+    const cl_int status = set_callback(event.get(), CL_COMPLETE, [signal](cl_int /*status*/) {
+        {
+            const std::lock_guard lock(signal->mutex);
+            signal->raised = true;
+        }
+        signal->changed.notify_one();
+    });
+    // A library that passes calls on to another system, as Wine's does, may have no callbacks.
+    if (status == CL_INVALID_OPERATION && sole_library()) return poll_until_complete(event);
+    check(status, "clSetEventCallback");
+    while (!event.complete()) {
+        std::unique_lock lock(signal->mutex);
+        if (signal->changed.wait_for(lock, interrupt_period, [&] { return signal->raised; })) {
+            continue;
+        }
+        lock.unlock();
+        throw_if_interrupted();
     }
 }
 
@@ -146,7 +148,7 @@ void Event::wait() const {
 
 void Event::when(cl_int status, Callback callback) const {
     api_of(*this);
-    set_callback(get(), status, std::move(callback));
+    check(set_callback(get(), status, std::move(callback)), "clSetEventCallback");
     flush();
 }
 

@@ -1,6 +1,5 @@
 #include "codegen/product/tiles.hpp"
-
-#include <pthread.h>
+#include "os/process.hpp"
 
 #include <algorithm>
 #include <array>
@@ -80,23 +79,13 @@ static_assert(std::ranges::all_of(tensor_entries, [](const TensorEntry& entry) {
     return shares_out(entry.tiling.tile);
 }));
 
-// The stack size of a new thread, which is what a CPU's driver runs kernels on.
-std::int64_t stack_size() {
-    pthread_attr_t usual;
-    std::size_t size = 0;
-    if (pthread_attr_init(&usual) != 0) return 0;
-    pthread_attr_getstacksize(&usual, &size);
-    pthread_attr_destroy(&usual);
-    return static_cast<std::int64_t>(size);
-}
-
 bool can_run_on_cpu(const Tile& tile, int size, const Target& target) {
     // Only PoCL is known to run kernels on threads with the usual stack.
     constexpr std::int64_t safe_bytes = 128 << 10;
     const bool is_pocl = cl::vendor_of(target.vendor) == cl::Vendor::pocl;
     const std::int64_t bytes = std::int64_t{tile.rows + tile.depth} * tile.columns * size;
     return tile.depth % tile.lanes == 0 &&
-           bytes <= std::max(safe_bytes, is_pocl ? stack_size() * 3 / 4 : 0);
+           bytes <= std::max(safe_bytes, is_pocl ? os::thread_stack_bytes() * 3 / 4 : 0);
 }
 
 bool can_run_on_gpu(const Tile& tile, int size, const Target& target) {

@@ -43,12 +43,13 @@ void store_tuning(const cl::Device& device, const Tuning& tuning) {
         for (const int number : value) entry += text(" {}", number);
         entry += '\n';
     }
-    const std::string folder = cl::DiskCache::default_folder();
+    const std::filesystem::path folder = cl::DiskCache::default_folder();
     const cl::DiskCache cache(folder);
     cache.store({tuning_key(device)}, entry);
     if (cache.load(tuning_key(device)) == entry) return;
-    throw Error(text(
-        "the tuning cannot be kept in \"{}\"; set FRIT_CACHE_DIR to a folder of your own", folder));
+    throw Error(
+        text("the tuning cannot be kept in \"{}\"; set FRIT_CACHE_DIR to a folder of your own",
+             folder.string()));
 }
 
 }  // namespace frit::codegen
