@@ -13,3 +13,6 @@ target_link_libraries(_core PRIVATE frit::frit Python::NumPy)
 # It defines the table of NumPy's functions, which the other files only declare.
 set_source_files_properties(ndarray/numpy_api.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 install(TARGETS _core LIBRARY DESTINATION frit)
+if(SKBUILD)
+  include(${PROJECT_SOURCE_DIR}/cmake/notices.cmake)
+endif()

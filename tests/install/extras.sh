@@ -10,6 +10,9 @@ cd "$(dirname "$0")/../.."
     "$3[training,dask,mpi,cpu]" pip pytest pytest-xdist "${@:4}"
 "$1/bin/python" -m pip --disable-pip-version-check list --format freeze | xargs
 "$1/bin/python" -c 'from frit import _core; assert _core.has_fft'
+for library in fmt xxHash VkFFT nanobind robin-map; do
+    grep -q Copyright "$1"/lib/python*/site-packages/frit-*.dist-info/licenses/$library.txt
+done
 
 # Without the system's drivers, Frit must find Intel's, and no library of the current folder.
 environment=$(realpath "$1")
