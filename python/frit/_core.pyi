@@ -611,7 +611,9 @@ def try_tuning(tuning: dict[str, list[int]], /) -> None:
 def neighbouring_values(tuning: dict[str, list[int]], name: str, /) -> list[list[int]]:
     """The values a step from the one that this setting has in `tuning`."""
 
-def stored_tuning() -> dict[str, list[int]]: ...
+def stored_tuning() -> dict[str, list[int]]:
+    """The settings that an earlier `frit tune` has kept for this device."""
+
 def store_tuning(tuning: dict[str, list[int]], /) -> None:
     """Keeps it in the cache, for later processes."""
 

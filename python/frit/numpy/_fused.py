@@ -66,14 +66,14 @@ class Fused:
         self, size: Shape | None = None, dtype: Any = numpy.float64, out: ndarray | None = None
     ) -> ndarray | float:
         if size is None and out is None:
-            return self._host.random(dtype=dtype)
+            return float(self._host.random(dtype=dtype))
         return self._into(out, self.stream().uniform, size, dtype)
 
     def standard_normal(
         self, size: Shape | None = None, dtype: Any = numpy.float64, out: ndarray | None = None
     ) -> ndarray | float:
         if size is None and out is None:
-            return self._host.standard_normal(dtype=dtype)
+            return float(self._host.standard_normal(dtype=dtype))
         return self._into(out, self.stream().normal, size, dtype)
 
     def uniform(

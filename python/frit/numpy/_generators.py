@@ -68,7 +68,7 @@ class Generator(numpy.random.Generator, metaclass=StandsForBase):
             self._stream = Stream.NUMPYS
         return self._host.bit_generator
 
-    def spawn(self, n_children: int) -> list[Generator]:
+    def spawn(self, n_children: int) -> list[Generator]:  # type: ignore[override, unused-ignore]
         """Makes independent generators with the same kind of stream as this one."""
         children = self._host.bit_generator.spawn(n_children)
         return [with_stream(child, self._stream, type(self)) for child in children]
