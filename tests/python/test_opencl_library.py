@@ -41,7 +41,7 @@ def test_the_table_has_each_function_that_the_core_calls():
     listed = re.findall(r"ENTRY\((cl\w+)\)", (ROOT / "src/cl/driver/exports.cpp").read_text())
     files = [path for folder in ["src", "bindings"] for path in (ROOT / folder).rglob("*.[ch]pp")]
     code = "".join(path.read_text() for path in files)
-    called = re.findall(r"(?:\.|->|CALL\()(cl[A-Z]\w+)", code)
+    called = re.findall(r"(?:\.|->|CALL\()(cl[A-Z]\w+)\b(?!##)", code)
     called += re.findall(r"FRIT_CL_SINCE\([^;]*?(cl[A-Z]\w+)\)", code)
     counted = re.findall(r"^FRIT_COUNTED\(\w+, (\w+)\)", code, re.M)
     called += [verb + kind for verb in ["clRetain", "clRelease"] for kind in counted]
