@@ -39,8 +39,7 @@ def main() -> None:
         _core.try_tuning({})
         workload = Workload(kind)
         ratios = [_tune.speed_ratio(workload, each, {}, ROUNDS) for each in (poor, found)]
-        name = f"{kind.program.__name__.strip('_').replace('_', ' ')}, {kind.dtype}"
-        print(f"| {name} | {ratios[0]:.2f} | {ratios[1]:.2f} |", flush=True)
+        print(f"| {kind.title} | {ratios[0]:.2f} | {ratios[1]:.2f} |", flush=True)
 
 
 if __name__ == "__main__":

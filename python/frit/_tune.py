@@ -1,7 +1,8 @@
 """`frit tune`: climbs from each setting's value to a faster one, as long as there is one."""
 
+import itertools
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import frit
@@ -10,7 +11,7 @@ from frit._tune_workloads import KINDS, Kind, Workload
 
 Tuning = dict[str, list[int]]
 
-MOST_TRIALS = 60  # for one setting
+MOST_TRIALS = 60  # for one kind of work
 LEAST_GAIN = 1.03
 HOPELESS = 0.8
 FIRST_ROUNDS, MORE_ROUNDS = 3, 8
@@ -53,18 +54,32 @@ def works(workload: Workload, tuning: Tuning) -> bool:
         return False
 
 
-def climb(name: str, start: Tuning, workload: Workload, report: Callable[[float], None]) -> Outcome:
-    """Searches one setting. `report` gets the share of the search that seems to be done."""
-    _core.try_tuning(start)
-    best, first, faults = start, _core.present_settings()[name], 0
-    tried = [first]
+def _steps(start: Tuning, names: list[str]) -> Iterator[Tuning]:
+    """Changes of one setting, and then of two, since a step may only pay together with another."""
+    steps = [[{name: each} for each in _core.neighbouring_values(start, name)] for name in names]
+    yield from itertools.chain(*steps)
+    for pair in itertools.combinations(steps, 2):
+        yield from (first | second for first, second in itertools.product(*pair))
+
+
+def _values(tuning: Tuning, names: list[str]) -> Tuning:
+    _core.try_tuning(tuning)
+    return {name: _core.present_settings()[name] for name in names}
+
+
+def climb(
+    names: list[str], start: Tuning, workload: Workload, report: Callable[[float], None]
+) -> Outcome:
+    """Searches the settings of one workload. `report` gets the share that seems to be done."""
+    best, faults, tried = start, 0, [_values(start, names)]
     while len(tried) <= MOST_TRIALS:
-        untried = [each for each in _core.neighbouring_values(best, name) if each not in tried]
+        present = _values(best, names)
+        untried = [step for step in _steps(best, names) if present | step not in tried]
         if not untried:
             break
         report(len(tried) / (len(tried) + len(untried)))
-        tried.append(untried[0])
-        candidate = best | {name: untried[0]}
+        tried.append(present | untried[0])
+        candidate = best | untried[0]
         if not works(workload, candidate):
             faults += 1
         elif is_faster(workload, candidate, best):
@@ -87,30 +102,30 @@ def _clear_progress() -> None:
 def search(start: Tuning) -> Tuning:
     """Climbs from `start`, in which a missing setting has its default, and prints each outcome."""
     _core.try_tuning(start)
-    names = [name for name in KINDS if name in _core.present_settings()]
+    groups: dict[Kind, list[str]] = {}
+    for name in KINDS:
+        if name in _core.present_settings():
+            groups.setdefault(KINDS[name], []).append(name)
     best = start
-    workloads: dict[Kind, Workload] = {}
-    for done, name in enumerate(names):
+    for done, (kind, names) in enumerate(groups.items()):
 
-        def report(share: float, name: str = name, done: int = done) -> None:
-            _show_progress(name, (done + share) / len(names))
+        def report(share: float, title: str = kind.title, done: int = done) -> None:
+            _show_progress(title, (done + share) / len(groups))
 
         report(0)
         _core.try_tuning(best)
-        kind = KINDS[name]
-        workloads = {kind: workloads.get(kind) or Workload(kind)}  # the last one's memory is freed
-        if not workloads[kind].is_right():
-            raise RuntimeError(
-                f"the results are wrong before any change of the {name}; run `frit doctor`"
-            )
-        outcome = climb(name, best, workloads[kind], report)
+        workload = Workload(kind)
+        if not workload.is_right():
+            raise RuntimeError(f"the {kind.title} are wrong before any change; run `frit doctor`")
+        outcome = climb(names, best, workload, report)
+        del workload  # the next one needs its memory
         best = outcome.tuning
-        _core.try_tuning(best)
-        value = " ".join(map(str, _core.present_settings()[name]))
         verdict = f"{outcome.gain:.2f} times as fast" if outcome.gain > 1 else "unchanged"
         faults = f", of which {outcome.faults} failed" if outcome.faults else ""
         _clear_progress()
-        print(f"{name:26}{value:20}{verdict}; {outcome.trials} tried{faults}", flush=True)
+        print(f"{kind.title}: {verdict}; {outcome.trials} tried{faults}")
+        for name, value in _values(best, names).items():
+            print(f"  {name:26}{' '.join(map(str, value))}", flush=True)
     return best
 
 

@@ -29,12 +29,17 @@ class Kind:
     sizes: Iterable[int]
     dtype: str = "float32"
 
+    @property
+    def title(self) -> str:
+        """What the work is called in reports, such as "float32 time steps"."""
+        return self.dtype + self.program.__name__.replace("_", " ")
 
-def _product(np: Any, a: Any, b: Any) -> list[Any]:
+
+def _products(np: Any, a: Any, b: Any) -> list[Any]:
     return [a @ b]
 
 
-def _convolution(np: Any, images: Any, weights: Any) -> list[Any]:
+def _convolutions(np: Any, images: Any, weights: Any) -> list[Any]:
     if np is not numpy:
         return [functional.conv2d(images, weights)]
     windows = sliding_window_view(images, weights.shape[2:], axis=(2, 3))
@@ -54,14 +59,14 @@ def _time_steps(np: Any, start: Any) -> list[Any]:
 
 # No size is a multiple of a tile, so the checks cover the edges.
 SIDES = (250, 500, 1000, 2000, 4000)
-PRODUCT = Kind(_product, lambda n: [(n, n)] * 2, SIDES)
+PRODUCT = Kind(_products, lambda n: [(n, n)] * 2, SIDES)
 REDUCTIONS = Kind(_reductions, lambda n: [(n, 4000)] * 3, (*SIDES, 16000))
 TIME_STEPS = Kind(_time_steps, lambda n: [(n, n)], (*SIDES, 8000))
 KINDS = {
     "float32 tile": PRODUCT,
-    "float64 tile": Kind(_product, PRODUCT.shapes, SIDES, "float64"),
+    "float64 tile": Kind(_products, PRODUCT.shapes, SIDES, "float64"),
     "convolution tile": Kind(
-        _convolution, lambda n: [(n, 128, 30, 30), (128, 128, 3, 3)], (1, 4, 16, 64)
+        _convolutions, lambda n: [(n, 128, 30, 30), (128, 128, 3, 3)], (1, 4, 16, 64)
     ),
     "work-group size": REDUCTIONS,
     "rows at a time": REDUCTIONS,

@@ -85,10 +85,27 @@ class Valley:
 def test_the_search_finds_the_quickest_tile_that_is_right():
     _core.configure("gpu")
     shares = []
-    outcome = _tune.climb("float32 tile", {}, Valley(), shares.append)
+    outcome = _tune.climb(["float32 tile"], {}, Valley(), shares.append)
     assert outcome.tuning == {"float32 tile": list(Valley.BEST)}
     assert (outcome.gain, len(shares)) == (5, outcome.trials)
     assert outcome.faults > 0
+
+
+def test_the_search_takes_two_steps_that_only_pay_together():
+    names = ["stencil width", "stencil tiles"]
+    _core.configure("cpu")
+    (width,), (tiles,) = map(_core.present_settings().get, names)
+    seconds = {(width, tiles): 2, (width // 2, tiles * 2): 1}
+
+    class Ridge:
+        def seconds(self):
+            return seconds.get(tuple(_core.present_settings()[name][0] for name in names), 3)
+
+        def is_right(self):
+            return True
+
+    outcome = _tune.climb(names, {}, Ridge(), lambda _: None)
+    assert outcome.tuning == {"stencil width": [width // 2], "stencil tiles": [tiles * 2]}
 
 
 @pytest.mark.parametrize(
