@@ -1,6 +1,7 @@
 #include "opencl/common.hpp"
-#include "engine/registry.hpp"
 
+#include "cl/driver/api.hpp"
+#include "engine/registry.hpp"
 #include "front.hpp"
 #include "opencl/host.hpp"
 #include "support/text.hpp"
@@ -139,6 +140,7 @@ void define_identity(nb::handle type, const Identity& identity) {
         [adopt = identity.adopt](std::uintptr_t address, bool retain) {
             if (address == 0)
                 throw cl::Error(CL_INVALID_VALUE, "from_int_ptr", "the handle is null");
+            cl::sole_library();  // retaining a handle cannot report that the library is wrong
             return adopt(reinterpret_cast<void*>(address), retain);  // NOLINT(*-no-int-to-ptr)
         },
         nb::scope(type), nb::name("from_int_ptr"), "int_ptr_value"_a, "retain"_a = true,

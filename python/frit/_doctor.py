@@ -200,10 +200,10 @@ def examine() -> int:
     """Prints the findings, and returns the exit status."""
     output, error = _run(LIST_DEVICES)
     rows = [line.split("\t") for line in output.splitlines() if line.count("\t") == 2]
+    found = {"Loader": _loader(), "Drivers": _drivers({name for _, name, _ in rows})}
     sections = {
         "Versions": _versions(),
-        "Loader": _loader(),
-        "Drivers": _drivers({name for _, name, _ in rows}),
+        **({} if os.environ.get("FRIT_OPENCL_LIBRARY", "").strip() else found),
         "Devices": _devices(rows, error),
         **{f"Checks on device {index}": _checks(index) for index, _, _ in rows},
         "Kernel cache": _caches(),

@@ -20,5 +20,9 @@ CXX=$work/tools/bin/clang++ CXXFLAGS="--no-default-config --sysroot=/ --gcc-tool
     --config-settings=cmake.define.{FRIT_WERROR=ON,CMAKE_CXX_FLAGS_RELEASE=-O0} \
     --config-settings=cmake.define.FRIT_VKFFT_HEADERS="$work/vkfft/usr/include" .
 
+notices=$("$1" -c 'import sysconfig; print(sysconfig.get_path("platlib"))')
+for library in fmt xxHash robin-map VkFFT nanobind; do
+    grep -q Copyright "$notices"/frit-*.dist-info/licenses/$library.txt
+done
 "$1" -c 'from frit import _core; assert _core.has_fft'  # or the tests would be skipped
 "$1" -m pytest --quiet --numprocesses auto --maxprocesses 8 --dist worksteal tests/python/test_fourier.py

@@ -35,6 +35,11 @@ def test_a_wrong_library_is_named_in_the_error_and_by_the_doctor(library, messag
     assert message in run_python("-c", PROGRAM, FRIT_OPENCL_LIBRARY=library).stderr
     report = run_python("-m", "frit", "doctor", FRIT_OPENCL_LIBRARY=library).stdout
     assert f"FAULT FRIT_OPENCL_LIBRARY={library}\n        To do: {message}" in report
+    assert "Drivers" not in report
+    adopting = "from frit import cl; cl.Event.from_int_ptr(4096)"
+    refused = run_python("-c", adopting, FRIT_OPENCL_LIBRARY=library)
+    assert refused.returncode == 1
+    assert message in refused.stderr
 
 
 def test_the_table_has_each_function_that_the_core_calls():

@@ -118,6 +118,7 @@ void set_spare_cpu_driver(std::string library) { spare_cpu_driver = std::move(li
 
 const std::vector<Platform>& platforms() {
     static const std::vector<Platform> found = [] {
+        sole_library();  // a wrong one is refused before a folder is made for PoCL
         claim_drivers();
         std::vector<Platform> all;
         with_own_pocl_cache([&] { all = discover(); });

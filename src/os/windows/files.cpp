@@ -11,7 +11,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// An open file or folder. Other processes may replace or remove it meanwhile.
+/// An open file or folder. Other processes may remove it meanwhile, but not replace it.
 class File {
 public:
     File(const fs::path& path, DWORD access, DWORD creation = OPEN_EXISTING)

@@ -13,6 +13,7 @@ const OpenclLibrary opencl_library{"OpenCL.dll", false};
 // These flags leave out the current folder, which anyone may have put a library in.
 std::optional<Library> Library::load(const std::string& name) {
     std::filesystem::path path = path_of(name);
+    if (path.has_parent_path()) path = std::filesystem::absolute(path);
     const DWORD folders = LOAD_LIBRARY_SEARCH_DEFAULT_DIRS |
                           (path.is_absolute() ? LOAD_LIBRARY_SEARCH_DLL_LOAD_DIR : 0);
     HMODULE handle = LoadLibraryExW(path.make_preferred().c_str(), nullptr, folders);
