@@ -67,23 +67,33 @@ def _values(tuning: Tuning, names: list[str]) -> Tuning:
     return {name: _core.present_settings()[name] for name in names}
 
 
+def _direction(present: Tuning, step: Tuning) -> tuple[int, ...]:
+    """Whether each number grows, stays or shrinks."""
+    pairs = (zip(value, step.get(name, value), strict=True) for name, value in present.items())
+    return tuple((new > old) - (new < old) for old, new in itertools.chain(*pairs))
+
+
 def climb(
     names: list[str], start: Tuning, workload: Workload, report: Callable[[float], None]
 ) -> Outcome:
     """Searches the settings of one workload. `report` gets the share that seems to be done."""
     best, faults, tried = start, 0, [_values(start, names)]
+    # A direction that has just paid is tried first, and one that has just failed is tried last.
+    ranks: dict[tuple[int, ...], int] = {}
     while len(tried) <= MOST_TRIALS:
         present = _values(best, names)
         untried = [step for step in _steps(best, names) if present | step not in tried]
         if not untried:
             break
         report(len(tried) / (len(tried) + len(untried)))
-        tried.append(present | untried[0])
-        candidate = best | untried[0]
-        if not works(workload, candidate):
+        step = min(untried, key=lambda each: ranks.get(_direction(present, each), 0))
+        tried.append(present | step)
+        ranks[_direction(present, step)] = len(tried)
+        if not works(workload, best | step):
             faults += 1
-        elif is_faster(workload, candidate, best):
-            best = candidate
+        elif is_faster(workload, best | step, best):
+            best = best | step
+            ranks[_direction(present, step)] = -len(tried)
     gain = speed_ratio(workload, best, start, MORE_ROUNDS) if best != start else 1
     return Outcome(*((best, gain) if gain > 1 else (start, 1)), len(tried) - 1, faults)
 

@@ -91,6 +91,25 @@ def test_the_search_finds_the_quickest_tile_that_is_right():
     assert outcome.faults > 0
 
 
+def test_the_search_gets_far_within_its_trials():
+    _core.configure("cpu")
+    far = _core.present_settings()["float32 tile"]
+    rows, columns = far[3:]
+
+    class Slope:
+        def seconds(self):
+            tile = _core.present_settings()["float32 tile"]
+            return math.prod(max(a / b, b / a) for a, b in zip(tile, far, strict=True))
+
+        def is_right(self):
+            return True
+
+    start = {"float32 tile": [2, columns // 2, columns // 2, 2, columns // 2]}
+    found = _tune.climb(["float32 tile"], start, Slope(), lambda _: None).tuning["float32 tile"]
+    assert found[2:] == [far[2], rows, columns]
+    assert found[:2] == pytest.approx(far[:2], rel=0.5)
+
+
 def test_the_search_takes_two_steps_that_only_pay_together():
     names = ["stencil width", "stencil tiles"]
     _core.configure("cpu")
