@@ -4,7 +4,9 @@
 
 #ifdef FRIT_HAS_VKFFT
 
+#include <algorithm>
 #include <array>
+#include <bit>
 #include <clocale>
 
 #include "graph/dtype.hpp"
@@ -49,10 +51,12 @@ namespace frit::kernels {
 
 namespace {
 
+constexpr std::size_t usual_group = 128;  // what VkFFT aims at by itself
+
 class VkfftPlan final : public ExternalKernel {
 public:
-    VkfftPlan(runtime::Runtime& runtime, const Fourier& how)
-        : adapter_(runtime),
+    VkfftPlan(runtime::Runtime& runtime, const Fourier& how, std::size_t largest_group)
+        : adapter_(runtime, largest_group),
           device_(runtime.device().get()),
           context_(runtime.context().get()),
           how_(how),
@@ -66,6 +70,7 @@ public:
         configuration.size[configuration.FFTdim - 1] = how.length;
         configuration.numberBatches = how.count;
         configuration.doublePrecision = how.dtype == DType::complex128;
+        configuration.aimThreads = std::min(usual_group, largest_group);
         configuration.useLUT = 1;  // otherwise VkFFT would use the fast, inaccurate sine
         configuration.makeForwardPlanOnly = !is_inverse();
         configuration.makeInversePlanOnly = is_inverse();
@@ -143,6 +148,18 @@ private:
     VkFFTApplication application_{};
 };
 
+std::shared_ptr<VkfftPlan> plan_within_limits(runtime::Runtime& runtime, const Fourier& how) {
+    auto largest_group = runtime.device().info(CL_DEVICE_MAX_WORK_GROUP_SIZE).as<std::size_t>();
+    while (true) {
+        try {
+            return std::make_shared<VkfftPlan>(runtime, how, largest_group);
+        } catch (const VkfftAdapter::GroupTooLarge& refusal) {
+            if (refusal.allowed >= largest_group) throw;
+            largest_group = std::bit_floor(refusal.allowed);
+        }
+    }
+}
+
 }  // namespace
 
 bool has_fourier_transforms() { return true; }
@@ -151,7 +168,7 @@ External fourier_transform(const Fourier& how) {
     return {"VkFFT",
             text("fft {} {} {} {} {}", static_cast<int>(how.kind), graph::name_of(how.dtype),
                  how.count, how.length, how.width),
-            [=](runtime::Runtime& runtime) { return std::make_shared<VkfftPlan>(runtime, how); }};
+            [=](runtime::Runtime& runtime) { return plan_within_limits(runtime, how); }};
 }
 
 }  // namespace frit::kernels

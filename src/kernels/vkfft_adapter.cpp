@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "cl/driver/quirks.hpp"
+#include "support/text.hpp"
+
 namespace frit::kernels {
 namespace {
 
@@ -12,6 +15,17 @@ constexpr std::size_t cpu_group_size = 256;
 thread_local VkfftAdapter* current = nullptr;
 
 }  // namespace
+
+VkfftAdapter::GroupTooLarge::GroupTooLarge(std::size_t limit)
+    : DeviceError(text("fft: VkFFT has no kernel for work-groups of {} work-items", limit)),
+      allowed(limit) {}
+
+void VkfftAdapter::confirm_group(const cl::GeneratedKernel& kernel) const {
+    const cl::Device& device = runtime_.device();
+    if (cl::Quirks::of(device).has(cl::Quirk::underreports_kernel_groups)) return;
+    const std::size_t limit = kernel.largest_group(device);
+    if (limit > 0 && limit < kernel.required_group(device)) throw GroupTooLarge(limit);
+}
 
 void VkfftAdapter::run(const std::function<void()>& library) {
     VkfftAdapter* const outer = std::exchange(current, this);
@@ -33,11 +47,12 @@ cl_int VkfftAdapter::attempt(const std::function<void(VkfftAdapter&)>& work) {
 cl_int VkfftAdapter::device_info(cl_device_id device, cl_device_info name, std::size_t size,
                                  void* value, std::size_t* given) {
     const cl_int status = cl::driver_of(device).clGetDeviceInfo(device, name, size, value, given);
-    if (status != CL_SUCCESS || !value || !current->runtime_.device().is(CL_DEVICE_TYPE_CPU))
-        return status;
+    if (status != CL_SUCCESS || !value) return status;
     const auto limit = [&]<class T>(T most) {
         *static_cast<T*>(value) = std::min(*static_cast<T*>(value), most);
     };
+    if (name == CL_DEVICE_MAX_WORK_GROUP_SIZE) limit(current->largest_group_);
+    if (!current->runtime_.device().is(CL_DEVICE_TYPE_CPU)) return status;
     if (name == CL_DEVICE_LOCAL_MEM_SIZE) limit(cpu_local_memory);
     if (name == CL_DEVICE_MAX_WORK_GROUP_SIZE) limit(cpu_group_size);
     return status;
@@ -101,8 +116,9 @@ cl_kernel VkfftAdapter::create_kernel(cl_program program, const char* name, cl_i
             .name = name,
             .definition = std::move(*reinterpret_cast<std::string*>(program)),
             .is_frits_own = false};
-        kernel = reinterpret_cast<cl_kernel>(
-            &adapter.kernels_.emplace_back(adapter.runtime_.build({source}).at(0)));
+        cl::GeneratedKernel built = adapter.runtime_.build({source}).at(0);
+        adapter.confirm_group(built);
+        kernel = reinterpret_cast<cl_kernel>(&adapter.kernels_.emplace_back(std::move(built)));
     });
     return kernel;
 }

@@ -6,6 +6,7 @@
 #include <map>
 #include <string>
 
+#include "frit/error.hpp"
 #include "runtime/runtime.hpp"
 
 namespace frit::kernels {
@@ -14,7 +15,15 @@ namespace frit::kernels {
 /// cache and profile. The adapter owns every object that VkFFT makes. Hold the engine lock.
 class VkfftAdapter {
 public:
-    explicit VkfftAdapter(runtime::Runtime& runtime) : runtime_(runtime) {}
+    /// What `run` throws if one of VkFFT's kernels allows fewer work-items than it needs.
+    struct GroupTooLarge : DeviceError {
+        explicit GroupTooLarge(std::size_t limit);
+        std::size_t allowed;
+    };
+
+    /// VkFFT is told that a work-group has at most `largest_group` work-items.
+    VkfftAdapter(runtime::Runtime& runtime, std::size_t largest_group)
+        : runtime_(runtime), largest_group_(largest_group) {}
 
     /// The static functions below work only during this call. They report a failure to VkFFT as a
     /// status, and this call then throws the error behind it.
@@ -51,7 +60,10 @@ public:
 private:
     static cl_int attempt(const std::function<void(VkfftAdapter&)>& work);
 
+    void confirm_group(const cl::GeneratedKernel& kernel) const;
+
     runtime::Runtime& runtime_;
+    std::size_t largest_group_;
     std::map<cl_mem, runtime::Block> buffers_;
     std::deque<std::string> sources_;
     std::deque<cl::GeneratedKernel> kernels_;

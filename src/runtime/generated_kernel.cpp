@@ -48,6 +48,11 @@ std::size_t GeneratedKernel::largest_group(const Device& device) const {
     return work_group_info(handle_.get(), device, CL_KERNEL_WORK_GROUP_SIZE).as<std::size_t>();
 }
 
+std::size_t GeneratedKernel::required_group(const Device& device) const {
+    const Info sides = work_group_info(handle_.get(), device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE);
+    return sides.as<std::size_t>(0) * sides.as<std::size_t>(1) * sides.as<std::size_t>(2);
+}
+
 Event GeneratedKernel::enqueue(const Queue& queue, const Sizes& offset, const Sizes& global,
                                const Sizes& local, std::uint64_t bytes, bool with_event) const {
     Command command(queue.core(), "clEnqueueNDRangeKernel", {}, {name_, true, bytes});

@@ -44,6 +44,8 @@ public:
 
     /// The most work-items that it can have in a work-group.
     std::size_t largest_group(const Device& device) const;
+    /// The work-items of the work-group that its source requires, or 0 if it requires none.
+    std::size_t required_group(const Device& device) const;
 
 private:
     Event enqueue(const Queue& queue, const Sizes& offset, const Sizes& global, const Sizes& local,

@@ -3,6 +3,7 @@ import pytest
 
 import frit
 import frit.numpy as np
+import shim
 from frit import _core
 from support import agree, cases, counting, output_of
 
@@ -120,3 +121,16 @@ def test_real_rows_do_not_affect_each_other():
     close_in_norm(spectra[1::2], numpy.fft.rfft(host[1::2]), "f8")
     close_in_norm(np.fft.irfft(spectra)[1::2], host[1::2], "f8")
     close_in_norm(spectra[1::2], numpy.fft.rfft(host[1::2]), "f8")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("limit", ["kernel_group_size", "group_size"])
+def test_transforms_keep_within_small_work_groups(shim_library, limit):
+    program = "import test_fourier; test_fourier.transform_many_shapes()"
+    shim.run(shim_library, program, {"is_gpu": 1, "local_memory": 32768, limit: 64})
+
+
+def transform_many_shapes():
+    for shape in [(300, 16), (3, 1001), (2, 4096), (1, 65536), (2, 331), (256, 40)]:
+        host = numpy.random.default_rng(0).normal(size=shape).astype("f4")
+        close_in_norm(np.fft.rfft2(np.array(host)), numpy.fft.rfft2(host), "f4")
