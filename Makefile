@@ -84,6 +84,7 @@ benchmark: install
 	$(PYTHON) benchmarks/sweep.py
 	$(PYTHON) benchmarks/functions.py
 	$(PYTHON) benchmarks/patterns.py
+	$(PYTHON) benchmarks/matrices.py
 	$(PYTHON) benchmarks/run.py
 	$(PYTHON) benchmarks/launch.py
 	$(PYTHON) benchmarks/eager.py

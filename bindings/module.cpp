@@ -27,6 +27,7 @@ NB_MODULE(_core, module) {
     bind_sorting(functions);
     bind_joining(functions);
     bind_numerics(functions);
+    bind_matrices(functions);
     bind_products(functions);
     bind_random(module);
     bind_autograd(module);

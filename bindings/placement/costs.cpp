@@ -236,6 +236,7 @@ double Quote::gain(const Prices& prices) const {
 }
 
 bool numpy_wins_on_cpu(const Routine& routine, const Call& call, array::Engine& engine) {
+    if (routine.factorises) return false;  // larger matrices do not get here
     const Form first(call.values.empty() ? nullptr : call.values[0]);
     if (routine.fills_bins)
         return !kernel_wins_at_bins(routine, call, first, engine.target().compute_units);

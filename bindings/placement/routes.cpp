@@ -9,6 +9,7 @@
 #include "direct/shortcuts.hpp"
 #include "ndarray/nests.hpp"
 #include "os/compiler.hpp"
+#include "primitives/matrices/matrices.hpp"
 #include "support/text.hpp"
 
 namespace frit::python {
@@ -48,6 +49,10 @@ constexpr std::string_view multiplying =
 constexpr std::string_view primitives =
     "argpartition argsort cumprod cumsum cumulative_prod cumulative_sum digitize interp isin "
     "lexsort nancumprod nancumsum partition put put_along_axis searchsorted sort";
+constexpr std::string_view eliminating =
+    "linalg.cholesky linalg.det linalg.inv linalg.slogdet linalg.solve";
+constexpr std::string_view rotating =
+    "linalg.eigh linalg.eigvalsh linalg.pinv linalg.qr linalg.svd linalg.svdvals";
 constexpr std::string_view waiting =
     "allclose argwhere array_equal bincount compress delete extract flatnonzero histogram "
     "histogram_bin_edges insert intersect1d median nanargmax nanargmin nanmedian nanpercentile "
@@ -210,12 +215,17 @@ bool is_transform(std::string_view name) {
     return name.starts_with("fft.") && !name.ends_with("freq") && !name.ends_with("shift");
 }
 
+bool is_factorisation(std::string_view name) {
+    return is_among(name, eliminating) || is_among(name, rotating);
+}
+
 Flow flow_for(std::string_view name) {
     if (is_among(name, reducing) || name.ends_with(".reduce")) return Flow::reduction;
     if (is_among(name, multiplying)) return Flow::product;
     if (is_among(name, waiting)) return Flow::waits;
     const bool is_primitive = is_among(name, primitives) || is_transform(name) ||
-                              name.ends_with(".at") || name.ends_with(".accumulate");
+                              is_factorisation(name) || name.ends_with(".at") ||
+                              name.ends_with(".accumulate");
     return is_primitive ? Flow::primitive : Flow::fused;
 }
 
@@ -225,6 +235,7 @@ double weight_of_library_function() { return os::has_avx512() ? 3 : 10; }
 double weight_for(std::string_view name, Flow flow) {
     if (const std::optional<graph::Op> op = graph::Op::find(name); op && flow == Flow::fused)
         return (*op)->cost >= 16 ? weight_of_library_function() : (*op)->cost >= 4 ? 2 : 1;
+    if (is_factorisation(name)) return is_among(name, eliminating) ? 20 : 100;
     if (is_among(name, sorting) || is_transform(name) || name.starts_with("random.")) return 10;
     if (flow == Flow::primitive || flow == Flow::waits || name.ends_with("std") ||
         name.ends_with("var"))
@@ -264,7 +275,9 @@ Routine::Routine(std::string path, nb::object host_function, Body device_body)
     set_reducer(*this, function);
     sets_flags = name == "ndarray.setflags";
     is_direct = on_host && first_forwarded == SIZE_MAX && name != "ndarray.detach" && !sets_flags;
-    is_numpys_on_cpu = (is_among(function, sorting) && !is_among(function, searching)) ||
+    factorises = is_factorisation(name);
+    is_numpys_on_cpu = factorises ||
+                       (is_among(function, sorting) && !is_among(function, searching)) ||
                        is_among(function, best_in_numpy) || is_transform(name) ||
                        name.ends_with(".at") || (name.starts_with("linalg.") && !on_device);
     fills_bins = is_among(name, "add.at bincount histogram subtract.at");
@@ -297,6 +310,19 @@ std::int64_t size_of_draw(const Routine& routine, const Call& call) {
     }
     const bool is_given = *routine.size_place < given.size();
     return capped(product_of(is_given ? given[*routine.size_place] : call.keyword("size")));
+}
+
+bool can_factorise(const Routine& routine, const Call& call, bool needs_numpys_signs) {
+    const nb::handle with_vectors = call.argument(2, "compute_uv");
+    if (needs_numpys_signs && (routine.name == "linalg.eigh" ||
+                               (routine.name == "linalg.svd" && !with_vectors.is(Py_False)))) {
+        return false;
+    }
+    return std::ranges::all_of(call.values, [](PyObject* each) {
+        const graph::Dims shape = shape_at(each);
+        return shape.size() < 2 ||
+               std::max(shape.back(), shape[shape.size() - 2]) <= array::largest_small_matrix;
+    });
 }
 
 std::int64_t selection_size(const Call& call) {

@@ -113,7 +113,9 @@ Side Router::choose() {
         if (is_own_stream_) return Side::device;
         elements = to_integer(answer);
     }
-    if (!routine_.on_device) return survey_.has_override ? Side::host : Side::fallback;
+    const bool is_free = !has_no_choice && !survey_.stays && !places_all_on_device();
+    if (!routine_.on_device || (routine_.factorises && !can_factorise(routine_, call_, is_free)))
+        return survey_.has_override ? Side::host : Side::fallback;
     const Access access = this->access();
     if (has_no_choice || survey_.stays) {
         if (survey_.has_override && access != Access::views) return Side::host;

@@ -97,6 +97,7 @@ struct Routine {
     bool is_direct = false;  ///< `call_directly` may take it
     bool is_numpys_on_cpu = false;
     bool fills_bins = false;  ///< so a CPU's kernels are quicker after all, if the work is large
+    bool factorises = false;  ///< so it has kernels only for small matrices
     bool is_power = false;
     bool is_exact = false;  ///< its loops give the same bits for any strides
     bool sums = false;
@@ -125,6 +126,10 @@ std::int64_t size_of_draw(const Routine& routine, const Call& call);
 
 /// Runs a call on the side that suits it. `is_hook` says that NumPy has passed it on.
 nb::object route(const Routine& routine, const Call& call, Caller caller, bool is_hook = false);
+
+/// Whether the device has a kernel for a call that `factorises`. With `needs_numpys_signs` it has
+/// none for eigenvectors and singular vectors, since only LAPACK gives those LAPACK's signs.
+bool can_factorise(const Routine& routine, const Call& call, bool needs_numpys_signs);
 
 /// The number of elements that `array[key]` has, roughly if the key has arrays.
 std::int64_t selection_size(const Call& call);

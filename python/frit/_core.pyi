@@ -24,6 +24,15 @@ class _Functions(ModuleType):
     update: Callable[[Sequence[object]], None]
     _ufunc_method: Callable[[str], Function | None]
     _unravel: Callable[[ndarray, Sequence[int]], tuple[ndarray, ...]]
+    _cholesky: Callable[..., tuple[ndarray, ...]]
+    _det: Callable[..., tuple[ndarray, ...]]
+    _eigh: Callable[..., tuple[ndarray, ...]]
+    _inv: Callable[..., tuple[ndarray, ...]]
+    _pinv: Callable[..., tuple[ndarray, ...]]
+    _qr: Callable[..., tuple[ndarray, ...]]
+    _solve: Callable[..., tuple[ndarray, ...]]
+    _svd: Callable[..., tuple[ndarray, ...]]
+    _svdvals: Callable[..., tuple[ndarray, ...]]
     def __getattr__(self, name: str) -> _ArrayFunction: ...
 
 numpy: _Functions

@@ -16,6 +16,8 @@ public:
 
     bool is_cpu() const { return target_.style == codegen::Style::cpu; }
     int compute_units() const { return target_.compute_units; }
+    /// How many doubles a work-item computes on at once.
+    int lanes_of_doubles() const { return is_cpu() ? target_.vector_width / 2 : 1; }
     int argument_words() const { return target_.argument_words; }
     int local_memory() const { return target_.local_memory; }
     cl::Quirks quirks() const { return target_.quirks; }

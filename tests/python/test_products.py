@@ -93,8 +93,8 @@ def test_a_large_einsum_is_one_product(kernel_style):
     numpy.testing.assert_array_equal(result, numpy.einsum("bikjl,bmknl->ibmjn", *hosts))
 
 
-def test_decompositions_fall_back_visibly(monkeypatch):
+def test_large_decompositions_fall_back_visibly(monkeypatch):
     with pytest.raises(frit.FallbackWarning, match=r"linalg\.solve"):
-        np.linalg.solve(np.eye(2), np.ones(2))
+        np.linalg.solve(np.eye(9), np.ones(9))
     monkeypatch.setenv("FRIT_FALLBACK", "allow")
-    agree("np.linalg.norm(m, 2), np.linalg.matrix_power(m[:, 1:], -2), np.linalg.qr(m)", rtol=1e-12)
+    agree("np.linalg.norm(m, 2), np.linalg.matrix_power(np.diag(v), -2)", rtol=1e-12)

@@ -140,6 +140,15 @@ def products():
     check(lambda np, a, b: [a.T @ b.T], floats(530, 12), floats(9, 530))
 
 
+def matrices():
+    def factorise(np, a):
+        inverses = np.linalg.inv(a) + 1
+        return inverses, np.linalg.cholesky(a), np.linalg.eigvalsh(a), np.linalg.qr(a).R
+
+    if _core.has_float64(frit.default_device()):
+        check(factorise, floats(601, 3, 3) + numpy.eye(3, dtype="float32") * 4)
+
+
 def training():
     """Its 20 parameters need more than one launch of the optimiser."""
     model = nn.Sequential(
@@ -168,7 +177,7 @@ def snippets():
 
 
 PARTS = [maps, reductions, stencils, scans, sorts, places, bins]
-PARTS += [samples, seeded, products, training, snippets]
+PARTS += [samples, seeded, products, matrices, training, snippets]
 
 
 def main(names=()):

@@ -22,6 +22,7 @@ from frit.numpy import (  # noqa: F401
     _global_state,
     _grids,
     _inspection,
+    _matrices,
     _measures,
     _members,
     _products,

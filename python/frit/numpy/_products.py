@@ -12,7 +12,7 @@ import numpy
 from numpy.lib.array_utils import normalize_axis_tuple
 
 from frit import _core
-from frit.numpy import _grids, _measures, _shapes
+from frit.numpy import _grids, _matrices, _measures, _shapes
 from frit.numpy._dispatch import Unsupported, as_array, common_dtype, core, on_device
 
 if TYPE_CHECKING:
@@ -236,7 +236,7 @@ def matrix_power(a: ArrayLike, n: SupportsIndex) -> ndarray:
     if a.ndim < 2 or a.shape[-1] != a.shape[-2]:
         raise numpy.linalg.LinAlgError(f"matrix_power: the shape {a.shape} is not square")
     if n < 0:
-        raise Unsupported  # it needs an inverse
+        a, n = _matrices.inv(a), -n
     if n == 0:
         result = core.empty_like(a)
         result[...] = core.eye(a.shape[-1], dtype=a.dtype)

@@ -1,0 +1,143 @@
+"""`linalg` on stacks of small matrices.
+
+The kernels mark the matrices that are nearly singular or have extreme elements. LAPACK takes those
+few again, so their values and the errors are NumPy's own.
+"""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy
+
+from frit import _core
+from frit._recording import no_grad
+from frit.numpy._dispatch import Unsupported, as_array, core, on_device
+
+if TYPE_CHECKING:
+    from frit._core import ndarray
+    from frit._types import ArrayLike
+
+Kernel = Callable[..., Sequence["ndarray"]]
+NOT_GIVEN: Any = object()
+
+
+def _parts(results: Any) -> Sequence[Any]:
+    return results if isinstance(results, tuple) else (results,)
+
+
+def _settle(
+    name: str,
+    numpys: Callable[..., object],
+    stacks: list[ndarray],
+    results: list[ndarray],
+    doubtful: ndarray,
+) -> None:
+    with no_grad():
+        answers = numpys(*(_core.to_numpy(each[doubtful]) for each in stacks))
+        for result, answer in zip(results, _parts(answers), strict=True):
+            result[doubtful] = answer
+    recorded = [each for each in stacks if _core.is_recorded(each)]
+    for result in results:
+        _core.refuse(f"linalg.{name} of a nearly singular or extreme matrix", recorded, result)
+
+
+def _each(name: str, kernel: Kernel, *given: ArrayLike, **options: object) -> Any:
+    """NumPy's function of that name. `kernel` gives its results, and then the doubtful matrices."""
+    numpys = functools.partial(getattr(numpy.linalg, name), **options)
+    stacks = [as_array(each) for each in given]
+    # With empty stacks, NumPy checks the arguments and shows the types of the results.
+    shapes = [(0, *each.shape[-2:]) if each.ndim > 1 else each.shape for each in stacks]
+    model = numpys(*map(numpy.zeros, shapes, (each.dtype for each in stacks)))
+    dtype = numpy.result_type(
+        *(each.dtype if each.dtype.kind in "fc" else float for each in stacks)
+    )
+    leading = numpy.broadcast_shapes(*(each.shape[:-2] for each in stacks))
+    stacks = [
+        core.broadcast_to(each.astype(dtype, copy=False), (*(leading or (1,)), *each.shape[-2:]))
+        for each in stacks
+    ]
+    *results, doubtful = kernel(*stacks)
+    if doubtful.any():
+        _settle(name, numpys, stacks, results, doubtful)
+    results = results if leading else [each[0] for each in results]
+    return type(model)(*results) if isinstance(model, tuple) else results[0]
+
+
+def _adjoint(a: ndarray) -> ndarray:
+    return a.mT.conj() if a.dtype.kind == "c" else a.mT
+
+
+def solve(a: ArrayLike, b: ArrayLike) -> ndarray:
+    b = as_array(b)
+    solution: ndarray = _each("solve", core._solve, a, b[:, None] if b.ndim == 1 else b)
+    return solution[..., 0] if b.ndim == 1 else solution
+
+
+def inv(a: ArrayLike) -> Any:
+    return _each("inv", core._inv, a)
+
+
+def det(a: ArrayLike) -> Any:
+    return _each("det", lambda stack: core._det(stack, False), a)
+
+
+def slogdet(a: ArrayLike) -> Any:
+    return _each("slogdet", lambda stack: core._det(stack, True), a)
+
+
+def cholesky(a: ArrayLike, /, *, upper: bool = False) -> Any:
+    def of_upper(stack: ndarray) -> tuple[ndarray, ndarray]:
+        lower, doubtful = core._cholesky(_adjoint(stack))
+        return _adjoint(lower).copy(), doubtful
+
+    return _each("cholesky", of_upper if upper else core._cholesky, a, upper=upper)
+
+
+def qr(a: ArrayLike, mode: str = "reduced") -> Any:
+    if mode not in ("reduced", "complete", "r"):
+        raise Unsupported
+    return _each("qr", lambda x: core._qr(x, mode == "complete")[mode == "r" :], a, mode=mode)
+
+
+def _eigh(stack: ndarray, triangle: str) -> Sequence[ndarray]:
+    return core._eigh(_adjoint(stack) if triangle.upper() == "U" else stack)
+
+
+def eigh(a: ArrayLike, UPLO: str = "L") -> Any:
+    return _each("eigh", lambda stack: _eigh(stack, UPLO), a, UPLO=UPLO)
+
+
+def eigvalsh(a: ArrayLike, UPLO: str = "L") -> Any:
+    return _each("eigvalsh", lambda stack: _eigh(stack, UPLO)[::2], a, UPLO=UPLO)
+
+
+def svdvals(x: ArrayLike, /) -> Any:
+    return _each("svdvals", core._svdvals, x)
+
+
+def svd(
+    a: ArrayLike, full_matrices: bool = True, compute_uv: bool = True, hermitian: bool = False
+) -> Any:
+    if hermitian:
+        raise Unsupported
+    if not compute_uv:
+        return svdvals(a)
+    return _each("svd", lambda x: core._svd(x, full_matrices), a, full_matrices=full_matrices)
+
+
+def pinv(a: ArrayLike, rcond: Any = None, hermitian: bool = False, *, rtol: Any = NOT_GIVEN) -> Any:
+    a = as_array(a)
+    if rtol is None and a.dtype.kind in "fc":
+        rtol = max(a.shape[-2:], default=0) * numpy.finfo(a.dtype).eps
+    cutoffs = [each for each in (rcond, rtol) if each is not None and each is not NOT_GIVEN]
+    cutoff, *others = cutoffs or [1e-15]
+    if hermitian or others or rtol is None or a.ndim < 2 or not numpy.isscalar(cutoff):
+        raise Unsupported
+    return _each("pinv", lambda stack: core._pinv(stack, cutoff), a, rcond=cutoff)
+
+
+for _function in (solve, inv, det, slogdet, cholesky, qr, eigh, eigvalsh, svdvals, svd, pinv):
+    on_device(_function, f"linalg.{_function.__name__}")

@@ -1,0 +1,217 @@
+"""`linalg` on stacks of small matrices."""
+
+import numpy
+import pytest
+from numpy.linalg import LinAlgError
+from numpy.testing import assert_allclose, assert_array_equal
+
+import frit
+import frit.cupy as cp
+import frit.numpy as np
+from gradients import check_source
+from support import agree, cases, counting, elements, flatten
+
+slow = pytest.mark.slow
+COUNT = 37  # no multiple of a vector's lanes
+FORMS = [
+    (3, "f8"),
+    *(pytest.param(*each, marks=slow) for each in [(1, "c16"), (2, "f4"), (4, "c8"), (8, "f8")]),
+    pytest.param(7, "c16", marks=slow),
+]
+RECTANGLES = [
+    (4, 3, "f8"),
+    *(pytest.param(*each, marks=slow) for each in [(2, 3, "c16"), (3, 3, "f4"), (1, 5, "f8")]),
+    *(pytest.param(*each, marks=slow) for each in [(8, 5, "c8"), (8, 8, "f8")]),
+]
+
+
+def stack(*shape, dtype="f8", seed=0):
+    parts = numpy.random.default_rng(seed).normal(size=(2, *shape))
+    return (parts[0] + 1j * parts[1] if dtype[0] == "c" else parts[0]).astype(dtype)
+
+
+def adjoint(a):
+    return a.mT.conj()
+
+
+@pytest.fixture
+def no_lapack(monkeypatch):
+    """LAPACK would hide a kernel that doubts every matrix."""
+    monkeypatch.delattr(np._matrices, "_settle")
+
+
+def assert_near(got, expected, epsilons):
+    """For each matrix, beside its largest element. `epsilons` may have a number for each."""
+    got = elements(got)
+    assert (got.dtype, got.shape) == (expected.dtype, expected.shape)
+    errors, sizes = (abs(x).reshape(len(got), -1).max(1) for x in (got - expected, expected))
+    assert (errors <= epsilons * numpy.finfo(got.dtype).eps * sizes).all()
+
+
+def compare(program, *inputs, epsilons):
+    got, expected = program(np.linalg, *map(np.array, inputs)), program(numpy.linalg, *inputs)
+    for one, other in zip(flatten(got), flatten(expected), strict=True):
+        assert_near(one, other, epsilons)
+
+
+@pytest.mark.parametrize(("order", "dtype"), FORMS)
+def test_elimination(kernel_style, no_lapack, order, dtype):
+    a, b = stack(COUNT, order, order, dtype=dtype), stack(COUNT, order, 2, dtype=dtype, seed=1)
+    bound = 4 * numpy.linalg.cond(a)
+    compare(lambda la, a, b: (la.solve(a, b), la.inv(a), la.det(a)), a, b, epsilons=bound)
+    sign, logarithm = np.linalg.slogdet(np.array(a))
+    assert_near(sign * np.exp(logarithm), numpy.linalg.det(a), 4 * bound)
+
+
+@pytest.mark.parametrize(("order", "dtype"), FORMS)
+def test_cholesky_reads_one_triangle(kernel_style, no_lapack, order, dtype):
+    roots = stack(COUNT, order, order + 2, dtype=dtype)
+    a = roots @ adjoint(roots)
+    bound = 4 * numpy.linalg.cond(a)
+    compare(lambda la, a: la.cholesky(a), numpy.tril(a), epsilons=bound)
+    compare(lambda la, a: la.cholesky(a, upper=True), numpy.triu(a), epsilons=bound)
+
+
+@pytest.mark.parametrize(("order", "dtype"), FORMS)
+def test_eigenvectors_are_orthogonal_also_for_equal_eigenvalues(
+    kernel_style, no_lapack, order, dtype
+):
+    a = stack(COUNT, order, order, dtype=dtype)
+    a[:9] = a[:9, :, :1] @ adjoint(a[:9, :, :1])
+    a[9], a[10], a[11] = 0, numpy.eye(order), 1
+    a[12:20] *= numpy.logspace(-9, 9, order)
+    a += adjoint(a)
+    values, vectors = map(elements, np.linalg.eigh(np.array(numpy.tril(a))))
+    assert_near(values, numpy.linalg.eigvalsh(a), 8 * order)
+    assert_near(vectors * values[:, None] @ adjoint(vectors), a, 8 * order)
+    assert_near(adjoint(vectors) @ vectors, 0 * a + numpy.eye(order, dtype=dtype), 4 * order)
+    assert_array_equal(elements(np.linalg.eigvalsh(np.array(numpy.triu(a)), "U")), values)
+
+
+@pytest.mark.parametrize(("rows", "columns", "dtype"), RECTANGLES)
+def test_qr_has_lapacks_signs(kernel_style, no_lapack, rows, columns, dtype):
+    a = stack(COUNT, rows, columns, dtype=dtype)
+    bound = 8 * numpy.linalg.cond(a[:, :, :rows])
+    compare(lambda la, a: (la.qr(a), la.qr(a, "complete"), la.qr(a, "r")), a, epsilons=bound)
+
+
+@pytest.mark.parametrize(("rows", "columns", "dtype"), RECTANGLES)
+def test_singular_vectors_are_orthogonal_at_any_rank(kernel_style, no_lapack, rows, columns, dtype):
+    a = stack(COUNT, rows, columns, dtype=dtype)
+    a[:9] = a[:9, :, :1] @ a[:9, :1]
+    a[9], a[10], a[11] = 0, numpy.eye(rows, columns), 1
+    a[12:20] *= numpy.logspace(-12, 12, columns)
+    rank, bound = min(rows, columns), 4 * (rows + columns)
+    left, values, right = map(elements, np.linalg.svd(np.array(a)))
+    assert_near(values, numpy.linalg.svdvals(a), bound)
+    assert_near(left[..., :rank] * values[:, None] @ right[:, :rank], a, bound)
+    for basis in left, right:
+        assert_near(adjoint(basis) @ basis, 0 * basis + numpy.eye(len(basis.T), dtype=dtype), bound)
+    compare(lambda la, a: la.pinv(a, 1e-4), a[:12], epsilons=bound)
+    compare(lambda la, a: la.pinv(a), a[20:], epsilons=bound * numpy.linalg.cond(a[20:]))
+
+
+@cases("""
+    L = np.linalg; s = m[:3, :3]; L.solve(s, v[:3]), L.solve(s, c[:, :3, :2]), L.inv(s.T),
+        L.solve(c[:2, :3, :3], v[:3]), L.det(s), L.slogdet(s), L.matrix_power(s, -3),
+        L.det(f[:, :2].astype(bool))
+    np.linalg.inv(m)
+    np.linalg.inv(v)
+    np.linalg.solve(m[:, :4], v)
+    np.linalg.solve(c[:, :, :4], c[:2])
+    np.linalg.det(f[:, :2].astype("float16"))
+    np.linalg.eigvalsh(m[:, :4], "X")
+""")
+def test_numpys_arguments(source):
+    agree(source, rtol=1e-12)
+
+
+@slow
+@cases("""
+    L = np.linalg; L.svd(m, compute_uv=False), L.svdvals(c), L.pinv(m, rtol=None), L.pinv(c, 0.5),
+        L.pinv(z, rtol=0.9), L.qr(z).Q, [each.shape for each in L.svd(c, False)][0] * np.ones(3)
+""")
+def test_numpys_arguments_for_rectangles(source):
+    agree(source, rtol=1e-12)
+
+
+def outcome(function, *operands):
+    try:
+        with numpy.errstate(all="ignore"):
+            return [elements(each) for each in flatten(function(*operands))]
+    except LinAlgError as error:
+        return str(error)
+
+
+ODD = {
+    "singular": [[1, 2, 3], [2, 4, 6], [3, 6, 9]],
+    "singular but for rounding": [[0.1, 0.2, 0.3], [0.2, 0.5, 0.8], [0.3, 0.8, 1.3]],
+    "zero": numpy.zeros((3, 3)),
+    "nan": [[2, 1, 0], [1, numpy.nan, 1], [0, 1, 2]],
+    "infinite": [[2, 1, 0], [1, 2, numpy.inf], [0, numpy.inf, 2]],
+    "huge": 1e200 * (numpy.eye(3) + 1),
+    "tiny": 1e-200 * (numpy.eye(3) + 1),
+    "graded": numpy.diag([1e150, 1, 1e-170]),
+}
+NAMES = ["inv", "slogdet"]
+NAMES += [pytest.param(name, marks=slow) for name in ("det", "cholesky", "qr", "eigvalsh")]
+NAMES += [pytest.param(name, marks=slow) for name in ("svdvals", "pinv")]
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_odd_matrices_get_numpys_values_and_errors_at_the_call(name):
+    a = stack(COUNT, 3, 5) @ stack(COUNT, 3, 5).mT
+    for kind, matrix in ODD.items():
+        if kind == "infinite" and name in ("svdvals", "pinv"):
+            continue  # LAPACK may never return
+        a[[3, 30]] = matrix
+        got = outcome(getattr(np.linalg, name), np.array(a))
+        expected = outcome(getattr(numpy.linalg, name), a)
+        if isinstance(expected, str):
+            assert got == expected, kind
+            continue
+        if name in ("eigvalsh", "svdvals") and kind.startswith("singular"):
+            assert_near(got[0], expected[0], 24)  # the least values are rounding errors
+            continue
+        for one, other in zip(got, expected, strict=True):
+            assert_allclose(one, other, 1e-10, err_msg=kind)
+
+
+def test_a_matrix_has_the_same_bits_whatever_its_neighbours_are():
+    a = stack(COUNT, 3, 3)
+    a[::2] *= numpy.eye(3) + 1e-9
+    together = np.linalg.eigh(np.array(a))
+    for one, other in zip(np.linalg.eigh(np.array(a[::2])), together, strict=True):
+        assert_array_equal(elements(one), elements(other)[::2])
+
+
+@slow
+@cases("""
+    np.linalg.solve(c[:, :, :3] + 4 * np.eye(3), m), np.linalg.solve(m[:, :3], v[:3])
+    np.linalg.inv(c[:, :, 1:] + 4 * np.eye(3)), np.linalg.matrix_power(m[:, :3], -2)
+    np.linalg.slogdet(c[:, :, :3]).logabsdet
+    a = c[:, :, :3] + 9 * np.eye(3); np.linalg.cholesky(a), np.linalg.cholesky(a, upper=True)
+    e, u = np.linalg.eigh(c[:, :, :3]); e, u * u, np.linalg.eigvalsh(m[:, :3], "U")
+""")
+def test_gradients(source):
+    check_source(source)
+
+
+def test_a_matrix_that_lapack_has_settled_has_no_gradient():
+    a = np.array([[1, 1], [1, 1 + 1e-13]]).requires_grad_()
+    with pytest.raises(RuntimeError, match=r"inv of a nearly singular .* has no gradient"):
+        np.linalg.inv(a).sum().backward()
+
+
+def test_large_stacks_run_on_the_device_and_keep_lapacks_signs(by_size, monkeypatch):
+    monkeypatch.setenv("FRIT_FALLBACK", "allow")
+    host = stack(1 << 16, 3, 3)
+    a = np.array(host)
+    with counting() as used:
+        np.linalg.inv(a[:9])
+        vectors = np.linalg.eigh(a).eigenvectors
+    assert used.kernels_launched == 0
+    assert_array_equal(vectors, numpy.linalg.eigh(host).eigenvectors)
+    with counting() as used:
+        frit.compute(np.linalg.eigvalsh(a), cp.linalg.eigh(cp.asarray(host))[1])
+    assert (used.host_fallbacks, used.kernels_launched > 0) == (0, True)
