@@ -17,9 +17,9 @@
 namespace frit::kernels {
 namespace {
 
-// VkFFT prints numbers into its kernels. To do so it would set the whole process's locale and never
-// restore it. So it runs under `with_plain_locale` instead.
-char* keep_locale(int /*category*/, const char* /*name*/) { return nullptr; }
+// VkFFT prints numbers into its kernels. To do so version 1.2 would set the whole process's locale
+// and never restore it. So it runs under `with_plain_locale` instead.
+[[maybe_unused]] char* keep_locale(int /*category*/, const char* /*name*/) { return nullptr; }
 
 }  // namespace
 }  // namespace frit::kernels
