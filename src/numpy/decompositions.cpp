@@ -44,7 +44,9 @@ std::vector<NDArray> pseudo_inverse(const NDArray& matrices, double cutoff) {
     const NDArray least = largest * cutoff;
     const NDArray factors = where(values > least, 1 / values, 0);
     const NDArray turned = matmul(parts[0] * expand_dims(factors, {-2}), parts[2]);
-    const NDArray is_unsure = (values >= least) & (values < largest * least_sure_share);
+    const double rounding = values.dtype() == DType::float32 ? 0x1p-18 : 0x1p-46;
+    const NDArray is_unsure = ((values >= least) & (values < largest * least_sure_share)) |
+                              (absolute(values - least) < least * rounding);
     return {is_wide(matrices) ? turned : c_copy(adjoint(turned)),
             parts[3] | any(is_unsure, {Dims{-1}})};
 }

@@ -9,6 +9,7 @@ import pytest
 import frit.cl as cl
 import shim
 import tour
+from support import run_python
 
 OLD = {"is_1_2": 1, "no_float64": 1, "argument_bytes": 256}
 
@@ -30,6 +31,12 @@ def test_what_the_device_lacks_is_a_clear_error():
         cl.SVMAllocation(context, 64, 0, cl.svm_mem_flags.READ_WRITE)
     with pytest.raises(cl.RuntimeError, match="this_device_has_no_float64"):
         cl.Program(context, "kernel void k(global double *x) {}").build()
+
+
+@pytest.mark.slow
+def test_no_kernel_makes_pocls_compiler_print():
+    done = run_python(tour.__file__, FRIT_DEVICE="portable")
+    assert (done.returncode, done.stderr) == (0, "")
 
 
 @pytest.mark.slow

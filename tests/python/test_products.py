@@ -97,4 +97,4 @@ def test_large_decompositions_fall_back_visibly(monkeypatch):
     with pytest.raises(frit.FallbackWarning, match=r"linalg\.solve"):
         np.linalg.solve(np.eye(9), np.ones(9))
     monkeypatch.setenv("FRIT_FALLBACK", "allow")
-    agree("np.linalg.norm(m, 2), np.linalg.matrix_power(np.diag(v), -2)", rtol=1e-12)
+    agree("np.linalg.norm(np.diag(v), 2), np.linalg.matrix_power(np.diag(v), -2)", rtol=1e-12)

@@ -135,6 +135,25 @@ def test_numpys_arguments_for_rectangles(source):
     agree(source, rtol=1e-12)
 
 
+@slow
+@cases("""
+    L = np.linalg; L.norm(m, 2), L.norm(c, -2, (2, 0), True), L.matrix_norm(z, ord="nuc")
+""")
+def test_norms_of_singular_values(source):
+    agree(source, rtol=1e-12)
+
+
+@pytest.mark.parametrize("axes", [(3, 2, 1, 0, 4), (1, 2, 0, 4, 3)])
+def test_the_leading_axes_keep_their_order_in_memory(axes):
+    def program(np):
+        a = np.array(stack(3, 3, 3, 3, 3)).transpose(axes)
+        return np.linalg.inv(a), np.linalg.det(a), np.linalg.solve(a, np.ones(3))
+
+    for got, expected in zip(program(np), program(numpy), strict=True):
+        assert got.strides == expected.strides
+        assert_allclose(elements(got), expected, 1e-9)
+
+
 def outcome(function, *operands):
     try:
         with numpy.errstate(all="ignore"):
@@ -197,10 +216,27 @@ def test_gradients(source):
     check_source(source)
 
 
-def test_a_matrix_that_lapack_has_settled_has_no_gradient():
-    a = np.array([[1, 1], [1, 1 + 1e-13]]).requires_grad_()
-    with pytest.raises(RuntimeError, match=r"inv of a nearly singular .* has no gradient"):
-        np.linalg.inv(a).sum().backward()
+def test_a_small_pivot_does_not_hide_a_later_zero():
+    random = numpy.random.default_rng(0)
+    large, small = random.integers(10**8, 10**9, (999, 3)), random.integers(-9, 10, (999, 3))
+    a = numpy.stack([large, large + small, small], -1).astype(float)
+    assert_array_equal(elements(np.linalg.det(np.array(a))), numpy.linalg.det(a))
+
+
+@slow
+def test_a_singular_value_at_the_cutoff_counts_as_in_numpy():
+    a = numpy.random.default_rng(0).integers(-1, 2, (2000, 3, 3)).astype(float)
+    assert_allclose(elements(np.linalg.pinv(np.array(a), 0.5)), numpy.linalg.pinv(a, 0.5), 0, 1e-13)
+
+
+def test_a_doubtful_matrix_has_a_gradient_only_if_lapack_agrees():
+    host = numpy.array([[1e12, 1e12, 0], [1, 2, 0], [0, 0, 1]])
+    a, inverse = np.array(host).requires_grad_(), numpy.linalg.inv(host)
+    np.linalg.inv(a)[0, 1].backward()
+    assert_allclose(elements(a.grad), -numpy.outer(inverse[0], inverse[:, 1]))
+    huge = np.array(ODD["huge"]).requires_grad_()
+    with pytest.raises(RuntimeError, match=r"slogdet of a nearly singular .* has no gradient"):
+        np.linalg.slogdet(huge).logabsdet.backward()
 
 
 def test_large_stacks_run_on_the_device_and_keep_lapacks_signs(by_size, monkeypatch):

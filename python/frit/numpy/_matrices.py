@@ -18,14 +18,21 @@ from frit.numpy._dispatch import Unsupported, as_array, core, on_device
 
 if TYPE_CHECKING:
     from frit._core import ndarray
-    from frit._types import ArrayLike
+    from frit._types import ArrayLike, HostArray
 
 Kernel = Callable[..., Sequence["ndarray"]]
 NOT_GIVEN: Any = object()
+LEAST_AGREEMENT = 1e-4
 
 
 def _parts(results: Any) -> Sequence[Any]:
     return results if isinstance(results, tuple) else (results,)
+
+
+def _is_near(own: ndarray, answer: HostArray) -> bool:
+    sizes = abs(answer).max(tuple(range(1, answer.ndim)), keepdims=True)
+    with numpy.errstate(invalid="ignore"):
+        return bool((abs(_core.to_numpy(own) - answer) <= LEAST_AGREEMENT * sizes).all())
 
 
 def _settle(
@@ -35,13 +42,27 @@ def _settle(
     results: list[ndarray],
     doubtful: ndarray,
 ) -> None:
-    with no_grad():
-        answers = numpys(*(_core.to_numpy(each[doubtful]) for each in stacks))
-        for result, answer in zip(results, _parts(answers), strict=True):
-            result[doubtful] = answer
     recorded = [each for each in stacks if _core.is_recorded(each)]
-    for result in results:
+    with no_grad():
+        answers = _parts(numpys(*(_core.to_numpy(each[doubtful]) for each in stacks)))
+        pairs = list(zip(results, answers, strict=True))
+        # A gradient is made of the kernel's own results.
+        is_sound = not recorded or all(_is_near(own[doubtful], answer) for own, answer in pairs)
+        for result, answer in pairs:
+            result[doubtful] = answer
+    for result in [] if is_sound else results:
         _core.refuse(f"linalg.{name} of a nearly singular or extreme matrix", recorded, result)
+
+
+def _in_order(stack: ndarray, leading: list[int]) -> ndarray:
+    return stack.transpose(*leading, *range(len(leading), stack.ndim))
+
+
+def _leading_axes(stacks: list[ndarray]) -> tuple[tuple[int, ...], list[int]]:
+    """Their shape, and the order in memory that NumPy gives any result of these operands."""
+    corners = core.add(stacks[0][..., :1, :1], stacks[-1][..., :1, :1])
+    shape = corners.shape[:-2]
+    return shape, sorted(range(len(shape)), key=lambda axis: -corners.strides[axis])
 
 
 def _each(name: str, kernel: Kernel, *given: ArrayLike, **options: object) -> Any:
@@ -54,15 +75,17 @@ def _each(name: str, kernel: Kernel, *given: ArrayLike, **options: object) -> An
     dtype = numpy.result_type(
         *(each.dtype if each.dtype.kind in "fc" else float for each in stacks)
     )
-    leading = numpy.broadcast_shapes(*(each.shape[:-2] for each in stacks))
+    stacks = [each.astype(dtype, copy=False) for each in stacks]
+    leading, order = _leading_axes(stacks)
     stacks = [
-        core.broadcast_to(each.astype(dtype, copy=False), (*(leading or (1,)), *each.shape[-2:]))
+        _in_order(core.broadcast_to(each, (*(leading or (1,)), *each.shape[-2:])), order)
         for each in stacks
     ]
     *results, doubtful = kernel(*stacks)
     if doubtful.any():
         _settle(name, numpys, stacks, results, doubtful)
-    results = results if leading else [each[0] for each in results]
+    back = sorted(order, key=order.__getitem__)
+    results = [_in_order(each, back) if leading else each[0] for each in results]
     return type(model)(*results) if isinstance(model, tuple) else results[0]
 
 

@@ -202,7 +202,9 @@ def _matrix_norm(x: ndarray, ord: Any, axes: tuple[int, ...], keepdims: bool) ->
     if ord in (None, "fro", "f"):
         return _vector_norm(x, 2, axes, keepdims)
     if ord in (2, -2, "nuc"):
-        raise Unsupported  # these need singular values
+        values = _matrices.svdvals(_shapes.moveaxis(x, axes, (-2, -1)))
+        norms: ndarray = values.sum(-1) if ord == "nuc" else values.take(0 if ord == 2 else -1, -1)
+        return core.expand_dims(norms, axes) if keepdims else norms
     if ord not in (1, -1, math.inf, -math.inf):
         raise ValueError(f"Invalid norm order {ord!r} for matrices")
     sums = abs(x).sum(axes[abs(ord) != 1], keepdims=True)

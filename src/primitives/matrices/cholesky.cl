@@ -4,6 +4,7 @@ kernel void cholesky(UNITS, long count, global const M *matrices, global M *out,
     FOR_EACH_UNIT {
         T l[N][N];
         Mask doubt = 0;
+        R volume = 1;
         EACH(i, 0, N) {
             const R diagonal = real_part(read_number(HERE, matrices, N * N, i * N + i));
             R rest = diagonal;
@@ -13,7 +14,8 @@ kernel void cholesky(UNITS, long count, global const M *matrices, global M *out,
                 l[i][j] = shrunk(sum, real_part(l[j][j]));
                 rest -= squared(l[i][j]);
             }
-            doubt |= is_extreme(diagonal) | !(rest > LOST * diagonal);
+            volume *= rest / diagonal;
+            doubt |= is_extreme(diagonal) | !((rest > LOST * fabs(diagonal)) & (volume > LEAST_VOLUME));
             l[i][i] = of_real(sqrt(rest));
             EACH(j, i + 1, N) l[i][j] = ZERO;
             EACH(j, 0, N) write_number(HERE, out, N * N, i * N + j, l[i][j]);

@@ -4,8 +4,9 @@ namespace frit::array {
 namespace {
 
 constexpr std::string_view cholesky_source =
-#include "primitives/matrices/cholesky.cl.inc"
 #include "primitives/matrices/stacks.cl.inc"
+
+#include "primitives/matrices/cholesky.cl.inc"
     ;
 
 struct Cholesky {

@@ -6,7 +6,7 @@
 // Leaves a triangle, and turns `sign` with each exchange of rows. Returns which lanes are doubtful.
 Mask eliminate(T a[N][WIDTH], R *sign) {
     Mask doubt = 0;
-    R sizes[N];
+    R sizes[N], volume = 1;
     EACH(j, 0, N) {
         sizes[j] = 0;
         EACH(i, 0, N) sizes[j] += size_of(a[i][j]);
@@ -18,7 +18,9 @@ Mask eliminate(T a[N][WIDTH], R *sign) {
             EACH(j, k, WIDTH) swap_where(is_larger, &a[k][j], &a[i][j]);
             *sign = is_larger ? -*sign : *sign;
         }
-        doubt |= !(size_of(a[k][k]) > LOST * sizes[k]);
+        const R share = modulus(a[k][k]) / sizes[k];
+        volume *= share;
+        doubt |= !((share > LOST) & (volume > LEAST_VOLUME));
         EACH(i, k + 1, N) {
             const T factor = over(a[i][k], a[k][k]);
             EACH(j, k + 1, WIDTH) a[i][j] = minus(a[i][j], times(factor, a[k][j]));

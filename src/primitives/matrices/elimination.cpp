@@ -4,8 +4,9 @@ namespace frit::array {
 namespace {
 
 constexpr std::string_view elimination_source =
-#include "primitives/matrices/elimination.cl.inc"
 #include "primitives/matrices/stacks.cl.inc"
+
+#include "primitives/matrices/elimination.cl.inc"
     ;
 
 // Without a second input, the right-hand sides are the identity.

@@ -4,8 +4,9 @@ namespace frit::array {
 namespace {
 
 constexpr std::string_view jacobi_source =
-#include "primitives/matrices/jacobi.cl.inc"
 #include "primitives/matrices/stacks.cl.inc"
+
+#include "primitives/matrices/jacobi.cl.inc"
     ;
 
 constexpr int passes_of_jacobi = 20;

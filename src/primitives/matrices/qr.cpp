@@ -4,8 +4,9 @@ namespace frit::array {
 namespace {
 
 constexpr std::string_view qr_source =
-#include "primitives/matrices/qr.cl.inc"
 #include "primitives/matrices/stacks.cl.inc"
+
+#include "primitives/matrices/qr.cl.inc"
     ;
 
 struct Qr {

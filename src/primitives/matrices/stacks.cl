@@ -2,21 +2,28 @@
 // the vectors `R`, so the code has no branch that depends on one matrix. `T` is a real or a complex
 // number in each lane. Like NumPy, the kernels compute in double precision for any dtype.
 
-#define JOINED(a, b) a##b
-#define JOIN(a, b) JOINED(a, b)
 #if LANES == 1
 typedef double R;
 typedef int Mask;
-#define ANY(mask) (mask)
 #define FROM_LANES(lanes) lanes[0]
 #define TO_LANES(x, lanes) (lanes[0] = (x))
+#elif LANES == 2
+typedef double2 R;
+typedef long2 Mask;
+#define FROM_LANES(lanes) vload2(0, lanes)
+#define TO_LANES(x, lanes) vstore2(x, 0, lanes)
+#elif LANES == 4
+typedef double4 R;
+typedef long4 Mask;
+#define FROM_LANES(lanes) vload4(0, lanes)
+#define TO_LANES(x, lanes) vstore4(x, 0, lanes)
 #else
-typedef JOIN(double, LANES) R;
-typedef JOIN(long, LANES) Mask;
-#define ANY(mask) any(mask)
-#define FROM_LANES(lanes) JOIN(vload, LANES)(0, lanes)
-#define TO_LANES(x, lanes) JOIN(vstore, LANES)(x, 0, lanes)
+typedef double8 R;
+typedef long8 Mask;
+#define FROM_LANES(lanes) vload8(0, lanes)
+#define TO_LANES(x, lanes) vstore8(x, 0, lanes)
 #endif
+#define ANY(mask) any(-((mask) & 1))  // a true scalar is 1, and `any` looks at the sign
 
 #if IS_UNROLLED
 #define EACH(i, from, to) _Pragma("unroll") for (int i = from; i < to; ++i)
@@ -26,6 +33,9 @@ typedef JOIN(long, LANES) Mask;
 
 // A number that is this much smaller than those that it was made of has lost most of its digits.
 #define LOST 0x1p-32
+// One small pivot can magnify the rounding error that stands for a later zero. But the product of a
+// singular matrix's pivots, each beside the size of its column, is always below this.
+#define LEAST_VOLUME 0x1p-44
 
 // The lanes past the end of a stack repeat its last matrix.
 #define STACK long unit, long count
@@ -104,5 +114,7 @@ void swap_where(Mask mask, T *a, T *b) {
     *b = choose(mask, first, *b);
 }
 
-// Whether it is NaN, or a product of four such sizes could overflow or underflow.
-Mask is_extreme(R size) { return (size != 0) & !((size > 0x1p-200) & (size < 0x1p200)); }
+// Whether it is NaN, or a result or a product of four such sizes could overflow or underflow.
+Mask is_extreme(R size) {
+    return (size != 0) & !((size > 0x1p-200) & (size < 0x1p200) & (size < LARGEST / 64));
+}
