@@ -11,7 +11,7 @@ from frit._tune_workloads import KINDS, Kind, Workload
 
 Tuning = dict[str, list[int]]
 
-MOST_TRIALS = 60  # for one kind of work
+MOST_TRIALS = 80  # for one kind of work
 LEAST_GAIN = 1.03
 HOPELESS = 0.8
 FIRST_ROUNDS, MORE_ROUNDS = 3, 8

@@ -70,6 +70,12 @@ std::vector<SettingValue> tiles_near(Setting setting, const Target& target) {
         for (const int direction : {1, -1})
             step(add(first, direction), second, same ? direction : -direction, lanes, target.style);
     }
+    // A larger tile may gain less with each doubling than a measurement can show.
+    for (const int direction : {1, -1}) {
+        step(add(depth, direction), depth, direction, lanes, target.style);
+        SettingValue& whole = add(depth, direction);
+        for (const int part : {rows, columns}) step(whole, part, direction, lanes, target.style);
+    }
     for (SettingValue& tile : near) {
         if (target.style == Style::gpu || tile[item_rows] == 0 || tile[item_columns] == 0) continue;
         tile[rows] = static_cast<int>(round_up(tile[rows], tile[item_rows]));
