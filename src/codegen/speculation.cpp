@@ -4,7 +4,8 @@ namespace frit::codegen {
 namespace {
 
 // Each corrects the hardware's estimate by an exact remainder. The tests make sure that the
-// remainder does not underflow. Zeros, subnormals, infinities and overflows lead to NaN or 0, which fail them.
+// remainder does not underflow. Zeros, subnormals, infinities and overflows lead to NaN or 0, which
+// fail them.
 constexpr std::string_view speculative_root = R"(
 float inverse;
 asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(inverse) : "f"(a));
