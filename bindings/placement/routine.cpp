@@ -40,6 +40,7 @@ private:
     Side choose();
     Side choose_by_work(Access access, std::int64_t elements);
     Access access() const;
+    bool has_kernel(bool has_no_choice) const;
     bool needs_shared_memory(Access access) const;
     HostOptions host_options(bool is_hook) const;
     array::Engine& engine() const;
@@ -98,6 +99,12 @@ Side Router::choose_by_work(Access access, std::int64_t elements) {
     return weighing_->favours_device() ? Side::device : Side::host;
 }
 
+bool Router::has_kernel(bool has_no_choice) const {
+    if (!routine_.on_device) return false;
+    const bool is_free = !has_no_choice && !survey_.stays && !places_all_on_device();
+    return !routine_.factorises || can_factorise(routine_, call_, is_free);
+}
+
 Side Router::choose() {
     const bool has_no_choice = caller_ == Caller::frit || survey_.is_recorded || survey_.is_kept ||
                                routine_.residence != Residence::automatic || named_;
@@ -113,9 +120,7 @@ Side Router::choose() {
         if (is_own_stream_) return Side::device;
         elements = to_integer(answer);
     }
-    const bool is_free = !has_no_choice && !survey_.stays && !places_all_on_device();
-    if (!routine_.on_device || (routine_.factorises && !can_factorise(routine_, call_, is_free)))
-        return survey_.has_override ? Side::host : Side::fallback;
+    if (!has_kernel(has_no_choice)) return survey_.has_override ? Side::host : Side::fallback;
     const Access access = this->access();
     if (has_no_choice || survey_.stays) {
         if (survey_.has_override && access != Access::views) return Side::host;

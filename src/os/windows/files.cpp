@@ -46,6 +46,7 @@ const bool has_symbolic_links = false;
 fs::path path_of(std::string_view name) {
     const auto size = static_cast<int>(name.size());
     std::wstring wide(size, L'\0');
+    // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): `size` is its length
     wide.resize(MultiByteToWideChar(CP_UTF8, 0, name.data(), size, wide.data(), size));
     return wide;
 }
