@@ -103,6 +103,7 @@ constexpr Derivative derivatives[] = {
     {"logaddexp",  {D(g / (1 + of("exp", b - a))), D(g / (1 + of("exp", a - b)))}},
     {"logaddexp2", {D(g / (1 + of("exp2", b - a))), D(g / (1 + of("exp2", a - b)))}},
     {"erf",        {D(g * of("exp", -squared(a)) * (2 * inv_sqrtpi))}},
+    {"erfc",       {D(g * of("exp", -squared(a)) * (-2 * inv_sqrtpi))}},
     {"sin",        {D(g * of("cos", a))}},
     {"cos",        {D(-g * of("sin", a))}},
     {"tan",        {D(g * (1 + squared(y)))}},

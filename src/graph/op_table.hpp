@@ -1,8 +1,11 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <string_view>
+
+#include "graph/special_fits.hpp"
 
 namespace frit::graph {
 
@@ -115,7 +118,7 @@ inline constexpr auto op_table = [] {
     using enum TypeRule;
     using namespace snippets;
     // clang-format off
-    return std::to_array<OpInfo>({
+    const auto listed = std::to_array<OpInfo>({
         // Converts to its result's dtype, for which the generator has code of its own.
         {"copy", 1, common, 0, {"$a", "$a", "$a"}, false},
         {"where", 3, choice, 1, {"convert_$S($a) != ($S)0 ? $b : $c", "convert_$S($a) != ($S)0 ? $b : $c", "$a != ($T)0 ? $b : $c"}, false},
@@ -132,6 +135,9 @@ inline constexpr auto op_table = [] {
         {"padded_multiply", 2, floating, 2, {"as_$S($b) == as_$S(-($T)0) ? ($T)0 : $a * $b"}, false},
         {"random_bits", 2, common, 32, {"", "", "", threefry}, false},
         {"erf", 1, floating, 16, {"erf($a)"}, false},
+        {"erfc", 1, floating, 16, {"erfc($a)"}, false},
+        {"gamma", 1, floating, 32, {"tgamma($a)"}, false},
+        {"gammaln", 1, floating, 32, {"lgamma($a)"}, false},
         {"multiply_high", 2, common, 4, {"", "", "", "mul_hi($a, $b)"}, false},
 
         {"add", 2, common, 1, {"$a + $b", "convert_$T(convert_$U($a) + convert_$U($b))", "$a | $b", "$a + $b"}},
@@ -215,6 +221,11 @@ inline constexpr auto op_table = [] {
         {"right_shift", 2, numeric, 1, {"", "$a >> convert_$T(min(convert_$U($b), ($U)($W - 1)))", "", "$b < ($T)$W ? $a >> $b : ($T)0"}},
     });
     // clang-format on
+    std::array<OpInfo, listed.size() + special_fits.size()> all{};
+    std::ranges::transform(
+        special_fits, std::ranges::copy(listed, all.begin()).out,
+        [](const SpecialFit& fit) { return OpInfo{fit.name, 1, floating, 16, {fit.code}, false}; });
+    return all;
 }();
 
 }  // namespace frit::graph
