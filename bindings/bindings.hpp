@@ -48,6 +48,7 @@ void bind_joining(const Functions& define);
 void bind_numerics(const Functions& define);
 void bind_matrices(const Functions& define);
 void bind_products(const Functions& define);
+void bind_scipy(const Functions& define);
 void bind_pcg(nb::module_& module);
 void bind_random(nb::module_& module);
 void bind_autograd(nb::module_& module);

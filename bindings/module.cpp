@@ -29,6 +29,7 @@ NB_MODULE(_core, module) {
     bind_numerics(functions);
     bind_matrices(functions);
     bind_products(functions);
+    bind_scipy(functions);
     bind_random(module);
     bind_autograd(module);
     bind_nn(module.def_submodule("nn", "What is behind frit.nn and frit.optim."));
