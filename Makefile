@@ -85,6 +85,7 @@ benchmark: install
 	$(PYTHON) benchmarks/functions.py
 	$(PYTHON) benchmarks/patterns.py
 	$(PYTHON) benchmarks/matrices.py
+	$(PYTHON) benchmarks/scientific.py
 	$(PYTHON) benchmarks/run.py
 	$(PYTHON) benchmarks/launch.py
 	$(PYTHON) benchmarks/eager.py

@@ -8,6 +8,7 @@ import numpy
 
 import frit.numpy
 from frit import _core
+from frit.cupyx.scipy import _routing, sparse
 from frit.numpy import _dispatch, _fused
 
 INTRODUCTION = """\
@@ -39,6 +40,9 @@ These are drawn on the device if there is no seed, or if you
 [seed with `Threefry`](arrays.md#random-numbers). That holds for the methods of `default_rng()`, and
 for the functions of `random`, where `rand`, `randn` and `randint` count too.
 """
+SCIPY_NOTE = """\
+These names of [`cupyx.scipy`](scipy.md) run on the device. Any other runs on the host's SciPy.
+"""
 TRANSFERS_NOTE = """\
 These work with files, text or the host's memory. They run on the host, and do not warn of a
 fallback. The same holds for all of `testing` and `ma`.
@@ -62,6 +66,12 @@ def _is_fused_ufunc(function: Any) -> bool:
     return isinstance(function, numpy.ufunc) and _core.runs_on_device(function.reduce)
 
 
+def scipys_names() -> set[str]:
+    names = {path.removeprefix("scipy.") for path in _routing.ON_DEVICE}
+    names |= {f"sparse.{name}" for name in sparse.__all__ if name != "linalg"}
+    return names | {f"sparse.linalg.{name}" for name in sparse.linalg.__all__}
+
+
 def device_sections() -> list[str]:
     """These depend on Frit alone, and not on NumPy's version."""
     table = _dispatch.ON_DEVICE
@@ -70,6 +80,7 @@ def device_sections() -> list[str]:
         section("Ufuncs on the device", UFUNCS_NOTE, ufuncs),
         section("Functions on the device", FUNCTIONS_NOTE, table.keys() - ufuncs),
         section("Random numbers on the device", RANDOM_NOTE, _fused.NAMES),
+        section("CuPy's SciPy on the device", SCIPY_NOTE, scipys_names()),
     ]
 
 

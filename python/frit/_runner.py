@@ -15,7 +15,7 @@ from frit import _callers, _core
 from frit._aliases import replace_package
 
 STAND_INS = {"pyopencl": "frit.cl", "cupy": "frit.cupy"}  # in the whole process
-ALSO_REPLACED = {"cupy": ["clpy"]}
+ALSO_REPLACED = {"cupy": {"clpy": "frit.cupy", "cupyx": "frit.cupyx"}}
 
 _places: list[str] = []  # the folders and files of the program's own modules
 
@@ -106,8 +106,8 @@ def _replace(package: str, places: Sequence[str], also: Sequence[str]) -> None:
             return _replace_numpy(places, also)
         except ModuleNotFoundError as error:
             _refuse(f"--also: {error}")
-    for name in (package, *ALSO_REPLACED.get(package, ())):
-        replace_package(name, STAND_INS[package])
+    for name, stand_in in {package: STAND_INS[package], **ALSO_REPLACED.get(package, {})}.items():
+        replace_package(name, stand_in)
     return None
 
 

@@ -16,6 +16,7 @@ from frit import _core, nn, optim
 from frit.cl import algorithm
 from frit.cl.elementwise import ElementwiseKernel
 from frit.cl.reduction import ReductionKernel
+from frit.cupyx.scipy import sparse
 from frit.nn import functional
 
 RANDOM = numpy.random.default_rng(0)
@@ -149,6 +150,15 @@ def matrices():
         check(factorise, floats(601, 3, 3) + numpy.eye(3, dtype="float32") * 4)
 
 
+def sparse_rows():
+    """One row has several large blocks."""
+    starts = numpy.cumsum([0, 5, 0, 70, 8300, 1])
+    values, columns, x = floats(starts[-1]), digits(starts[-1], most=30), floats(30)
+    product = sparse.csr_matrix((values, columns, starts), (5, 30)) @ x
+    totals = numpy.cumsum([0, *(values * x[columns])], dtype=float)
+    assert_allclose(product.get(), numpy.diff(totals[starts]), rtol=2e-5)
+
+
 def training():
     """Its 20 parameters need more than one launch of the optimiser."""
     model = nn.Sequential(
@@ -177,7 +187,7 @@ def snippets():
 
 
 PARTS = [maps, reductions, stencils, scans, sorts, places, bins]
-PARTS += [samples, seeded, products, matrices, training, snippets]
+PARTS += [samples, seeded, products, matrices, sparse_rows, training, snippets]
 
 
 def main(names=()):

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 NORMS = {None: 0.0, "backward": 0.0, "ortho": 0.5, "forward": 1.0}
 
 
-def _over_axes(
+def over_axes(
     a: ArrayLike,
     s: Sequence[int | None] | None,
     axes: Sequence[int] | None,
@@ -62,7 +62,7 @@ def _transform(
 ) -> ndarray:
     if n is not None and n < 1:
         raise ValueError(f"Invalid number of FFT data points ({n}) specified.")
-    return _over_axes(a, [n], [axis], norm, inverse, real, out)
+    return over_axes(a, [n], [axis], norm, inverse, real, out)
 
 
 def _define(name: str, inverse: bool, real: bool) -> None:
@@ -81,7 +81,7 @@ def _define(name: str, inverse: bool, real: bool) -> None:
         axes: Sequence[int] | None = (-2, -1),
         norm: str | None = None,
     ) -> ndarray:
-        return _over_axes(a, s, axes, norm, inverse, real)
+        return over_axes(a, s, axes, norm, inverse, real)
 
     def many(
         a: ArrayLike,
@@ -89,7 +89,7 @@ def _define(name: str, inverse: bool, real: bool) -> None:
         axes: Sequence[int] | None = None,
         norm: str | None = None,
     ) -> ndarray:
-        return _over_axes(a, s, axes, norm, inverse, real)
+        return over_axes(a, s, axes, norm, inverse, real)
 
     on_device(one, f"fft.{name}")
     on_device(two, f"fft.{name}2")
