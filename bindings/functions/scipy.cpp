@@ -3,6 +3,7 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
+#include "array/core/shapes.hpp"
 #include "functions.hpp"
 #include "scipy/interpolation.hpp"
 #include "scipy/signal.hpp"
@@ -90,11 +91,13 @@ void bind_images(const Functions& define) {
         return wrap(array::spline_coefficients(to_array(a[0]), to_small(a[1]), to_spline(a[2]),
                                                *to_dtype(a[3])));
     });
-    define.function(
-        "_spline_at", "image, coordinates, spline, prefilters, dtype", [](const Arguments& a) {
-            return wrap(array::spline_at(to_array(a[0]), to_arrays(a[1]), to_spline(a[2]),
-                                         is_true(a[3]), *to_dtype(a[4])));
-        });
+    define.function("_spline_at", "image, coordinates, axes, spline, prefilters, dtype",
+                    [](const Arguments& a) {
+                        const NDArray image = to_array(a[0]);
+                        return wrap(array::spline_at(
+                            image, to_arrays(a[1]), array::normal_axes(to_dims(a[2]), image.rank()),
+                            to_spline(a[3]), is_true(a[4]), *to_dtype(a[5])));
+                    });
 }
 
 void bind_signals(const Functions& define) {

@@ -55,15 +55,16 @@ def announce(name: str) -> None:
     problem = f"{name}: Frit cannot do this on the device"
     if name.startswith("fft.") and not _core.has_fft:
         problem += ", because it was built without VkFFT"
+    host = "host SciPy" if name.startswith("cupyx.") else "host NumPy"
     if mode == "error":
-        raise FallbackWarning(f"{problem}, and FRIT_FALLBACK=error forbids host NumPy")
+        raise FallbackWarning(f"{problem}, and FRIT_FALLBACK=error forbids {host}")
     _core.count_fallback()
     if mode == "warn" and name not in _warned:
         _warned.add(name)
         level, frame = 1, sys._getframe()
         while frame.f_back and frame.f_code.co_filename.startswith(PACKAGE_FOLDER):
             level, frame = level + 1, frame.f_back
-        warnings.warn(f"{problem}, so it runs on host NumPy", FallbackWarning, stacklevel=level)
+        warnings.warn(f"{problem}, so it runs on {host}", FallbackWarning, stacklevel=level)
 
 
 def without_gradient(

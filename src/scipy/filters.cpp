@@ -134,6 +134,8 @@ public:
 
     /// As in SciPy, integers are truncated, and wrap round if they do not fit.
     NDArray finished(const NDArray& total) const {
+        if (result_ == DType::bool_)
+            return as_dtype(as_dtype(as_dtype(total, DType::int64), DType::uint8), result_);
         const bool wraps = graph::is_integer(result_) && result_ != DType::uint64;
         return as_dtype(wraps ? as_dtype(total, DType::int64) : total, result_);
     }

@@ -46,12 +46,12 @@ Boundary::Mode continuation_of(Edge mode) {
                                                           : Boundary::Mode::mirror;
 }
 
-/// Brings coordinates to within about one sample of the axis, where they have the same value.
+/// Brings coordinates near the axis, to where the spline has the same value.
 NDArray folded(const NDArray& x, std::int64_t length, const Spline& spline) {
     const std::int64_t last = length - 1;
     if (spline.mode == Edge::constant) return x;
     if (spline.mode == Edge::nearest || spline.mode == Edge::grid_constant)
-        return clamp(x, -spline.order - 1, length + spline.order);
+        return clamp(x, -2 * prefilter_margin, length + 2 * prefilter_margin);
     if (length == 1) return clamp(x, 0, 0);
     const auto modulo = [](const NDArray& value, std::int64_t period) {
         return value - period * apply("floor", {value / period});
@@ -104,14 +104,21 @@ struct Taps {
     std::vector<NDArray> inside;   ///< only for `grid_constant`
 };
 
-Taps taps_of(const NDArray& coordinates, const NDArray& image, int axis, const Spline& spline,
-             DType dtype) {
+/// The image starts `margin` samples before the coordinate 0.
+Taps taps_of(const NDArray& coordinates, const NDArray& image, int axis, std::int64_t margin,
+             const Spline& spline, DType dtype) {
     const std::int64_t length = image.shape()[axis];
-    const NDArray x = folded(coordinates, length, spline);
-    const NDArray shifted = spline.order % 2 == 0 ? x + 0.5 : x;
-    const NDArray whole = apply("floor", {shifted});
-    const NDArray first = as_dtype(whole, DType::int64);
-    Taps taps{.weights = basis_at(as_dtype(shifted - whole, graph::part_of(dtype)), spline.order)};
+    const NDArray x = folded(coordinates, length - 2 * margin, spline);
+    // Nothing is added to `x`, which would round it.
+    NDArray whole = apply("floor", {x});
+    NDArray fraction = x - whole;
+    if (spline.order % 2 == 0) {
+        const NDArray rounds_up = as_dtype(fraction >= 0.5, x.dtype());
+        whole = whole + rounds_up;
+        fraction = fraction + (0.5 - rounds_up);
+    }
+    const NDArray first = as_dtype(whole, DType::int64) + margin;
+    Taps taps{.weights = basis_at(as_dtype(fraction, graph::part_of(dtype)), spline.order)};
     const bool clamps = spline.mode == Edge::nearest || spline.mode == Edge::grid_constant;
     const Boundary::Mode mode = clamps ? Boundary::Mode::nearest : continuation_of(spline.mode);
     for (int tap = 0; tap <= spline.order; ++tap) {
@@ -149,6 +156,25 @@ NDArray rounded_to(const NDArray& values, DType dtype) {
                     dtype);
 }
 
+NDArray prefiltered(const NDArray& image, Axes axes, std::int64_t margin, const Spline& spline,
+                    DType dtype) {
+    NDArray coefficients = as_dtype(image, dtype);
+    if (margin > 0) {
+        Dims margins;
+        for (int axis = 0; axis < image.rank(); ++axis)
+            margins.push_back(graph::contains(axes, axis) ? margin : 0);
+        coefficients = extended(coefficients, margins, margins,
+                                spline.mode == Edge::nearest
+                                    ? Boundary{Boundary::Mode::nearest}
+                                    : Boundary{Boundary::Mode::constant, spline.outside});
+    }
+    for (int axis = 0; axis < image.rank(); ++axis) {
+        if (graph::contains(axes, axis))
+            coefficients = spline_coefficients(coefficients, axis, spline, dtype);
+    }
+    return coefficients;
+}
+
 }  // namespace
 
 NDArray spline_coefficients(const NDArray& samples, int axis, const Spline& spline, DType result) {
@@ -159,36 +185,29 @@ NDArray spline_coefficients(const NDArray& samples, int axis, const Spline& spli
         {continuation_of(spline.mode)}, result);
 }
 
-NDArray spline_at(const NDArray& image, std::span<const NDArray> coordinates, const Spline& spline,
-                  bool prefilters, DType result) {
+NDArray spline_at(const NDArray& image, std::span<const NDArray> coordinates, Axes axes,
+                  const Spline& spline, bool prefilters, DType result) {
     const DType dtype = filtering_dtype(image.dtype(), result);
-    NDArray coefficients = image;
-    std::int64_t margin = 0;
-    if (prefilters && spline.order > 1) {
-        coefficients = as_dtype(image, dtype);
-        if (spline.mode == Edge::nearest || spline.mode == Edge::grid_constant) {
-            margin = prefilter_margin;
-            const Dims margins = Dims::filled(image.rank(), margin);
-            coefficients = extended(coefficients, margins, margins,
-                                    spline.mode == Edge::nearest
-                                        ? Boundary{Boundary::Mode::nearest}
-                                        : Boundary{Boundary::Mode::constant, spline.outside});
-        }
-        for (int axis = 0; axis < image.rank(); ++axis)
-            coefficients = spline_coefficients(coefficients, axis, spline, dtype);
-    }
-    std::vector<Taps> axes;
+    const bool filters = prefilters && spline.order > 1;
+    const bool clamps = spline.mode == Edge::nearest || spline.mode == Edge::grid_constant;
+    const std::int64_t margin = filters && clamps ? prefilter_margin : 0;
+    const NDArray coefficients = filters ? prefiltered(image, axes, margin, spline, dtype) : image;
+    std::vector<Taps> taps;
     std::optional<NDArray> is_inside;
     for (int axis = 0; axis < image.rank(); ++axis) {
-        const NDArray x =
-            as_dtype(coordinates[axis], promote(coordinates[axis].dtype(), graph::part_of(dtype)));
-        axes.push_back(taps_of(margin == 0 ? x : x + margin, coefficients, axis, spline, dtype));
+        const NDArray& given = coordinates[axis];
+        if (!graph::contains(axes, axis)) {
+            taps.push_back({{as_dtype(given, DType::int64) * coefficients.layout().strides[axis]}});
+            continue;
+        }
+        const NDArray x = as_dtype(given, promote(given.dtype(), graph::part_of(dtype)));
+        taps.push_back(taps_of(x, coefficients, axis, margin, spline, dtype));
         if (spline.mode != Edge::constant) continue;
         const NDArray is_within = (x >= 0) & (x <= image.shape()[axis] - 1);
         is_inside = is_inside ? *is_inside & is_within : is_within;
     }
     const NDArray values =
-        weighted_samples(coefficients, axes, coefficients.layout().offset, spline, dtype);
+        weighted_samples(coefficients, taps, coefficients.layout().offset, spline, dtype);
     return rounded_to(is_inside ? where(*is_inside, values, spline.outside) : values, result);
 }
 

@@ -27,9 +27,10 @@ struct Spline {
 /// Along one axis, the coefficients of the spline that passes through the samples.
 NDArray spline_coefficients(const NDArray& samples, int axis, const Spline& spline, DType result);
 
-/// The spline's values at these coordinates, one real array for each axis, which broadcast. Unless
-/// `prefilters`, the image holds coefficients already.
-NDArray spline_at(const NDArray& image, std::span<const NDArray> coordinates, const Spline& spline,
-                  bool prefilters, DType result);
+/// The spline's values at these coordinates, one real array for each axis, which broadcast. Along
+/// an axis that is not among `axes`, they are indices within the image. Unless `prefilters`, the
+/// image holds coefficients already.
+NDArray spline_at(const NDArray& image, std::span<const NDArray> coordinates, Axes axes,
+                  const Spline& spline, bool prefilters, DType result);
 
 }  // namespace frit::array

@@ -107,9 +107,17 @@ NDArray convolve_directly(const NDArray& first, const NDArray& second, std::stri
         windows.shape.push_back(weights.shape()[axis]);
         windows.strides.push_back(windows.strides[axis]);
     }
+    // A zero that only pads must not meet an infinite weight.
+    const NDArray is_inside = extended(full(image.engine(), image.shape(), true, DType::bool_),
+                                       margins, margins, {Boundary::Mode::constant});
+    const auto terms = [&](const Layout& layout, const NDArray& factors) {
+        const NDArray products = padded.view(layout) * factors;
+        const bool meets_padding = graph::is_inexact(wide) && mode != "valid";
+        return meets_padding ? where(is_inside.view(layout), products, 0) : products;
+    };
     if (weights.size() > most_terms_unrolled) {
         const Axes summed = graph::all_axes(rank) << rank;
-        return as_dtype(reduce_over("add", padded.view(windows) * weights, summed), dtype);
+        return as_dtype(reduce_over("add", terms(windows, weights), summed), dtype);
     }
     std::optional<NDArray> total;
     for (int64_t place = 0; place < weights.size(); ++place) {
@@ -122,7 +130,7 @@ NDArray convolve_directly(const NDArray& first, const NDArray& second, std::stri
             shifted.offset += index * shifted.strides[axis];
             weight = element_along(weight, axis, index);
         }
-        const NDArray term = padded.view(shifted) * weight;
+        const NDArray term = terms(shifted, weight);
         total = total ? *total + term : term;
     }
     return as_dtype(*total, dtype);

@@ -52,16 +52,18 @@ NDArray erfcinv(Real y) { return inverse_error(1 - y, y * (2 - y)); }
 
 NDArray is_pole_of_gamma(Real x) { return (x <= 0) & equal(of("floor", x), x); }
 
-NDArray gamma(Real x) {
-    return where(equal(x, 0), 1 / x, where(is_pole_of_gamma(x), no_number, of("gamma", x)));
-}
-
 NDArray gammaln(Real x) { return where(of("isfinite", x), of("gammaln", x), x); }
 
 NDArray gammasgn(Real x) {
     const NDArray sign = where(x > 0, 1, 1 - 2 * (of("floor", x) % 2));
     return where(equal(x, 0), apply("copysign", {1, x}),
                  where(is_pole_of_gamma(x), no_number, sign));
+}
+
+// Some drivers lose the sign where the result underflows.
+NDArray gamma(Real x) {
+    const NDArray value = apply("copysign", {of("gamma", x), gammasgn(x)});
+    return where(equal(x, 0), 1 / x, where(is_pole_of_gamma(x), no_number, value));
 }
 
 // Reflection makes the argument positive, and the recurrence makes it large enough for the
@@ -184,7 +186,7 @@ const std::map<std::string_view, NDArray (*)(Real)> functions_of_one{
     {"gammaln", gammaln},
     {"gammasgn", gammasgn},
     {"loggamma", [](Real x) { return where(x < 0, no_number, gammaln(x)); }},
-    {"rgamma", [](Real x) { return where(is_pole_of_gamma(x), 0, 1 / of("gamma", x)); }},
+    {"rgamma", [](Real x) { return where(is_pole_of_gamma(x), 0, 1 / gamma(x)); }},
     {"digamma", digamma},
     {"j0", [](Real x) { return order_zero.j(x); }},
     {"j1", [](Real x) { return order_one.j(x); }},

@@ -2,13 +2,14 @@ import importlib
 
 import numpy
 import pytest
+import scipy.fft
 import scipy.linalg
 import scipy.ndimage
 import scipy.special
 
 import frit
 import frit.cupy as cp
-from frit import cupyx
+from frit import _core, cupyx
 from frit.cupyx.scipy import ndimage, sparse, special
 from scipy_support import compare, noise
 from support import counting, output_of, run_python
@@ -124,6 +125,34 @@ def test_sparse_matrices_and_objects_cross_a_fallback(allowed):
     line = interpolate.CubicSpline(cp.arange(4), 2 * cp.arange(4))
     assert isinstance(line, interpolate.CubicSpline)
     assert line(cp.array([0.5])).get() == pytest.approx([1])
+
+
+def test_a_write_to_the_copy_of_an_objects_array_raises(allowed):
+    line = cupyx.scipy.interpolate.make_interp_spline(cp.arange(4.0), cp.arange(4.0))
+    with pytest.raises(ValueError, match="read-only"):
+        line.c[:] = 1
+    line.c = cp.ones(4)
+    assert line(cp.array([0.5])).get() == pytest.approx([1])
+
+
+def test_scipy_calls_back_with_its_own_arrays(allowed):
+    def program(nd, image):
+        return nd.generic_gradient_magnitude(image, nd.sobel)
+
+    compare(program, ndimage, scipy.ndimage, noise((5, 6)), tolerance=4)
+
+
+def test_modules_below_those_of_the_device(allowed):
+    windows = importlib.import_module("frit.cupyx.scipy.signal.windows")
+    assert "hann" in windows.__all__
+    assert windows.hann(3).get() == pytest.approx([0, 1, 0])
+
+
+@pytest.mark.skipif(not _core.has_fft, reason="built without VkFFT")
+def test_the_transforms_are_a_backend_for_scipy():
+    with scipy.fft.set_backend(cupyx.scipy.fft), cupyx.profiler.time_range("transforms"):
+        assert scipy.fft.fft(cp.ones(2)).get().tolist() == [2, 0]
+        assert type(scipy.fft.fft(numpy.ones(2))) is numpy.ndarray
 
 
 def test_a_name_that_scipy_lacks_is_missing():

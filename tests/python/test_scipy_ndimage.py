@@ -65,6 +65,12 @@ def test_a_flat_image_of_bytes_is_truncated_as_in_scipy():
     check(lambda nd, x: [nd.gaussian_filter1d(x, sigma) for sigma in (1, 1.7)], image)
 
 
+def test_a_filtered_mask_is_truncated_too():
+    check(
+        lambda nd, x: [nd.gaussian_filter(x, 0.5), nd.uniform_filter(x, 3)], noise((12, 17)) < 1.5
+    )
+
+
 def test_a_weight_of_zero_hides_a_nan():
     image, large = noise((12, 12)), numpy.pad(numpy.ones((9, 8)), ((0, 0), (0, 1)))
     image[4, 5] = numpy.nan
@@ -176,11 +182,32 @@ def test_geometric_transforms():
     check(program, noise((30, 40)), tolerance=256)
 
 
+@pytest.mark.parametrize("order", [1, 3])
+def test_a_rotation_keeps_the_channels_apart(order):
+    image = noise((30, 31, 3), "float32")
+    image[..., 0] *= 1e8
+    image[5, 5, 2] = numpy.nan
+
+    def program(nd, x):
+        return nd.rotate(x, 30, order=order, mode="nearest")[..., 1]
+
+    check(program, image, tolerance=16)
+
+
+def test_coordinates_of_float32_are_not_rounded_again():
+    def program(nd, line, x):
+        return [nd.map_coordinates(line, x, order=n, mode="nearest") for n in (0, 3)]
+
+    points = numpy.array([[0.49999997, 2040.1234, 2047.4999]], "float32")
+    check(program, noise(2100, "float32"), points, tolerance=16)
+
+
 def test_the_output_may_be_the_input():
     image = noise((12, 17))
     x = cp.asarray(image)
     assert ndimage.uniform_filter1d(x, 3, 0, x) is x
     numpy.testing.assert_allclose(x.get(), scipy.ndimage.uniform_filter1d(image, 3, 0), atol=1e-15)
+    assert ndimage.affine_transform(x, [1, 1], output=cp.empty((2, 3)), order=0).shape == (2, 3)
     labels = cp.zeros(5, "uint8")
     assert ndimage.label(cp.array([1, 0, 1, 1, 0]), output=labels) == 2
     assert labels.tolist() == [1, 0, 2, 2, 0]

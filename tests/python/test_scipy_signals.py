@@ -1,3 +1,4 @@
+import numpy
 import pytest
 import scipy.fft
 import scipy.signal
@@ -20,6 +21,7 @@ def test_fourier_transforms(dtype):
             f.ifft2(x, norm="forward"),
             f.rfftn(x, axes=0),
             f.hfft(x),
+            f.fftn(x, numpy.array([4, 8])),
             f.fftshift(x),
         ]
 
@@ -84,3 +86,10 @@ def test_convolutions_of_planes(boundary):
         return [f(a, b, mode, boundary, 2) for f in (s.convolve2d, s.correlate2d) for mode in MODES]
 
     compare(program, signal, scipy.signal, noise((6, 9)), noise((3, 4), seed=1), tolerance=8)
+
+
+@pytest.mark.parametrize("taps", [3, 60])
+def test_a_weight_that_is_nan_meets_no_padding(taps):
+    weights = noise(taps)
+    weights[1] = numpy.nan
+    compare(lambda s, a, b: s.convolve(a, b), signal, scipy.signal, noise(70), weights, tolerance=8)

@@ -14,7 +14,7 @@ from frit.cupyx.scipy.sparse import linalg
 from scipy_support import compare, noise, to_device
 from support import counting
 
-FORMATS = ["csr", "csc", "coo"]
+FORMATS = ["csr", "csc", "coo", "dia"]
 
 
 def check(program, *inputs, tolerance=0):
@@ -33,7 +33,7 @@ def laplacian(side, dtype="float64"):
     return scipy.sparse.kronsum(line, line, "csr").astype(dtype)
 
 
-@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize("format", FORMATS[:3])
 def test_construction_and_conversion(format):
     def program(s, a, dense):
         make = getattr(s, f"{format}_matrix")
@@ -61,7 +61,17 @@ def test_construction_and_conversion(format):
 def test_arithmetic(format, dtype):
     def program(s, a, b, dense):
         return [
-            *(a + b, a - b, (a - a).nnz, a.multiply(b), a != b, -a, abs(a), a.conj().T, a.power(2)),
+            *(
+                a + b,
+                a - b,
+                (a.tocsr() - a).nnz,
+                a.multiply(b),
+                a != b,
+                -a,
+                abs(a),
+                a.conj().T,
+                a.power(2),
+            ),
             *(3 * a, a + dense, dense - a, a.multiply(dense[0]), a @ b.T, (a.T * b) ** 3),
             *(a.sum(), a.sum(0), a.sum(-1), a.diagonal(1), a.count_nonzero()),
         ]
@@ -114,7 +124,7 @@ def test_a_product_with_compressed_rows_is_lazy_and_waits_for_nothing():
     assert used.waits == 0
 
 
-@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize("format", FORMATS[:3])
 def test_overwritten_indices_reach_no_other_memory(format, kernel_style):
     a = to_device(matrix((6, 7), format, count=300))
     for indices in a._arrays[1:]:
@@ -130,6 +140,60 @@ def test_changes_to_the_arrays_are_seen():
     assert ((a @ x).tolist(), (transposed @ x).tolist()) == ([0, 64], [40, 60])
     a.eliminate_zeros()
     assert (a.nnz, a.indptr.tolist()) == (2, [0, 0, 2])
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_an_operator_sees_changes_to_its_matrix(format):
+    a = sparse.eye(3, format=format)
+    operator = linalg.aslinearoperator(a)
+    assert operator.rmatvec(cp.ones(3)).tolist() == [1, 1, 1]
+    a.data *= 3
+    assert (operator @ cp.ones(3)).tolist() == operator.rmatvec(cp.ones(3)).tolist() == [3, 3, 3]
+    assert cp.get_array_module(a) is cp
+
+
+def test_diagonals_are_stored_as_in_scipy():
+    def program(s, rows, x):
+        a, b = s.diags([1.0, -2, 1], [-1, 0, 2], (4, 5)), s.dia_matrix((rows, [-1, 2, 9]), (6, 5))
+        a.data[1] = 9
+        return [
+            a,
+            a.data,
+            a.offsets,
+            a.nnz,
+            b.nnz,
+            b.T,
+            b @ x,
+            b.sum(),
+            b.tocoo().nnz,
+            b.tocsr().todia(),
+        ]
+
+    check(program, noise((3, 4)), noise(5), tolerance=4)
+
+
+def test_writes_to_the_indices_are_seen():
+    def program(s, dense):
+        a, b = s.csr_matrix(dense).tocoo(), s.csr_matrix(dense)
+        a.row = 1 - a.row
+        b.indices[:] = 1 - b.indices
+        b.has_sorted_indices = b.has_canonical_format = False
+        return a.tocsr(), b + b, b.diagonal(), b[0, 0], b.sorted_indices().data
+
+    check(program, noise((2, 2)))
+    for name in ("indices", "indptr"):
+        a = sparse.eye(3, format="csr")
+        setattr(a, name, getattr(a, name)[:2])
+        with pytest.raises(ValueError, match="shape"):
+            a @ cp.ones(3)
+
+
+def test_sums_keep_their_precision(kernel_style):
+    a = sparse.csr_matrix(cp.full((1, 1_000_000), 0.1, "float32"))
+    assert a.sum(1).item() == pytest.approx(1e5, rel=3e-5)
+    assert a.sum(1, "float64").item() == pytest.approx(1e6 * float(numpy.float32(0.1)), rel=1e-13)
+    assert cp.sum(a).item() == pytest.approx(1e5, rel=1e-6)
+    assert sparse.csr_matrix(cp.full((1, 4), 2**62)).mean().item() == 2**62
 
 
 def test_unsorted_and_repeated_indices():
@@ -201,6 +265,8 @@ def test_pickles_and_copies():
         (lambda: sparse.csr_matrix((2**31, 1)), ValueError, "two extents"),
         (lambda: sparse.eye(3) @ cp.ones(4), ValueError, r"\(3, 3\) and \(4,\)"),
         (lambda: sparse.eye(3) + sparse.eye(2), ValueError, "differ"),
+        (lambda: sparse.csr_array, AttributeError, "matrix classes"),
+        (lambda: sparse.random(3, 3, dtype=int), TypeError, "data_rvs"),
         (lambda: sparse.eye(3) + 1, NotImplementedError, "toarray"),
         (lambda: sparse.eye(3)[3, 0], IndexError, "out of bounds"),
     ],
@@ -236,6 +302,7 @@ def test_a_solver_says_when_it_has_not_converged(solver):
     a, b, seen = to_device(laplacian(12)), cp.asarray(noise(144)), []
     assert solver(a, b, maxiter=3, callback=seen.append)[1] == len(seen) == 3
     assert solver(a, b * numpy.nan)[1] > 0
+    assert solver(a, b * numpy.inf)[1] > 0
     x, info = solver(a, b * 0, x0=b)
     assert (info, x.any()) == (0, False)
     assert solver(sparse.eye(144), b)[1] == 0

@@ -24,7 +24,7 @@ FUNCTIONS = {
     "log_ndtr": (WIDE, 16, lambda x, y: y * numpy.maximum(x, 0) ** 2),
     "ndtri": (numpy.concatenate([UNIT, 1 - UNIT, UNIT**8]), 8, None),
     "gamma": (WIDE, 32, None),
-    "rgamma": (WIDE[abs(WIDE) < 31], 32, None),
+    "rgamma": (numpy.append(WIDE[abs(WIDE) < 31], [-200.5, -201.5]), 32, None),
     "gammaln": (WIDE, 16, lambda x, y: 1),
     "loggamma": (WIDE, 16, lambda x, y: 1),
     "gammasgn": (WIDE, 0, None),
@@ -100,3 +100,12 @@ def test_integers_give_float64_and_out_gets_the_result():
     numpy.testing.assert_allclose(out.get(), [1, 2, 6], rtol=1e-15)
     assert special.erf(cp.arange(3)).dtype == "float64"
     assert float(special.ndtr(0)) == 0.5
+
+
+def test_out_may_be_a_tuple_and_have_a_mask(monkeypatch):
+    monkeypatch.setenv("FRIT_FALLBACK", "allow")
+    x, out = cp.array([0.0, 1, 2]), cp.full(3, 7.0)
+    special.expit(x, out=out, where=x == 0)
+    assert out.tolist() == [0.5, 7, 7]
+    special.gamma(x + 1, out=(out,))
+    assert out.get() == pytest.approx([1, 1, 2])

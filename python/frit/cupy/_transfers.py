@@ -66,5 +66,7 @@ def _require_match(name: str, host: object, array: ndarray | HostArray) -> None:
 
 def get_array_module(*args: object) -> ModuleType:
     """`frit.cupy` if one of these is on a device, else `numpy`."""
-    on_device = any(isinstance(each, _core.ArrayBase) for each in args)
+    sparse = sys.modules.get("frit.cupyx.scipy.sparse")
+    kinds = (_core.ArrayBase, sparse.spmatrix) if sparse else _core.ArrayBase
+    on_device = any(isinstance(each, kinds) for each in args)
     return sys.modules["frit.cupy"] if on_device else numpy

@@ -1,5 +1,6 @@
 """CuPy's extensions: its SciPy, scatters and a timer."""
 
+import contextlib as _contextlib
 import typing as _typing
 
 import numpy as _numpy
@@ -11,6 +12,7 @@ from frit.cupyx import profiler, scipy
 __all__ = [
     "empty_like_pinned",
     "empty_pinned",
+    "errstate",
     "profiler",
     "rsqrt",
     "scatter_add",
@@ -35,6 +37,11 @@ def scatter_max(a: _core.ndarray, slices: _types.Key, value: _types.ArrayLike) -
 def scatter_min(a: _core.ndarray, slices: _types.Key, value: _types.ArrayLike) -> None:
     """Lowers each chosen element to the least of its values."""
     _cupy.minimum.at(a, slices, value)
+
+
+def errstate(*, linalg: str | None = None) -> _contextlib.nullcontext[None]:
+    """Does nothing, since `linalg` always raises its errors at the call."""
+    return _contextlib.nullcontext()
 
 
 def rsqrt(x: _types.ArrayLike) -> _core.ndarray:

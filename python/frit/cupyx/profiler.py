@@ -1,16 +1,26 @@
 """Times a function together with the device's work for it."""
 
+import contextlib
 import dataclasses
 import math
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 import numpy
 
 from frit import _core
 from frit._types import HostArray
 
-__all__ = ["benchmark"]
+__all__ = ["benchmark", "profile", "time_range"]
+
+
+@contextlib.contextmanager
+def time_range(*args: object, **kwargs: object) -> Iterator[None]:
+    """Marks a block or a function for NVIDIA's profilers, and so does nothing here."""
+    yield
+
+
+profile = time_range
 
 
 @dataclasses.dataclass

@@ -14,6 +14,14 @@ T sum_of_entries(global const T *values, global const int *columns, DENSE, int f
     return total;
 }
 
+// Without blocks, a long row is still summed in parts, so that float32 keeps its precision.
+T sum_in_parts(global const T *values, global const int *columns, DENSE, int first, int end) {
+    T total = 0;
+    for (; end - first > 1024; first += 1024)
+        total += sum_of_entries(values, columns, dense, height, width, first, first + 1024);
+    return total + sum_of_entries(values, columns, dense, height, width, first, end);
+}
+
 T sum_of_blocks(global const T *sums, long width, int first, int end) {
     T total = 0;
     for (int at = first; at < end; ++at) total += sums[at * width];
@@ -55,10 +63,10 @@ kernel void row_products(UNITS, MATRIX, DENSE, global const T *sums, global cons
     FOR_EACH_UNIT {
         const long row = WIDE ? unit / width : unit, column = WIDE ? unit - row * width : 0;
         const long stride = WIDE ? width : 1;
-        const int first = max(starts[row], 0), end = min(starts[row + 1], (int)count);
+        const int first = max(starts[row], 0), end = clamp(starts[row + 1], 0, (int)count);
         const int2 blocks = whole_blocks(first, end);
         if (!HAS_BLOCKS || blocks.x >= blocks.y) {
-            out[unit] = sum_of_entries(values, columns, dense + column, height, stride, first, end);
+            out[unit] = sum_in_parts(values, columns, dense + column, height, stride, first, end);
             continue;
         }
         const int2 large = whole_blocks(blocks.x, blocks.y);

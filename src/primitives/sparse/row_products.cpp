@@ -64,6 +64,8 @@ struct RowProducts {
 }  // namespace
 
 NDArray row_products(const CompressedRows& matrix, const NDArray& dense) {
+    if (matrix.values.shape() != matrix.columns.shape())
+        throw ValueError("a sparse matrix needs as many indices as values");
     return record(RowProducts{}, {matrix.values, matrix.columns, matrix.starts, dense})[0];
 }
 

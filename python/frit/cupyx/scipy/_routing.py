@@ -7,6 +7,9 @@ import inspect
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
+import numpy
+
+import frit.cupy as cp
 from frit import _core
 from frit.cupyx.scipy import _host
 from frit.numpy import _dispatch
@@ -31,9 +34,9 @@ def on_device(body: Function) -> Function:
     """
     path = path_of(body)
     ON_DEVICE.add(path)
-    parameters = [*inspect.signature(body).parameters]
-    output = next((name for name in ("output", "out") if name in parameters), "")
-    place = parameters.index(output) if output else 0
+    signature = inspect.signature(body)
+    output = next((name for name in ("output", "out") if name in signature.parameters), "")
+    place = [*signature.parameters].index(output) if output else 0
 
     def on_host(*args: object, **kwargs: object) -> object:
         return _host.scipys(path)(*args, **kwargs)
@@ -42,18 +45,28 @@ def on_device(body: Function) -> Function:
 
     @functools.wraps(body)
     def call(*args: Any, **kwargs: Any) -> object:
-        is_positional = output and place < len(args)
-        target = args[place] if is_positional else kwargs.get(output)
-        if not isinstance(target, _core.Array):
+        target = args[place] if output and place < len(args) else kwargs.get(output)
+        if output == "out" and type(target) is tuple:
+            (target,) = target
+        if not isinstance(target, _core.Array | numpy.ndarray):
             return routine(*args, **kwargs)
-        stand_in = target.dtype if output == "output" else None
-        if is_positional:
-            args = (*args[:place], stand_in, *args[place + 1 :])
-        else:
-            kwargs[output] = stand_in
-        return _written_to(target, routine(*args, **kwargs), is_exact=output == "output")
+        if not kwargs.keys() <= signature.parameters.keys():  # as `where`, which needs the target
+            return _host.on_host(path, on_host)(*args, **kwargs)
+        given = signature.bind(*args, **kwargs)
+        given.arguments[output] = target.dtype if output == "output" else None
+        if "output_shape" in signature.parameters and given.arguments.get("output_shape") is None:
+            given.arguments["output_shape"] = target.shape
+        return _written_to(target, routine(*given.args, **given.kwargs), output == "output")
 
     return cast(Function, call)
+
+
+def named(body: Any, name: str, summary: str) -> Callable[..., _core.ndarray]:
+    """`on_device` for a body that is one of a family, and has no name or docstring of its own."""
+    body.__name__ = body.__qualname__ = name
+    body.__doc__ = summary
+    function: Callable[..., _core.ndarray] = on_device(body)
+    return function
 
 
 def _written_to(target: Any, result: Any, is_exact: bool) -> object:
@@ -61,5 +74,5 @@ def _written_to(target: Any, result: Any, is_exact: bool) -> object:
     array, returned = result if isinstance(result, tuple) else (result, target)
     if is_exact and array.shape != target.shape:
         raise RuntimeError(f"the output has the shape {target.shape}, and not {array.shape}")
-    _dispatch.ON_DEVICE["copyto"](target, array)
+    cp.copyto(target, array)
     return returned

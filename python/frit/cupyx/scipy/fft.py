@@ -29,10 +29,20 @@ def next_fast_len(target: int, real: bool = False) -> int:
     return int(_dispatch.core._next_fast_len(target, 5 if real else 11))
 
 
+__ua_domain__ = "numpy.scipy.fft"
+
+
+def __ua_function__(
+    method: _typing.Any, args: Sequence[object], kwargs: dict[str, object]
+) -> object:
+    """Makes this module a backend for `scipy.fft.set_backend`."""
+    if method.__name__ not in __all__ or not (args and isinstance(args[0], _core.ArrayBase)):
+        return NotImplemented
+    return globals()[method.__name__](*args, **kwargs)
+
+
 def _publish(name: str, body: _typing.Any) -> None:
-    body.__name__ = body.__qualname__ = name
-    body.__doc__ = f"`scipy.fft.{name}` on the device."
-    globals()[name] = _routing.on_device(body)
+    globals()[name] = _routing.named(body, name, f"`scipy.fft.{name}` on the device.")
     __all__.append(name)
 
 
@@ -43,10 +53,8 @@ def _signal(x: object) -> _core.ndarray:
     return array.astype("float32") if array.dtype == "float16" else array
 
 
-def _listed(values: _Lengths) -> list[int] | None:
-    if values is None:
-        return None
-    return [_operator.index(values)] if hasattr(values, "__index__") else [*values]
+def _listed(values: _typing.Any) -> list[int] | None:
+    return None if values is None else [*map(_operator.index, _cupy.asnumpy(values).flat)]
 
 
 def _define_fourier(name: str) -> None:
@@ -146,6 +154,8 @@ def _define_cosine(name: str) -> None:
         workers: int | None = None,
         orthogonalize: bool | None = None,
     ) -> _core.ndarray:
+        if n == -1:
+            raise _dispatch.Unsupported
         return many(x, type, n, axis, norm, orthogonalize=orthogonalize)
 
     _publish(name, one)

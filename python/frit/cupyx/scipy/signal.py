@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 __all__ = ["convolve", "convolve2d", "correlate", "correlate2d", "fftconvolve", "oaconvolve"]
 __getattr__ = members_of(__name__)
+__path__: list[str] = []  # so that `signal.windows` can be imported
 
 _MOST_DIRECT_TERMS = 128  # for each result; beyond that, three transforms are less work
 _PADDING = {"wrap": "wrap", "circular": "wrap", "symm": "symmetric", "symmetric": "symmetric"}

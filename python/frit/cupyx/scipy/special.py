@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import typing as _typing
-
 from frit import _core, _types
 from frit.cupyx.scipy import _host, _routing
 from frit.numpy import _dispatch
@@ -35,10 +33,8 @@ def _define(name: str, arity: int) -> None:
         first = x if is_number[0] and not is_number[1] else _real(x)
         return _dispatch.core._special(name, first, y if is_number[1] else _real(y))
 
-    body: _typing.Any = of_one if arity == 1 else of_two
-    body.__name__ = body.__qualname__ = name
-    body.__doc__ = f"`scipy.special.{name}` of each element. Complex numbers go to the host."
-    globals()[name] = _routing.on_device(body)
+    summary = f"`scipy.special.{name}` of each element. Complex numbers go to the host."
+    globals()[name] = _routing.named(of_one if arity == 1 else of_two, name, summary)
 
 
 for _arity, _names in enumerate([_OF_ONE, _OF_TWO], 1):

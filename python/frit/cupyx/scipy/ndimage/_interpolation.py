@@ -43,11 +43,13 @@ def _resample(
     output: Output,
     spline: tuple[int, int, float],
     prefilter: bool,
+    axes: Sequence[int] | None = None,
 ) -> ndarray:
-    dtype = dtype_for(output, image)
-    if (spline[0] + 1) ** image.ndim > MOST_SAMPLES or dtype.kind == "b":
+    """Interpolates along `axes`. The coordinates along the others are indices."""
+    dtype, along = dtype_for(output, image), axes_of(axes, image)
+    if (spline[0] + 1) ** len(along) > MOST_SAMPLES or dtype.kind == "b":
         raise Unsupported
-    return core._spline_at(image, coordinates, spline, prefilter, dtype)
+    return core._spline_at(image, coordinates, along, spline, prefilter, dtype)
 
 
 def _grid(shape: Sequence[int]) -> list[ndarray]:
@@ -65,7 +67,10 @@ def spline_filter1d(
     """The coefficients of the spline through the samples along one axis."""
     image = image_of(input, "biuf")
     (along,) = axes_of(axis, image)
-    return core._spline_filter(image, along, _spline_of(order, mode), dtype_for(output, image))
+    dtype = dtype_for(output, image)
+    if dtype.kind != "f":
+        raise Unsupported  # the truncation would show the last bit of SciPy's recursion
+    return core._spline_filter(image, along, _spline_of(order, mode), dtype)
 
 
 @on_device
@@ -109,6 +114,8 @@ def affine_transform(
     mode: str = "constant",
     cval: float = 0.0,
     prefilter: bool = True,
+    *,
+    texture_memory: bool = False,
 ) -> ndarray:
     """The element at the index `i` is the image's value at `matrix @ i + offset`."""
     image, linear = image_of(input), on_host(matrix).astype(float)
@@ -161,7 +168,7 @@ def zoom(
 ) -> ndarray:
     """Resizes the image. The corners' centres stay in place, or with `grid_mode` their edges."""
     image = image_of(input)
-    factors = for_each(zoom, image.ndim)
+    factors, spline = for_each(zoom, image.ndim), _spline_of(order, mode, cval)
     shape = [round(old * float(factor)) for old, factor in zip(image.shape, factors, strict=True)]
     if min(shape) < 1:
         raise Unsupported
@@ -171,7 +178,7 @@ def zoom(
         (index + 0.5) * (old / new) - 0.5 if grid_mode else index * ((old - 1) / max(new - 1, 1))
         for index, old, new in zip(_grid(shape), image.shape, shape, strict=True)
     ]
-    return _resample(image, points, output, _spline_of(order, mode, cval), prefilter)
+    return _resample(image, points, output, spline, prefilter)
 
 
 def _turn(degrees: float) -> tuple[float, float]:
@@ -203,10 +210,9 @@ def rotate(
     old, new = numpy.array(image.shape), numpy.array(image.shape)
     if reshape:
         new[plane] = abs(rotation) @ old[plane] + 0.5
-    matrix = numpy.eye(image.ndim)
-    matrix[numpy.ix_(plane, plane)] = rotation
-    offset = ((old - 1) / 2 - matrix @ ((new - 1) / 2)).tolist()
-    if image.ndim > 2 and order > 1 and not prefilter:
-        raise Unsupported  # the spline would blur across the planes
-    shape = new.tolist()
-    return affine_transform(image, matrix, offset, shape, output, order, mode, cval, prefilter)
+    offset = (old[plane] - 1) / 2 - rotation @ ((new[plane] - 1) / 2)
+    points = _grid(new.tolist())
+    first, second = (points[axis] for axis in plane)
+    for axis, factors, start in zip(plane, rotation, offset, strict=True):
+        points[axis] = start + first * factors[0] + second * factors[1]
+    return _resample(image, points, output, _spline_of(order, mode, cval), prefilter, plane)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import operator
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
@@ -174,7 +175,7 @@ def gaussian_filter1d(
     radius: int | None = None,
 ) -> ndarray:
     """Convolves one axis with a Gaussian, or with its derivative of that `order`."""
-    reach = int(truncate * float(sigma) + 0.5) if radius is None else radius
+    reach = int(truncate * float(sigma) + 0.5) if radius is None else operator.index(radius)
     weights = _gaussian_weights(float(sigma), order, reach)
     return correlate1d(input, weights, axis, output, mode, cval)
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy
 
-from frit.cupyx.scipy._routing import on_device
+from frit.cupyx.scipy._routing import named, on_device
 from frit.cupyx.scipy.ndimage._arguments import (
     Each,
     Output,
@@ -56,13 +56,18 @@ class Neighbourhood(NamedTuple):
             return on_host(self.footprint) != 0
         if self.size is None:
             raise RuntimeError("no footprint or filter size provided")
-        return numpy.ones(for_each(self.size, rank), bool)
+        sizes = [int(each) for each in for_each(self.size, rank)]
+        if min(sizes, default=1) < 1:
+            raise Unsupported
+        return numpy.ones(sizes, bool)
 
     def extreme(self, image: ndarray, rank: int, mirrors: bool = False) -> ndarray:
         """The least neighbour for the rank 0, and the largest for -1. A box goes axis by axis."""
         axes = axes_of(self.axes, image)
         mask = self.mask(len(axes))
-        if not mask.all() or mask.ndim != len(axes) or mask.size <= 1:
+        if mask.ndim == len(axes) and mask.size == 1 and mask.all():
+            return image.copy()
+        if not mask.all() or mask.ndim != len(axes) or mask.size == 0:
             return self.ranked(image, lambda count: rank, mirrors)
         modes, origins = for_each(self.mode, len(axes)), for_each(self.origin, len(axes))
         for axis, size, mode, origin in zip(axes, mask.shape, modes, origins, strict=True):
@@ -80,14 +85,10 @@ class Neighbourhood(NamedTuple):
 
 def _run(filter: Callable[[ndarray], ndarray], input: ArrayLike, output: Output) -> ndarray:
     image = image_of(input, "biuf")
-    return filter(image).astype(dtype_for(output, image), copy=False)
-
-
-def _published(body: Any, name: str, summary: str) -> Callable[..., ndarray]:
-    body.__name__ = body.__qualname__ = name
-    body.__doc__ = summary
-    function: Callable[..., ndarray] = on_device(body)
-    return function
+    dtype = dtype_for(output, image)
+    if not numpy.can_cast(image.dtype, dtype):
+        raise Unsupported  # SciPy casts after each axis
+    return filter(image).astype(dtype, copy=False)
 
 
 def _line_filter(name: str, rank: int) -> Callable[..., ndarray]:
@@ -100,10 +101,10 @@ def _line_filter(name: str, rank: int) -> Callable[..., ndarray]:
         cval: float = 0.0,
         origin: int = 0,
     ) -> ndarray:
-        around = Neighbourhood(max(size, 0), None, mode, cval, origin, axis)
+        around = Neighbourhood(size, None, mode, cval, origin, axis)
         return _run(lambda image: around.extreme(image, rank), input, output)
 
-    return _published(body, f"{name}_filter1d", f"The {name} of `size` neighbours along one axis.")
+    return named(body, f"{name}_filter1d", f"The {name} of `size` neighbours along one axis.")
 
 
 def _filter(name: str, how: Callable[[Neighbourhood, ndarray], ndarray]) -> Callable[..., ndarray]:
@@ -121,7 +122,7 @@ def _filter(name: str, how: Callable[[Neighbourhood, ndarray], ndarray]) -> Call
         around = Neighbourhood(size, footprint, mode, cval, origin, axes)
         return _run(lambda image: how(around, image), input, output)
 
-    return _published(body, f"{name}_filter", f"The {name} of each element's neighbours.")
+    return named(body, f"{name}_filter", f"The {name} of each element's neighbours.")
 
 
 minimum_filter1d = _line_filter("minimum", 0)
@@ -198,7 +199,7 @@ def _morphology(
             raise Unsupported
         return how(Neighbourhood(size, footprint, mode, cval, origin, axes), image)
 
-    return _published(body, name, f"{summary} With a `structure` it runs on the host.")
+    return named(body, name, f"{summary} With a `structure` it runs on the host.")
 
 
 def _opened(around: Neighbourhood, image: ndarray) -> ndarray:

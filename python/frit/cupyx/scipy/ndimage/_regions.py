@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy
 
-from frit.cupyx.scipy._routing import on_device
+from frit.cupyx.scipy._routing import named, on_device
 from frit.cupyx.scipy.ndimage._arguments import Each, Output, image_of, on_host, window_of
 from frit.numpy._dispatch import ON_DEVICE, Unsupported, as_array, core
 
@@ -60,11 +60,7 @@ def _morph(
     return result
 
 
-def _published(body: Any, name: str, summary: str) -> Callable[..., ndarray]:
-    body.__name__ = body.__qualname__ = name
-    body.__doc__ = f"{summary} With `iterations` below 1, it goes on until nothing changes."
-    function: Callable[..., ndarray] = on_device(body)
-    return function
+UNTIL_SETTLED = "With `iterations` below 1, it goes on until nothing changes."
 
 
 def _single(name: str, summary: str, dilates: bool) -> Callable[..., ndarray]:
@@ -80,7 +76,7 @@ def _single(name: str, summary: str, dilates: bool) -> Callable[..., ndarray]:
     ) -> ndarray:
         return _morph([dilates], input, structure, iterations, mask, border_value, origin)
 
-    return _published(body, name, summary)
+    return named(body, name, f"{summary} {UNTIL_SETTLED}")
 
 
 def _double(name: str, summary: str, dilations: Sequence[bool]) -> Callable[..., ndarray]:
@@ -96,7 +92,7 @@ def _double(name: str, summary: str, dilations: Sequence[bool]) -> Callable[...,
     ) -> ndarray:
         return _morph(dilations, input, structure, iterations, mask, border_value, origin)
 
-    return _published(body, name, summary)
+    return named(body, name, f"{summary} {UNTIL_SETTLED}")
 
 
 binary_erosion = _single("binary_erosion", "Whether all neighbours are true.", False)

@@ -1,4 +1,4 @@
-"""Sparse matrices in the CSR, CSC and COO formats."""
+"""Sparse matrices in the CSR, CSC, COO and DIA formats."""
 
 from frit.cupyx.scipy import _host
 from frit.cupyx.scipy.sparse import linalg
@@ -15,6 +15,7 @@ from frit.cupyx.scipy.sparse._construction import (
     isspmatrix_coo,
     isspmatrix_csc,
     isspmatrix_csr,
+    isspmatrix_dia,
     kron,
     kronsum,
     rand,
@@ -24,6 +25,7 @@ from frit.cupyx.scipy.sparse._construction import (
     triu,
     vstack,
 )
+from frit.cupyx.scipy.sparse._diagonals import dia_matrix
 from frit.cupyx.scipy.sparse._formats import coo_matrix, csc_matrix, csr_matrix
 
 __all__ = [
@@ -31,6 +33,7 @@ __all__ = [
     "coo_matrix",
     "csc_matrix",
     "csr_matrix",
+    "dia_matrix",
     "diags",
     "eye",
     "find",
@@ -41,6 +44,7 @@ __all__ = [
     "isspmatrix_coo",
     "isspmatrix_csc",
     "isspmatrix_csr",
+    "isspmatrix_dia",
     "kron",
     "kronsum",
     "linalg",

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import math
 import operator
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, cast
 
 import numpy
-from numpy.lib.array_utils import normalize_axis_index
+from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 
 import frit.cupy as cp
 from frit.cupyx.scipy import _host
@@ -24,7 +25,7 @@ from frit.cupyx.scipy.sparse._storage import (
 
 if TYPE_CHECKING:
     from frit._core import Array
-    from frit._types import DTypeLike
+    from frit._types import Axis, DTypeLike
 
 _combine_entries = routine("_combine_entries")
 _rows_times_dense = routine("_rows_times_dense")
@@ -63,6 +64,10 @@ class spmatrix(Storage):
     __hash__ = None  # type: ignore[assignment]
 
     def _transposed(self) -> Any:
+        raise NotImplementedError
+
+    def eliminate_zeros(self) -> None:
+        """Removes the entries that are zero."""
         raise NotImplementedError
 
     def transpose(self, axes: None = None, copy: bool = False) -> Any:
@@ -122,6 +127,8 @@ class spmatrix(Storage):
 
     def power(self, n: complex, dtype: DTypeLike | None = None) -> Self:
         """Raises each entry to the power `n`."""
+        if n == 0:
+            raise NotImplementedError("the power 0 would fill the matrix; call toarray() first")
         return self._mapped(lambda data: data.astype(dtype or data.dtype) ** n)
 
     def _elementwise(self, name: str, other: object) -> Any:
@@ -136,13 +143,13 @@ class spmatrix(Storage):
                 return self._of_dense(ufunc(self.toarray(), operand))
             result = self._mapped(lambda data: ufunc(data, operand))
             result.eliminate_zeros()
-            return result.tocsr() if self.format == "coo" else result
+            return result if self.format == "csc" else result.tocsr()
         if operand.shape != self.shape:
             raise ValueError(f"{name}: the shapes {self.shape} and {operand.shape} differ")
         if name in ("equal", "less_equal", "greater_equal"):
             return self._of_dense(ufunc(self.toarray(), operand.toarray()))
         both = self._sorted_entries(), operand._sorted_entries()
-        return self._like(_combine_entries(name, *both, self.shape), self.shape, True)
+        return self._like(_combine_entries(name, *both, self.shape), self.shape)
 
     def _of_dense(self, dense: Array) -> Any:
         return FORMATS["csc" if self.format == "csc" else "csr"](dense)
@@ -248,12 +255,14 @@ class spmatrix(Storage):
             product = self._like(terms, (self.shape[0], shape[1]))
             product.eliminate_zeros()
             return product
-        dense = other[:, None] if len(shape) == 1 else other
+        return (
+            self._times_dense(other[:, None])[:, 0] if len(shape) == 1 else self._times_dense(other)
+        )
+
+    def _times_dense(self, dense: Array) -> Array:
         if self.format == "csr":
-            product = _rows_times_dense(self._arrays, dense)
-        else:
-            product = _entries_times_dense(self._entries(), self.shape[0], dense)
-        return product[:, 0] if len(shape) == 1 else product
+            return cast("Array", _rows_times_dense(self._arrays, dense))
+        return cast("Array", _entries_times_dense(self._entries(), self.shape[0], dense))
 
     def __pow__(self, exponent: int) -> Any:
         """The matrix power."""
@@ -261,26 +270,34 @@ class spmatrix(Storage):
         if self.shape[1] != n or operator.index(exponent) < 0:
             raise ValueError(f"a matrix of the shape {self.shape} has no power {exponent}")
         if exponent == 0:
-            return self._like((cp.ones(n, self.dtype), cp.arange(n), cp.arange(n)), (n, n), True)
+            return self._like((cp.ones(n, self.dtype), cp.arange(n), cp.arange(n)), (n, n))
         if exponent == 1:
             return self.copy()
         half = self ** (exponent // 2)
         return half @ half @ self if exponent % 2 else half @ half
 
-    def sum(self, axis: int | None = None, dtype: DTypeLike | None = None) -> Any:
+    def sum(self, axis: Axis = None, dtype: DTypeLike | None = None, out: Any = None) -> Any:
         """The total, or the sums along an axis as a dense row or column."""
-        if axis is None:
-            return self.data.sum(dtype=dtype)
-        if normalize_axis_index(axis, 2) == 0:
-            return self.T.sum(1, dtype).T
-        ones = cp.ones((self.shape[1], 1), numpy.zeros(0, self.dtype).sum().dtype)
-        return (self @ ones).astype(dtype or ones.dtype, copy=False)
+        axes = normalize_axis_tuple((0, 1) if axis is None else axis, 2)
+        wanted = numpy.zeros(0, self.dtype).sum(dtype=dtype).dtype
+        if len(axes) == 2:
+            sums = (self._sorted_entries() if self.dtype == bool else self._entries())[0].sum(
+                None, dtype
+            )
+        else:
+            matrix = self.T if axes == (0,) else self
+            sums = (matrix @ cp.ones((matrix.shape[1], 1), wanted)).astype(wanted, copy=False)
+            sums = sums.T if axes == (0,) else sums
+        if out is None:
+            return sums
+        cp.copyto(out, sums)
+        return out
 
-    def mean(self, axis: int | None = None, dtype: DTypeLike | None = None) -> Any:
+    def mean(self, axis: Axis = None, dtype: DTypeLike | None = None, out: Any = None) -> Any:
         """As `sum`, divided by the number of elements, with the zeros."""
-        count = self.shape[0] * self.shape[1] if axis is None else self.shape[axis]
-        means = self.sum(axis) / count
-        return means.astype(dtype or means.dtype, copy=False)
+        axes = normalize_axis_tuple((0, 1) if axis is None else axis, 2)
+        count = math.prod(self.shape[each] for each in axes)
+        return (self / count if count else self * math.nan).sum(axis, dtype, out)
 
     def diagonal(self, k: int = 0) -> Array:
         """The diagonal that starts in the column `k`, or in the row `-k`."""
@@ -332,6 +349,7 @@ class spmatrix(Storage):
         """SciPy's method of that name. One that returns nothing changes this matrix."""
 
         def call(matrix: Any, /, *args: object, **kwargs: object) -> object:
+            matrix = matrix.tocsr() if matrix.format == "dia" else matrix
             result = getattr(matrix, name)(*args, **kwargs)
             return [result is None, matrix if result is None else result]
 

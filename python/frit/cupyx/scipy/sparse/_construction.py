@@ -10,6 +10,7 @@ import numpy
 
 import frit.cupy as cp
 from frit.cupyx.scipy.sparse._base import spmatrix
+from frit.cupyx.scipy.sparse._diagonals import dia_matrix
 from frit.cupyx.scipy.sparse._formats import coo_matrix, csc_matrix, csr_matrix
 from frit.cupyx.scipy.sparse._storage import Arrays, checked_shape, from_entries
 
@@ -41,6 +42,11 @@ def isspmatrix_coo(x: object) -> bool:
     return isinstance(x, coo_matrix)
 
 
+def isspmatrix_dia(x: object) -> bool:
+    """Whether it is a DIA matrix on the device."""
+    return isinstance(x, dia_matrix)
+
+
 def _joined(parts: Sequence[Arrays], shape: Sequence[int], dtype: DTypeLike | None) -> Any:
     if not parts:
         return coo_matrix(tuple(shape), dtype=dtype)
@@ -56,7 +62,7 @@ def diags(
     format: str | None = None,
     dtype: DTypeLike | None = None,
 ) -> Any:
-    """A matrix with these diagonals, as CSR by default. A single number fills its diagonal.
+    """A matrix with these diagonals, as DIA by default. A single number fills its diagonal.
 
     laplacian = diags([1.0, -2.0, 1.0], [-1, 0, 1], shape=(n, n))
     """
@@ -68,45 +74,34 @@ def diags(
         raise ValueError(f"diags: {len(vectors)} diagonals need as many distinct offsets: {shifts}")
     if shape is None:
         shape = (len(vectors[0]) + abs(int(shifts.flat[0])),) * 2
-    parts = []
-    for vector, k in zip(vectors, shifts.ravel().tolist(), strict=True):
-        length = min(shape[0] + min(k, 0), shape[1] - max(k, 0))
+    if dtype is None:
+        dtype = numpy.common_type(*(numpy.zeros(0, each.dtype) + 0 for each in vectors))
+    rows, columns = checked_shape(shape)
+    data = cp.zeros((len(vectors), max(min(rows + int(shifts.max()), columns), 0)), dtype)
+    for stored, vector, k in zip(data, vectors, shifts.ravel().tolist(), strict=True):
+        length = min(rows + min(k, 0), columns - max(k, 0))
         if length < 0 or vector.ndim > 1 or (vector.size < length and vector.size != 1):
             problem = f"a diagonal of the shape {vector.shape} does not fit the offset {k}"
             raise ValueError(f"diags: {problem} of a matrix of the shape {tuple(shape)}")
-        rows = cp.arange(length, dtype=cp.int32) + max(-k, 0)
-        parts.append((cp.broadcast_to(vector[:length], length), rows, rows + k))
-    if dtype is None:
-        dtype = numpy.common_type(*(numpy.zeros(0, each.dtype) + 0 for each in vectors))
-    matrix = _joined(parts, shape, dtype)
-    matrix.eliminate_zeros()
-    return matrix.asformat(format or "csr")
+        stored[max(k, 0) : max(k, 0) + length] = vector[:length]
+    return dia_matrix((data, shifts), shape).asformat(format)
 
 
 def spdiags(data: ArrayLike, diags: ArrayLike, m: int, n: int, format: str | None = None) -> Any:
     """As `diags`, but each row of `data` is indexed by the column that its element is in."""
-    stored, parts = cp.atleast_2d(cp.asarray(data)), []
-    for vector, k in zip(stored, cp.asnumpy(diags).ravel().tolist(), strict=True):
-        first, end = max(k, 0), max(min(n, m + k, len(vector)), 0)
-        columns = cp.arange(first, end, dtype=cp.int32)
-        parts.append((vector[first:end], columns - k, columns))
-    matrix = _joined(parts, (m, n), stored.dtype)
-    matrix.eliminate_zeros()
-    return matrix.asformat(format or "csr")
+    return dia_matrix((data, diags), (m, n)).asformat(format)
 
 
 def eye(
     m: int, n: int | None = None, k: int = 0, dtype: DTypeLike = float, format: str | None = None
 ) -> Any:
-    """Ones on the diagonal that starts in the column `k`, as CSR by default."""
+    """Ones on the diagonal that starts in the column `k`, as DIA by default."""
     shape = checked_shape((m, m if n is None else n))
-    rows = cp.arange(max(-k, 0), min(shape[0], shape[1] - k))
-    ones = from_entries((cp.ones(rows.size, dtype), rows, rows + k), shape, is_canonical=True)
-    return ones.asformat(format or "csr")
+    return spdiags(cp.ones(max(min(shape[0] + k, shape[1]), 0), dtype), k, *shape, format)
 
 
 def identity(n: int, dtype: DTypeLike = float, format: str | None = None) -> Any:
-    """The identity matrix, as CSR by default."""
+    """The identity matrix, as DIA by default."""
     return eye(n, dtype=dtype, format=format)
 
 
@@ -154,7 +149,7 @@ def bmat(
         if each is not None
     ]
     formats = {getattr(each, "format", "coo") for row in blocks for each in row}
-    shared = formats.pop() if len(formats) == 1 else None
+    shared = formats.pop() if formats in ({"csr"}, {"csc"}) else None
     return _joined(parts, (tops[-1], lefts[-1]), dtype).asformat(format or shared)
 
 
@@ -175,7 +170,7 @@ def vstack(
 def _chosen(matrix: coo_matrix, mask: Array) -> Any:
     kept = cp.flatnonzero(mask)
     entries = matrix.data[kept], matrix.row[kept], matrix.col[kept]
-    return from_entries(entries, matrix.shape, matrix.has_canonical_format)
+    return from_entries(entries, matrix.shape)
 
 
 def tril(A: object, k: int = 0, format: str | None = None) -> Any:
@@ -210,6 +205,8 @@ def random(
     """A matrix with that share of entries, uniform in [0, 1) or from `data_rvs(count)`."""
     if not 0 <= density <= 1:
         raise ValueError(f"random: the density {density} is not from 0 to 1")
+    if data_rvs is None and numpy.dtype(dtype).kind != "f":
+        raise TypeError(f"random: pass a dtype of floats, or a data_rvs that draws {dtype}")
     state: Any = cp.random.get_random_state() if random_state is None else random_state
     if isinstance(state, int | numpy.integer):
         state = cp.random.RandomState(state)

@@ -1,4 +1,4 @@
-"""The three formats."""
+"""The formats COO, CSR and CSC."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ from frit.cupyx.scipy.sparse._storage import (
     FORMATS,
     Arrays,
     Storage,
+    are_in_order,
     compress,
     indices_below,
     routine,
@@ -21,6 +22,11 @@ if TYPE_CHECKING:
 _rows_of_entries = routine("_rows_of_entries")
 
 
+def require_one_shape(*arrays: Array) -> None:
+    if any(each.shape != (arrays[0].size,) for each in arrays):
+        raise ValueError(f"the entries' arrays have the shapes {[each.shape for each in arrays]}")
+
+
 class coo_matrix(spmatrix):
     """Entries in any order: `data[k]` is at `(row[k], col[k])`. Those at one position add up."""
 
@@ -30,6 +36,7 @@ class coo_matrix(spmatrix):
 
     @property
     def _arrays(self) -> Arrays:
+        require_one_shape(self.data, self.row, self.col)
         return self.data, self.row, self.col
 
     @_arrays.setter
@@ -42,11 +49,16 @@ class coo_matrix(spmatrix):
     @classmethod
     def _converted(cls, other: Storage) -> Self:
         values, rows, columns = other._entries()
-        is_sorted = other.has_canonical_format and other.format == "csr"
-        return cls._of((values.copy(), rows.copy(), columns.copy()), other.shape, is_sorted)
+        return cls._of((values.copy(), rows.copy(), columns.copy()), other.shape)
 
     def _transposed(self) -> coo_matrix:
-        return self._of((self.data, self.col, self.row), self.shape[::-1], False)
+        return self._of((self.data, self.col, self.row), self.shape[::-1])
+
+    def eliminate_zeros(self) -> None:
+        """Removes the entries that are zero."""
+        kept = cp.flatnonzero(self.data)
+        if kept.size < self.nnz:
+            self._arrays = self.data[kept], self.row[kept], self.col[kept]
 
 
 class Compressed(spmatrix):
@@ -61,6 +73,9 @@ class Compressed(spmatrix):
 
     @property
     def _arrays(self) -> Arrays:
+        require_one_shape(self.data, self.indices)
+        if self.indptr.shape != (self._major_first(*self.shape)[0] + 1,):
+            raise ValueError(f"indptr of the shape {self.indptr.shape} does not suit {self.shape}")
         return self.data, self.indices, self.indptr
 
     @_arrays.setter
@@ -68,9 +83,8 @@ class Compressed(spmatrix):
         self.data, self.indices, self.indptr = arrays
 
     def _entries(self) -> Arrays:
-        if self.data.shape != self.indices.shape:
-            raise ValueError(f"`data` has the shape {self.data.shape}, not {self.indices.shape}")
-        return self.data, *self._major_first(_rows_of_entries(self.indptr, self.nnz), self.indices)
+        data, indices, indptr = self._arrays
+        return data, *self._major_first(_rows_of_entries(indptr, self.nnz), indices)
 
     def _read_own(
         self, data: Array, indices: object, indptr: object, shape: tuple[int, int] | None
@@ -88,23 +102,29 @@ class Compressed(spmatrix):
         if count < data.size:
             data, given = data[:count], given[:count]
         within, length = indices_below(given, length)
-        return self._of((data, within, starts), self._major_first(starts.size - 1, length), False)
+        return self._of((data, within, starts), self._major_first(starts.size - 1, length))
 
     @classmethod
     def _converted(cls, other: Storage) -> Self:
         values, rows, columns = other._entries()
-        if cls.format == "csr" and other.format == "coo" and other.has_canonical_format:
-            starts = cp.searchsorted(rows, cp.arange(other.shape[0] + 1, dtype=cp.int32))
-            arrays = values.copy(), columns.copy(), starts.astype(cp.int32)
-        else:
-            entries = values, *cls._major_first(rows, columns)
-            shape = cls._major_first(*other.shape)
-            arrays = compress(entries, shape, not other.has_canonical_format)
-        return cls._of(arrays, other.shape, True)
+        (major, minor), shape = cls._major_first(rows, columns), cls._major_first(*other.shape)
+        if not are_in_order(major, minor):
+            return cls._of(compress((values, major, minor), shape, True), other.shape)
+        starts = cp.searchsorted(major, cp.arange(shape[0] + 1, dtype=cp.int32))
+        return cls._of(
+            (values.copy(), minor.astype(cp.int32), starts.astype(cp.int32)), other.shape
+        )
 
     def _transposed(self) -> Any:
         other = FORMATS["csc" if self.format == "csr" else "csr"]
-        return other._of(self._arrays, self.shape[::-1], self.has_canonical_format)
+        return other._of(self._arrays, self.shape[::-1])
+
+    def eliminate_zeros(self) -> None:
+        """Removes the entries that are zero."""
+        kept = cp.flatnonzero(self.data)
+        if kept.size < self.nnz:
+            starts = cp.searchsorted(kept, self.indptr).astype(cp.int32)
+            self._arrays = self.data[kept], self.indices[kept], starts
 
     @property
     def has_sorted_indices(self) -> bool:
@@ -112,9 +132,13 @@ class Compressed(spmatrix):
         lines = _rows_of_entries(self.indptr, self.nnz)
         return not ((lines[1:] == lines[:-1]) & (self.indices[1:] < self.indices[:-1])).any()
 
+    @has_sorted_indices.setter
+    def has_sorted_indices(self, value: bool) -> None:
+        pass
+
     def sort_indices(self) -> None:
         """Sorts the entries, and keeps those at one position apart."""
-        if not self.has_canonical_format:
+        if not self.has_sorted_indices:
             entries = self.data, _rows_of_entries(self.indptr, self.nnz), self.indices
             self._arrays = compress(entries, self._major_first(*self.shape), False)
 

@@ -22,7 +22,7 @@ def _indices(key: Any, extent: int) -> Array:
     if isinstance(key, slice):
         chosen: Array = cp.arange(*key.indices(extent), dtype=cp.int32)
         return chosen
-    return cp.asarray(cp.arange(extent, dtype=cp.int32)[key])
+    return cp.asarray(cp.arange(extent, dtype=cp.int32)[[*key] if type(key) is tuple else key])
 
 
 def _rows_at(matrix: Any, rows: Array) -> Any:

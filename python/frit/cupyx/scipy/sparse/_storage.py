@@ -57,6 +57,12 @@ def indices_below(given: object, extent: int | None) -> tuple[Array, int]:
     return indices.astype(cp.int32, copy=False), int(ends[1]) + 1 if extent is None else extent
 
 
+def are_in_order(major: Array, minor: Array) -> bool:
+    """Whether each position is after the last. This is not kept, since users write to indices."""
+    steps = major[1:] - major[:-1]
+    return bool(((steps > 0) | ((steps == 0) & (minor[1:] > minor[:-1]))).all())
+
+
 class Storage:
     """The part of `spmatrix` that holds and converts the entries."""
 
@@ -64,8 +70,6 @@ class Storage:
     ndim = 2
     data: Array
     _shape: tuple[int, int]
-    has_canonical_format: bool
-    """Whether the entries are known to be sorted, with no two at one position."""
 
     def __init__(
         self,
@@ -91,12 +95,12 @@ class Storage:
             dense = cp.atleast_2d(cp.asarray(arg1, dtype))
             shape = checked_shape(dense.shape)
             rows, columns = cp.nonzero(dense)
-            return from_entries((dense[rows, columns], rows, columns), shape, is_canonical=True)
+            return from_entries((dense[rows, columns], rows, columns), shape)
         if len(arg1) == 3:
             return self._read_own(cp.asarray(arg1[0], dtype), arg1[1], arg1[2], shape)
         if len(arg1) == 2 and all(isinstance(each, int | numpy.integer) for each in arg1):
             none = cp.zeros(0, cp.int32)
-            return from_entries((cp.zeros(0, dtype), none, none.copy()), checked_shape(arg1), True)
+            return from_entries((cp.zeros(0, dtype), none, none.copy()), checked_shape(arg1))
         values, (given_rows, given_columns) = arg1
         rows, height = indices_below(given_rows, shape and shape[0])
         columns, width = indices_below(given_columns, shape and shape[1])
@@ -112,10 +116,10 @@ class Storage:
         raise TypeError(f"a matrix of the format {self.format} is not made of three arrays")
 
     @classmethod
-    def _of(cls, arrays: Arrays, shape: tuple[int, int], is_canonical: bool) -> Self:
+    def _of(cls, arrays: Arrays, shape: tuple[int, int]) -> Self:
         """A matrix of arrays that need no check."""
         made = cls.__new__(cls)
-        made._arrays, made._shape, made.has_canonical_format = arrays, shape, is_canonical
+        made._arrays, made._shape = arrays, shape
         return made
 
     @classmethod
@@ -137,19 +141,19 @@ class Storage:
 
     def _sorted_entries(self) -> Arrays:
         """The entries in C order, with those at one position added up."""
-        if self.has_canonical_format and self.format != "csc":
-            return self._entries()
-        entries: Arrays = FORMATS["csr"]._converted(self)._entries()
+        entries = self._entries()
+        if not are_in_order(*entries[1:]):
+            entries = FORMATS["csr"]._of(compress(entries, self.shape, True), self.shape)._entries()
         return entries
 
     def _with_data(self, data: Array, copy: bool = True) -> Self:
         _, first, second = self._arrays
         pattern = (first.copy(), second.copy()) if copy else (first, second)
-        return self._of((data, *pattern), self._shape, self.has_canonical_format)
+        return self._of((data, *pattern), self._shape)
 
-    def _like(self, entries: Arrays, shape: tuple[int, int], is_canonical: bool = False) -> Any:
+    def _like(self, entries: Arrays, shape: tuple[int, int]) -> Any:
         """A result of arithmetic, which is CSC for CSC and otherwise CSR."""
-        result = from_entries(entries, shape, is_canonical)
+        result = from_entries(entries, shape)
         return result.tocsc() if self.format == "csc" else result.tocsr()
 
     def _become(self, other: Storage) -> None:
@@ -191,8 +195,8 @@ class Storage:
         return merged._with_data(merged.data.astype(dtype, casting=casting), copy=False)
 
     def asformat(self, format: str | None, copy: bool = False) -> Any:
-        """The matrix as "csr", "csc" or "coo". SciPy's other formats become CSR."""
-        if format in ("bsr", "dia", "dok", "lil"):
+        """The matrix as "csr", "csc", "coo" or "dia". SciPy's other formats become CSR."""
+        if format in ("bsr", "dok", "lil"):
             format = "csr"
         if format in (None, self.format):
             return self.copy() if copy else self
@@ -211,6 +215,10 @@ class Storage:
     def tocoo(self, copy: bool = False) -> Any:
         """The matrix as COO, which is itself if it is that already, unless `copy`."""
         return self.asformat("coo", copy)
+
+    def todia(self, copy: bool = False) -> Any:
+        """The matrix as DIA, which is itself if it is that already, unless `copy`."""
+        return self.asformat("dia", copy)
 
     def toarray(self, order: str | None = None, out: Array | None = None) -> Array:
         """The dense matrix."""
@@ -235,36 +243,37 @@ class Storage:
         arrays = (data, (first, second)) if self.format == "coo" else (data, first, second)
         return _host.scipys(f"scipy.sparse.{self.format}_matrix")(arrays, shape=self.shape)
 
-    _for_scipy = get
+    def _for_scipy(self) -> object:
+        return self.get()
+
+    @property
+    def has_canonical_format(self) -> bool:
+        """Whether the entries are sorted, with no two at one position. Setting it does nothing."""
+        _, rows, columns = self._entries()
+        return are_in_order(columns, rows) if self.format == "csc" else are_in_order(rows, columns)
+
+    @has_canonical_format.setter
+    def has_canonical_format(self, value: bool) -> None:
+        pass
 
     def sum_duplicates(self) -> None:
         """Sorts the entries, and adds up those at one position."""
         if not self.has_canonical_format:
             self._become(self._like(self._entries(), self.shape))
 
-    def eliminate_zeros(self) -> None:
-        """Removes the entries that are zero."""
-        kept = cp.flatnonzero(self.data)
-        if kept.size < self.nnz:
-            values, rows, columns = self._entries()
-            is_sorted = self.has_canonical_format and self.format != "csc"
-            self._become(
-                from_entries((values[kept], rows[kept], columns[kept]), self.shape, is_sorted)
-            )
 
-
-def from_entries(entries: Arrays, shape: tuple[int, int], is_canonical: bool = False) -> Any:
+def from_entries(entries: Arrays, shape: tuple[int, int]) -> Any:
     """A COO matrix of entries that are known to lie within the shape."""
     values, rows, columns = entries
     arrays = values, rows.astype(cp.int32, copy=False), columns.astype(cp.int32, copy=False)
-    return FORMATS["coo"]._of(arrays, shape, is_canonical)
+    return FORMATS["coo"]._of(arrays, shape)
 
 
 def from_scipy(matrix: Any) -> Any:
     if matrix.format == "coo":
         return FORMATS["coo"]((matrix.data, (matrix.row, matrix.col)), matrix.shape)
+    if matrix.format == "dia":
+        return FORMATS["dia"]((matrix.data, matrix.offsets), matrix.shape)
     compressed = matrix if matrix.format == "csc" else matrix.tocsr()
     arrays = compressed.data, compressed.indices, compressed.indptr
-    made = FORMATS[compressed.format](arrays, compressed.shape)
-    made.has_canonical_format = bool(compressed.has_canonical_format)
-    return made
+    return FORMATS[compressed.format](arrays, compressed.shape)

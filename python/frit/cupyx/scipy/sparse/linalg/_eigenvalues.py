@@ -11,7 +11,7 @@ import frit.cupy as cp
 from frit.cupyx.scipy import _host
 from frit.cupyx.scipy.sparse.linalg._operators import (
     LinearOperator,
-    aslinearoperator,
+    for_one_solve,
     orthogonalised,
     working_dtype,
 )
@@ -92,7 +92,7 @@ def eigsh(
         options = {"which": which, "v0": v0, "ncv": ncv, "maxiter": maxiter, "tol": tol, **others}
         on_host = _host.on_host(path, _host.scipys(path))
         return on_host(a, k, return_eigenvectors=return_eigenvectors, **options)
-    operator = aslinearoperator(a)
+    operator = for_one_solve(a)
     n = operator.shape[0]
     if operator.shape[1] != n or not 0 < k < n:
         raise ValueError(f"eigsh: cannot find {k} eigenvalues of the shape {operator.shape}")

@@ -187,13 +187,24 @@ def aslinearoperator(A: Any) -> LinearOperator:
         return FromFunctions(
             A.shape, A.matvec, getattr(A, "rmatvec", None), dtype=getattr(A, "dtype", None)
         )
-    # Only CSR multiplies without a scatter, so the adjoint is converted too, at its first use.
-    convert: Any = csr_matrix if isinstance(A, spmatrix) or is_scipys(A) else cp.asarray
-    matrix = convert(A)
-    adjoint = functools.cache(lambda: convert(matrix.conj().T))
-    return FromFunctions(
-        matrix.shape, matrix.__matmul__, lambda x: adjoint() @ x, matrix.__matmul__, matrix.dtype
-    )
+    matrix = A if isinstance(A, spmatrix) else (csr_matrix if is_scipys(A) else cp.asarray)(A)
+    return _of_matrix(matrix, lambda x: (matrix.T @ x.conj()).conj())
+
+
+def _of_matrix(matrix: Any, rmatvec: Product) -> LinearOperator:
+    return FromFunctions(matrix.shape, matrix.__matmul__, rmatvec, matrix.__matmul__, matrix.dtype)
+
+
+def for_one_solve(A: object) -> LinearOperator:
+    """`aslinearoperator`, for a matrix that will not change meanwhile.
+
+    CSR multiplies without a scatter, so the matrix is converted, and its adjoint at its first use.
+    """
+    if not isinstance(A, spmatrix) and not is_scipys(A):
+        return aslinearoperator(A)
+    matrix = csr_matrix(A)
+    adjoint = functools.cache(lambda: matrix.H.tocsr())
+    return _of_matrix(matrix, lambda x: adjoint() @ x)
 
 
 def working_dtype(*dtypes: DType) -> DType:

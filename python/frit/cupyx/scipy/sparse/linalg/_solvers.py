@@ -11,7 +11,7 @@ import numpy
 import frit.cupy as cp
 from frit.cupyx.scipy.sparse.linalg._operators import (
     Product,
-    aslinearoperator,
+    for_one_solve,
     orthogonalised,
     working_dtype,
 )
@@ -29,9 +29,9 @@ class System:
     """`A x = b`, with its first guess and its preconditioner."""
 
     def __init__(self, A: object, b: ArrayLike, x0: ArrayLike | None, M: object = None) -> None:
-        self.operator = aslinearoperator(A)
+        self.operator = for_one_solve(A)
         rows, columns = self.operator.shape
-        self.precondition: Product = (lambda x: x) if M is None else aslinearoperator(M).matvec
+        self.precondition: Product = (lambda x: x) if M is None else for_one_solve(M).matvec
         self.dtype = working_dtype(self.operator.dtype, cp.asarray(b).dtype)
         self.b = self._vector("b", b, rows)
         self.x: Array = self._vector("x0", cp.zeros(columns, bool) if x0 is None else x0, columns)
@@ -53,7 +53,7 @@ class System:
         size = _norm(self.b)
         if size == 0:
             self.x = self.b
-        return max(rtol * size, atol or 0)
+        return max(rtol * size, atol or 0) if math.isfinite(size) else 0
 
 
 def cg(
@@ -140,7 +140,7 @@ def gmres(
     The results and tolerances are those of `cg`, and `maxiter` counts iterations. `callback` gets
     the relative residual after each, or with `callback_type="x"` the solution at each restart.
     """
-    if callback_type not in (None, "x", "pr_norm"):
+    if callback_type not in (None, "x", "pr_norm", "legacy"):
         raise ValueError(f"gmres: the callback_type is {callback_type!r}; pass 'x' or 'pr_norm'")
     system = System(A, b, x0, M)
     limit = system.limit(rtol if tol is None else tol, atol)
@@ -177,17 +177,18 @@ def lsqr(
     btol: float = 0.0,
     *,
     iter_lim: int | None = None,
+    x0: ArrayLike | None = None,
 ) -> tuple[Any, ...]:
-    """Minimises `|A x - b|² + damp² |x|²` by the method of Paige and Saunders (1982).
+    """Minimises `|A x - b|² + damp² |x - x0|²` by the method of Paige and Saunders (1982).
 
     By default it goes on until rounding stops its progress. It returns SciPy's ten results, with
     `None` for `acond` and `var`. The second is 1 for a solution, 2 for a least-squares solution,
     and 7 if `iter_lim` iterations, by default ten for each column, were not enough.
     """
-    system = System(A, b, None)
+    system = System(A, b, x0)
     operator, x = system.operator, system.x
     atol, btol = (max(each, float(numpy.finfo(system.dtype).eps)) for each in (atol, btol))
-    u, b_norm = _normalised(system.b)
+    u, b_norm = _normalised(system.residual(x))
     v, alpha = _normalised(operator.rmatvec(u))
     direction, diagonal, left, damped = v, alpha, b_norm, 0.0
     a_norm, x_norm, r_norm, slope = 0.0, 0.0, b_norm, alpha * b_norm
