@@ -4,7 +4,9 @@
 #include <utility>
 
 #include "cuda/barriers.hpp"
+#include "cuda/language/templates.hpp"
 #include "cuda/language/vocabulary.hpp"
+#include "cuda/language/warps.hpp"
 #include "support/text.hpp"
 
 namespace frit::cuda {
@@ -80,7 +82,8 @@ Translator::Translator(const std::string& label, std::string_view source,
 }
 
 Tokens Translator::prepare(const std::string& label, std::string_view source, bool at_file_scope) {
-    const Tokens given = preprocessor_.run(label, source);
+    Tokens given = preprocessor_.run(label, source);
+    if (at_file_scope) given = with_warp_functions(instantiate_templates(given));
     names_.note(given, at_file_scope);
     return aliases_.write_out(respell(given, names_), at_file_scope);
 }
@@ -162,6 +165,8 @@ std::string Translator::statements(const std::string& label, std::string_view so
                                    std::string_view leave) {
     Tokens tokens = prepare(label, source, false);
     for (int at = 0; at < tokens.size(); ++at) {
+        if (tokens[at].text.starts_with("__") && tokens[at].text.ends_with("_sync"))
+            tokens.refuse(at, "the use of warps outside a raw kernel");
         if (tokens[at + 1] == "(" && waiting_.contains(tokens[at].text)) {
             tokens.refuse(at, "`__syncthreads` outside a raw kernel");
         }

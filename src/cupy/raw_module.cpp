@@ -184,23 +184,27 @@ void Binding::finish(const array::Function& function) const {
 RawModule::RawModule(std::string code, std::vector<std::string> options)
     : code_(std::move(code)), is_cuda_(cuda::is_cuda(code_)), options_(std::move(options)) {}
 
-RawModule::Built& RawModule::built_for(array::Engine& engine) {
-    if (const auto known = built_.find(&engine); known != built_.end()) return known->second;
+RawModule::Built& RawModule::built_for(array::Engine& engine, const std::string& instance) {
+    const std::pair key(&engine, instance);
+    if (const auto known = built_.find(key); known != built_.end()) return known->second;
     const cl::Device& device = engine.runtime().device();
+    const std::string code = instance.empty() ? code_ : text("{}\ntemplate {};", code_, instance);
     const cl::Program program(
         engine.runtime().context(),
         pragmas_for(options_) +
-            (is_cuda_ ? cuda::Translator("code", code_, options_).finish() : code_));
+            (is_cuda_ ? cuda::Translator("code", code, options_).finish() : code));
     program.build({"-w " + build_options(options_, device, is_cuda_), {device}});
-    return built_.try_emplace(&engine, Built{program}).first->second;
+    return built_.try_emplace(key, Built{program}).first->second;
 }
 
 const cl::Kernel& RawModule::kernel_for(array::Engine& engine, const std::string& name) {
-    Built& built = built_for(engine);
+    const std::size_t angle = is_cuda_ ? name.find('<') : std::string::npos;
+    Built& built = built_for(engine, angle == std::string::npos ? "" : name);
     if (const auto known = built.kernels.find(name); known != built.kernels.end()) {
         return known->second;
     }
-    const std::string own = is_cuda_ ? cuda::free_name(name) : name;
+    const std::string own =
+        is_cuda_ ? cuda::free_name(std::string(trim(name.substr(0, angle)))) : name;
     const std::vector<std::string> all = built.program.kernel_names();
     if (std::ranges::count(all, own) == 0) {
         throw ValueError(text("the code has no kernel `{}`, only [{}]", name, join(all, ", ")));
@@ -210,7 +214,7 @@ const cl::Kernel& RawModule::kernel_for(array::Engine& engine, const std::string
 
 void RawModule::compile() {
     const EngineLock lock;
-    built_for(engine::current_engine());
+    built_for(engine::current_engine(), "");
 }
 
 std::size_t RawModule::largest_block(const std::string& name) {

@@ -41,13 +41,14 @@ private:
         std::map<std::string, cl::Kernel> kernels;
     };
 
-    Built& built_for(array::Engine& engine);
+    /// Each instance of a template, such as "scale<float>", is a program of its own.
+    Built& built_for(array::Engine& engine, const std::string& instance);
     const cl::Kernel& kernel_for(array::Engine& engine, const std::string& name);
 
     std::string code_;
     bool is_cuda_;
     std::vector<std::string> options_;
-    std::map<const array::Engine*, Built> built_;
+    std::map<std::pair<const array::Engine*, std::string>, Built> built_;
 };
 
 }  // namespace frit::cupy

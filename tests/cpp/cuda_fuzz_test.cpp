@@ -37,6 +37,10 @@ extern "C" { __global__ void k(row x, real y[], bool b) {
     row p = x, q; float4 v = {0}; auto r = &s[1];
     y[0] = atomicMax(r, min(1, 2)) + static_cast<int>(real(*p));
 } })",
+    R"(template <class T, int M = 2> __device__ T f(T a) { return a * T(M); }
+template <typename T, unsigned B> __global__ void k(T *y) { __shared__ T s[B];
+    *y = f<T, B / 2>(__shfl_xor_sync(~0u, *y, warpSize / 2)) + f<unsigned int>(1); __syncwarp(1); }
+template k<float, 8>;)",
     R"(__device__ void wait() { __syncthreads(); }
 __global__ void __launch_bounds__(8) k(float *y, int n) {
     wait(); int t = threadIdx.x; if (t >= n) return;

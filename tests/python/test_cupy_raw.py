@@ -224,14 +224,15 @@ def test_a_local_pointer_of_opencl_gets_the_shared_memory():
 @pytest.mark.parametrize(
     ("outside", "inside", "construct"),
     [
-        ("template <class T> __device__ T f(T a) { return a; }", "", "`template`"),
+        ("template <class T> struct Pair { T a, b; };", "", "`template` that is no function"),
+        ("template <> __device__ int f<int>(int a) { return a; }", "", "specialisation"),
         ("#include <cuda_fp16.h>", "", "`#include <cuda_fp16.h>`"),
         ("__device__ int counter;", "", "the variable `counter`"),
         ("__constant__ float table[4];", "", "the variable `table`"),
         ("struct S { __device__ int f() { return 1; } };", "", "a member function"),
         ("__device__ void f(float &a) {}", "f(*x);", "the reference `a`"),
         ("__shared__ int a; __device__ void f() { a = 1; }", "f();", "`a` of file scope"),
-        ("", "*x = __shfl_down_sync(~0u, *x, 1);", "`__shfl_down_sync`"),
+        ("", "*x = __shfl_down(*x, 1);", "`__shfl_down`"),
         ("", 'asm("exit;");', "inline PTX"),
         ("", "k<<<1, 1>>>(x);", "a launch from a kernel"),
         ("", "cub::Sum sum;", "`cub::Sum`"),

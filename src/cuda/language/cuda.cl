@@ -5,7 +5,8 @@
 // `a`, in the type that arithmetic with `b` gives. `b` is not evaluated.
 #define FRIT_LIKE(a, b) (1 ? (a) : (b))
 
-#define FRIT_TRIPLE(type) typedef struct { type x, y, z; } frit_##type##3;
+#define FRIT_STRUCTS(type) \
+    typedef struct { type x; } frit_##type##1; typedef struct { type x, y, z; } frit_##type##3;
 #define FRIT_WHOLE(type)                                                   \
     FRIT_OVERLOAD frit_widest frit_real(type a) { return a; }              \
     FRIT_OVERLOAD type frit_least(type a, type b) { return a < b ? a : b; } \
@@ -22,14 +23,14 @@
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 typedef double frit_widest;
 FRIT_REAL(double)
-FRIT_TRIPLE(double)
+FRIT_STRUCTS(double)
 #else
 typedef float frit_widest;
 #endif
 FRIT_REAL(float)
 FRIT_WHOLE(int) FRIT_WHOLE(uint) FRIT_WHOLE(long) FRIT_WHOLE(ulong)
-FRIT_TRIPLE(char) FRIT_TRIPLE(uchar) FRIT_TRIPLE(short) FRIT_TRIPLE(ushort)
-FRIT_TRIPLE(int) FRIT_TRIPLE(uint) FRIT_TRIPLE(float)
+FRIT_STRUCTS(char) FRIT_STRUCTS(uchar) FRIT_STRUCTS(short) FRIT_STRUCTS(ushort)
+FRIT_STRUCTS(int) FRIT_STRUCTS(uint) FRIT_STRUCTS(long) FRIT_STRUCTS(ulong) FRIT_STRUCTS(float)
 
 static inline int frit_first_set(ulong a) { return 64 - clz(a & -a); }
 

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <span>
 
+#include "codegen/source.hpp"
 #include "cuda/language/tokens.hpp"
+#include "graph/special_fits.hpp"
 #include "support/dtype_table.hpp"
 #include "support/text.hpp"
 
@@ -15,6 +17,9 @@ constexpr std::string_view common =
     ;
 constexpr std::string_view atomics =
 #include "cuda/language/cuda_atomics.cl.inc"
+    ;
+constexpr std::string_view inverse_errors =
+#include "cuda/language/cuda_inverse_errors.cl.inc"
     ;
 
 struct Row {
@@ -47,7 +52,9 @@ constexpr Row words[] = {
 constexpr std::string_view scalar_types =
     "bool char short int long unsigned float double uchar ushort uint ulong size_t ssize_t "
     "ptrdiff_t";
-// OpenCL's vectors of three have the size of four, so CUDA's become structs.
+// OpenCL has no vectors of one, and those of three have the size of four. So CUDA's become structs.
+constexpr std::string_view singles =
+    "char1 uchar1 short1 ushort1 int1 uint1 long1 ulong1 float1 double1";
 constexpr std::string_view triples = "char3 uchar3 short3 ushort3 int3 uint3 float3 double3";
 constexpr std::string_view opencl_keywords =
     "kernel global local constant generic half pipe uniform read_only write_only read_write "
@@ -58,9 +65,8 @@ constexpr Row refusals[] = {
      "const_cast dynamic_cast",
      "C++'s `{}`"},
     {"asm __asm__", "inline PTX (`{}`)"},
-    {"warpSize __syncwarp __activemask __shfl __shfl_up __shfl_down __shfl_xor __shfl_sync "
-     "__shfl_up_sync __shfl_down_sync __shfl_xor_sync __ballot __ballot_sync __any_sync __all_sync "
-     "__match_any_sync __reduce_add_sync",
+    {"__activemask __shfl __shfl_up __shfl_down __shfl_xor __ballot __match_any_sync "
+     "__reduce_add_sync",
      "the use of warps (`{}`)"},
     {"float16 __half __half2 half2 __nv_bfloat16", "the 16-bit type `{}`"},
     {"cuComplex cuFloatComplex cuDoubleComplex", "the complex type `{}`"},
@@ -95,6 +101,9 @@ constexpr Row of_reals[] = {
     {"modf", "(a, b) modf($(a), b)"},
     {"sincos", "(a, b, c) ((void)(*(b) = sincos($(a), c)))"},
     {"normcdf", "(a) frit_normal_share($(a))"},
+    {"erfinv", "(a) frit_inverse_erf($(a))"},
+    {"erfcinv", "(a) frit_inverse_erfc($(a))"},
+    {"normcdfinv", "(a) frit_normal_quantile($(a))"},
     {"fma",
      "(a, b, c) fma($(FRIT_LIKE(a, (b) + (c))), $(FRIT_LIKE(b, (a) + (c))), "
      "$(FRIT_LIKE(c, (a) + (b))))"},
@@ -198,6 +207,7 @@ std::optional<std::string> maker_macro(std::string_view name) {
     if (!name.starts_with("make_") || name == "make_") return std::nullopt;
     const std::string type(name.substr(5));
     const std::string element = type.substr(0, type.size() - 1);
+    if (is_among(type, singles)) return text("(a) (({}){{a}})", opencl_word(type));
     if (is_among(type, triples)) return text("(a, b, c) (({}){{a, b, c}})", opencl_word(type));
     if (!is_scalar_type(element)) return std::nullopt;
     if (type.ends_with('2')) return text("(a, b) (({0})(({1})(a), ({1})(b)))", type, element);
@@ -217,10 +227,23 @@ std::optional<std::string> macro_of(std::string_view name) {
     return real_macro(name.substr(0, name.size() - 1), "(float)");
 }
 
+bool is_inverse_error(std::string_view name) { return name.find("inv") != std::string_view::npos; }
+
+std::string inverse_errors_of(const std::string& type, int bits) {
+    std::string all;
+    for (const graph::SpecialFit& fit : graph::special_fits) {
+        if (is_inverse_error(fit.name))
+            all += text("FRIT_OVERLOAD $T frit_{}($T a) {{{}}}\n", fit.name, fit.code);
+    }
+    return codegen::substitute(
+        all.append(inverse_errors),
+        {{'T', type}, {'W', std::to_string(bits)}, {'f', bits == 32 ? "f" : ""}, {'a', "a"}});
+}
+
 }  // namespace
 
 std::string opencl_word(const std::string& word) {
-    if (is_among(word, triples)) return "frit_" + word;
+    if (is_among(word, singles) || is_among(word, triples)) return "frit_" + word;
     if (is_among(word, opencl_keywords)) return word + "_frit";
     if (const auto dtype = stdint_type(word)) return std::string(info(*dtype).memory_type);
     return std::string(look_up(words, word).value_or(word));
@@ -309,6 +332,10 @@ std::string overloads_of(const std::string& name, const std::set<std::string>& t
 std::string definitions(const std::set<std::string>& functions) {
     std::string all(common);
     if (std::ranges::any_of(functions, is_atomic)) all += atomics;
+    if (std::ranges::any_of(functions, is_inverse_error)) {
+        all += text("{}#ifdef cl_khr_fp64\n{}#endif\n", inverse_errors_of("float", 32),
+                    inverse_errors_of("double", 64));
+    }
     for (const std::string& name : functions) {
         all += text("#define frit_{}{}\n", name, macro_of(name).value());
     }
