@@ -44,15 +44,16 @@ void set_dtype(EagerArray& array, nb::handle dtype) {
     array.region = region_of(array.dtype);
 }
 
+// The null pointer 0 makes an array that gets its memory later.
 void set_memory(EagerArray& array, nb::handle memory) {
-    array.memory = nb::borrow(memory);
-    if (const auto* buffer = instance<cl::Buffer>(memory)) {
-        array.region.buffer = *buffer;
-    } else if (const auto* shared = instance<cl::Svm>(memory)) {
-        array.region.shared = *shared;
-    } else if (!memory.is_none()) {
+    const auto* buffer = instance<cl::Buffer>(memory);
+    const auto* shared = instance<cl::Svm>(memory);
+    const bool is_null = memory.is_none() || (PyLong_Check(memory.ptr()) && !is_true(memory));
+    if (!buffer && !shared && !is_null)
         throw_wrong_type("an Array's data", "a Buffer or an SVMPointer", memory);
-    }
+    array.memory = nb::borrow(memory);
+    array.region.buffer = buffer ? *buffer : cl::Buffer();
+    array.region.shared = shared ? *shared : cl::Svm();
 }
 
 const nb::object& memory_of(EagerArray& array) {
@@ -143,6 +144,11 @@ PyObject* subscript(PyObject* raw, PyObject* key) noexcept {
     });
 }
 
+// This makes it iterable. With an `__iter__`, libraries would take it for a collection of arrays.
+PyObject* item_at(PyObject* self, Py_ssize_t place) noexcept {
+    return subscript(self, nb::int_(place).ptr());
+}
+
 nb::object with_queue(nb::handle self, nb::handle queue) {
     EagerArray view = view_of(nb::cast<EagerArray&>(self));
     view.queue = nb::borrow(queue);
@@ -184,8 +190,8 @@ void bind_attributes(nb::class_<EagerArray>& type) {
         .def_prop_ro("offset", [](const EagerArray& self) { return self.region.layout.offset; })
         .def_prop_ro("ndim", [](const EagerArray& self) { return self.region.layout.rank(); })
         .def_prop_ro("size", [](const EagerArray& self) { return self.region.layout.size(); })
-        .def_prop_ro("nbytes", [](const EagerArray& self) { return self.region.bytes(); })
-        .def_prop_ro("base_data", memory_of)
+        .def_prop_ro("_nbytes", [](const EagerArray& self) { return self.region.bytes(); })
+        .def_prop_rw("base_data", memory_of, set_memory, nb::for_setter(nb::arg().none()))
         .def_prop_ro("_is_numeric",
                      [](const EagerArray& self) { return self.region.dtype.has_value(); })
         .def_prop_ro("_is_c_contiguous",
@@ -276,6 +282,7 @@ std::optional<NDArray> shared_with_lazy(nb::handle object) {
 void bind_arrays(nb::module_& module) {
     std::vector<PyType_Slot> slots = eager_operator_slots();
     slots.insert(slots.end(), {{Py_mp_subscript, reinterpret_cast<void*>(subscript)},
+                               {Py_sq_item, reinterpret_cast<void*>(item_at)},
                                {Py_tp_traverse, reinterpret_cast<void*>(traverse)},
                                {Py_tp_clear, reinterpret_cast<void*>(clear)},
                                {}});

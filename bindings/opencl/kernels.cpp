@@ -130,6 +130,25 @@ void define_further_queries(nb::class_<Kernel>& type) {
             "device"_a, "param"_a, "input_value"_a = nb::none());
 }
 
+// PyOpenCL's private methods, which the launch code that loopy generates calls. Each takes one flat
+// tuple of indices and values.
+void define_private_setters(nb::class_<Kernel>& type) {
+    for (const char* name : {"_set_arg_multi", "_set_arg_buf_multi"}) {
+        type.def(name, [](const Kernel& self, const nb::tuple& pairs) {
+            for (std::size_t at = 0; at < pairs.size(); at += 2)
+                self.set_argument(nb::cast<cl_uint>(pairs[at]), to_argument(pairs[at + 1]));
+        });
+    }
+    // Between an index and its value stands the code of the value's type.
+    type.def("_set_arg_buf_pack_multi", [](const Kernel& self, const nb::tuple& triples) {
+        for (std::size_t at = 0; at < triples.size(); at += 3) {
+            const nb::object sized =
+                numpy().attr("dtype")(triples[at + 1]).attr("type")(triples[at + 2]);
+            self.set_argument(nb::cast<cl_uint>(triples[at]), to_argument(sized));
+        }
+    });
+}
+
 }  // namespace
 
 void bind_kernels(nb::module_& module) {
@@ -157,6 +176,7 @@ void bind_kernels(nb::module_& module) {
         .def("capture_call", [](nb::handle self, const nb::args& args, const nb::kwargs& kwargs) {
             front::capture_call(self, *args, **kwargs);
         });
+    define_private_setters(type);
     define_further_queries(type);
     define_queries(type, "get_info", "kernel_info", kernel_answer);
     define_identity<Kernel>(type, [](void* raw, bool retain) {

@@ -24,7 +24,7 @@ constexpr std::string_view viewing =
     "lib.stride_tricks.as_strided lib.stride_tricks.sliding_window_view linalg.diagonal "
     "linalg.matrix_transpose matrix_transpose may_share_memory moveaxis ndarray.T ndarray.detach "
     "ndarray.item ndarray.mT ndarray.setflags ndarray.view ndim ravel real reshape result_type "
-    "rot90 shape shares_memory size split squeeze swapaxes transpose unstack vsplit";
+    "rollaxis rot90 shape shares_memory size split squeeze swapaxes transpose unstack vsplit";
 constexpr std::string_view sometimes_viewing =
     "astype diag diff einsum linalg.matrix_power meshgrid nan_to_num ndarray ndarray.conj "
     "ndarray.conjugate";

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, Literal, Self, cast, overload
 
@@ -56,6 +56,16 @@ class Array(Strided):
         return Flags(self._is_c_contiguous, self._is_f_contiguous)
 
     @property
+    def nbytes(self) -> int:
+        """The bytes of the elements. A subclass may assign another number, as to its buffer's."""
+        assigned: int = vars(self).get("nbytes", self._nbytes)
+        return assigned
+
+    @nbytes.setter
+    def nbytes(self, value: int) -> None:
+        vars(self)["nbytes"] = value
+
+    @property
     def data(self) -> Memory:
         """The memory, as a kernel takes it. Raises `ArrayHasOffsetError` if `offset` is not 0."""
         if self.offset:
@@ -66,9 +76,6 @@ class Array(Strided):
         if not self.ndim:
             raise TypeError("len() of unsized object")
         return self.shape[0]
-
-    def __iter__(self) -> Iterator[Self]:
-        return (self[place] for place in range(len(self)))
 
     def __copy__(self) -> Self:
         return self.with_queue(self.queue)
@@ -102,8 +109,10 @@ class Array(Strided):
         del self.events[: len(waited)]
         _cl._raise_late_errors(self.queue)
 
-    def get(self, queue: CommandQueue | None = None, ary: HostArray | None = None) -> HostArray:
-        """Copies the elements to the host, into `ary` if that is given, and waits."""
+    def get(
+        self, queue: CommandQueue | None = None, ary: HostArray | None = None, async_: bool = False
+    ) -> HostArray:
+        """Copies the elements to the host, into `ary` if that is given. It always waits."""
         ary = download(self, self._queue_or(queue), ary, True)[0]
         _cl._raise_late_errors(queue)
         _cl._raise_late_errors(self.queue)

@@ -624,7 +624,7 @@ class _ArrayBase:
     offset: int
     ndim: int
     size: int
-    nbytes: int
+    _nbytes: int
     dtype: DType
     base_data: Memory
     context: Context

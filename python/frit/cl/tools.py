@@ -1,5 +1,7 @@
 """Allocators, memory pools, C types, kernel arguments, memoisers and the pytest hook."""
 
+import re
+
 from frit.cl._arguments import (
     Argument,
     DtypedArgument,
@@ -96,3 +98,8 @@ def bitlog2(value: int, /) -> int:
 def is_spirv(s: str | bytes) -> bool:
     """Whether `s` is a module in SPIR-V, by its first four bytes."""
     return isinstance(s, bytes) and s.startswith((b"\x07\x23\x02\x03", b"\x03\x02\x23\x07"))
+
+
+def _process_code_for_macro(code: str) -> str:
+    """Makes several lines the body of one macro. Libraries import this private name."""
+    return " ".join(re.sub(r"//.*", "", code).splitlines())

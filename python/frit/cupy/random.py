@@ -106,6 +106,11 @@ class RandomState:
             raise ValueError(f"choice: a must be 1-dimensional, and its shape is {_numpy.shape(a)}")
         return _as_array(self._generator.choice(a, size, replace, p))
 
+    def bytes(self, length: int) -> bytes:
+        """That many random bytes, on the host."""
+        drawn: _types.HostArray = _core.to_numpy(self.randint(0, 256, length, "uint8"))
+        return drawn.tobytes()
+
     def permutation(self, a: _types.ArrayLike) -> _core.ndarray:
         """A copy of `a`, or `arange(a)` for an integer, shuffled along the first axis."""
         permuted: _core.ndarray = self._generator.permutation(a)

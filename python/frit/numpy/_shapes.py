@@ -64,6 +64,16 @@ def moveaxis(
 
 
 @on_device
+def rollaxis(a: ArrayLike, axis: int, start: int = 0) -> ndarray:
+    a = viewable(a)
+    (moved,) = normalize_axis_tuple(axis, a.ndim)
+    if not -a.ndim <= start <= a.ndim:
+        raise Unsupported
+    before = start + a.ndim if start < 0 else start
+    return moveaxis(a, moved, before - (moved < before))
+
+
+@on_device
 def matrix_transpose(x: ArrayLike, /) -> ndarray:
     x = viewable(x)
     if x.ndim < 2:

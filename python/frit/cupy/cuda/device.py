@@ -38,8 +38,15 @@ def is_available() -> bool:
         return False
 
 
+class _DeviceType(type):
+    """An array's `device` is Frit's own, which has the members of CuPy's and so passes for one."""
+
+    def __instancecheck__(cls, instance: object) -> bool:
+        return super().__instancecheck__(instance) or isinstance(instance, _core.Device)
+
+
 @functools.total_ordering
-class Device:
+class Device(metaclass=_DeviceType):
     """A device by its number. In its `with` block, this thread's new arrays go to it.
 
     with Device(1):

@@ -4,6 +4,8 @@ import contextlib
 from collections.abc import Callable, Iterator
 from typing import NoReturn
 
+import numpy
+
 from frit import _core
 from frit.cupy.cuda.device import Device
 
@@ -82,6 +84,11 @@ def get_default_memory_pool() -> MemoryPool:
 def get_default_pinned_memory_pool() -> PinnedMemoryPool:
     """The pool of pinned host memory, which is always empty."""
     return _default_pinned
+
+
+def alloc_pinned_memory(size: int) -> memoryview:
+    """Plain host memory, since transfers go through pinned buffers that the runtime keeps."""
+    return numpy.empty(size, numpy.uint8).data
 
 
 def set_allocator(allocator: Callable[[int], object] | None = None) -> None:

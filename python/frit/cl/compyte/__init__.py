@@ -1,0 +1,1 @@
+"""The part of PyOpenCL's `compyte` that other libraries import."""
