@@ -179,7 +179,9 @@ std::string Translator::function(Item& item, const Use& use) {
         surroundings_.functions[use.copy].add(effects);
     }
     tokens[item.open - 1].text = is_atomic ? atomic_overloads(use.function.substr(5)) : use.copy;
-    return text("{}{}{}",
+    // See `Quirk::crashes_on_calls_with_barriers`.
+    const bool is_inlined = waiting_.contains(item.name());
+    return text("{}{}{}{}", is_inlined ? "__attribute__((always_inline)) " : "",
                 is_atomic || functions_[use.function].is_overloaded ? "FRIT_OVERLOAD " : "static ",
                 returns_pointer ? qualifier(returned.value_or(Space::global)) : "",
                 tokens.render());

@@ -7,6 +7,7 @@ import frit
 import frit.cupy as cp
 import frit.numpy as np
 import rusticl
+import test_cupy_warps
 import test_elementwise
 import tour
 from frit import _core
@@ -85,3 +86,8 @@ def test_a_missing_atomic_function_is_named():
         message = rf"operation:1.* no atomic functions on 64 bits \(cl_khr_int64_{extension}_"
         with pytest.raises(cp.cuda.compiler.CompileException, match=message):
             apply(call, dtype)
+
+
+@on_rusticl()
+def test_a_function_that_reads_its_index_calls_one_with_barriers():
+    test_cupy_warps.test_shuffles("float", "f4")

@@ -130,6 +130,9 @@ constexpr auto table = std::to_array<QuirkRow>({
      "Where a branch chooses between a constant and a byte that C has widened to an int, Mesa 25 "
      "narrows the constant to two bytes, and LLVM then crashes. So operations on bytes use vectors, "
      "whose ?: is no branch, and written kernels choose with an if, which widens nothing."},
+    {crashes_on_calls_with_barriers, mesa, all_versions, everywhere,
+     "Mesa 25 on llvmpipe crashes if a function reads its work-item's index and calls another that "
+     "has a barrier. So translated CUDA functions with barriers are always inlined."},
     {has_inexact_fmod, mesa, all_versions, only_there,
      "In Mesa 25 on llvmpipe, fmod of doubles subtracts a rounded multiple of the divisor, which "
      "makes 1.0 // 0.1 ten. So Frit divides the significands as integers."},

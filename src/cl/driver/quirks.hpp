@@ -58,6 +58,7 @@ enum class Quirk : std::uint8_t {
     // Mesa's rusticl
     lacks_prefetch_of_halves,
     miscompiles_choice_of_bytes,
+    crashes_on_calls_with_barriers,
     has_inexact_fmod,
     rounds_huge_doubles_to_nan,
     hides_sub_groups,
