@@ -146,7 +146,7 @@ PyObject* subscript(PyObject* raw, PyObject* key) noexcept {
 
 // This makes it iterable. With an `__iter__`, libraries would take it for a collection of arrays.
 PyObject* item_at(PyObject* self, Py_ssize_t place) noexcept {
-    return subscript(self, nb::int_(place).ptr());
+    return guarded([&] { return checked(subscript(self, nb::int_(place).ptr())); });
 }
 
 nb::object with_queue(nb::handle self, nb::handle queue) {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <limits>
-#include <map>
 #include <numbers>
 
 #include "array/algebra.hpp"
@@ -173,7 +172,20 @@ NDArray divergence(Real x, Real y, Real inside, const Input& at_zero) {
     return where(is_nan(x) | is_nan(y), no_number, where((x > 0) & (y > 0), inside, outside));
 }
 
-const std::map<std::string_view, NDArray (*)(Real)> functions_of_one{
+template <class... Operands>
+struct Named {
+    std::string_view name;
+    NDArray (*function)(Operands...);
+};
+
+template <class Row, std::size_t count>
+auto function_named(const Row (&rows)[count], std::string_view name) {
+    const Row* found = std::ranges::find(rows, name, &Row::name);
+    if (found == std::end(rows)) throw ValueError(text("there is no special function {}", name));
+    return found->function;
+}
+
+constexpr Named<Real> functions_of_one[] = {
     {"erf", [](Real x) { return of("erf", x); }},
     {"erfc", [](Real x) { return of("erfc", x); }},
     {"erfcx", erfcx},
@@ -206,7 +218,7 @@ const std::map<std::string_view, NDArray (*)(Real)> functions_of_one{
     {"entr", [](Real x) { return where(x < 0, -infinite, where(equal(x, 0), 0, -x * log(x))); }},
 };
 
-const std::map<std::string_view, NDArray (*)(Real, Real)> functions_of_two{
+constexpr Named<Real, Real> functions_of_two[] = {
     {"xlogy", [](Real x, Real y) { return unless_times_zero(x, y, log(y)); }},
     {"xlog1py", [](Real x, Real y) { return unless_times_zero(x, y, log1p(y)); }},
     {"rel_entr", [](Real x, Real y) { return divergence(x, y, weighted_log_ratio(x, y), 0); }},
@@ -233,8 +245,8 @@ NDArray special_function(std::string_view name, std::span<const Input> operands)
     const auto operand = [&](std::size_t place) {
         return as_array(beside.array()->engine(), operands[place], dtype);
     };
-    if (operands.size() == 1) return functions_of_one.at(name)(operand(0));
-    return functions_of_two.at(name)(operand(0), operand(1));
+    if (operands.size() == 1) return function_named(functions_of_one, name)(operand(0));
+    return function_named(functions_of_two, name)(operand(0), operand(1));
 }
 
 NDArray softmax_over(const NDArray& array, const std::optional<Dims>& axes) {
