@@ -139,6 +139,9 @@ PyObject* subscript(PyObject* raw, PyObject* key) noexcept {
         const nb::handle self = raw;
         const auto indices = eager_array_in(key) ? std::nullopt : basic_key(key);
         if (!indices) return self.attr("_gather")(nb::handle(key));
+        // An `IndexError` would silently end a loop over it.
+        if (PyLong_CheckExact(key) && nb::cast<const EagerArray&>(self).region.layout.rank() == 0)
+            throw TypeError("an Array without axes has no items; use get()");
         return with_layout(
             self, array::layout_at(nb::cast<const EagerArray&>(self).region.layout, *indices));
     });

@@ -9,6 +9,7 @@
 #include "cl/commands/argument_check.hpp"
 #include "cl/objects/lender.hpp"
 #include "cuda/language/vocabulary.hpp"
+#include "cuda/language/warps.hpp"
 #include "cuda/translator.hpp"
 #include "cupy/options.hpp"
 #include "engine/registry.hpp"
@@ -182,7 +183,11 @@ void Binding::finish(const array::Function& function) const {
 }  // namespace
 
 RawModule::RawModule(std::string code, std::vector<std::string> options)
-    : code_(std::move(code)), is_cuda_(cuda::is_cuda(code_)), options_(std::move(options)) {}
+    : code_(std::move(code)),
+      is_cuda_(cuda::is_cuda(code_)),
+      block_limit_(is_cuda_ && cuda::may_exchange_in_warps(code_) ? cuda::largest_block_with_warps
+                                                                  : SIZE_MAX),
+      options_(std::move(options)) {}
 
 RawModule::Built& RawModule::built_for(array::Engine& engine, const std::string& instance) {
     const std::pair key(&engine, instance);
@@ -220,14 +225,19 @@ void RawModule::compile() {
 std::size_t RawModule::largest_block(const std::string& name) {
     const EngineLock lock;
     array::Engine& engine = engine::current_engine();
-    return kernel_for(engine, name)
-        .work_group_info(engine.runtime().device(), CL_KERNEL_WORK_GROUP_SIZE)
-        .as<std::size_t>();
+    return std::min(block_limit_,
+                    kernel_for(engine, name)
+                        .work_group_info(engine.runtime().device(), CL_KERNEL_WORK_GROUP_SIZE)
+                        .as<std::size_t>());
 }
 
 void RawModule::launch(const std::string& name, const Launch& how,
                        std::span<const Argument> arguments) {
     const EngineLock lock;
+    if (how.block[0] * how.block[1] * how.block[2] > block_limit_) {
+        throw ValueError(
+            text("{}: a block with shuffles or votes has at most {} threads", name, block_limit_));
+    }
     std::vector<array::Input> arrays;
     for (const Argument& argument : arguments) {
         if (const auto* array = std::get_if<const NDArray*>(&argument))

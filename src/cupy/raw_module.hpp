@@ -47,6 +47,7 @@ private:
 
     std::string code_;
     bool is_cuda_;
+    std::size_t block_limit_;
     std::vector<std::string> options_;
     std::map<std::pair<const array::Engine*, std::string>, Built> built_;
 };

@@ -91,6 +91,8 @@ def test_an_array_gets_its_memory_later(queue):
 def test_an_array_has_items_but_is_no_collection(queue):
     x = cla.arange(queue, 3, dtype="int32")
     assert [each.get() for each in x] == [0, 1, 2]
+    with pytest.raises(TypeError, match="no items"):
+        sum(cla.sum(x))
     assert not isinstance(x, collections.abc.Iterable)
 
 

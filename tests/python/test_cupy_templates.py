@@ -62,14 +62,55 @@ def test_a_plain_kernel_calls_instances():
     assert out.tolist() == [8.25]
 
 
+SCOPES = """
+const int N = 2, TILE = 8;
+typedef double real;
+typedef float U;
+enum Kind { FIRST = 3, SECOND };
+template <int M> __device__ int times(int n) { constexpr int TILE = 100; return M * n; }
+template <int M, int K> __device__ int times(int n) { return M * K * n; }
+template <Kind K> __device__ int kind() { return K; }
+template <class T> __device__ int bytes() { typedef char real; return sizeof(T); }
+template <class T> __device__ T halved(T a) { return a / 2; }
+template <class T, int SIZE = 1> __device__ T kept(T v) {
+    __shared__ T s[SIZE];
+    if (v) s[0] = v;
+    return s[0];
+}
+template <int SIZE> __device__ void keep(int v) { kept<unsigned int, SIZE>(v); }
+"""
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("*x = times<TILE>(1);", 8),
+        ("constexpr int n = 4; *x = times<n>(5);", 20),
+        ("const int N = 3; *x = times<N * TILE>(1);", 24),
+        ("{ enum { N = 5 }; *x = times<N>(1); } *x += times<N, -1>(100);", -195),
+        ("*x = kind<SECOND>() + times<16 / sizeof(real)>(10);", 24),
+        ("*x = bytes<real>();", 8),
+        ("typedef int U; *x = halved<U>(3) * 2;", 2),
+        ("keep<2 - 1>(7); __syncthreads(); *x = kept<uint32_t>(0);", 7),
+    ],
+)
+def test_an_argument_means_what_it_does_at_the_call(body, expected):
+    x = cp.zeros(1, "int32")
+    cp.RawKernel(f"{SCOPES} __global__ void k(int *x) {{ {body} }}", "k")((1,), (1,), (x,))
+    assert x.tolist() == [expected]
+
+
 @pytest.mark.parametrize(
     ("call", "name", "message"),
     [
-        ("f(1)", "k", "line 2.*without all of its template's arguments"),
-        ("f<int, 2>(1)", "k", "too many arguments"),
+        ("f(1)", "k", "line 2.*without exactly its template's arguments"),
+        ("f<int, 2>(1)", "k", "without exactly"),
+        ("int v = 1; g<sizeof(v)>()", "k", "line 2.*argument `sizeof"),
+        ("struct S { int a; }; f<S>(1)", "k", "line 2.*argument `S`"),
+        ("g<~0u>()", "k", "line 2.*argument"),
         ("g<1>()", "k", "this many instances"),
         ("", "k<int>", "names no template"),
-        ("f<Missing>(1)", "k", "code:1:.*Missing"),
+        ("f<Missing>(1)", "k", "Missing"),
     ],
 )
 def test_errors(call, name, message):

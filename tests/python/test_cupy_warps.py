@@ -77,3 +77,11 @@ def test_one_warp_alone_may_synchronise():
 def test_a_shuffle_that_only_some_threads_reach_is_refused(body):
     with pytest.raises(cp.cuda.compiler.CompileException, match=r"barrier|__syncthreads"):
         run(body, THREAD.astype("int32"))
+
+
+def test_a_block_is_held_to_the_threads_that_can_exchange():
+    code = "__global__ void k(float *x) { *x = __shfl_sync(~0u, *x * 0.5, 0); }"
+    kernel = cp.RawKernel(code, "k")
+    assert kernel.max_threads_per_block <= 1024
+    with pytest.raises(ValueError, match="at most 1024 threads"):
+        kernel((1,), (64, 32), (cp.zeros(1, "float32"),))

@@ -3,6 +3,7 @@
 #include <charconv>
 
 #include "cuda/language/vocabulary.hpp"
+#include "frit/cl/error.hpp"
 #include "support/text.hpp"
 
 namespace frit::cuda {
@@ -66,10 +67,10 @@ public:
     Evaluator(const std::string& label, int line, std::span<const Token> tokens)
         : label_(label), line_(line), rest_(tokens) {}
 
-    bool run() {
+    Whole run() {
         const Whole result = expression(0, 0);
         if (!rest_.empty() || result.is_undefined) give_up();
-        return result.bits != 0;
+        return result;
     }
 
 private:
@@ -144,7 +145,20 @@ Whole Evaluator::expression(int least_rank, int depth) {
 }  // namespace
 
 bool holds(const std::string& label, int line, std::span<const Token> condition) {
-    return Evaluator(label, line, condition).run();
+    return Evaluator(label, line, condition).run().bits != 0;
+}
+
+std::optional<std::int64_t> integer_value(std::string_view expression) {
+    const std::string label;
+    try {
+        const std::vector<Token> tokens = lex(label, expression);
+        const Whole value = Evaluator(label, 0, std::span(tokens).first(tokens.size() - 1)).run();
+        // It has wrapped round in 64 bits, where C++ may have wrapped in 32.
+        if (value.is_unsigned && value.with_sign() < 0) return std::nullopt;
+        return value.with_sign();
+    } catch (const cl::Error&) {
+        return std::nullopt;
+    }
 }
 
 }  // namespace frit::cuda

@@ -4,6 +4,7 @@
 #include <map>
 #include <span>
 
+#include "cuda/language/constants.hpp"
 #include "support/text.hpp"
 
 namespace frit::cuda {
@@ -59,7 +60,9 @@ public:
             }
         }
         for (const auto& [first, end] : others) {
-            if (source_[first] != "template") {
+            if (source_[first] == "}" || source_[end - 1] == "{") {
+                append(out_, source_.range(first, end));
+            } else if (source_[first] != "template") {
                 append(out_, with_calls_resolved(source_, first, end, 0));
             } else if (source_[first + 2] == "<") {
                 ask_for_kernel(first + 1);
@@ -121,16 +124,18 @@ private:
         const Token& name = source_[at];
         if (close == 0 || source_[close + 1] != ";" || !templates_.contains(name.text))
             fail(source_.label(), name.line, text("`{}<...>` names no template", name.text));
-        write_instances(name, arguments, name.text, 0);
+        instance_of(name, arguments, file_scope_, 0, true);
     }
 
     /// Writes the instances that these tokens call to the output, so that they come first.
     Run with_calls_resolved(const Tokens& tokens, int first, int end, int depth,
                             int own_name = -1) {
         Run resolved;
+        Constants constants = file_scope_.outside_functions();
         for (int at = first; at < end; ++at) {
             const Token& token = tokens[at];
             resolved.push_back(token);
+            constants.see(tokens, at);
             if (at == own_name || !templates_.contains(token.text) ||
                 tokens[at - 1].is_among(". ->"))
                 continue;
@@ -138,7 +143,7 @@ private:
             if (tokens[at + 1] != "<") continue;
             const auto [arguments, close] = between_angles(tokens, at + 1);
             if (close == 0 || tokens[close + 1] != "(") continue;
-            resolved.back().text = instance_of(token, arguments, depth);
+            resolved.back().text = instance_of(token, arguments, constants, depth);
             // The line breaks among the arguments stay, so that later lines keep their numbers.
             for (; at < close; ++at) resolved.back().before += tokens[at + 1].before;
         }
@@ -147,32 +152,83 @@ private:
 
     [[noreturn]] void refuse_deduction(const Token& name) const {
         refuse(source_.label(), name.line,
-               text("`{0}` without all of its template's arguments, as in `{0}<float>(x)`,",
+               text("`{0}` without exactly its template's arguments, as in `{0}<float>(x)`,",
                     name.text));
     }
 
-    std::string instance_of(const Token& name, const std::vector<Run>& arguments, int depth) {
+    /// A number becomes a literal of its parameter's type. A type becomes one word that no local
+    /// name can hide, and that can stand in a cast such as `T(1)`.
+    Run value_of(const Run& type, const Run& argument, const Constants& constants, int line) {
+        const auto unknown = text("the template's argument `{}`", trim(spelling_of(argument)));
+        if (type.empty()) {
+            const std::optional<std::string> spelled = constants.type_of(argument);
+            if (!spelled) refuse(source_.label(), line, unknown);
+            const auto [alias, is_new] =
+                aliases_.try_emplace(*spelled, text("type_{}_frit", aliases_.size()));
+            if (is_new) {
+                append(out_, made_of(text(" typedef {} {};", *spelled, alias->second), line));
+                file_scope_.name_type(alias->second, *spelled);
+            }
+            return made_of(alias->second, line);
+        }
+        const std::optional<std::int64_t> value = constants.value_of(argument);
+        const std::string own = file_scope_.type_of(type).value_or("");
+        const bool is_long = size_of_scalar(own) == 8;
+        const bool is_unsigned = own.starts_with("unsigned") && size_of_scalar(own) >= 4;
+        const std::int64_t most = is_long ? INT64_MAX : is_unsigned ? UINT32_MAX : INT32_MAX;
+        if (!value || *value > most || *value < (is_unsigned ? 0 : -most))
+            refuse(source_.label(), line, unknown);
+        return made_of(text("({}{}{})", *value, is_unsigned ? "u" : "", is_long ? "l" : ""), line);
+    }
+
+    using Values = std::map<std::string, Run>;
+
+    /// Nothing if the arguments are too few or too many. `key` gets their spellings.
+    std::optional<Values> bind(const FunctionTemplate& chosen, const std::vector<Run>& arguments,
+                               const Constants& constants, int line, std::string& key) {
+        const std::vector<TemplateParameter>& parameters = chosen.parameters;
+        if (arguments.size() > parameters.size() ||
+            (arguments.size() < parameters.size() && parameters[arguments.size()].fallback.empty()))
+            return std::nullopt;
+        Values values;
+        for (std::size_t i = 0; i < parameters.size(); ++i) {
+            const Run type = substituted(parameters[i].type, values);
+            const Run value = i < arguments.size()
+                                  ? value_of(type, arguments[i], constants, line)
+                                  : value_of(type, substituted(parameters[i].fallback, values),
+                                             file_scope_, line);
+            key += "," + spelling_of(value);
+            values[parameters[i].name] = value;
+        }
+        return values;
+    }
+
+    /// Returns the name of the instance, and writes it if it is new.
+    std::string instance_of(const Token& name, const std::vector<Run>& arguments,
+                            const Constants& constants, int depth, bool keeps_name = false) {
         std::string key = name.text;
-        for (const Run& argument : arguments) key += "," + spelling_of(argument);
-        const auto [known, is_new] =
-            instances_.try_emplace(key, text("{}_{}_frit", name.text, instances_.size()));
-        if (is_new) write_instances(name, arguments, known->second, depth);
+        std::vector<std::pair<const FunctionTemplate*, Values>> overloads;
+        for (const FunctionTemplate& each : templates_.at(name.text)) {
+            charge(1 + std::ssize(each.parameters), depth, name.line);
+            if (auto values = bind(each, arguments, constants, name.line, key))
+                overloads.emplace_back(&each, std::move(*values));
+        }
+        if (overloads.empty()) refuse_deduction(name);
+        const auto [known, is_new] = instances_.try_emplace(
+            key, keeps_name ? name.text : text("{}_{}_frit", name.text, instances_.size()));
+        for (const auto& [function, values] : overloads) {
+            if (is_new) write_instance(*function, values, known->second, depth, name.line);
+        }
         return known->second;
     }
 
-    /// A type becomes one word, so that it can stand in a cast such as `T(1)`.
-    Run value_of(const TemplateParameter& parameter, const Run& argument, int line) {
-        const std::string given = spelling_of(argument);
-        written_ += std::ssize(argument);
-        if (!parameter.type.empty())
-            return made_of(text("(({})({}))", spelling_of(parameter.type), given), line);
-        if (argument.size() == 1 && argument[0] != "unsigned") return argument;
-        const std::string alias = text("type_{}_frit", aliases_++);
-        append(out_, made_of(text(" typedef {} {};", given, alias), line));
-        return made_of(alias, line);
+    void charge(std::int64_t tokens, int depth, int line) {
+        written_ += tokens;
+        if (depth > deepest_instance || written_ > most_instance_tokens)
+            refuse(source_.label(), line, "a template with this many instances");
     }
 
-    Run substituted(const Run& tokens, const std::map<std::string, Run>& values) const {
+    Run substituted(const Run& tokens, const Values& values) const {
         Run result;
         for (const Token& token : tokens) {
             const auto value = values.find(token.text);
@@ -193,41 +249,25 @@ private:
         return result;
     }
 
-    void write_instances(const Token& name, const std::vector<Run>& arguments,
-                         const std::string& own_name, int depth) {
-        for (const FunctionTemplate& each : templates_.at(name.text)) {
-            if (arguments.size() > each.parameters.size())
-                fail(source_.label(), name.line, text("too many arguments for `{}`", name.text));
-            std::map<std::string, Run> values;
-            for (std::size_t i = 0; i < each.parameters.size(); ++i) {
-                TemplateParameter parameter = each.parameters[i];
-                if (i >= arguments.size() && parameter.fallback.empty()) refuse_deduction(name);
-                parameter.type = substituted(parameter.type, values);
-                values[parameter.name] = value_of(
-                    parameter,
-                    i < arguments.size() ? arguments[i] : substituted(parameter.fallback, values),
-                    name.line);
-            }
-            const auto name_at = each.function.begin() + static_cast<std::ptrdiff_t>(each.name_at);
-            Run function = substituted(Run(each.function.begin(), name_at), values);
-            const int place = static_cast<int>(function.size());
-            append(function, substituted(Run(name_at, each.function.end()), values));
-            function[place].text = own_name;
-            written_ += std::ssize(function);
-            if (depth > deepest_instance || written_ > most_instance_tokens)
-                refuse(source_.label(), name.line, "a template with this many instances");
-            function.emplace_back();
-            const Tokens tokens(source_.label(), std::move(function));
-            const Run resolved =
-                with_calls_resolved(tokens, 0, tokens.size() - 1, depth + 1, place);
-            append(out_, resolved);
-        }
+    void write_instance(const FunctionTemplate& chosen, const Values& values,
+                        const std::string& name, int depth, int line) {
+        const auto name_at = chosen.function.begin() + static_cast<std::ptrdiff_t>(chosen.name_at);
+        Run function = substituted(Run(chosen.function.begin(), name_at), values);
+        const int place = static_cast<int>(function.size());
+        append(function, substituted(Run(name_at, chosen.function.end()), values));
+        function[place].text = name;
+        charge(std::ssize(function), depth, line);
+        function.emplace_back();
+        const Tokens tokens(source_.label(), std::move(function));
+        const Run resolved = with_calls_resolved(tokens, 0, tokens.size() - 1, depth + 1, place);
+        append(out_, resolved);
     }
 
     const Tokens& source_;
     std::map<std::string, std::vector<FunctionTemplate>> templates_;  ///< the overloads of a name
     std::map<std::string, std::string> instances_;
-    int aliases_ = 0;
+    std::map<std::string, std::string> aliases_;  ///< by the type
+    Constants file_scope_;
     std::int64_t written_ = 0;
     Run out_;
 };

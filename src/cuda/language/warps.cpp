@@ -1,19 +1,22 @@
 #include "cuda/language/warps.hpp"
 
+#include <algorithm>
+#include <array>
+
 #include "support/text.hpp"
 
 namespace frit::cuda {
 namespace {
 
-// A block has at most 1024 threads, as in CUDA. The first barrier keeps a write from overtaking the
-// reads of the last exchange.
+// `RawModule` holds a block to 1024 threads, as CUDA does. The first barrier keeps a write from
+// overtaking the reads of the last exchange.
 constexpr std::string_view exchanges = R"(
 __device__ int __warp_thread() {
     return threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z);
 }
 __device__ unsigned __warp_exchange(unsigned own, int lane, unsigned voters) {
     __shared__ unsigned words[1024];
-    const int thread = __warp_thread() % 1024, first = thread - thread % 32;
+    const int thread = __warp_thread(), first = thread - thread % 32;
     const int present = blockDim.x * blockDim.y * blockDim.z - first;
     __syncthreads();
     words[thread] = own;
@@ -62,10 +65,20 @@ constexpr Exchanged exchanged[] = {
     {"double", "__longlong_as_double(__warp_exchange_wide(__double_as_longlong(own), from))"},
 };
 
-std::string definitions_of(const Shuffle& shuffle, bool has_doubles) {
+bool has_doubles(const Tokens& source) {
+    for (int at = 0; at < source.size(); ++at) {
+        const std::string& word = source[at].text;
+        const bool is_real =
+            source[at].kind == Token::Kind::number && word.find('.') != std::string::npos;
+        if (word == "double" || (is_real && !lowercase(word).ends_with('f'))) return true;
+    }
+    return false;
+}
+
+std::string definitions_of(const Shuffle& shuffle, bool with_doubles) {
     std::string all;
     for (const auto& [type, value] : exchanged) {
-        if (type == "double" && !has_doubles) continue;  // the device may lack them
+        if (type == "double" && !with_doubles) continue;  // the device may lack them
         all += text(
             "__device__ {0} {1}(unsigned mask, {0} own, int n, int width) {{"
             " const int lane = __warp_thread() % 32, start = lane & -width;"
@@ -78,11 +91,17 @@ std::string definitions_of(const Shuffle& shuffle, bool has_doubles) {
 
 }  // namespace
 
+bool may_exchange_in_warps(std::string_view code) {
+    return std::ranges::any_of(
+        std::array{"__shfl", "__ballot", "__any_sync", "__all_sync"},
+        [&](const char* word) { return code.find(word) != std::string_view::npos; });
+}
+
 Tokens with_warp_functions(const Tokens& source) {
     const auto uses = [&](std::string_view words) { return source.has(0, source.size(), words); };
     std::string code;
     for (const Shuffle& shuffle : shuffles) {
-        if (uses(shuffle.name)) code += definitions_of(shuffle, uses("double"));
+        if (uses(shuffle.name)) code += definitions_of(shuffle, has_doubles(source));
     }
     if (!code.empty() || uses("__ballot_sync __any_sync __all_sync")) code.insert(0, exchanges);
     if (uses("warpSize")) code += "const int warpSize = 32;";
