@@ -218,7 +218,10 @@ def test_numbers_pass_by_value_and_cast_and_lie_in_records_as_in_numpy(build, qu
     assert read(queue, out, record) == [(0, 3 - 4j, 0, 1 + 2j)]
 
 
-@pytest.mark.parametrize("header", sorted(path.name for path in INCLUDE.glob("pyopencl-*")))
+HEADERS = [str(path.relative_to(INCLUDE)) for path in INCLUDE.rglob("*.*")]
+
+
+@pytest.mark.parametrize("header", sorted(each for each in HEADERS if each.startswith("pyopencl-")))
 def test_a_header_stands_alone_and_may_be_included_twice(build, header):
     source = f"#include <{header}>\n" * 2 + "kernel void nothing(void) {}"
     assert build(source, OPTIONS).num_kernels == 1
