@@ -46,6 +46,9 @@ std::int64_t to_integer(nb::handle object);
 std::optional<std::int64_t> to_optional_integer(nb::handle object);
 /// Reads an integer or a sequence of integers.
 Dims to_dims(nb::handle object);
+inline std::optional<Dims> to_optional_dims(nb::handle object) {
+    return object.is_none() ? std::nullopt : std::optional(to_dims(object));
+}
 nb::tuple to_tuple(const Dims& dims);
 bool is_true(nb::handle object);
 

@@ -105,8 +105,7 @@ nb::object call_reduction(const Reduction& self, nb::args args, nb::handle out, 
                           nb::handle keepdims, nb::handle /*stream*/) {
     const cupy::Parameters& parameters = self.kernel->parameters();
     if (!out.is_none()) args = nb::borrow<nb::args>(args + nb::make_tuple(out));
-    const array::Over over{axis.is_none() ? std::nullopt : std::optional(to_dims(axis)),
-                           is_true(keepdims)};
+    const array::Over over{to_optional_dims(axis), is_true(keepdims)};
     const DeviceCall call(Residence::cupy);
     const auto made = (*self.kernel)(inputs_in(parameters, args), over);
     call.finish();

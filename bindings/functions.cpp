@@ -161,8 +161,7 @@ NDArray to_mask(nb::handle where) {
 array::Fold to_fold(nb::handle axis, nb::handle dtype, nb::handle keepdims, nb::handle where) {
     if (nb::isinstance<nb::list>(axis))
         throw TypeError("axis: give an integer or a tuple, not a list");
-    return {{axis.is_none() ? std::nullopt : std::optional(to_dims(axis)), is_true(keepdims),
-             to_dtype(dtype)},
+    return {{to_optional_dims(axis), is_true(keepdims), to_dtype(dtype)},
             std::nullopt,
             where.is_none() || where.is(Py_True) ? std::nullopt : std::optional(to_mask(where))};
 }

@@ -82,8 +82,7 @@ void bind_manipulation(const Functions& define) {
         return wrap(array::swap_axes(to_viewable(a[0]), to_integer(a[1]), to_integer(a[2])));
     });
     define.both("squeeze", "a, axis?", [](const Arguments& a) {
-        return wrap(array::squeeze(to_viewable(a[0]),
-                                   a[1].is_none() ? std::nullopt : std::optional(to_dims(a[1]))));
+        return wrap(array::squeeze(to_viewable(a[0]), to_optional_dims(a[1])));
     });
     define.function("expand_dims", "a, axis", [](const Arguments& a) {
         return wrap(array::expand_dims(to_viewable(a[0]), to_dims(a[1])));

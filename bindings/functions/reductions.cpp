@@ -93,7 +93,7 @@ void bind_moments(const Functions& define, bool skips_nan) {
 
 // Medians and quantiles take any sequence of axes, where NumPy's other reductions refuse a list.
 Fold to_ranked(nb::handle axis, nb::handle keepdims) {
-    return {{axis.is_none() ? std::nullopt : std::optional(to_dims(axis)), is_true(keepdims)}};
+    return {{to_optional_dims(axis), is_true(keepdims)}};
 }
 
 nb::object quantile(const Arguments& a, double whole, bool skips_nan) {

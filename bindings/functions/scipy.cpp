@@ -16,10 +16,6 @@ namespace {
 std::string to_word(nb::handle word) { return nb::cast<std::string>(word); }
 int to_small(nb::handle number) { return static_cast<int>(to_integer(number)); }
 
-std::optional<Dims> to_optional_dims(nb::handle axes) {
-    return axes.is_none() ? std::nullopt : std::optional(to_dims(axes));
-}
-
 /// From the mode's number and the constant.
 array::Boundary to_boundary(nb::handle pair) {
     return {static_cast<array::Boundary::Mode>(to_integer(pair[0])), nb::cast<double>(pair[1])};

@@ -188,23 +188,23 @@ NDArray roll(const NDArray& array, std::int64_t shift, int axis) {
     return rolled;
 }
 
+NDArray index_within(const NDArray& indices, std::int64_t length, std::string_view mode) {
+    if (mode == "edge" || length == 1) return clamp(indices, 0, length - 1);
+    if (mode == "wrap") return indices % length;
+    const std::int64_t repeated = mode == "symmetric" ? 1 : 0;
+    const std::int64_t period = 2 * (length - 1 + repeated);
+    const NDArray phase = indices % period;
+    return where(phase < length, phase, period - repeated - phase);
+}
+
 NDArray pad_from_itself(const NDArray& array, int axis, std::int64_t before, std::int64_t after,
                         std::string_view mode) {
     const std::int64_t length = array.shape()[axis];
     if (before == 0 && after == 0) return array;
     if (length == 0)
         throw ValueError(text("pad: cannot extend the empty axis {} by mode '{}'", axis, mode));
-    NDArray index = count_to(array, before + length + after) - before;
-    if (mode == "edge" || length == 1) {
-        index = clamp(index, 0, length - 1);
-    } else if (mode == "wrap") {
-        index = index % length;
-    } else {
-        const std::int64_t repeated = mode == "symmetric" ? 1 : 0;
-        const std::int64_t period = 2 * (length - 1 + repeated);
-        index = index % period;
-        index = where(index < length, index, period - repeated - index);
-    }
+    const NDArray index =
+        index_within(count_to(array, before + length + after) - before, length, mode);
     return take_along(array, along(index, axis, array.rank()), axis);
 }
 

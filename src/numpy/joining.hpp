@@ -22,7 +22,9 @@ NDArray repeat(const NDArray& array, std::int64_t count, int axis);
 NDArray repeat(const NDArray& array, const NDArray& counts, int axis);
 NDArray roll(const NDArray& array, std::int64_t shift, int axis);
 
-/// `mode` is NumPy's "edge", "wrap", "reflect" or "symmetric".
+/// The index from 0 to `length - 1` that each of these stands for. In both functions, `mode` is
+/// NumPy's "edge", "wrap", "reflect" or "symmetric".
+NDArray index_within(const NDArray& indices, std::int64_t length, std::string_view mode);
 NDArray pad_from_itself(const NDArray& array, int axis, std::int64_t before, std::int64_t after,
                         std::string_view mode);
 

@@ -10,6 +10,7 @@
 #include "array/reduce.hpp"
 #include "array/writes.hpp"
 #include "numpy/indexing.hpp"
+#include "numpy/joining.hpp"
 #include "numpy/sorting.hpp"
 #include "primitives/sparse/sparse.hpp"
 
@@ -210,13 +211,9 @@ Window Window::along(int axis, int rank, std::vector<double> weights) {
 }
 
 NDArray index_within(const NDArray& indices, int64_t length, Boundary::Mode mode) {
-    using enum Boundary::Mode;
-    if (mode == nearest || length == 1) return clamp(indices, 0, length - 1);
-    if (mode == wrap) return indices % length;
-    const int64_t repeated = mode == reflect ? 1 : 0;
-    const int64_t period = 2 * (length - 1 + repeated);
-    const NDArray phase = indices % period;
-    return where(phase < length, phase, period - repeated - phase);
+    // NumPy's names, in the order of the modes. Its "reflect" is SciPy's "mirror".
+    constexpr std::string_view names[] = {"symmetric", "reflect", "edge", "wrap"};
+    return index_within(indices, length, names[static_cast<int>(mode)]);
 }
 
 NDArray extended(const NDArray& image, const Dims& before, const Dims& after,

@@ -40,6 +40,9 @@ std::vector<double> prefilter_weights(int order, DType dtype) {
     return weights;
 }
 
+/// Whether the samples beyond an edge are all the same.
+bool clamps(Edge mode) { return mode == Edge::nearest || mode == Edge::grid_constant; }
+
 Boundary::Mode continuation_of(Edge mode) {
     if (mode == Edge::grid_wrap) return Boundary::Mode::wrap;
     return mode == Edge::reflect || mode == Edge::nearest ? Boundary::Mode::reflect
@@ -50,8 +53,7 @@ Boundary::Mode continuation_of(Edge mode) {
 NDArray folded(const NDArray& x, std::int64_t length, const Spline& spline) {
     const std::int64_t last = length - 1;
     if (spline.mode == Edge::constant) return x;
-    if (spline.mode == Edge::nearest || spline.mode == Edge::grid_constant)
-        return clamp(x, -2 * prefilter_margin, length + 2 * prefilter_margin);
+    if (clamps(spline.mode)) return clamp(x, -2 * prefilter_margin, length + 2 * prefilter_margin);
     if (length == 1) return clamp(x, 0, 0);
     const auto modulo = [](const NDArray& value, std::int64_t period) {
         return value - period * apply("floor", {value / period});
@@ -119,8 +121,8 @@ Taps taps_of(const NDArray& coordinates, const NDArray& image, int axis, std::in
     }
     const NDArray first = as_dtype(whole, DType::int64) + margin;
     Taps taps{.weights = basis_at(as_dtype(fraction, graph::part_of(dtype)), spline.order)};
-    const bool clamps = spline.mode == Edge::nearest || spline.mode == Edge::grid_constant;
-    const Boundary::Mode mode = clamps ? Boundary::Mode::nearest : continuation_of(spline.mode);
+    const Boundary::Mode mode =
+        clamps(spline.mode) ? Boundary::Mode::nearest : continuation_of(spline.mode);
     for (int tap = 0; tap <= spline.order; ++tap) {
         const NDArray index = first + (tap - spline.order / 2);
         taps.offsets.push_back(sample_index(index, length, spline.order + 2, mode) *
@@ -189,8 +191,7 @@ NDArray spline_at(const NDArray& image, std::span<const NDArray> coordinates, Ax
                   const Spline& spline, bool prefilters, DType result) {
     const DType dtype = filtering_dtype(image.dtype(), result);
     const bool filters = prefilters && spline.order > 1;
-    const bool clamps = spline.mode == Edge::nearest || spline.mode == Edge::grid_constant;
-    const std::int64_t margin = filters && clamps ? prefilter_margin : 0;
+    const std::int64_t margin = filters && clamps(spline.mode) ? prefilter_margin : 0;
     const NDArray coefficients = filters ? prefiltered(image, axes, margin, spline, dtype) : image;
     std::vector<Taps> taps;
     std::optional<NDArray> is_inside;

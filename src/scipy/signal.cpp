@@ -89,14 +89,15 @@ NDArray convolve_directly(const NDArray& first, const NDArray& second, std::stri
     const bool swaps = second.size() > first.size();
     const NDArray& image = swaps ? second : first;
     NDArray weights = as_dtype(swaps ? first : second, wide);
+    const bool pads = mode != "valid";
     Dims shape;
     Dims margins;
     Dims starts;
     for (int axis = 0; axis < rank; ++axis) {
         const Slice kept = kept_part(first.shape()[axis], second.shape()[axis], mode);
-        starts.push_back(*kept.start);
+        starts.push_back(pads ? *kept.start : 0);
         shape.push_back(*kept.stop - *kept.start);
-        margins.push_back(weights.shape()[axis] - 1);
+        margins.push_back(pads ? weights.shape()[axis] - 1 : 0);
         weights = reversed(weights, axis);
     }
     const NDArray padded =
@@ -112,7 +113,7 @@ NDArray convolve_directly(const NDArray& first, const NDArray& second, std::stri
                                        margins, margins, {Boundary::Mode::constant});
     const auto terms = [&](const Layout& layout, const NDArray& factors) {
         const NDArray products = padded.view(layout) * factors;
-        const bool meets_padding = graph::is_inexact(wide) && mode != "valid";
+        const bool meets_padding = graph::is_inexact(wide) && pads;
         return meets_padding ? where(is_inside.view(layout), products, 0) : products;
     };
     if (weights.size() > most_terms_unrolled) {

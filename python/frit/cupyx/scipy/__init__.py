@@ -4,7 +4,7 @@ import importlib as _importlib
 import sys as _sys
 import types as _types
 
-from frit import _core
+import frit.cupy as _cupy
 from frit.cupyx.scipy import _host, fft, ndimage, signal, sparse, special
 
 __all__ = ["fft", "get_array_module", "ndimage", "signal", "sparse", "special"]
@@ -15,5 +15,5 @@ __getattr__ = _host.members_of(__name__)
 
 def get_array_module(*args: object) -> _types.ModuleType:
     """This module if one of these arrays or sparse matrices is on a device, else `scipy`."""
-    on_device = any(isinstance(each, _core.ArrayBase | sparse.spmatrix) for each in args)
+    on_device = _cupy.get_array_module(*args) is _cupy
     return _importlib.import_module(__name__ if on_device else "scipy")

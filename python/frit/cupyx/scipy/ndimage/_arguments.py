@@ -10,11 +10,12 @@ import numpy
 from numpy.lib.array_utils import normalize_axis_tuple
 
 from frit import _core
+from frit.cupy import asnumpy
 from frit.numpy._dispatch import Unsupported, as_array
 
 if TYPE_CHECKING:
     from frit._core import ndarray
-    from frit._types import DType, DTypeLike, HostArray
+    from frit._types import DType, DTypeLike
 
 Value = TypeVar("Value")
 Each: TypeAlias = Value | Sequence[Value]
@@ -40,11 +41,6 @@ def image_of(input: object, kinds: str = "biufc") -> ndarray:
     return image
 
 
-def on_host(value: Any) -> HostArray:
-    """Weights and footprints decide which kernel runs, so the host needs them."""
-    return numpy.asarray(_core.to_numpy(value) if isinstance(value, _core.ArrayBase) else value)
-
-
 def dtype_for(output: Any, image: ndarray) -> DType:
     dtype = image.dtype if output is None else numpy.dtype(output)
     if (dtype.kind == "c") != (image.dtype.kind == "c"):
@@ -57,7 +53,7 @@ def axes_of(axes: Each[int] | None, image: ndarray) -> tuple[int, ...]:
 
 
 def for_each(value: Any, count: int) -> list[Any]:
-    value = on_host(value) if isinstance(value, _core.ArrayBase) else value
+    value = asnumpy(value) if isinstance(value, _core.ArrayBase) else value
     if isinstance(value, str) or not numpy.iterable(value):
         return [value] * count
     values = [*value]
@@ -91,7 +87,7 @@ def window_of(
     weights: Any, origin: Each[int], axes: Sequence[int], rank: int, mirrors: bool = False
 ) -> Window:
     """`weights` has the `axes` of an image. A convolution or a dilation `mirrors` it."""
-    given = on_host(weights)
+    given = asnumpy(weights)  # they decide which kernel runs
     if given.dtype.kind == "c" or [*axes] != sorted(axes):
         raise Unsupported
     if given.ndim != len(axes) or given.size == 0:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 import numpy
 
+from frit.cupy import asnumpy
 from frit.cupyx.scipy._routing import on_device
 from frit.cupyx.scipy.ndimage._arguments import (
     SPLINE_MODES,
@@ -19,7 +20,6 @@ from frit.cupyx.scipy.ndimage._arguments import (
     for_each,
     image_of,
     number_of_mode,
-    on_host,
     real_number,
 )
 from frit.numpy._dispatch import Unsupported, as_array, core
@@ -118,7 +118,7 @@ def affine_transform(
     texture_memory: bool = False,
 ) -> ndarray:
     """The element at the index `i` is the image's value at `matrix @ i + offset`."""
-    image, linear = image_of(input), on_host(matrix).astype(float)
+    image, linear = image_of(input), asnumpy(matrix).astype(float)
     rank = image.ndim
     shape = image.shape if output_shape is None else [int(each) for each in output_shape]
     if linear.shape == (rank + 1, rank + 1) and (linear[rank] == [0] * rank + [1]).all():

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy
 
+from frit.cupy import asnumpy
 from frit.cupyx.scipy._routing import named, on_device
 from frit.cupyx.scipy.ndimage._arguments import (
     Each,
@@ -16,7 +17,6 @@ from frit.cupyx.scipy.ndimage._arguments import (
     dtype_for,
     for_each,
     image_of,
-    on_host,
     window_of,
 )
 from frit.numpy._dispatch import Unsupported, core
@@ -53,7 +53,7 @@ class Neighbourhood(NamedTuple):
 
     def mask(self, rank: int) -> Any:
         if self.footprint is not None:
-            return on_host(self.footprint) != 0
+            return asnumpy(self.footprint) != 0
         if self.size is None:
             raise RuntimeError("no footprint or filter size provided")
         sizes = [int(each) for each in for_each(self.size, rank)]

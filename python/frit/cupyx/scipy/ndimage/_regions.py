@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy
 
+from frit.cupy import asnumpy
 from frit.cupyx.scipy._routing import named, on_device
-from frit.cupyx.scipy.ndimage._arguments import Each, Output, image_of, on_host, window_of
+from frit.cupyx.scipy.ndimage._arguments import Each, Output, image_of, window_of
 from frit.numpy._dispatch import ON_DEVICE, Unsupported, as_array, core
 
 if TYPE_CHECKING:
@@ -33,7 +34,7 @@ def _mask_of(input: ArrayLike) -> ndarray:
 
 
 def _footprint_of(structure: ArrayLike | None, mask: ndarray) -> HostArray:
-    return _structure(mask.ndim, 1) if structure is None else on_host(structure).astype(bool)
+    return _structure(mask.ndim, 1) if structure is None else asnumpy(structure).astype(bool)
 
 
 def _morph(

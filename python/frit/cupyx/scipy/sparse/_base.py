@@ -157,7 +157,7 @@ class spmatrix(Storage):
     def _added(self, name: str, other: object) -> Any:
         operand = _operand(other)
         if not _is_number(operand):
-            return self._elementwise(name, operand if operand is not NotImplemented else other)
+            return self._elementwise(name, operand)
         if operand != 0:
             raise NotImplementedError("adding a number would fill the matrix; call toarray() first")
         return self.copy()
@@ -219,7 +219,7 @@ class spmatrix(Storage):
 
     def __rmul__(self, other: object) -> Any:
         operand = _operand(other)
-        return self * operand if _is_number(operand) else self.__rmatmul__(other)
+        return self * operand if _is_number(operand) else self.__rmatmul__(operand)
 
     dot = __mul__
 
