@@ -143,7 +143,7 @@ TEST(SourceLimits, TooMuchOrTooDeepIsRefused) {
     };
     EXPECT_EQ(message("#include <1.h>"), "nothing was thrown");
     EXPECT_TRUE(tests::contains(message("#include <0.h>"), "more than 200 deep"));
-    std::filesystem::resize_file(folder.path() / "0.h", std::uintmax_t{1} << 36);
+    std::filesystem::resize_file(folder.path() / "0.h", 2 * ctext::most_source_bytes);
     EXPECT_TRUE(tests::contains(message("#include <0.h>"), "more than 16.0 MiB"));
     EXPECT_TRUE(
         tests::contains(message(std::string(ctext::most_source_bytes + 1, ' ')), "16.0 MiB"));
