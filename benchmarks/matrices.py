@@ -1,4 +1,7 @@
-"""Times `linalg` on stacks of small matrices, beside CuPy on a GPU and beside NumPy on a CPU."""
+"""Times `linalg` on stacks of matrices, beside CuPy on a GPU and beside NumPy on a CPU.
+
+A stack has a fixed number of elements, so at an order such as 4096 it is one matrix.
+"""
 
 import argparse
 from collections.abc import Callable
@@ -26,7 +29,7 @@ FUNCTIONS: dict[str, Callable[[Any, Any], Any]] = {
 
 def positive_definite(count: int, order: int) -> Any:
     roots = numpy.random.default_rng(0).normal(size=(count, order, order))
-    return roots @ roots.mT + numpy.eye(order)
+    return (roots @ roots.mT + order * numpy.eye(order)) / (2 * order)
 
 
 def main() -> None:
@@ -36,7 +39,7 @@ def main() -> None:
     on_gpu = frit.default_device().type == "gpu"
     peer = CuPy() if on_gpu else Peer()
     elements = ELEMENTS_ON_GPU if on_gpu else ELEMENTS_ON_CPU
-    stacks = [positive_definite(elements // order**2, order) for order in orders]
+    stacks = [positive_definite(max(elements // order**2, 1), order) for order in orders]
     print(f"device: {frit.default_device().name}; milliseconds, and the lead over {peer.name}")
     print("| Function |", " | ".join(f"Order {order}" for order in orders), "|")
     for name, function in FUNCTIONS.items():

@@ -1,7 +1,9 @@
 #include "array/elementwise.hpp"
 #include "engine/engine.hpp"
 #include "functions.hpp"
-#include "numpy/decompositions.hpp"
+#include "linalg/large.hpp"
+#include "linalg/linalg.hpp"
+#include "primitives/blocks/blocks.hpp"
 
 namespace frit::python {
 namespace {
@@ -9,11 +11,7 @@ namespace {
 // The front has checked the shapes and chosen the dtype.
 NDArray to_stack(nb::handle given) {
     NDArray stack = to_array(given);
-    const std::int64_t side = std::max(stack.shape().back(), stack.shape()[stack.rank() - 2]);
-    if (stack.size() == 0 || side > array::largest_small_matrix ||
-        !stack.engine().target().has_float64) {
-        throw Unsupported();
-    }
+    if (stack.size() == 0 || !stack.engine().target().has_float64) throw Unsupported();
     return stack;
 }
 
@@ -33,12 +31,25 @@ void bind_matrices(const Functions& define) {
     plain("_inv", array::invert_each);
     plain("_cholesky", array::cholesky_of_each);
     plain("_eigh", array::eigh_of_each);
+    plain("_lu", array::lu_of_each);
     plain("_svdvals", array::singular_values);
     with_choice("_det", array::determinant_of_each);
     with_choice("_qr", array::qr_of_each);
     with_choice("_svd", array::singular_decomposition);
     define.function("_solve", "a, b", [](const Arguments& a) {
         return wrap_all(array::solve_each(to_stack(a[0]), to_stack(a[1])));
+    });
+    define.function("_solve_triangular", "a, b, lower, unit", [](const Arguments& a) {
+        return wrap(array::solve_each_triangle(to_stack(a[0]), to_stack(a[1]), is_true(a[2]),
+                                               is_true(a[3])));
+    });
+    define.function("_order_of_rows", "pivots", [](const Arguments& a) {
+        const NDArray pivots = to_array(a[0]);
+        return wrap(array::order_after(pivots, pivots.shape()[1]));
+    });
+    define.function("_lstsq", "a, b, cutoff", [](const Arguments& a) {
+        return wrap_all(
+            array::least_squares(to_stack(a[0]), to_stack(a[1]), to_number(a[2]).real()));
     });
     define.function("_pinv", "a, cutoff", [](const Arguments& a) {
         return wrap_all(array::pseudo_inverse(to_stack(a[0]), to_number(a[1]).real()));

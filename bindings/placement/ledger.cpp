@@ -47,6 +47,11 @@ bool Ledger::pays_for_upload(double gain, double price) {
     return true;
 }
 
+bool Ledger::pays_for_factorisations(double gain) {
+    constexpr double builds = 3e9;
+    return (on_large_matrices_ += gain) >= builds;
+}
+
 bool Ledger::pays_for_seeded_draws(std::int64_t count) {
     seeded_numbers_ = std::min(seeded_numbers_ + count, seeded_numbers_for_entry);
     return seeded_numbers_ == seeded_numbers_for_entry;

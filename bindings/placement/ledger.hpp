@@ -29,6 +29,10 @@ public:
     /// Counts a seeded draw, and tells whether such draws now pay for their kernels' builds.
     bool pays_for_seeded_draws(std::int64_t count);
 
+    /// Counts a gain on large matrices, and tells whether such gains now pay for their kernels'
+    /// builds.
+    bool pays_for_factorisations(double gain);
+
     /// After a call on the device. It charges all that this thread has asked of one since the last.
     void book(const Quote& quote, const Prices& prices);
     /// Whether a little more small work may stay on the device, beside the larger work there.
@@ -44,6 +48,7 @@ private:
     double missed_ = 0;    ///< since it backed off
     double patience_ = 0;  ///< how much it must miss
     double waiting_for_upload_ = 0;
+    double on_large_matrices_ = 0;
     std::int64_t seeded_numbers_ = 0;
     int small_calls_in_a_row_ = 0;
     Tally booked_ = tally();

@@ -9,7 +9,6 @@
 #include "direct/shortcuts.hpp"
 #include "ndarray/nests.hpp"
 #include "os/compiler.hpp"
-#include "primitives/matrices/matrices.hpp"
 #include "support/text.hpp"
 
 namespace frit::python {
@@ -52,7 +51,7 @@ constexpr std::string_view primitives =
 constexpr std::string_view eliminating =
     "linalg.cholesky linalg.det linalg.inv linalg.slogdet linalg.solve";
 constexpr std::string_view rotating =
-    "linalg.eigh linalg.eigvalsh linalg.pinv linalg.qr linalg.svd linalg.svdvals";
+    "linalg.eigh linalg.eigvalsh linalg.lstsq linalg.pinv linalg.qr linalg.svd linalg.svdvals";
 constexpr std::string_view waiting =
     "allclose argwhere array_equal bincount compress delete extract flatnonzero histogram "
     "histogram_bin_edges insert intersect1d median nanargmax nanargmin nanmedian nanpercentile "
@@ -96,13 +95,6 @@ double product_of(nb::handle extents) {
     double product = 1;
     for (const nb::handle extent : extents) product *= number_at(extent);
     return product;
-}
-
-graph::Dims shape_at(nb::handle object) {
-    if (!object) return {};
-    if (const Array* array = array_object(object)) return array->shape();
-    if (PyArray_Check(object.ptr())) return shape_of(as_numpy(object));
-    return is_nest(object) ? graph::Dims{PySequence_Fast_GET_SIZE(object.ptr())} : graph::Dims();
 }
 
 double size_at(nb::handle object) {
@@ -295,6 +287,13 @@ Routine::Routine(std::string path, nb::object host_function, Body device_body)
     first_output = to_integer(on_host.attr("nin"));
 }
 
+graph::Dims shape_at(nb::handle object) {
+    if (!object) return {};
+    if (const Array* array = array_object(object)) return array->shape();
+    if (PyArray_Check(object.ptr())) return shape_of(as_numpy(object));
+    return is_nest(object) ? graph::Dims{PySequence_Fast_GET_SIZE(object.ptr())} : graph::Dims();
+}
+
 nb::object generator_behind(nb::handle own) {
     static const nb::handle name = PyUnicode_InternFromString("_host");
     return checked(PyObject_GetAttr(own.ptr(), name.ptr()));
@@ -310,19 +309,6 @@ std::int64_t size_of_draw(const Routine& routine, const Call& call) {
     }
     const bool is_given = *routine.size_place < given.size();
     return capped(product_of(is_given ? given[*routine.size_place] : call.keyword("size")));
-}
-
-bool can_factorise(const Routine& routine, const Call& call, bool needs_numpys_signs) {
-    const nb::handle with_vectors = call.argument(2, "compute_uv");
-    if (needs_numpys_signs && (routine.name == "linalg.eigh" ||
-                               (routine.name == "linalg.svd" && !with_vectors.is(Py_False)))) {
-        return false;
-    }
-    return std::ranges::all_of(call.values, [](PyObject* each) {
-        const graph::Dims shape = shape_at(each);
-        return shape.size() < 2 ||
-               std::max(shape.back(), shape[shape.size() - 2]) <= array::largest_small_matrix;
-    });
 }
 
 std::int64_t selection_size(const Call& call) {

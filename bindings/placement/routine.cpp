@@ -10,6 +10,7 @@
 #include "direct/temporaries.hpp"
 #include "engine/registry.hpp"
 #include "ndarray/nests.hpp"
+#include "placement/factorisations.hpp"
 #include "placement/host_call.hpp"
 #include "placement/placement.hpp"
 #include "placement/weighing.hpp"
@@ -40,7 +41,7 @@ private:
     Side choose();
     Side choose_by_work(Access access, std::int64_t elements);
     Access access() const;
-    bool has_kernel(bool has_no_choice) const;
+    bool leaves_to_lapack(bool has_no_choice) const;
     bool needs_shared_memory(Access access) const;
     HostOptions host_options(bool is_hook) const;
     array::Engine& engine() const;
@@ -99,10 +100,10 @@ Side Router::choose_by_work(Access access, std::int64_t elements) {
     return weighing_->favours_device() ? Side::device : Side::host;
 }
 
-bool Router::has_kernel(bool has_no_choice) const {
-    if (!routine_.on_device) return false;
-    const bool is_free = !has_no_choice && !survey_.stays && !places_all_on_device();
-    return !routine_.factorises || can_factorise(routine_, call_, is_free);
+bool Router::leaves_to_lapack(bool has_no_choice) const {
+    if (!routine_.factorises || survey_.is_recorded || places_all_on_device()) return false;
+    if (!has_no_choice && !survey_.stays) return prefers_lapack(routine_, call_);
+    return has_large_matrices(call_) && engine().runtime().is_host() && !named_;
 }
 
 Side Router::choose() {
@@ -120,7 +121,8 @@ Side Router::choose() {
         if (is_own_stream_) return Side::device;
         elements = to_integer(answer);
     }
-    if (!has_kernel(has_no_choice)) return survey_.has_override ? Side::host : Side::fallback;
+    if (!routine_.on_device) return survey_.has_override ? Side::host : Side::fallback;
+    if (leaves_to_lapack(has_no_choice)) return Side::host;
     const Access access = this->access();
     if (has_no_choice || survey_.stays) {
         if (survey_.has_override && access != Access::views) return Side::host;

@@ -127,9 +127,8 @@ std::int64_t size_of_draw(const Routine& routine, const Call& call);
 /// Runs a call on the side that suits it. `is_hook` says that NumPy has passed it on.
 nb::object route(const Routine& routine, const Call& call, Caller caller, bool is_hook = false);
 
-/// Whether the device has a kernel for a call that `factorises`. With `needs_numpys_signs` it has
-/// none for eigenvectors and singular vectors, since only LAPACK gives those LAPACK's signs.
-bool can_factorise(const Routine& routine, const Call& call, bool needs_numpys_signs);
+/// The shape of an array of either kind, or the length of a list. Anything else has no axes.
+graph::Dims shape_at(nb::handle object);
 
 /// The number of elements that `array[key]` has, roughly if the key has arrays.
 std::int64_t selection_size(const Call& call);

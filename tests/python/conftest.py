@@ -9,7 +9,7 @@ import pytest
 
 import frit.cl as cl
 from frit import _core
-from frit.numpy import _global_state
+from frit.numpy import _global_state, _matrices
 
 # A fallback must never pass for a feature, and no test may lean on the user's kernel cache.
 os.environ["FRIT_FALLBACK"] = "error"
@@ -73,6 +73,12 @@ def fusion(request):
     """Runs the test on fused kernels, and on general ones."""
     _core.configure(fusion=request.param)
     return request.param
+
+
+@pytest.fixture
+def no_lapack(monkeypatch):
+    """LAPACK would hide a kernel that doubts every matrix."""
+    monkeypatch.delattr(_matrices, "_settle")
 
 
 @pytest.fixture

@@ -150,9 +150,9 @@ def test_on_a_cpu_a_matrix_that_many_products_use_goes_to_blas():
 def test_lapack_is_a_fallback_only_beside_a_gpu(monkeypatch):
     monkeypatch.setenv("FRIT_FALLBACK", "allow")
     with counting() as used:
-        determinants = np.linalg.det(np.ones((LARGE // 64, 1, 1)) * np.eye(9))
+        eigenvalues = np.linalg.eigvals(np.ones((LARGE // 64, 1, 1)) * np.eye(9))[:, 0]
     assert used.host_fallbacks == (0 if IS_CPU else 1)
-    assert determinants.sum() == LARGE // 64
+    assert eigenvalues.sum() == LARGE // 64
 
 
 def test_on_a_cpu_an_array_changes_sides_in_its_own_memory():

@@ -99,7 +99,7 @@ def test_the_rest_is_a_counted_fallback(call, monkeypatch):
 
 def test_a_fallback_takes_and_gives_the_devices_arrays(allowed):
     def program(s, a, b):
-        return [s.lu_solve(s.lu_factor(a), b), s.solve_triangular(a, b, lower=True), s.norm(b)]
+        return [s.qr(a, pivoting=True), s.solve_toeplitz((a[0], a[1]), b), s.norm(b)]
 
     compare(program, cupyx.scipy.linalg, scipy.linalg, noise((4, 4)), noise(4))
 

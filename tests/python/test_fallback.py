@@ -28,10 +28,10 @@ def test_the_error_mode_refuses_before_anything_happens():
 
 def test_by_default_it_warns_once_by_name_at_the_users_line(tmp_path):
     script = tmp_path / "script.py"
-    script.write_text("import frit.numpy as np\nfor _ in 1, 2:\n    np.linalg.det(np.eye(9))\n")
+    script.write_text("import frit.numpy as np\nfor _ in 1, 2:\n    np.linalg.eigvals(np.eye(9))\n")
     done = run_python("-W", "always", script, FRIT_FALLBACK=None)
     assert done.stderr.count("FallbackWarning") == 1
-    assert "script.py:3: FallbackWarning: linalg.det" in done.stderr
+    assert "script.py:3: FallbackWarning: linalg.eigvals" in done.stderr
 
 
 def test_results_come_back_to_the_device_and_are_counted(allowed):
@@ -144,7 +144,7 @@ def test_star_import_gives_all_of_numpy():
 def test_a_mistyped_mode_is_an_error(monkeypatch):
     monkeypatch.setenv("FRIT_FALLBACK", "yes")
     with pytest.raises(ValueError, match="FRIT_FALLBACK=yes is not one of warn, error, allow"):
-        np.linalg.det(np.eye(9))
+        np.linalg.eigvals(np.eye(9))
 
 
 def test_numpy_sees_the_real_layout(allowed):

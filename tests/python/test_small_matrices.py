@@ -2,14 +2,14 @@
 
 import numpy
 import pytest
-from numpy.linalg import LinAlgError
 from numpy.testing import assert_allclose, assert_array_equal
 
 import frit
 import frit.cupy as cp
 import frit.numpy as np
 from gradients import check_source
-from support import agree, cases, counting, elements, flatten
+from linalg_support import adjoint, assert_near, compare, outcome, stack
+from support import agree, cases, counting, elements
 
 slow = pytest.mark.slow
 COUNT = 37  # no multiple of a vector's lanes
@@ -23,35 +23,6 @@ RECTANGLES = [
     *(pytest.param(*each, marks=slow) for each in [(2, 3, "c16"), (3, 3, "f4"), (1, 5, "f8")]),
     *(pytest.param(*each, marks=slow) for each in [(8, 5, "c8"), (8, 8, "f8")]),
 ]
-
-
-def stack(*shape, dtype="f8", seed=0):
-    parts = numpy.random.default_rng(seed).normal(size=(2, *shape))
-    return (parts[0] + 1j * parts[1] if dtype[0] == "c" else parts[0]).astype(dtype)
-
-
-def adjoint(a):
-    return a.mT.conj()
-
-
-@pytest.fixture
-def no_lapack(monkeypatch):
-    """LAPACK would hide a kernel that doubts every matrix."""
-    monkeypatch.delattr(np._matrices, "_settle")
-
-
-def assert_near(got, expected, epsilons):
-    """For each matrix, beside its largest element. `epsilons` may have a number for each."""
-    got = elements(got)
-    assert (got.dtype, got.shape) == (expected.dtype, expected.shape)
-    errors, sizes = (abs(x).reshape(len(got), -1).max(1) for x in (got - expected, expected))
-    assert (errors <= epsilons * numpy.finfo(got.dtype).eps * sizes).all()
-
-
-def compare(program, *inputs, epsilons):
-    got, expected = program(np.linalg, *map(np.array, inputs)), program(numpy.linalg, *inputs)
-    for one, other in zip(flatten(got), flatten(expected), strict=True):
-        assert_near(one, other, epsilons)
 
 
 @pytest.mark.parametrize(("order", "dtype"), FORMS)
@@ -154,14 +125,6 @@ def test_the_leading_axes_keep_their_order_in_memory(axes):
         assert_allclose(elements(got), expected, 1e-9)
 
 
-def outcome(function, *operands):
-    try:
-        with numpy.errstate(all="ignore"):
-            return [elements(each) for each in flatten(function(*operands))]
-    except LinAlgError as error:
-        return str(error)
-
-
 ODD = {
     "singular": [[1, 2, 3], [2, 4, 6], [3, 6, 9]],
     "singular but for rounding": [[0.1, 0.2, 0.3], [0.2, 0.5, 0.8], [0.3, 0.8, 1.3]],
@@ -239,8 +202,7 @@ def test_a_doubtful_matrix_has_a_gradient_only_if_lapack_agrees():
         np.linalg.slogdet(huge).logabsdet.backward()
 
 
-def test_large_stacks_run_on_the_device_and_keep_lapacks_signs(by_size, monkeypatch):
-    monkeypatch.setenv("FRIT_FALLBACK", "allow")
+def test_large_stacks_run_on_the_device_and_keep_lapacks_signs(by_size):
     host = stack(1 << 16, 3, 3)
     a = np.array(host)
     with counting() as used:

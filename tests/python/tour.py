@@ -150,6 +150,18 @@ def matrices():
         check(factorise, floats(601, 3, 3) + numpy.eye(3, dtype="float32") * 4)
 
 
+def large_matrices():
+    """The panel has three strips."""
+
+    def factorise(np, a, tall):
+        positive = a + a.T
+        roots = np.linalg.cholesky(positive), np.linalg.eigvalsh(positive)
+        return np.linalg.inv(a) + 1, *roots, abs(np.linalg.qr(tall, "r")) + 1
+
+    if _core.has_float64(frit.default_device()):
+        check(factorise, floats(11, 11) + numpy.eye(11, dtype="float32") * 8, floats(4100, 3))
+
+
 def sparse_rows():
     """One row has several large blocks."""
     starts = numpy.cumsum([0, 5, 0, 70, 8300, 1])
@@ -187,7 +199,7 @@ def snippets():
 
 
 PARTS = [maps, reductions, stencils, scans, sorts, places, bins]
-PARTS += [samples, seeded, products, matrices, sparse_rows, training, snippets]
+PARTS += [samples, seeded, products, matrices, large_matrices, sparse_rows, training, snippets]
 
 
 def main(names=()):

@@ -1,4 +1,4 @@
-"""`linalg` on stacks of small matrices.
+"""The solvers and decompositions of `linalg`.
 
 The kernels mark the matrices that are nearly singular or have extreme elements. LAPACK takes those
 few again, so their values and the errors are NumPy's own.
@@ -162,5 +162,27 @@ def pinv(a: ArrayLike, rcond: Any = None, hermitian: bool = False, *, rtol: Any 
     return _each("pinv", lambda stack: core._pinv(stack, cutoff), a, rcond=cutoff)
 
 
-for _function in (solve, inv, det, slogdet, cholesky, qr, eigh, eigvalsh, svdvals, svd, pinv):
+def lstsq(a: ArrayLike, b: ArrayLike, rcond: Any = None) -> tuple[Any, ...]:
+    a, b = as_array(a), as_array(b)
+    dtypes = [each.dtype if each.dtype.kind in "fc" else numpy.dtype(float) for each in (a, b)]
+    if a.ndim != 2 or b.ndim not in (1, 2) or len(a) != len(b) or numpy.float16 in dtypes:
+        raise Unsupported
+    dtype = numpy.result_type(*dtypes)
+    cutoff = numpy.finfo(float).eps * max(a.shape) if rcond is None else float(rcond)
+    if not 0 < cutoff < 1:
+        cutoff = numpy.finfo(float).eps / 2  # as in LAPACK
+    wide = (each.astype(numpy.result_type(dtype, float)) for each in (a, b.reshape(len(b), -1)))
+    solution, residuals, rank, values, doubtful = core._lstsq(*(x[None] for x in wide), cutoff)
+    if doubtful.any():
+        raise Unsupported
+    count = numpy.int32(rank.item())
+    residuals = residuals[0, : None if count == a.shape[1] < len(a) else 0]
+    reals = [each.astype(numpy.finfo(dtype).dtype) for each in (residuals, values[0])]
+    return solution.reshape(-1, *b.shape[1:]).astype(dtype), reals[0], count, reals[1]
+
+
+for _function in (
+    *(solve, inv, det, slogdet, cholesky, qr),
+    *(eigh, eigvalsh, svdvals, svd, pinv, lstsq),
+):
     on_device(_function, f"linalg.{_function.__name__}")

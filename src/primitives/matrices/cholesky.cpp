@@ -22,19 +22,10 @@ struct Cholesky {
             {cholesky_source, stack.preamble(launches), "cholesky"}, stack.amount(launches, 1),
             {stack.count(), launches.input(0), launches.result(0), launches.result(1)});
     }
-
-    // A change dA moves the factor L by L lower_halves(L⁻¹ dA L⁻ᵀ).
-    static Gradient gradient(std::span<const Input> /*inputs*/, const Results& results) {
-        return {[factor = saved(results[0])](GradientFlow& flow) {
-            const NDArray inverse = invert_each(factor)[0];
-            const NDArray inner = lower_halves(each_times(adjoint(factor), *flow.gradient_of(0)));
-            flow.give(0, folded_down(each_times(adjoint(inverse), each_times(inner, inverse))));
-        }};
-    }
 };
 
 }  // namespace
 
-Results cholesky_of_each(const NDArray& matrices) { return record(Cholesky{}, {matrices}); }
+Results cholesky_of_small(const NDArray& matrices) { return record(Cholesky{}, {matrices}); }
 
 }  // namespace frit::array

@@ -27,15 +27,6 @@ struct Solve {
             stack.amount(launches, 2),
             {stack.count(), launches.input(0), sides, launches.result(0), launches.result(1)});
     }
-
-    static Gradient gradient(std::span<const Input> inputs, const Results& results) {
-        return {[matrices = saved(*inputs[0].array()), solution = saved(results[0]),
-                 has_sides = inputs.size() > 1](GradientFlow& flow) {
-            const NDArray of_sides = solve_each(adjoint(matrices), *flow.gradient_of(0))[0];
-            if (flow.wants(0)) flow.give(0, -each_times(of_sides, adjoint(solution)));
-            if (has_sides && flow.wants(1)) flow.give(1, of_sides);
-        }};
-    }
 };
 
 struct Determinant {
@@ -60,27 +51,17 @@ struct Determinant {
              as_logarithm ? launches.result(1) : kernels::null_buffer,
              launches.result(as_logarithm ? 2 : 1)});
     }
-
-    Gradient gradient(std::span<const Input> inputs, const Results& /*results*/) const {
-        // The inverse would not give the determinant's own gradient at a singular matrix.
-        if (!as_logarithm) return {.name = "linalg.det"};
-        if (graph::is_complex(inputs[0].dtype())) return {.name = "complex arithmetic"};
-        return {[matrices = saved(*inputs[0].array())](GradientFlow& flow) {
-            if (const NDArray* g = flow.gradient_of(1))
-                flow.give(0, expand_dims(*g, {-2, -1}) * adjoint(invert_each(matrices)[0]));
-        }};
-    }
 };
 
 }  // namespace
 
-Results solve_each(const NDArray& matrices, const NDArray& sides) {
+Results solve_small(const NDArray& matrices, const NDArray& sides) {
     return record(Solve{}, {matrices, sides});
 }
 
-Results invert_each(const NDArray& matrices) { return record(Solve{}, {matrices}); }
+Results invert_small(const NDArray& matrices) { return record(Solve{}, {matrices}); }
 
-Results determinant_of_each(const NDArray& matrices, bool as_logarithm) {
+Results determinant_of_small(const NDArray& matrices, bool as_logarithm) {
     return record(Determinant{as_logarithm}, {matrices});
 }
 

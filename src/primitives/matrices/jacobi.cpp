@@ -28,25 +28,6 @@ struct Eigh {
             {stack.count(), launches.input(0), launches.result(0),
              launches.wants(1) ? launches.result(1) : kernels::null_buffer, launches.result(2)});
     }
-
-    // In the basis of the eigenvectors, the diagonal of a change moves the eigenvalues. Each other
-    // element turns two eigenvectors towards each other, by its size over their eigenvalues' gap.
-    static Gradient gradient(std::span<const Input> inputs, const Results& results) {
-        if (graph::is_complex(inputs[0].dtype())) return {.name = "complex arithmetic"};
-        return {[values = saved(results[0]), vectors = saved(results[1])](GradientFlow& flow) {
-            const NDArray column = count_to(values, values.shape().back());
-            const NDArray is_diagonal = equal(along(column, 0, 2), column);
-            NDArray inner = full(values.engine(), vectors.shape(), 0, vectors.dtype());
-            if (const NDArray* g = flow.gradient_of(1)) {
-                const NDArray turns = each_times(adjoint(vectors), *g);
-                const NDArray gaps = expand_dims(values, {-2}) - expand_dims(values, {-1});
-                inner = where(is_diagonal | equal(turns, 0), inner, turns / gaps);
-            }
-            if (const NDArray* g = flow.gradient_of(0))
-                inner = where(is_diagonal, expand_dims(*g, {-1}), inner);
-            flow.give(0, folded_down(each_times(vectors, each_times(inner, adjoint(vectors)))));
-        }};
-    }
 };
 
 struct Svd {
@@ -74,8 +55,8 @@ struct Svd {
 
 }  // namespace
 
-Results eigh_of_each(const NDArray& matrices) { return record(Eigh{}, {matrices}); }
+Results eigh_of_small(const NDArray& matrices) { return record(Eigh{}, {matrices}); }
 
-Results svd_of_each(const NDArray& matrices) { return record(Svd{}, {matrices}); }
+Results svd_of_small(const NDArray& matrices) { return record(Svd{}, {matrices}); }
 
 }  // namespace frit::array

@@ -39,7 +39,7 @@ struct Qr {
 
 }  // namespace
 
-Results qr_of_each(const NDArray& matrices, bool is_complete) {
+Results qr_of_small(const NDArray& matrices, bool is_complete) {
     return record(Qr{is_complete}, {matrices});
 }
 

@@ -46,15 +46,9 @@ NDArray adjoint(const NDArray& matrices) {
     return graph::is_complex(matrices.dtype()) ? apply("conjugate", {turned}) : turned;
 }
 
-NDArray each_times(const NDArray& first, const NDArray& second) {
-    return contract(expand_dims(first, {-1}), expand_dims(second, {-3}),
-                    graph::axis_bit(first.rank() - 1));
-}
-
-NDArray lower_halves(const NDArray& matrices) {
-    const NDArray column = count_to(matrices, matrices.shape().back());
-    const NDArray row = along(column, 0, 2);
-    return where(row > column, matrices, where(equal(row, column), matrices * 0.5, 0));
+bool are_small(const NDArray& matrices) {
+    return std::max(matrices.shape().back(), matrices.shape()[matrices.rank() - 2]) <=
+           largest_small_matrix;
 }
 
 }  // namespace frit::array

@@ -27,13 +27,4 @@ struct Stack {
     std::int64_t columns;
 };
 
-/// The product of the matrices of two stacks of one rank.
-NDArray each_times(const NDArray& first, const NDArray& second);
-/// The lower triangles, with half of their diagonals.
-NDArray lower_halves(const NDArray& matrices);
-/// Turns the gradient of whole symmetric matrices into that of the lower triangles that were read.
-inline NDArray folded_down(const NDArray& gradient) {
-    return lower_halves(gradient + adjoint(gradient));
-}
-
 }  // namespace frit::array

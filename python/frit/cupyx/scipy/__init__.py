@@ -5,9 +5,9 @@ import sys as _sys
 import types as _types
 
 import frit.cupy as _cupy
-from frit.cupyx.scipy import _host, fft, ndimage, signal, sparse, special
+from frit.cupyx.scipy import _host, fft, linalg, ndimage, signal, sparse, special
 
-__all__ = ["fft", "get_array_module", "ndimage", "signal", "sparse", "special"]
+__all__ = ["fft", "get_array_module", "linalg", "ndimage", "signal", "sparse", "special"]
 
 _sys.meta_path.append(_host.ModuleFinder())
 __getattr__ = _host.members_of(__name__)
