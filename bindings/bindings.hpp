@@ -58,5 +58,7 @@ void bind_cupy_kernels(const nb::module_& module);
 
 /// Fills the module `frit.cl._cl`, when that is imported.
 void bind_cl(nb::module_ module);
+/// Fills the module `frit.torch._aten` in the same way.
+void bind_torch(nb::module_ module);
 
 }  // namespace frit::python

@@ -36,4 +36,5 @@ NB_MODULE(_core, module) {
     bind_cupy(module);
     module.attr("has_fft") = frit::kernels::has_fourier_transforms();
     module.def("bind_cl", bind_cl);
+    module.def("bind_torch", bind_torch);
 }

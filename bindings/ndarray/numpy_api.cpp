@@ -23,6 +23,7 @@ void import_numpy() {
     if (PyArray_ImportNumPyAPI() < 0 || PyUFunc_ImportUFuncAPI() < 0) throw nb::python_error();
     numpy_module = nb::module_::import_("numpy").release();
     for (std::size_t i = 0; i < numpy_dtypes.size(); ++i) {
+        if (static_cast<DType>(i) == DType::bfloat16) continue;
         numpy_dtypes[i] = numpy_module.attr("dtype")(graph::dtypes[i].name.data()).release();
         by_type_number[descriptor_of(static_cast<DType>(i))->type_num] = static_cast<DType>(i);
     }
@@ -32,7 +33,13 @@ void import_numpy() {
 
 nb::handle numpy() { return numpy_module; }
 
-nb::handle numpy_dtype(DType dtype) { return numpy_dtypes[static_cast<std::size_t>(dtype)]; }
+nb::handle numpy_dtype(DType dtype) {
+    nb::handle& known = numpy_dtypes[static_cast<std::size_t>(dtype)];
+    if (!known)
+        known = numpy_module.attr("dtype")(nb::module_::import_("ml_dtypes").attr("bfloat16"))
+                    .release();
+    return known;
+}
 
 std::optional<DType> device_dtype(PyArray_Descr* dtype) {
     const bool is_plain = dtype->type_num >= 0 && dtype->type_num < NPY_NTYPES_LEGACY &&

@@ -213,8 +213,9 @@ void bind_constants(nb::module_& module) {
     define(codes);
 
     nb::dict c_names;
-    for (const graph::DTypeInfo& dtype : graph::dtypes)
-        c_names[dtype.name.data()] = dtype.memory_type.data();
+    for (const graph::DTypeInfo& dtype : graph::dtypes) {
+        if (dtype.name != "bfloat16") c_names[dtype.name.data()] = dtype.memory_type.data();
+    }
     module.attr("_c_names") = c_names;
 }
 

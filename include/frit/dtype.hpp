@@ -21,6 +21,7 @@ enum class DType : std::uint8_t {
     float64,
     complex64,
     complex128,
+    bfloat16,
 };
 
 /// The dtype whose elements are `T`s.

@@ -5,8 +5,8 @@ import sys
 
 from frit import _core, _runner
 
-USAGE = """frit [--as numpy|pyopencl|cupy] [--also PACKAGE] [--profile] script.py [args]
-       frit [--as numpy|pyopencl|cupy] [--also PACKAGE] [--profile] -m module [args]
+USAGE = """frit [--as numpy|pyopencl|cupy|torch] [--also PACKAGE] [--profile] script.py [args]
+       frit [--as numpy|pyopencl|cupy|torch] [--also PACKAGE] [--profile] -m module [args]
        frit devices | doctor | tune | cache [clear]"""
 COMMANDS = ("cache", "devices", "doctor", "tune")
 
@@ -53,7 +53,7 @@ def _parse_and_run() -> int:
     parser.add_argument(
         "--as",
         dest="package",
-        choices=["numpy", *_runner.STAND_INS],
+        choices=["numpy", *_runner.STAND_INS, "torch"],
         default="numpy",
         help="the package that Frit stands in for",
     )

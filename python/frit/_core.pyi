@@ -550,6 +550,9 @@ def after_fork_in_child() -> None:
 def has_float64(device: DeviceLike | None = None) -> bool:
     """Whether the device has float64."""
 
+def bind_torch(module: ModuleType, /) -> None:
+    """Fills the module `frit.torch._aten`."""
+
 def bind_cl(module: ModuleType, /) -> None:
     """Defines the types and functions of `frit.cl._cl` in `module`."""
 

@@ -56,6 +56,7 @@ def announce(name: str) -> None:
     if name.startswith("fft.") and not _core.has_fft:
         problem += ", because it was built without VkFFT"
     host = "host SciPy" if name.startswith("cupyx.") else "host NumPy"
+    host = "the CPU" if "::" in name else host
     if mode == "error":
         raise FallbackWarning(f"{problem}, and FRIT_FALLBACK=error forbids {host}")
     _core.count_fallback()

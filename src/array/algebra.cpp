@@ -63,7 +63,7 @@ bool follows_numpys_order(const NDArray& array) {
 }
 
 double read_real(const NDArray& array) {
-    if (array.dtype() == DType::float32 || array.dtype() == DType::float16) {
+    if (array.dtype() == DType::float32 || graph::is_half(array.dtype())) {
         float value = 0;
         to_host(as_dtype(array, DType::float32), &value);
         return value;

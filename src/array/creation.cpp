@@ -55,7 +55,7 @@ NDArray arange(Engine& engine, const Number& start, const Number& stop, const Nu
     const double second = start.real() + step.real();
     if (graph::is_floating(result)) {
         const double first = round_to(result, start.real());
-        const NDArray counts = copy_as(places, result == DType::float16 ? DType::float32 : result);
+        const NDArray counts = copy_as(places, graph::widened(result));
         const NDArray distances = apply("multiply", {counts, round_to(result, second) - first});
         return as_dtype(apply("add", {distances, first}), result);
     }

@@ -84,15 +84,16 @@ std::optional<NDArray> complex_power(const NDArray& base, double power) {
     return std::fmod(power, 2) == 0 ? even : even * base;
 }
 
-// Kernels hold a float16 as a float, so OpenCL's `nextafter` would take too small a step.
-NDArray next_half(std::span<const Input> inputs) {
-    const NDArray from = c_copy(as_array(engine_of(inputs), inputs[0], DType::float16));
-    const NDArray to = as_array(engine_of(inputs), inputs[1], DType::float16);
+// Kernels hold a half as a float, so OpenCL's `nextafter` would take too small a step.
+NDArray next_half(std::span<const Input> inputs, DType dtype) {
+    const NDArray from = c_copy(as_array(engine_of(inputs), inputs[0], dtype));
+    const NDArray to = as_array(engine_of(inputs), inputs[1], dtype);
     const NDArray bits = c_copy(from).view_as(DType::int16, from.layout());
     const NDArray outwards = equal(to > from, from > 0);
     const NDArray moved = c_copy(where(outwards, bits + 1, bits - 1));
-    const NDArray next = where(equal(from, 0), apply("copysign", {0x1p-24, to}),
-                               moved.view_as(DType::float16, moved.layout()));
+    const NDArray next =
+        where(equal(from, 0), apply("copysign", {dtype == DType::float16 ? 0x1p-24 : 0x1p-133, to}),
+              moved.view_as(dtype, moved.layout()));
     return where(is_nan(from) | is_nan(to), from + to, where(equal(from, to), from, next));
 }
 
@@ -102,7 +103,7 @@ std::optional<NDArray> special_power(const Input& base, const Input& exponent, D
         return std::nullopt;
     const double power = exponent.number().real();
     if (graph::is_complex(dtype)) return complex_power(as_dtype(*base.array(), dtype), power);
-    const bool multiplies = power == 2 || ((power == 3 || power == 4) && dtype != DType::float16);
+    const bool multiplies = power == 2 || ((power == 3 || power == 4) && !graph::is_half(dtype));
     const bool has_short_cut =
         graph::is_floating(dtype) && (power == 1 || power == 0.5 || power == -1);
     if (!multiplies && !has_short_cut) return std::nullopt;
@@ -166,7 +167,8 @@ NDArray apply(Op op, std::span<const Input> inputs) {
     if (op->rule == TypeRule::test && op->arity == 2) {
         special = exact_comparison(op, inputs, signature.computed_in);
     }
-    if (op == "nextafter" && signature.result == DType::float16) special = next_half(inputs);
+    if (op == "nextafter" && graph::is_half(signature.result))
+        special = next_half(inputs, signature.result);
     if (!special && graph::is_complex(signature.computed_in)) {
         special = record_complex(op, inputs, signature.computed_in);
     }

@@ -49,7 +49,7 @@ Gradient gradient_of_reduction(Op op, const NDArray& array, Axes axes, const NDA
 
 NDArray reduce_over(Op op, const NDArray& array, Axes axes) {
     const DType dtype = array.dtype();
-    if (dtype == DType::float16)
+    if (graph::is_half(dtype))
         return as_dtype(reduce_over(op, as_dtype(array, DType::float32), axes), dtype);
     if (graph::is_complex(dtype)) {
         return complex_of(reduce_over(op, real_of(array), axes),

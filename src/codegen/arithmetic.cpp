@@ -43,6 +43,23 @@ DType integer_like(DType dtype, Category category) {
 
 }  // namespace
 
+// A bfloat16 is the upper half of a float. These are named like OpenCL's functions for halves. The
+// stores only shift, since every operation has rounded its result.
+std::string bfloat_functions() {
+    std::string all = R"(typedef ushort bfloat;
+#define vload_bfloat(i, from) as_float((uint)(from)[i] << 16)
+#define vstore_bfloat(x, i, to) ((to)[i] = as_uint((float)(x)) >> 16)
+)";
+    constexpr std::string_view for_vectors =
+        R"(#define vload_bfloat$N(i, from) as_float$N(convert_uint$N(vload$N(i, from)) << 16)
+#define vloada_bfloat$N(i, from) as_float$N(convert_uint$N(((global const ushort$N *)(from))[i]) << 16)
+#define vstore_bfloat$N(x, i, to) vstore$N(convert_ushort$N(as_uint$N(x) >> 16), i, to)
+#define vstorea_bfloat$N(x, i, to) (((global ushort$N *)(to))[i] = convert_ushort$N(as_uint$N(x) >> 16))
+)";
+    for (const char* lanes : {"2", "4", "8", "16"}) all += substitute(for_vectors, {{'N', lanes}});
+    return all;
+}
+
 std::string Arithmetic::type(DType dtype) const {
     const std::string_view scalar = graph::info(dtype).register_type;
     return width_ == 1 ? std::string(scalar) : text("{}{}", scalar, width_);
@@ -99,7 +116,7 @@ std::string Arithmetic::apply(Op op, DType dtype, const std::vector<std::string>
     }
     const std::string result = call(op->name, code, dtype, operands);
     if (op->rule == graph::TypeRule::test) return truth(result);
-    return dtype == DType::float16 ? round_to_half(result, dtype) : result;
+    return rounded(result, dtype);
 }
 
 std::string Arithmetic::apply_to_pairs(Op op, DType dtype,
@@ -172,8 +189,7 @@ std::string Arithmetic::convert(const std::string& operand, DType from, DType to
     if (graph::is_floating(from) && !graph::is_floating(to)) return truncate(operand, from, to);
     // Through a float, a double would be rounded twice.
     if (to == DType::float16 && from == DType::float64) return round_to_half(operand, from);
-    const std::string converted = expand("convert_$T($a)", to, {operand});
-    return to == DType::float16 ? round_to_half(converted, to) : converted;
+    return rounded(expand("convert_$T($a)", to, {operand}), to);
 }
 
 std::string Arithmetic::identity(Op op, DType dtype) const {
@@ -193,6 +209,16 @@ std::string Arithmetic::identity(Op op, DType dtype) const {
 // True is 1 in a scalar comparison, and -1 in a vector one.
 std::string Arithmetic::truth(const std::string& condition) const {
     return width_ == 1 ? condition : text("convert_uchar{}(-({}))", width_, condition);
+}
+
+std::string Arithmetic::rounded(const std::string& operand, DType dtype) {
+    if (dtype != DType::bfloat16)
+        return dtype == DType::float16 ? round_to_half(operand, dtype) : operand;
+    return call("round_to_bfloat", R"(
+const $U bits = as_$U($a);
+const $U nearest = (bits + 0x7fffu + (bits >> 16 & 1u)) & 0xffff0000u;
+return as_$T(isnan($a) ? ($U)0x7fc00000u : nearest);)",
+                dtype, {operand});
 }
 
 std::string Arithmetic::round_to_half(const std::string& operand, DType from) {

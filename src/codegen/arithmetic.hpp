@@ -10,6 +10,9 @@
 
 namespace frit::codegen {
 
+/// What a kernel with bfloat16 in its memory starts with.
+std::string bfloat_functions();
+
 /// Writes OpenCL C expressions on values of one vector width; 1 means scalars. Operands are names.
 class Arithmetic {
 public:
@@ -46,6 +49,7 @@ private:
     /// The code of `op`, with `bit_forms` where the driver's own operations are not exact.
     std::string exact_code(Op op, DType dtype);
     std::string truth(const std::string& condition) const;
+    std::string rounded(const std::string& operand, DType dtype);
     std::string round_to_half(const std::string& operand, DType from);
     std::string truncate(const std::string& operand, DType from, DType to);
 

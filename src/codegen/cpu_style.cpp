@@ -350,31 +350,32 @@ private:
     std::string load(int i, Lanes lanes) {
         const DType dtype = at(i).dtype;
         const std::string_view element = graph::info(dtype).memory_type;
-        const bool half = dtype == DType::float16;
+        const bool half = graph::is_half(dtype);
         const Stride form = stride_form(i, axis_);
         if (form == Stride::zero) return text("({}){}", type(i), load_one(i));
         if (form == Stride::one && lanes == Lanes::all) {
             const std::string from = text("{} + {}", buffer(i), place(i));
-            return half ? load_halves(width_, from)
+            return half ? load_halves(dtype, width_, from)
                         : text("((global const {}*)({}))->lanes",
                                unaligned_vector(source_, type(i)), from);
         }
         // Lanes past the last repeat it, so that they compute on sane values. `volatile` keeps the
         // compiler from AVX-512's gather and scatter, which take several times as long.
-        const std::string function =
-            source_.function(type(i), text("gather_{}", element),
-                             text("{}global const {}* from, long stride, long last",
-                                  half ? "" : "volatile ", element),
-                             text("\nreturn ({})({});", type(i),
-                                  each_lane(half ? "\n    vload_half(min($kL, last) * stride, from)"
-                                                 : "\n    from[min($kL, last) * stride]",
-                                            ",")));
+        const std::string function = source_.function(
+            type(i), text("gather_{}", element),
+            text("{}global const {}* from, long stride, long last", half ? "" : "volatile ",
+                 element),
+            text("\nreturn ({})({});", type(i),
+                 each_lane(half ? text("\n    vload_{}(min($kL, last) * stride, from)", element)
+                                : "\n    from[min($kL, last) * stride]",
+                           ",")));
         return text("{}({} + {}, {}, {})", function, buffer(i), place(i), stride(i, axis_),
                     last_lane(lanes));
     }
 
     // See `Quirk::needs_aligned_halves`.
     std::string store_halves(int i) {
+        if (at(i).dtype == DType::bfloat16) return text("vstore_bfloat{}", width_);
         return source_.function("void", "store_halves",
                                 type(i) + " value, long at, global half* to",
                                 text("\nushort{0} bits;\nvstore_half{0}(value, 0, (half*)&bits);\n"
@@ -385,7 +386,7 @@ private:
     void store(int i, Lanes lanes) {
         const DType dtype = at(i).dtype;
         const std::string_view element = graph::info(dtype).memory_type;
-        const bool half = dtype == DType::float16;
+        const bool half = graph::is_half(dtype);
         const std::string value = name(at(i).operands[0]);
         const Stride form = stride_form(i, axis_);
         if (form == Stride::zero) return store_one(i, value + ".s0");
@@ -402,7 +403,8 @@ private:
             text("\n{0} lanes[{1}];\nvstore{1}(value, 0, lanes);\nfor (long k = 0; k <= last; ++k) "
                  "{2};",
                  graph::info(dtype).register_type, width_,
-                 half ? "vstore_half(lanes[k], k * stride, to)" : "to[k * stride] = lanes[k]"));
+                 half ? text("vstore_{}(lanes[k], k * stride, to)", element)
+                      : "to[k * stride] = lanes[k]"));
         source_.line("{}({} + {}, {}, {}, {});", function, buffer(i), place(i), stride(i, axis_),
                      last_lane(lanes), value);
     }

@@ -300,19 +300,19 @@ private:
     // The aligned load or store of a step, between a buffer and an array of registers.
     std::string vector_function(int i) {
         const bool loading = at(i).action == Action::load;
-        const bool half = at(i).dtype == DType::float16;
+        const bool half = graph::is_half(at(i).dtype);
         const Substitutions names{{'M', std::string(graph::info(at(i).dtype).memory_type)},
                                   {'T', type(i)},
                                   {'N', std::to_string(width_)}};
         std::string body = "\n$T$N all;";
         if (loading) {
-            body += half ? "\nall = vloada_half$N(0, at);" : "\nall = *(global const $T$N*)at;";
+            body += half ? "\nall = vloada_$M$N(0, at);" : "\nall = *(global const $T$N*)at;";
         }
         for (int e = 0; e < width_; ++e) {
             body +=
                 loading ? text("\neach[{0}] = all.s{0};", e) : text("\nall.s{0} = each[{0}];", e);
         }
-        if (!loading) body += half ? "\nvstorea_half$N(all, 0, at);" : "\n*(global $T$N*)at = all;";
+        if (!loading) body += half ? "\nvstorea_$M$N(all, 0, at);" : "\n*(global $T$N*)at = all;";
         return source_.function(
             "void", substitute(loading ? "load_$M$N" : "store_$M$N", names),
             substitute(loading ? "global const $M* at, $T* each" : "global $M* at, const $T* each",

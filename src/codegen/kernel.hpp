@@ -60,8 +60,9 @@ struct Factor {
 
 /// The outer axes of a product are those of the batch, then of the rows, then of the columns.
 struct ProductForm {
-    int sum = -1;                       ///< its instruction
-    DType multiplied = DType::float32;  ///< the sums' dtype, or float16 if both factors are
+    int sum = -1;  ///< its instruction
+    DType multiplied =
+        DType::float32;  ///< the sums' dtype, or that of two factors of the same half
     int first_row_axis = 0;
     int first_column_axis = 0;
     std::array<Factor, 2> factors;  ///< left and right

@@ -57,7 +57,7 @@ struct Access {
 
 /// What a product's factors are multiplied as.
 constexpr DType multiplied_as(DType first, DType second, DType sum) {
-    return first == DType::float16 && second == DType::float16 ? DType::float16 : sum;
+    return first == second && graph::is_half(first) ? first : sum;
 }
 
 /// Offsets are aligned if they are multiples of this many elements.

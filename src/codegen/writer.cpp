@@ -23,10 +23,11 @@ Writer::Writer(const Kernel& kernel, int value_width)
       passes_(plan_passes(kernel, kernel.held_steps > 0)),
       arithmetic_(source_, value_width, kernel.quirks) {
     source_.require("#pragma OPENCL FP_CONTRACT OFF\n");
-    if (std::any_of(kernel.instructions.begin(), kernel.instructions.end(),
-                    [](const Instruction& each) { return each.dtype == DType::float64; })) {
-        source_.require("#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n");
-    }
+    const auto has = [&](DType dtype) {
+        return std::ranges::count(kernel.instructions, dtype, &Instruction::dtype) > 0;
+    };
+    if (has(DType::float64)) source_.require("#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n");
+    if (has(DType::bfloat16)) source_.require(bfloat_functions());
 }
 
 cl::KernelSource Writer::finish(std::string_view written) {
@@ -136,14 +137,16 @@ std::string Writer::place(int instruction, const std::string& along_step) const 
 }
 
 std::string Writer::load_one(int instruction) const {
-    if (at(instruction).dtype == DType::float16) {
-        return text("vload_half(0, {} + {})", buffer(instruction), place(instruction));
+    if (graph::is_half(at(instruction).dtype)) {
+        return text("vload_{}(0, {} + {})", memory_type(instruction), buffer(instruction),
+                    place(instruction));
     }
     return text("{}[{}]", buffer(instruction), place(instruction));
 }
 
 // See `Quirk::needs_aligned_halves`.
-std::string Writer::load_halves(int count, const std::string& address) {
+std::string Writer::load_halves(DType dtype, int count, const std::string& address) {
+    if (dtype == DType::bfloat16) return text("vload_bfloat{}(0, {})", count, address);
     const std::string function = source_.function(
         text("float{}", count), text("load_halves{}", count), "global const half* from",
         text("\nconst ushort{0} bits = vload{0}(0, (global const ushort*)from);\n"
@@ -153,9 +156,9 @@ std::string Writer::load_halves(int count, const std::string& address) {
 }
 
 void Writer::store_one(int instruction, const std::string& value) {
-    if (at(instruction).dtype == DType::float16) {
-        source_.line("vstore_half({}, 0, {} + {});", value, buffer(instruction),
-                     place(instruction));
+    if (graph::is_half(at(instruction).dtype)) {
+        source_.line("vstore_{}({}, 0, {} + {});", memory_type(instruction), value,
+                     buffer(instruction), place(instruction));
     } else {
         source_.line("{}[{}] = {};", buffer(instruction), place(instruction), value);
     }
@@ -205,8 +208,8 @@ std::string Writer::gather(int instruction) {
     std::vector<std::string> lanes;
     for (int lane = 0; lane < width; ++lane) {
         const std::string place = width == 1 ? "at" : text("at.s{:x}", lane);
-        lanes.push_back(each.dtype == DType::float16 ? text("vload_half({}, from)", place)
-                                                     : text("from[{}]", place));
+        lanes.push_back(graph::is_half(each.dtype) ? text("vload_{}({}, from)", element, place)
+                                                   : text("from[{}]", place));
     }
     const std::string function =
         source_.function(type(instruction), text("element_at_{}", element),

@@ -31,8 +31,11 @@ protected:
     /// the coordinate on the step's axis.
     std::string place(int instruction, const std::string& along_step = {}) const;
     std::string load_one(int instruction) const;
-    /// Loads `count` float16 from any address as floats, in the CPU style.
-    std::string load_halves(int count, const std::string& address);
+    std::string_view memory_type(int instruction) const {
+        return graph::info(at(instruction).dtype).memory_type;
+    }
+    /// Loads `count` halves from any address as floats, in the CPU style.
+    std::string load_halves(DType dtype, int count, const std::string& address);
     void store_one(int instruction, const std::string& value);
     Stride stride_form(int instruction, int axis) const;
     std::string stride(int instruction, int axis) const;

@@ -28,7 +28,7 @@ struct Slot {
 
 }  // namespace
 
-DType working_dtype(DType dtype) { return dtype == DType::float16 ? DType::float32 : dtype; }
+DType working_dtype(DType dtype) { return graph::widened(dtype); }
 
 Call::Call(const Parameters& parameters, std::span<const array::Input> arguments)
     : parameters_(parameters),

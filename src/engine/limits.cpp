@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "engine/engine.hpp"
+#include "support/lock.hpp"
 
 namespace frit::engine {
 namespace {
@@ -11,6 +12,7 @@ namespace {
 // Pending values may retain as much memory as the live arrays have, within these bounds.
 constexpr std::int64_t retained_bytes_always_allowed = 128 << 20;
 constexpr std::int64_t retained_share = 8;  // one part in this many of the memory limit
+constexpr std::int64_t most_pending_in_batches = 1 << 14;
 
 // Storing a result that is about to be overwritten would force a copy of it.
 bool is_final_result(const graph::Value& value) {
@@ -24,6 +26,17 @@ bool is_final_result(const graph::Value& value) {
 PendingLimits::Postponement::Postponement(PendingLimits& limits) : limits_(limits) {
     limits.flush_if_due();
     ++limits.postponements_;
+}
+
+PendingLimits::Batch::Batch(Engine& engine) : limits_(engine.limits()) {
+    const EngineLock lock;
+    if (engine.graph().pending_count() > most_pending_in_batches) limits_.flush_if_due();
+    ++limits_.postponements_;
+}
+
+PendingLimits::Batch::~Batch() {
+    const EngineLock lock;
+    --limits_.postponements_;
 }
 
 void PendingLimits::before_recording(graph::Kind kind, graph::Op op, DType dtype) {

@@ -26,6 +26,19 @@ public:
         PendingLimits& limits_;
     };
 
+    /// Puts off flushes while it lives, also one that was due before, unless very much is pending.
+    /// So work that comes in several batches stays together. This takes the engine lock itself.
+    class Batch {
+    public:
+        explicit Batch(Engine& engine);
+        ~Batch();
+        Batch(const Batch&) = delete;
+        Batch& operator=(const Batch&) = delete;
+
+    private:
+        PendingLimits& limits_;
+    };
+
     explicit PendingLimits(Engine& engine) : engine_(engine) {}
 
     /// Call this before an operation looks at its operands, since it may evaluate them.

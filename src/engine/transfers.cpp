@@ -40,7 +40,7 @@ void Transfers::scan_range(graph::Value& value, const void* elements) const {
     const DType dtype = value.dtype();
     if (size > 0 &&
         (size <= most_always_scanned || std::ranges::count(missed_, std::pair(dtype, size))))
-        value.keep_range(graph::Range::of(elements, dtype, size), dtype != DType::float16);
+        value.keep_range(graph::Range::of(elements, dtype, size), !graph::is_half(dtype));
 }
 
 void Transfers::note_missed_range(const graph::Value& value) {

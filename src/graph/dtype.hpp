@@ -15,7 +15,11 @@ using frit::smallest_of;
 constexpr std::string_view name_of(DType dtype) { return info(dtype).name; }
 constexpr Category category_of(DType dtype) { return info(dtype).category; }
 constexpr int size_of(DType dtype) { return info(dtype).size; }
-constexpr int register_size(DType dtype) { return dtype == DType::float16 ? 4 : size_of(dtype); }
+/// Whether it is a float of two bytes.
+constexpr bool is_half(DType dtype) { return dtype == DType::float16 || dtype == DType::bfloat16; }
+/// float32 for such a float, and otherwise the dtype itself.
+constexpr DType widened(DType dtype) { return is_half(dtype) ? DType::float32 : dtype; }
+constexpr int register_size(DType dtype) { return size_of(widened(dtype)); }
 constexpr bool is_floating(DType dtype) { return category_of(dtype) == Category::floating; }
 constexpr bool is_signed(DType dtype) { return category_of(dtype) == Category::signed_integer; }
 constexpr bool is_unsigned(DType dtype) { return category_of(dtype) == Category::unsigned_integer; }

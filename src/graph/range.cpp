@@ -55,8 +55,7 @@ Range scanned(const void* elements, std::int64_t count) {
 
 // Halves that are not negative sort like their bits. Only the range of probabilities is ever asked
 // for, so this tests for [0, 1] alone.
-Range scanned_halves(const void* elements, std::int64_t count) {
-    constexpr int bits_of_one = 0x3C00;
+Range scanned_halves(const void* elements, std::int64_t count, int bits_of_one) {
     const bool fits = scanned<std::uint16_t>(elements, count).ends.most <= bits_of_one;
     return fits ? Range::between(0, 1) : Range::of(DType::float16);
 }
@@ -93,7 +92,8 @@ Range Range::of(const void* elements, DType dtype, std::int64_t count) {
         case DType::uint16: return scanned<std::uint16_t>(elements, count);
         case DType::uint32: return scanned<std::uint32_t>(elements, count);
         case DType::uint64: return scanned<std::uint64_t>(elements, count);
-        case DType::float16: return scanned_halves(elements, count);
+        case DType::float16: return scanned_halves(elements, count, 0x3C00);
+        case DType::bfloat16: return scanned_halves(elements, count, 0x3F80);
         case DType::float32: return scanned<float>(elements, count);
         case DType::float64: return scanned<double>(elements, count);
         default: return of(dtype);

@@ -24,7 +24,7 @@ bool is_finite(const Interval& interval) {
 }
 
 Range range_of_constant(const Recipe& recipe) {
-    const DType held = recipe.dtype == DType::float16 ? DType::float32 : recipe.dtype;
+    const DType held = graph::widened(recipe.dtype);
     return Range::of(&recipe.bits, held, 1);
 }
 
@@ -95,8 +95,10 @@ Range held_as(DType dtype, Range range) {
         return range;
     }
     auto& [least, most] = range.ends;
-    if (dtype == DType::float16) {  // it has each integer up to 2048
-        if (!Interval{-2048, 2048}.contains(range.ends)) return whole;
+    if (is_half(dtype)) {
+        const Interval::Number last_of_all_integers = dtype == DType::float16 ? 2048 : 256;
+        if (!Interval{-last_of_all_integers, last_of_all_integers}.contains(range.ends))
+            return whole;
         range.ends = {std::floor(least), std::ceil(most)};
     } else if (dtype == DType::float32) {
         range.ends = {static_cast<float>(least), static_cast<float>(most)};

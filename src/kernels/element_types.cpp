@@ -6,11 +6,12 @@ namespace frit::kernels {
 
 std::string element_types(DType dtype) {
     const graph::DTypeInfo& info = graph::info(dtype);
-    const bool half = dtype == DType::float16;
+    const bool half = graph::is_half(dtype);
     return text(
-        "typedef {} T;\n#define M {}\n#define LOAD(from, at) {}\n#define STORE(to, at, x) {}\n",
-        info.register_type, info.memory_type, half ? "vload_half(at, from)" : "from[at]",
-        half ? "vstore_half(x, at, to)" : "(to[at] = x)");
+        "{}typedef {} T;\n#define M {}\n#define LOAD(from, at) {}\n#define STORE(to, at, x) {}\n",
+        dtype == DType::bfloat16 ? codegen::bfloat_functions() : "", info.register_type,
+        info.memory_type, half ? text("vload_{}(at, from)", info.memory_type) : "from[at]",
+        half ? text("vstore_{}(x, at, to)", info.memory_type) : "(to[at] = x)");
 }
 
 std::string element_types(DType dtype, graph::Op op, cl::Quirks quirks) {

@@ -23,8 +23,9 @@ bool tensor_cores_work(Library& library, const codegen::Probe& probe) {
     runtime::Runtime& runtime = library.runtime();
     const auto [cores, dtype] = probe;
     const std::string preamble =
-        text("typedef {} T;\n#define FACTOR_BITS {}\n{}", graph::info(dtype).register_type,
-             8 * graph::size_of(dtype), codegen::cores_source(cores));
+        text("typedef {} T;\n#define FACTOR_BITS {}\n#define IS_BFLOAT {:d}\n{}",
+             graph::info(dtype).register_type, 8 * graph::size_of(dtype), dtype == DType::bfloat16,
+             codegen::cores_source(cores));
     cl::GeneratedKernel kernel;
     try {
         const std::string_view source = cores == Cores::warps ? warp_probe : warpgroup_probe;

@@ -2,7 +2,9 @@
 WORD word_for(uint seed) {
     const uint mixed = seed * 2654435761u;
     const float2 numbers = (float2)((mixed >> 28) - 8.0f, (mixed >> 24 & 15) - 8.0f);
-#if FACTOR_BITS == 16
+#if IS_BFLOAT
+    return as_uint(numbers.x) >> 16 | as_uint(numbers.y);
+#elif FACTOR_BITS == 16
     uint word;
     vstore_half2(numbers, 0, (half *)&word);
     return word;

@@ -5,7 +5,9 @@ kernel void probe_tensor_cores(global uchar *agrees) {
     local ELEMENT *const a = space + (1536 - 64 - 128) * LINE, *const b = a + 64 * LINE;
     for (uint i = get_local_id(0); i < (64 + 128) * LINE; i += 128) {
         const float number = (i * 2654435761u >> 28) - 8.0f;
-#if FACTOR_BITS == 16
+#if IS_BFLOAT
+        a[i] = as_uint(number) >> 16;
+#elif FACTOR_BITS == 16
         vstore_half(number, i, (local half *)a);
 #else
         a[i] = number;

@@ -73,6 +73,8 @@ NDArray weight_gradient(const NDArray& gradient, const NDArray& patches, const D
     return array::reshape(sums, shape);
 }
 
+}  // namespace
+
 NDArray input_gradient(const NDArray& gradient, const NDArray& weights, const Dims& input_shape,
                        const Sliding& sliding, int64_t groups) {
     const Windows windows = windows_for(input_shape, weights.shape(), sliding, groups);
@@ -92,7 +94,17 @@ NDArray input_gradient(const NDArray& gradient, const NDArray& weights, const Di
         marks ? array::Padding::negative_zeros : array::Padding::none);
 }
 
-}  // namespace
+NDArray kernel_gradient(const NDArray& gradient, const NDArray& input, const Dims& shape,
+                        const Sliding& sliding, int64_t groups) {
+    const NDArray patches = windows_for(input.shape(), shape, sliding, groups).of(input, 0);
+    return weight_gradient(gradient, cropped_like(gradient, patches), shape, groups);
+}
+
+NDArray cropped_like(const NDArray& outputs, NDArray by_window) {
+    for (int axis = 2; axis < outputs.rank(); ++axis)
+        by_window = array::slice_along(by_window, axis, {0, outputs.shape()[axis]});
+    return by_window;
+}
 
 NDArray convolve(const NDArray& input, const NDArray& weights, const Sliding& sliding,
                  int64_t groups) {
@@ -138,17 +150,9 @@ NDArray convolve_transposed(const NDArray& input, const NDArray& weights, const 
     }
     array::Function function("conv_transpose", {input, weights});
     const auto rule = [=, x = saved(input), weights = saved(weights)](GradientFlow& flow) {
-        // The extra positions may fit further windows, which have no input.
-        const auto with_input = [&](NDArray by_window) {
-            for (int axis = 2; axis < x.rank(); ++axis)
-                by_window = array::slice_along(by_window, axis, {0, x.shape()[axis]});
-            return by_window;
-        };
         const NDArray& g = flow.gradient();
-        if (flow.wants(0)) flow.give(0, with_input(convolve(g, weights, sliding, groups)));
-        if (!flow.wants(1)) return;
-        const NDArray patches = windows_for(shape, weights.shape(), sliding, groups).of(g, 0);
-        flow.give(1, weight_gradient(x, with_input(patches), weights.shape(), groups));
+        if (flow.wants(0)) flow.give(0, cropped_like(x, convolve(g, weights, sliding, groups)));
+        if (flow.wants(1)) flow.give(1, kernel_gradient(x, g, weights.shape(), sliding, groups));
     };
     return function.returns(input_gradient(input, weights, shape, sliding, groups), rule);
 }

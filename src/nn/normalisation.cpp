@@ -23,9 +23,9 @@ NDArray inverse_deviation(const NDArray& variance, double epsilon) {
 
 // The rule starts again from `x`, so that the standardised values need never be stored.
 Standardised standardise(const char* name, const NDArray& x, const Dims& axes, double epsilon) {
-    if (x.dtype() == DType::float16) {  // whose squares overflow from 256 on
+    if (graph::is_half(x.dtype())) {  // whose squares overflow from 256 on
         Standardised wide = standardise(name, as_dtype(x, DType::float32), axes, epsilon);
-        wide.values = as_dtype(wide.values, DType::float16);
+        wide.values = as_dtype(wide.values, x.dtype());
         return wide;
     }
     array::Function function(name, {x});

@@ -188,7 +188,7 @@ NDArray clip_norm(std::span<const NDArray> gradients, double most, double order)
     for (const NDArray& gradient : gradients) {
         if (gradient.size() == 0) continue;
         const NDArray sizes = absolute(
-            gradient.dtype() == DType::float16 ? as_dtype(gradient, DType::float32) : gradient);
+            graph::is_half(gradient.dtype()) ? as_dtype(gradient, DType::float32) : gradient);
         total = std::isinf(order) ? apply("maximum", {total, max(sizes, {})})
                                   : total + sum(apply("power", {sizes, order}), {});
     }

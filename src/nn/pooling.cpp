@@ -72,23 +72,37 @@ NDArray counts(const NDArray& like, const Dims& input_shape, const Dims& kernel,
     return all.view({shape, all.layout().strides, all.layout().offset});
 }
 
-NDArray to_first_maxima(const NDArray& gradient, const Windows& windows, const NDArray& elements,
-                        const NDArray& maxima) {
-    const Dims& kernel = windows.kernel();
-    const int rank = kernel.size();
+NDArray tap_numbers(const NDArray& beside, const Dims& kernel) {
+    return reshape(as_dtype(count_to(beside, kernel.product()), DType::int32), kernel);
+}
+
+NDArray first_maxima(const Windows& windows, const NDArray& elements, const NDArray& maxima) {
     NDArray wins = equal(elements, with_tap_axes(maxima)) | is_nan(elements);
     if (windows.leave_image())
-        wins = wins & windows.of(plane_like(gradient.engine(), windows.image_shape(), DType::bool_),
-                                 false);
-    const NDArray taps =
-        reshape(as_dtype(count_to(gradient, kernel.product()), DType::int32), kernel);
-    const NDArray winners = fold_taps("minimum", where(wins, taps, INT32_MAX), rank);
+        wins = wins &
+               windows.of(plane_like(maxima.engine(), windows.image_shape(), DType::bool_), false);
+    const Dims& kernel = windows.kernel();
+    return fold_taps("minimum", where(wins, tap_numbers(maxima, kernel), INT32_MAX), kernel.size());
+}
+
+}  // namespace
+
+Maxima find_maxima(const NDArray& input, const Dims& kernel, const Sliding& sliding) {
+    const Windows windows = windows_for(input.shape(), input, kernel, sliding);
+    const NDArray elements = windows.of(input, -HUGE_VAL);
+    const NDArray maxima = fold_taps("maximum", elements, kernel.size());
+    return {maxima, first_maxima(windows, elements, maxima)};
+}
+
+NDArray max_pool_gradient(const NDArray& gradient, const Windows& windows, const NDArray& winners) {
+    const NDArray taps = tap_numbers(gradient, windows.kernel());
     if (windows.tile_image())
         return windows.image_of(
             where(equal(with_tap_axes(winners), taps), with_tap_axes(gradient), 0));
     return windows.spread({gradient, winners}, gradient.dtype(), [&](const Windows::Phase& phase) {
-        return fold_taps(
-            "add", where(equal(phase.outputs[1], phase.taps_of(taps)), phase.outputs[0], 0), rank);
+        return fold_taps("add",
+                         where(equal(phase.outputs[1], phase.taps_of(taps)), phase.outputs[0], 0),
+                         taps.rank());
     });
 }
 
@@ -103,24 +117,23 @@ NDArray average_pool_gradient(const NDArray& gradient, const Dims& input_shape, 
     });
 }
 
-}  // namespace
-
 NDArray max_pool(const NDArray& input, const Dims& kernel, const Sliding& sliding) {
     const Windows windows = windows_for(input.shape(), input, kernel, sliding);
     array::Function function("max_pool", {input});
     const NDArray elements = windows.of(input, -HUGE_VAL);
     const NDArray maxima = fold_taps("maximum", elements, kernel.size());
     return function.returns(maxima, [=, maxima = saved(maxima)](GradientFlow& flow) {
-        flow.give(0, to_first_maxima(flow.gradient(), windows, elements, maxima));
+        flow.give(0, max_pool_gradient(flow.gradient(), windows,
+                                       first_maxima(windows, elements, maxima)));
     });
 }
 
 NDArray average_pool(const NDArray& input, const Dims& kernel, const Sliding& sliding,
                      bool counts_padding) {
-    if (input.dtype() == DType::float16) {  // in which neither sums nor counts fit
+    if (graph::is_half(input.dtype())) {  // in which neither sums nor counts fit
         return as_dtype(
             average_pool(as_dtype(input, DType::float32), kernel, sliding, counts_padding),
-            DType::float16);
+            input.dtype());
     }
     const Windows windows = windows_for(input.shape(), input, kernel, sliding);
     array::Function function("average_pool", {input});

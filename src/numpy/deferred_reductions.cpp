@@ -62,7 +62,7 @@ private:
     NDArray count() const { return per_flag_ == 1 ? sum(flags_, {}) : sum(flags_, {}) * per_flag_; }
 
     NDArray average(const NDArray& array, const NDArray& count, DType dtype, double ddof) const {
-        const DType wide = dtype == DType::float16 ? DType::float32 : dtype;
+        const DType wide = graph::widened(dtype);
         const NDArray total = fold("add", array, wide);
         const NDArray all = as_dtype(count, graph::part_of(wide));
         return as_dtype(total / (ddof == 0 ? all : apply("maximum", {all - ddof, 0})), dtype);

@@ -175,7 +175,7 @@ private:
                 axes.push_back(axis);
             }
         }
-        const DType wide = dtype_ == DType::float16 ? DType::float32 : dtype_;
+        const DType wide = graph::widened(dtype_);
         if (!axes.empty()) term = {sum(term.array, {axes, false, wide}), kept};
         // A product of two narrow operands must not wrap or round before it meets a wide one.
         if (terms_.size() > 2) term.array = as_dtype(term.array, wide);

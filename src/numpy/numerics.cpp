@@ -132,7 +132,7 @@ NDArray convolve(const NDArray& first, const NDArray& second, std::string_view m
     const std::int64_t before = mode == "full" ? taps - 1 : mode == "same" ? taps / 2 : 0;
     const std::int64_t count = mode == "full" ? n + taps - 1 : mode == "same" ? n : n - taps + 1;
     const DType dtype = promote(first.dtype(), second.dtype());
-    const DType wide = dtype == DType::float16 ? DType::float32 : dtype;
+    const DType wide = graph::widened(dtype);
     const NDArray padded = full(first.engine(), {count + taps - 1}, 0, wide);
     assign(slice_along(padded, 0, {before, before + n}), first);
     const NDArray weights = as_dtype(slice_along(second, 0, {.step = -1}), wide);

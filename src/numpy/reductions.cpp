@@ -21,7 +21,7 @@ std::int64_t length_of(const NDArray& array, const Over& over) {
 }
 
 NDArray average(const NDArray& array, Over over, double count, DType dtype) {
-    over.dtype = dtype == DType::float16 ? DType::float32 : dtype;
+    over.dtype = graph::widened(dtype);
     return as_dtype(apply("divide", {sum(array, over), count}), dtype).as_result();
 }
 

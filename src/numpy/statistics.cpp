@@ -29,7 +29,7 @@ NDArray counted(const NDArray& array, const Fold& how, bool skip_nan) {
 NDArray average(const NDArray& array, const NDArray& chosen, Over over, DType dtype, double ddof) {
     over.dtype = std::nullopt;
     const NDArray count = sum(chosen, over);
-    over.dtype = dtype == DType::float16 ? DType::float32 : dtype;
+    over.dtype = graph::widened(dtype);
     const NDArray total = reduce("add", array, {over, std::nullopt, chosen});
     const NDArray freedom =
         apply("maximum", {as_dtype(count, graph::part_of(*over.dtype)) - ddof, 0});
@@ -92,7 +92,7 @@ NDArray sums_between(const NDArray& edges, const NDArray& values, const NDArray&
     const std::int64_t count = edges.size() - 1;
     if (fits_bins(count, values.size()) && !is_taped(added)) {
         const auto without_halves = [](const NDArray& array, DType dtype) {
-            return as_dtype(array.detached(), dtype == DType::float16 ? DType::float32 : dtype);
+            return as_dtype(array.detached(), graph::widened(dtype));
         };
         return add_to_bins(full(edges.engine(), {count}, 0, added.dtype()),
                            without_halves(values, values.dtype()), added,
@@ -176,7 +176,7 @@ NDArray quantile(const NDArray& array, const NDArray& fractions, bool weak_fract
 NDArray median(const NDArray& array, const Over& over, bool skip_nan) {
     const Ranked ranked(array, over, skip_nan);
     const DType dtype = average_dtype(array, {});
-    const DType wide = dtype == DType::float16 ? DType::float32 : dtype;
+    const DType wide = graph::widened(dtype);
     const NDArray low = as_dtype(ranked.at(floor_divide(ranked.count - 1, 2)), wide);
     const NDArray high = as_dtype(ranked.at(floor_divide(ranked.count, 2)), wide);
     const NDArray middle = as_dtype(where(ranked.count & 1, low, (low + high) / 2), dtype);

@@ -24,6 +24,7 @@ M key_of(M bits) {
 
 std::string_view kind_of_key(DType dtype) {
     if (dtype == DType::float16) return "#define INFINITE_BITS 0x7c00";
+    if (dtype == DType::bfloat16) return "#define INFINITE_BITS 0x7f80";
     if (dtype == DType::float32) return "#define INFINITE_BITS 0x7f800000";
     if (dtype == DType::float64) return "#define INFINITE_BITS 0x7ff0000000000000";
     return graph::is_signed(dtype) ? "#define SIGNED" : "";

@@ -60,7 +60,7 @@ bool fits_bins(std::int64_t bins, std::int64_t keys);
 bool suits_bins(const NDArray& totals, std::int64_t keys);
 /// Returns the real vector `totals` with each value added to the bin of its key. `values` have the
 /// same dtype, and there is one for each key or one for all. A key is the number of its bin, or
-/// else lies between two `edges`, whose dtype must hold it and may not be float16. The last bin
+/// else lies between two `edges`, whose dtype must hold it and may not be a half. The last bin
 /// includes its upper edge. Keys of no bin are skipped. There is no gradient.
 NDArray add_to_bins(const NDArray& totals, const NDArray& keys, const NDArray& values,
                     const std::optional<NDArray>& edges = std::nullopt);

@@ -30,7 +30,7 @@ bool suits_tiles(const NDArray& first, const NDArray& second, const Dims& domain
 
 // Integers wrap, so their low bits are the same in any wider unsigned type.
 DType sum_dtype(DType dtype, int64_t depth) {
-    if (graph::is_floating(dtype)) return dtype == DType::float16 ? DType::float32 : dtype;
+    if (graph::is_floating(dtype)) return graph::widened(dtype);
     const bool counts_far = dtype == DType::bool_ && depth > UINT32_MAX;
     return graph::size_of(dtype) == 8 || counts_far ? DType::uint64 : DType::uint32;
 }
@@ -63,7 +63,7 @@ Dims streaming_order(const Layout& larger, Axes axes) {
 NDArray by_streaming(const NDArray& first, const NDArray& second, const Dims& domain, Axes axes,
                      Padding padding) {
     const DType dtype = promote(first.dtype(), second.dtype());
-    const DType wide = dtype == DType::float16 ? DType::float32 : dtype;
+    const DType wide = graph::widened(dtype);
     const NDArray& larger = first.size() >= second.size() ? first : second;
     const Dims order = streaming_order(broadcast(larger.layout(), domain), axes);
     const Op multiply = padding == Padding::none ? Op("multiply") : Op("padded_multiply");

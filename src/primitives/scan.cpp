@@ -56,7 +56,7 @@ bool scans_in_tiles(Op op, DType dtype, const Lines& lines) {
     const bool regroups = op == "add" || (op == "multiply" && !graph::is_floating(dtype)) ||
                           op == "maximum" || op == "minimum";
     const bool coalesces = lines.inner >= 32 && lines.outer * lines.inner >= lines_to_fill_gpu;
-    return regroups && dtype != DType::float16 && lines.length > short_line && !coalesces;
+    return regroups && !graph::is_half(dtype) && lines.length > short_line && !coalesces;
 }
 
 // The totals of the tiles are scanned in turn. They use the same kernels however few they are,

@@ -84,7 +84,7 @@ int64_t next_fast_length(int64_t target, int largest_prime) {
 NDArray convolve_directly(const NDArray& first, const NDArray& second, std::string_view mode) {
     const int rank = first.rank();
     const DType dtype = promote(first.dtype(), second.dtype());
-    const DType wide = dtype == DType::float16 ? DType::float32 : dtype;
+    const DType wide = graph::widened(dtype);
     // The smaller array slides over the larger.
     const bool swaps = second.size() > first.size();
     const NDArray& image = swaps ? second : first;

@@ -21,8 +21,9 @@ struct DTypeInfo {
     std::string_view register_type;  ///< in OpenCL C, while it is computed with
 };
 
-/// In the order of `DType`. A float16 is computed as a float, and rounded after every operation.
-inline constexpr std::array<DTypeInfo, 14> dtypes{{
+/// In the order of `DType`. A float of two bytes is computed as a `float`, and rounded after every
+/// operation.
+inline constexpr std::array<DTypeInfo, 15> dtypes{{
     {"bool", Category::boolean, 1, "uchar", "uchar"},
     {"int8", Category::signed_integer, 1, "char", "char"},
     {"int16", Category::signed_integer, 2, "short", "short"},
@@ -37,6 +38,7 @@ inline constexpr std::array<DTypeInfo, 14> dtypes{{
     {"float64", Category::floating, 8, "double", "double"},
     {"complex64", Category::complex, 8, "float2", "float2"},
     {"complex128", Category::complex, 16, "double2", "double2"},
+    {"bfloat16", Category::floating, 2, "bfloat", "float"},
 }};
 
 constexpr const DTypeInfo& info(DType dtype) { return dtypes[static_cast<std::size_t>(dtype)]; }

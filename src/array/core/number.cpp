@@ -26,6 +26,13 @@ double round_to_half(double value) {
     return std::copysign(std::numeric_limits<double>::infinity(), value);
 }
 
+// Like PyTorch and ml_dtypes, this goes by way of a float.
+double round_to_bfloat(double value) {
+    if (std::isnan(value)) return std::numeric_limits<double>::quiet_NaN();
+    const auto bits = std::bit_cast<std::uint32_t>(static_cast<float>(value));
+    return std::bit_cast<float>((bits + 0x7FFF + (bits >> 16 & 1)) & 0xFFFF0000);
+}
+
 Number whole_part(double value) {
     if (std::isnan(value)) throw ValueError("cannot convert float NaN to integer");
     if (std::isinf(value)) throw OverflowError("cannot convert float infinity to integer");
@@ -36,6 +43,7 @@ Number whole_part(double value) {
 
 double round_to(DType dtype, double value) {
     if (dtype == DType::float16) return round_to_half(value);
+    if (dtype == DType::bfloat16) return round_to_bfloat(value);
     return dtype == DType::float32 ? static_cast<float>(value) : value;
 }
 

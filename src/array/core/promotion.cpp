@@ -55,6 +55,9 @@ DType computed_in(Op op, std::span<const Input> inputs) {
 }  // namespace
 
 DType promote(DType a, DType b) {
+    if (a == DType::bfloat16) std::swap(a, b);
+    if (b == DType::bfloat16)
+        return a == b || graph::size_of(a) == 1 ? b : promote(a, DType::float32);
     if (graph::category_of(a) > graph::category_of(b)) std::swap(a, b);
     if (graph::is_complex(b)) {
         const bool single = promote(graph::part_of(a), graph::part_of(b)) == DType::float32;

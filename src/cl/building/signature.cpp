@@ -50,7 +50,7 @@ std::optional<NumberType> number_type(std::string_view name) {
         name.starts_with("unsigned ") ? text("u{}", name.substr(9)) : std::string(name);
     for (std::size_t row = 0; row < dtypes.size(); ++row) {
         const auto element = static_cast<DType>(row);
-        if (info(element).category == Category::complex ||
+        if (info(element).category == Category::complex || element == DType::bfloat16 ||
             !spelled.starts_with(NumberType{element}.name())) {
             continue;
         }

@@ -66,12 +66,13 @@ void Writer::describe_factor(int side, std::string& macros) {
 
     const std::string_view sum_type = graph::info(at(form.sum).dtype).register_type;
     const std::string from = buffer(load) + " + (at)";
-    const bool half = at(load).dtype == DType::float16;
+    const bool half = graph::is_half(at(load).dtype);
     const bool aligned = kernel_.style == Style::gpu;
-    define("ONE(at)",
-           text("(T){}", half ? text("vload_half(0, {})", from) : buffer(load) + "[at]"));
-    std::string run = text("vload{}{}(0, {})", half ? "a_half" : "", factor.run, from);
-    if (half && !aligned && factor.run > 1) run = load_halves(factor.run, from);
+    define("ONE(at)", text("(T){}", half ? text("vload_{}(0, {})", memory_type(load), from)
+                                         : buffer(load) + "[at]"));
+    std::string run =
+        text("vload{}{}(0, {})", half ? text("a_{}", memory_type(load)) : "", factor.run, from);
+    if (half && !aligned && factor.run > 1) run = load_halves(at(load).dtype, factor.run, from);
     if (aligned && !half) {
         run = text("*(global const {}{}*)({})", graph::info(at(load).dtype).memory_type, factor.run,
                    from);
@@ -97,6 +98,7 @@ std::string Writer::describe_product() {
         define("EMULATES_FMA", 1);
     }
     define("FACTOR_BITS", 8 * graph::size_of(form.multiplied));
+    define("IS_BFLOAT", form.multiplied == DType::bfloat16 ? 1 : 0);
     define("EMULATED", tile.emulated ? 1 : 0);
     define("INDEX", index_type());
     define("ROWS", text("({})", count(form.first_row_axis, form.first_column_axis)));

@@ -174,7 +174,7 @@ void choose_fetches(ScheduledKernel& launch, const Work& work) {
     const bool left_doubles = choose_fetch(launch, work, 0);
     const bool right_doubles = choose_fetch(launch, work, 1);
     const bool can_stream = form.tile.cores == Cores::warpgroups &&
-                            form.multiplied == DType::float16 && launch.kernel.inner_rank == 1;
+                            graph::is_half(form.multiplied) && launch.kernel.inner_rank == 1;
     if (!can_stream || !left_doubles || !right_doubles) return;
     for (Factor& factor : form.factors) factor.run *= 2;
 }

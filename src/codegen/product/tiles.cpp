@@ -52,7 +52,7 @@ struct TensorEntry {
 
 // A probe decides which of these a card has. Over a short depth, splitting a float is less accurate
 // than rounding each sum. In a small product it saves only a microsecond, and its build takes most
-// of a second. The speeds were measured on an H100.
+// of a second. The speeds were measured on an H100. The rows for float16 serve bfloat16 too.
 constexpr TensorEntry tensor_entries[] = {
     //                rows, columns, depth; a warp's or a warpgroup's rows, columns; lanes; speed, overhead, least depth and terms
     {DType::float16, {{128, 128, 32, 64, 32, 4, Cores::warps}, 3.3, 128, 0}},
@@ -114,7 +114,8 @@ bool fits(const Entry& entry, const Target& target, int size) {
 bool is_nvidia(const Target& target) { return target.vendor.find("NVIDIA") != std::string::npos; }
 
 bool is_wanted(const TensorEntry& entry, const Target& target, DType dtype) {
-    if (target.style != Style::gpu || entry.dtype != dtype ||
+    if (target.style != Style::gpu ||
+        entry.dtype != (graph::is_half(dtype) ? DType::float16 : dtype) ||
         entry.tiling.tile.items() > target.largest_group) {
         return false;
     }

@@ -18,9 +18,14 @@
 #define WORD uint
 #define WORD_REGISTER "r"
 #define SUM_REGISTER "+f"
-#define HALF_OF(word, n) vload_half(n, (const half *)&(word))
 #define WORDS_DOT(a, b) (HALF_OF(a, 0) * HALF_OF(b, 0) + HALF_OF(a, 1) * HALF_OF(b, 1))
+#if IS_BFLOAT
+#define HALF_OF(word, n) as_float((word) >> 16 * (n) << 16)
+#define INSTRUCTION "m16n8k16.row.col.f32.bf16.bf16.f32"
+#else
+#define HALF_OF(word, n) vload_half(n, (const half *)&(word))
 #define INSTRUCTION "m16n8k16.row.col.f32.f16.f16.f32"
+#endif
 #endif
 
 #define MULTIPLY_ON_CORES(sums, a, b)                                                           \

@@ -6,8 +6,13 @@
 
 #if FACTOR_BITS == 16
 #define ELEMENT ushort
+#if IS_BFLOAT
+#define VALUE_OF(at) as_float((uint)*(at) << 16)
+#define INSTRUCTION "m64n128k16.f32.bf16.bf16"
+#else
 #define VALUE_OF(at) vload_half(0, (local const half *)(at))
 #define INSTRUCTION "m64n128k16.f32.f16.f16"
+#endif
 #define TRANSPOSES ", %67, %68"
 #else
 #define ELEMENT float

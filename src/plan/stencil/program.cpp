@@ -16,7 +16,7 @@ using codegen::Tap;
 
 constexpr std::int64_t farthest_tap = 4;
 
-bool suits_stencils(DType dtype) { return dtype != DType::float16 && !graph::is_complex(dtype); }
+bool suits_stencils(DType dtype) { return !graph::is_half(dtype) && !graph::is_complex(dtype); }
 
 Point shape_of(const Box& box) { return {box.extent(0), box.extent(1), box.extent(2)}; }
 

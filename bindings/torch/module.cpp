@@ -1,0 +1,102 @@
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
+
+#include "aten/promotion.hpp"
+#include "aten/random.hpp"
+#include "engine/engine.hpp"
+#include "engine/registry.hpp"
+#include "errors.hpp"
+#include "placement/placement.hpp"
+#include "primitives/attention.hpp"
+#include "support/lock.hpp"
+#include "torch/kernels.hpp"
+#include "torch/tensors.hpp"
+
+namespace frit::python {
+namespace {
+
+/// PyTorch asks the device guard for its type also while an exception unwinds, and aborts if that
+/// call fails, as any call does while Python's error is set. So the guard's attribute is a new one
+/// of these at each look-up. It holds the error until PyTorch has called it and dropped it.
+struct KeepsError {
+    nb::error_scope error;
+    nb::handle answer;
+};
+
+void start(nb::handle tensor_class, const nb::dict& dtypes_by_name, nb::handle default_dtype,
+           nb::handle plain_argument, nb::handle out_of_memory) {
+    torch::use_exchange(tensor_class.attr("__dlpack_c_exchange_api__"));
+    nb::dict rows;
+    for (std::size_t row = 0; row < dtypes.size(); ++row)
+        rows[dtypes_by_name[dtypes[row].name.data()]] = row;
+    torch::library = {tensor_class.inc_ref(), rows.release(), default_dtype.inc_ref(),
+                      plain_argument.inc_ref(), out_of_memory.inc_ref()};
+    aten::default_float = [] { return torch::dtype_for(torch::library.default_dtype()); };
+    always_fuse();
+}
+
+nb::object make_kernel(std::size_t row, std::vector<nb::object> names,
+                       std::vector<nb::object> defaults, std::vector<int> written, bool resizes,
+                       bool is_foreach, nb::object fallback) {
+    auto kernel = std::make_shared<const torch::Kernel>(
+        torch::Kernel{&aten::operators().at(row), std::move(names), std::move(defaults),
+                      std::move(written), resizes, is_foreach, std::move(fallback)});
+    return nb::cpp_function([kernel](const nb::args& positions, const nb::kwargs& keywords) {
+        return (*kernel)(positions, keywords);
+    });
+}
+
+bool suits_fused_attention(nb::handle queries, nb::handle keys, nb::handle values, nb::handle mask,
+                           double dropout) {
+    const auto array_of = [](nb::handle tensor) { return torch::Described(tensor).array(); };
+    const array::NDArray q = array_of(queries);
+    const auto bias = mask.is_none() ? std::nullopt : std::optional(array_of(mask));
+    return array::can_fuse({q, array_of(keys), array_of(values), bias, 1, false, dropout, q}) &&
+           q.shape()[2] >= array::fewest_fused_queries;
+}
+
+}  // namespace
+
+void bind_torch(nb::module_ module) {
+    module.def("start", start);
+    module.def("operators", [] {
+        std::vector<std::pair<std::string, bool>> all;
+        for (const aten::Operator& op : aten::operators())
+            all.emplace_back(op.overloads, (op.traits & aten::Operator::has_foreach) != 0);
+        return all;
+    });
+    module.def("make_kernel", make_kernel);
+    module.def("copy_", [](nb::handle target, nb::handle source, const nb::args& /*non_blocking*/) {
+        torch::copy_tensor(target, source);
+        return nb::borrow(target);
+    });
+    module.def("suits_fused_attention", suits_fused_attention, nb::arg(), nb::arg(), nb::arg(),
+               nb::arg().none(), nb::arg());
+    module.def("start_pending_work", [] {
+        const EngineLock lock;
+        for (engine::Engine* engine : engine::started_engines()) engine->limits().flush_with({});
+    });
+    module.def("free_idle_memory", [] {
+        const EngineLock lock;
+        for (engine::Engine* engine : engine::started_engines())
+            engine->runtime().pool().shrink_idle(0);
+    });
+    module.def("random_state", [] {
+        const auto [seed, keys_drawn] = aten::random_state();
+        return std::pair(seed, keys_drawn);
+    });
+    module.def("set_random_state", [](std::uint64_t seed, std::uint64_t keys_drawn) {
+        aten::set_random_state({seed, keys_drawn});
+    });
+    nb::class_<KeepsError>(module, "KeepsError").def("__call__", [](const KeepsError& self) {
+        return nb::borrow(self.answer);
+    });
+    module.def("keeping_error", [](nb::handle answer) {
+        return nb::cpp_function([answer = answer.inc_ref()](
+                                    nb::handle /*guard*/) { return new KeepsError{{}, answer}; },
+                                nb::rv_policy::take_ownership);
+    });
+}
+
+}  // namespace frit::python

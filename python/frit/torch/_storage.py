@@ -1,0 +1,36 @@
+"""Storages, for which a device that Python has registered has no allocator."""
+
+from __future__ import annotations
+
+import warnings
+from typing import Any
+
+import torch
+
+from frit.torch._backend import ATEN, NAME
+
+_make_storage = torch.UntypedStorage.__new__
+
+
+def _new_storage(cls: type, *args: Any, device: Any = None, **kwargs: Any) -> Any:
+    """`deepcopy` and `torch.load` come here, and PyTorch's own constructor would crash."""
+    if device is None or torch.device(device).type != NAME:
+        return _make_storage(cls, *args, device=device, **kwargs)
+    if args and not isinstance(args[0], int):
+        return torch.tensor(args[0], dtype=torch.uint8, device=NAME).untyped_storage()
+    return torch.empty(args[0] if args else 0, dtype=torch.uint8, device=NAME).untyped_storage()
+
+
+def _restore(storage: Any, location: str) -> Any:
+    if location.partition(":")[0] != NAME:
+        return None
+    return torch.UntypedStorage(storage.nbytes(), device=NAME).copy_(storage)
+
+
+def register() -> None:
+    torch.UntypedStorage.__new__ = staticmethod(_new_storage)
+    torch.serialization.register_package(9, lambda storage: None, _restore)
+    # Frit stages its own transfers, so pinned memory would gain nothing.
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "(?s).*Overriding a previously registered kernel")
+        ATEN.impl("_pin_memory", lambda tensor, device=None: tensor.clone(), "CPU")

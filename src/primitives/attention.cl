@@ -1,0 +1,176 @@
+// A unit holds `LANES` rows of its own side, one in each lane of the vectors `R`, and streams the rows
+// of the other side past them, `BLOCK` at a time. So nothing is summed across lanes or work-items, and
+// all lanes read the same streamed element. The own side is the queries, or the keys if `OWNS_KEYS`.
+// A gradient computes the weights again, from the logarithms of their sums.
+
+#if LANES == 1
+#define FROM_LANES(lanes) lanes[0]
+#define TO_LANES(x, lanes) (lanes[0] = (x))
+#define AS_R(x) ((R)(x))
+#else
+#define JOINED(a, b) a##b
+#define WITH_LANES(name, lanes) JOINED(name, lanes)
+#define FROM_LANES(lanes) WITH_LANES(vload, LANES)(0, lanes)
+#define TO_LANES(x, lanes) WITH_LANES(vstore, LANES)(x, 0, lanes)
+#define AS_R(x) WITH_LANES(WITH_LANES(convert_, F), LANES)(x)
+#endif
+
+#define BLOCK 8
+#define EACH(i, count) _Pragma("unroll") for (int i = 0; i < count; ++i)
+// Only a GPU keeps the own rows in registers.
+#if LANES == 1
+#define EACH_WORD(d, size) _Pragma("unroll") for (int d = 0; d < size; d += WORD)
+#else
+#define EACH_WORD(d, size) _Pragma("unroll 2") for (int d = 0; d < size; d += WORD)
+#endif
+
+typedef struct __attribute__((aligned(WORD * sizeof(F)))) { F at[WORD]; } Word;
+
+// Rows past the end repeat the last one.
+#define OWN(lane) min(own + (lane), own_count - 1)
+#define OTHER(j) min(other + (j), other_count - 1)
+#define STREAMED(rows, size, j, d) (*(global const Word *)(rows + OTHER(j) * size + d))
+
+R own_elements(long own, long own_count, global const F *rows, long stride) {
+    F lanes[LANES];
+    for (int lane = 0; lane < LANES; ++lane) lanes[lane] = rows[OWN(lane) * stride];
+    return FROM_LANES(lanes);
+}
+
+void put_own(long own, long own_count, global F *rows, long stride, R x) {
+    F lanes[LANES];
+    TO_LANES(x, lanes);
+    for (int lane = 0; lane < LANES; ++lane) rows[OWN(lane) * stride] = lanes[lane];
+}
+
+#define READ_OWN(to, rows, size) EACH_WORD(d, size) EACH(w, WORD) to[d + w] = own_elements(own, own_count, rows + d + w, size)
+#define WRITE_OWN(rows, size, from, factor) \
+    EACH_WORD(d, size) EACH(w, WORD) put_own(own, own_count, rows + d + w, size, from[d + w] * (factor))
+
+#define DOTS(to, mine, rows, size)                                              \
+    EACH(j, BLOCK) to[j] = 0;                                                   \
+    EACH_WORD(d, size) EACH(j, BLOCK) {                                         \
+        const Word word = STREAMED(rows, size, j, d);                           \
+        EACH(w, WORD) to[j] = MULTIPLY_ADD(mine[d + w], (R)word.at[w], to[j]);  \
+    }
+
+#define ADD_ROWS(sums, kept, weights, rows, size)                                       \
+    EACH_WORD(d, size) {                                                                \
+        R part[WORD];                                                                   \
+        EACH(w, WORD) part[w] = sums[d + w] * (kept);                                   \
+        EACH(j, BLOCK) {                                                                \
+            const Word word = STREAMED(rows, size, j, d);                               \
+            EACH(w, WORD) part[w] = MULTIPLY_ADD(weights[j], (R)word.at[w], part[w]);   \
+        }                                                                               \
+        EACH(w, WORD) sums[d + w] = part[w];                                            \
+    }
+
+#define MIX(x) x ^= x >> 16, x *= 0x7feb352du, x ^= x >> 15, x *= 0x846ca68bu, x ^= x >> 16
+
+// What dropout multiplies a weight by. It depends only on the key and on the weight's row and column.
+R survival(U row, U column, ulong key, F dropout) {
+    row += (uint)key;
+    column += (uint)(key >> 32);
+    MIX(row);
+    MIX(column);
+    row ^= column;
+    MIX(row);
+    return AS_R(row >> 8) * (F)0x1p-24f >= dropout ? (R)(1 / (1 - dropout)) : (R)0;
+}
+
+// The bias has a stride of zero along an axis on which it is broadcast.
+kernel void attention(UNITS, long heads, long sharing, long queries, long keys, long is_causal, long bias_batch,
+                      long bias_head, long bias_row, long bias_column, global const F *q, global const F *k,
+                      global const F *v, F scale, F dropout, global const ulong *key, global const F *bias,
+                      global const F *g, global F *logarithms, global const F *means, global F *out,
+                      global F *second_out) {
+    const long own_count = OWNS_KEYS ? keys : queries, other_count = OWNS_KEYS ? queries : keys;
+    const long blocks = (own_count + LANES - 1) / LANES;
+    uint numbers[LANES];
+    for (int lane = 0; lane < LANES; ++lane) numbers[lane] = lane;
+    FOR_EACH_UNIT {
+        const long own_head = unit / blocks, own = unit % blocks * LANES;
+        const U own_numbers = min(FROM_LANES(numbers) + (uint)own, (uint)(own_count - 1));
+        const R places = AS_R(own_numbers);
+        R mine[SIZE], mine_too[WITH_SLOPES ? VALUE_SIZE : 1], sums[WITH_SLOPES ? SIZE : 1], value_sums[WITH_VALUES ? VALUE_SIZE : 1];
+        READ_OWN(mine, (OWNS_KEYS ? k : q) + own_head * own_count * SIZE, SIZE);
+#if WITH_SLOPES
+        READ_OWN(mine_too, (OWNS_KEYS ? v : g) + own_head * own_count * VALUE_SIZE, VALUE_SIZE);
+        EACH_WORD(d, SIZE) EACH(w, WORD) sums[d + w] = 0;
+#endif
+#if WITH_VALUES
+        EACH_WORD(d, VALUE_SIZE) EACH(w, WORD) value_sums[d + w] = 0;
+#endif
+#if IS_FORWARD
+        R largest = -INFINITY, total = 0;
+#elif !OWNS_KEYS
+        const R own_logarithm = own_elements(own, own_count, logarithms + own_head * queries, 1);
+        const R own_mean = own_elements(own, own_count, means + own_head * queries, 1);
+#endif
+        for (long turn = 0; turn < (OWNS_KEYS ? sharing : 1); ++turn) {
+            const long head = OWNS_KEYS ? own_head * sharing + turn : own_head;
+            const long other_head = OWNS_KEYS ? head : head / sharing;
+            global const F *const others = (OWNS_KEYS ? q : k) + other_head * other_count * SIZE;
+            global const F *const others_too = (OWNS_KEYS ? g : v) + other_head * other_count * VALUE_SIZE;
+            const long end = is_causal && !OWNS_KEYS ? min(own + LANES, keys) : other_count;
+            for (long other = is_causal && OWNS_KEYS ? own / BLOCK * BLOCK : 0; other < end; other += BLOCK) {
+                R weights[BLOCK], factors[BLOCK], kept = 1;
+                DOTS(weights, mine, others, SIZE)
+                EACH(j, BLOCK) {
+                    R score = weights[j] * scale;
+#if HAS_BIAS
+                    global const F *const line = bias + head / heads * bias_batch + head % heads * bias_head +
+                                                 OTHER(j) * (OWNS_KEYS ? bias_row : bias_column);
+                    const long step = OWNS_KEYS ? bias_column : bias_row;
+                    score += step == 0 ? (R)line[0] : own_elements(own, own_count, line, step);
+#endif
+                    const F place = other + j;
+                    if (is_causal) score = (OWNS_KEYS ? places > place : places < place) ? (R)(-INFINITY) : score;
+                    weights[j] = other + j < other_count ? score : (R)(-INFINITY);
+                    const U streamed = (U)(uint)(other + j);
+                    const U rows = (OWNS_KEYS ? streamed : own_numbers) + (uint)(head * queries);
+                    factors[j] = HAS_DROPOUT ? survival(rows, OWNS_KEYS ? own_numbers : streamed, *key, dropout) : (R)1;
+                }
+#if IS_FORWARD
+                const R old = largest;
+                EACH(j, BLOCK) largest = weights[j] > largest ? weights[j] : largest;
+                const R shift = largest == -INFINITY ? (R)0 : largest;
+                kept = exponential(old - shift);
+                total *= kept;
+                EACH(j, BLOCK) total += weights[j] = exponential(weights[j] - shift);
+#elif OWNS_KEYS
+                EACH(j, BLOCK) weights[j] = exponential(weights[j] - logarithms[head * queries + OTHER(j)]);
+#else
+                EACH(j, BLOCK) weights[j] = exponential(weights[j] - own_logarithm);
+#endif
+#if WITH_SLOPES
+                R slopes[BLOCK];
+                DOTS(slopes, mine_too, others_too, VALUE_SIZE)
+#if OWNS_KEYS
+                EACH(j, BLOCK) slopes[j] = weights[j] * (slopes[j] * factors[j] - means[head * queries + OTHER(j)]);
+#else
+                EACH(j, BLOCK) slopes[j] = weights[j] * (slopes[j] * factors[j] - own_mean);
+#endif
+                ADD_ROWS(sums, 1, slopes, others, SIZE)
+#endif
+#if WITH_VALUES
+                EACH(j, BLOCK) weights[j] *= factors[j];
+                ADD_ROWS(value_sums, IS_FORWARD ? kept : (R)1, weights, others_too, VALUE_SIZE)
+#endif
+            }
+        }
+#if IS_FORWARD
+        // An infinite logarithm gives a query that sees no key zero weights.
+        put_own(own, own_count, logarithms + own_head * queries, 1, total == 0 ? (R)INFINITY : largest + log(total));
+        const R share_of_total = total == 0 ? (R)0 : 1 / total;
+#else
+        const R share_of_total = 1;
+#endif
+#if WITH_SLOPES
+        WRITE_OWN(out + own_head * own_count * SIZE, SIZE, sums, scale);
+#endif
+#if WITH_VALUES
+        WRITE_OWN(second_out + own_head * own_count * VALUE_SIZE, VALUE_SIZE, value_sums, share_of_total);
+#endif
+    }
+}

@@ -1,0 +1,218 @@
+#include "primitives/attention.hpp"
+
+#include "array/reduce.hpp"
+#include "codegen/arithmetic.hpp"
+#include "primitives/primitive.hpp"
+#include "support/arithmetic.hpp"
+
+namespace frit::array {
+namespace {
+
+constexpr std::string_view attention_source =
+#include "primitives/attention.cl.inc"
+    ;
+
+constexpr std::int64_t longest_sequence = 1 << 24;  // whose positions are exact as floats
+
+/// What one launch sums.
+struct Pass {
+    bool is_forward;
+    bool owns_keys;
+    bool with_slopes;  ///< the gradient of the own side's rows
+    bool with_values;  ///< the weighted rows of the other side
+};
+
+/// The inputs are the queries, keys, values, scale, dropout, key and bias. Those of the gradients
+/// go on with the result's gradient, the logarithms, and each query's mean of its weights'
+/// gradients.
+struct AttentionForm {
+    bool is_causal;
+    bool has_bias;
+    bool has_dropout;
+
+    std::string preamble(const Launches& launches, const Pass& pass, int lanes) const {
+        const DType dtype = launches.input(0).dtype;
+        const std::int64_t size = launches.input(0).shape[3];
+        const std::int64_t value_size = launches.input(2).shape[3];
+        codegen::Source source;
+        codegen::Arithmetic arithmetic(source, lanes, launches.quirks());
+        const std::string exponential = arithmetic.apply("exp", dtype, {"x"});
+        const bool is_fused = !launches.quirks().has(cl::Quirk::emulates_fma);
+        return text(
+            "{}\n#define F {}\ntypedef {} R;\ntypedef {} U;\nR exponential(R x) {{ return {}; }}\n"
+            "#define MULTIPLY_ADD(a, b, c) {}\n#define LANES {}\n#define WORD {}\n#define SIZE {}\n"
+            "#define VALUE_SIZE {}\n#define HAS_BIAS {:d}\n#define HAS_DROPOUT {:d}\n"
+            "#define IS_FORWARD {:d}\n#define OWNS_KEYS {:d}\n#define WITH_SLOPES {:d}\n"
+            "#define WITH_VALUES {:d}\n",
+            join(source.helpers(), "\n"), graph::info(dtype).register_type, arithmetic.type(dtype),
+            arithmetic.type(DType::uint32), exponential, is_fused ? "fma(a, b, c)" : "(a * b + c)",
+            lanes, !launches.is_cpu() && size % 4 == 0 && value_size % 4 == 0 ? 4 : 1, size,
+            value_size, has_bias, has_dropout, pass.is_forward, pass.owns_keys, pass.with_slopes,
+            pass.with_values);
+    }
+
+    void list(Launches& launches, const Pass& pass, kernels::Argument logarithms,
+              kernels::Argument slopes, kernels::Argument weighted) const {
+        const Operand q = launches.input(0);
+        const Operand k = launches.input(1);
+        const Operand v = launches.input(2);
+        const Operand bias = launches.input(6);
+        const int lanes =
+            launches.is_cpu() ? launches.lanes_of_doubles() * 8 / graph::size_of(q.dtype) : 1;
+        const Dims strides =
+            broadcast(Layout::dense(bias.shape), {q.shape[0], q.shape[1], q.shape[2], k.shape[2]})
+                .strides;
+        const Dims& own = pass.owns_keys ? k.shape : q.shape;
+        const std::int64_t units = own[0] * own[1] * divide_up(own[2], std::int64_t{lanes});
+        const std::int64_t terms = 2 * (q.size() + q.size() / q.shape[3] * v.shape[3]) * k.shape[2];
+        const auto unless_forward = [&](int input) -> kernels::Argument {
+            return pass.is_forward ? kernels::null_buffer : launches.input(input);
+        };
+        launches.launch_units(
+            {attention_source, preamble(launches, pass, lanes), "attention"},
+            {units, terms / units, 2 * q.bytes() + k.bytes() + v.bytes()},
+            {q.shape[1],
+             q.shape[1] / k.shape[1],
+             q.shape[2],
+             k.shape[2],
+             is_causal,
+             strides[0],
+             strides[1],
+             strides[2],
+             strides[3],
+             q,
+             k,
+             v,
+             launches.input(3),
+             launches.input(4),
+             has_dropout ? kernels::Argument(launches.input(5)) : kernels::null_buffer,
+             has_bias ? kernels::Argument(bias) : kernels::null_buffer,
+             unless_forward(7),
+             logarithms,
+             unless_forward(9),
+             slopes,
+             weighted});
+    }
+};
+
+struct Attention : AttentionForm {
+    static constexpr Traits traits{"attention"};
+
+    static Specs results(std::span<const Spec> inputs) {
+        const auto [dtype, shape] = inputs[0];
+        return {{dtype, {shape[0], shape[1], shape[2], inputs[2].shape[3]}},
+                {dtype, {shape[0], shape[1], shape[2]}}};
+    }
+
+    void launch(Launches& launches) const {
+        list(launches, {true, false, false, true}, launches.result(1), kernels::null_buffer,
+             launches.result(0));
+    }
+};
+
+struct AttentionGradients : AttentionForm {
+    static constexpr Traits traits{"attention's gradients"};
+
+    static Specs results(std::span<const Spec> inputs) { return {inputs[0], inputs[1], inputs[2]}; }
+
+    // A GPU's work-item lacks the registers for the keys' and the values' sums at once.
+    void launch(Launches& launches) const {
+        const auto sum = [&](const Pass& pass) {
+            if (!pass.with_slopes && !pass.with_values) return;
+            const auto result = [&](bool is_summed, int which) -> kernels::Argument {
+                return is_summed ? launches.result(which) : kernels::null_buffer;
+            };
+            list(launches, pass, launches.input(8),
+                 result(pass.with_slopes, pass.owns_keys ? 1 : 0), result(pass.with_values, 2));
+        };
+        sum({false, false, launches.wants(0), false});
+        sum({false, true, launches.wants(1), launches.wants(2) && launches.is_cpu()});
+        sum({false, true, false, launches.wants(2) && !launches.is_cpu()});
+    }
+};
+
+/// The operands as the kernels take them.
+struct AttentionInputs {
+    explicit AttentionInputs(const FusedAttention& how)
+        : dtype(graph::widened(how.queries.dtype())),
+          form{how.is_causal, how.bias.has_value(), how.dropout > 0},
+          queries(as_dtype(how.queries, dtype)),
+          keys(as_dtype(how.keys, dtype)),
+          values(as_dtype(how.values, dtype)),
+          scale(Number(how.scale).with_dtype(dtype)),
+          dropout(Number(how.dropout).with_dtype(dtype)) {
+        if (!can_fuse(how))
+            throw ValueError("attention: these operands do not suit the fused kernels");
+        if (form.has_dropout) key = how.key;
+        if (!how.bias) return;
+        // An expanded mask is stored only once.
+        Layout layout = how.bias->layout();
+        for (int axis = 0; axis < layout.rank(); ++axis)
+            layout.shape[axis] = layout.strides[axis] == 0 ? 1 : layout.shape[axis];
+        bias = as_dtype(how.bias->view(layout), dtype);
+    }
+
+    static Input or_zero(const std::optional<NDArray>& array) {
+        return array ? Input(*array) : Input(0);
+    }
+
+    DType dtype;
+    AttentionForm form;
+    NDArray queries;
+    NDArray keys;
+    NDArray values;
+    Number scale;
+    Number dropout;
+    std::optional<NDArray> key;
+    std::optional<NDArray> bias;
+};
+
+}  // namespace
+
+bool can_fuse(const FusedAttention& how) {
+    const Dims& q = how.queries.shape();
+    const Dims& k = how.keys.shape();
+    const Dims& v = how.values.shape();
+    const DType dtype = how.queries.dtype();
+    if (q.size() != 4 || k.size() != 4 || v.size() != 4 || !graph::is_floating(dtype) ||
+        how.keys.dtype() != dtype || how.values.dtype() != dtype || q.product() == 0 ||
+        k.product() == 0 || v[3] == 0) {
+        return false;
+    }
+    return q[0] == k[0] && q[1] % k[1] == 0 && q[3] == k[3] && k == Dims{v[0], v[1], v[2], k[3]} &&
+           std::max(q[3], v[3]) <= largest_fused_head && std::max(q[2], k[2]) <= longest_sequence &&
+           how.dropout >= 0 && how.dropout < 1 &&
+           (!how.bias || broadcasts_to(how.bias->shape(), {q[0], q[1], q[2], k[2]}));
+}
+
+FusedResult attend_fused(const FusedAttention& how) {
+    const AttentionInputs in(how);
+    const Results made = record(
+        Attention{in.form}, {in.queries, in.keys, in.values, in.scale, in.dropout,
+                             AttentionInputs::or_zero(in.key), AttentionInputs::or_zero(in.bias)});
+    return {as_dtype(made[0], how.queries.dtype()), made[1]};
+}
+
+std::array<NDArray, 3> attention_gradients(const FusedAttention& how, const FusedResult& result,
+                                           const NDArray& gradient) {
+    const AttentionInputs in(how);
+    const Specs shapes = Attention::results(
+        std::array<Spec, 3>{{{in.dtype, in.queries.shape()}, {}, {in.dtype, in.values.shape()}}});
+    if (gradient.shape() != shapes[0].shape || result.values.shape() != shapes[0].shape ||
+        result.logarithms.shape() != shapes[1].shape) {
+        throw ValueError(text("attention: a gradient of shape {} does not suit the queries {}",
+                              to_text(gradient.shape()), to_text(in.queries.shape())));
+    }
+    const NDArray g = as_dtype(gradient, in.dtype);
+    const NDArray logarithms = as_dtype(result.logarithms, in.dtype);
+    const NDArray means =
+        reduce_over("add", g * as_dtype(result.values, in.dtype), graph::axis_bit(3));
+    const Results made = record(
+        AttentionGradients{in.form},
+        {in.queries, in.keys, in.values, in.scale, in.dropout, AttentionInputs::or_zero(in.key),
+         AttentionInputs::or_zero(in.bias), g, logarithms, means});
+    const DType dtype = how.queries.dtype();
+    return {as_dtype(made[0], dtype), as_dtype(made[1], dtype), as_dtype(made[2], dtype)};
+}
+
+}  // namespace frit::array
