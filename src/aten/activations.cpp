@@ -84,6 +84,8 @@ void add_backwards(Operators& all) {
     add("hardsigmoid_backward", [](Real g, Real x, A) { return where(absolute(x) < 3, g / 6, 0); });
     add("hardswish_backward",
         [](Real g, Real x, A) { return where(x <= -3, 0, where(x < 3, g * (x / 3 + 0.5), g)); });
+    add("hardshrink_backward softshrink_backward",
+        [](Real g, Real x, A a) { return where(absolute(x) <= a.real(2), 0, g); });
     add("log_sigmoid_backward", [](Real g, Real x, A) { return g * logistic(-x); });
     all.push_back({"elu_backward", [](A a) -> Results {
                        return as_dtype(gradient_of_elu(a.floats(0), a.floats(5), a),

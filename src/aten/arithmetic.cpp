@@ -4,6 +4,7 @@
 #include "array/bounds.hpp"
 #include "array/complex.hpp"
 #include "aten/promotion.hpp"
+#include "numpy/numerics.hpp"
 #include "numpy/reductions.hpp"
 #include "scipy/special.hpp"
 
@@ -22,7 +23,7 @@ struct Plain {
 
 // clang-format off
 constexpr Plain plain_operators[] = {
-    {"abs", "absolute", numbers}, {"neg", "negative", numbers}, {"conj_physical _conj_physical", "conjugate", numbers},
+    {"abs", "absolute", numbers}, {"neg", "negative", numbers}, {"conj_physical.out _conj_physical", "conjugate", numbers},
     {"floor", "floor", real_numbers}, {"ceil", "ceil", real_numbers}, {"trunc", "trunc", real_numbers},
     {"sqrt", "sqrt", Domain::to_inexact}, {"reciprocal", "reciprocal", Domain::to_inexact},
     {"exp", "exp", Domain::to_inexact}, {"exp2", "exp2", to_float}, {"expm1", "expm1", to_float},
@@ -165,6 +166,14 @@ void add_formulas(Operators& all) {
     add("frac", 1, floats, [](X x) { return x[0] - of("trunc", x[0]); });
     add("round", 1, real_numbers,
         [](X x) { return graph::is_floating(x.dtype) ? of("rint", x[0]) : x[0]; });
+    add("round.decimals", 1, floats, [](X x) { return round(x[0], x.more.integer(1)); });
+    add("logit", 1, to_float, [](X x) {
+        const double margin = x.more.real(1, -1);
+        const NDArray p =
+            margin < 0 ? x[0]
+                       : where(x[0] < margin, margin, where(x[0] > 1 - margin, 1 - margin, x[0]));
+        return of("log", p / (1 - p));
+    });
     add("sign", 1, reals, sign_of);
     add("sgn", 1, Domain::anything, sign_of);
     add("isposinf", 1, ordered, [](X x) { return of("isinf", x[0]) & (x[0] > 0); });

@@ -2,6 +2,7 @@
 #include "aten/promotion.hpp"
 #include "numpy/joining.hpp"
 #include "numpy/sorting.hpp"
+#include "numpy/statistics.hpp"
 
 // Operators that move elements about.
 namespace frit::aten {
@@ -89,6 +90,16 @@ Results top(const Arguments& a) {
     return {slice_along(made.values, axis, {0, count}), slice_along(made.order, axis, {0, count})};
 }
 
+/// The values, the inverse and the counts, of which the last two are empty unless they are asked
+/// for.
+Results distinct(const NDArray& x, bool with_inverse, bool with_counts) {
+    require(!graph::is_complex(x.dtype()) && x.size() > 0);
+    const Unique found(x, false, with_inverse);
+    const NDArray nothing = full(x.engine(), {0}, 0, DType::int64);
+    return {found.values(), with_inverse ? reshape(found.inverse(), x.shape()) : nothing,
+            with_counts ? found.counts() : nothing};
+}
+
 Results searched(const NDArray& sequence, const Argument& needles, bool is_narrow, bool right) {
     const std::array both{Argument{sequence}, needles};
     const DType dtype = result_type(both);
@@ -116,6 +127,16 @@ void add_arranging(Operators& all) {
     all.push_back({"sort", sorted<1>});
     all.push_back({"sort.stable", sorted<2>});
     all.push_back({"topk", top});
+    all.push_back({"_unique2", [](A a) { return distinct(a.tensor(0), a.flag(2), a.flag(3)); }});
+    all.push_back({"_unique", [](A a) {
+                       Results results = distinct(a.tensor(0), a.flag(2), false);
+                       results.all.pop_back();
+                       return results;
+                   }});
+    all.push_back({"bincount", [](A a) -> Results {
+                       require(!a.has(1) && dtype_of(a[0]) != DType::bool_);
+                       return bincount(a.tensor(0), std::nullopt, a.integer(2));
+                   }});
     all.push_back({"searchsorted.Tensor searchsorted.Scalar", [](A a) {
                        const std::string_view side = a.name(4);
                        require(!a.has(5) &&

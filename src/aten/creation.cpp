@@ -97,7 +97,7 @@ Results only_element(const Arguments& a) {
 
 void add_creation(Operators& all) {
     using A = const Arguments&;
-    all.push_back({"empty.memory_format", blank});
+    all.push_back({"empty.memory_format _efficientzerotensor", blank});
     all.push_back({"empty_strided", blank_with_strides});
     all.push_back({"clone", [](A a) { return copied(a.tensor(0), dtype_of(a[0]), a.name(1)); }});
     all.push_back({"_to_copy", [](A a) {

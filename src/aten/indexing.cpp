@@ -99,6 +99,52 @@ Op operation_named(std::string_view name) {
     return name == "amax" ? Op("maximum") : Op("minimum");
 }
 
+// Without the tensor's own elements, those that get anything start from the first of their terms.
+Results scattered_and_reduced(const Arguments& a) {
+    const bool is_mean = a.name(4) == "mean";
+    const Op op = operation_named(is_mean ? "sum" : a.name(4));
+    Argument::List changed(a.first(4).begin(), a.first(4).end());
+    const auto scatter_into = [&](const NDArray& x, const Argument& source, std::optional<Op> how) {
+        changed[0] = {x};
+        changed[3] = source;
+        return *scattered(Arguments(changed), how).all[0].array();
+    };
+    NDArray x = a.tensor(0);
+    require(x.dtype() != DType::bool_);
+    if (!a.flag(5)) {
+        const Argument identity{Number(op == "multiply" ? 1 : 0)};
+        x = scatter_into(x, op == "add" || op == "multiply" ? identity : a[3], std::nullopt);
+    }
+    const NDArray folded = scatter_into(x, a[3], op);
+    if (!is_mean) return Results::as_it_lies(folded);
+    const NDArray own = full(x.engine(), x.shape(), a.integer(5), DType::int32);
+    const NDArray counts =
+        as_dtype(apply("maximum", {scatter_into(own, {Number(1)}, Op("add")), 1}), x.dtype());
+    return graph::is_integer(x.dtype()) ? floor_divide(folded, counts) : folded / counts;
+}
+
+Results scattered_by_mask(const Arguments& a) {
+    const NDArray x = a.tensor(0);
+    const NDArray source = flatten(a.tensor(2));
+    require(dtype_of(a[1]) == DType::bool_ && source.dtype() == x.dtype());
+    const NDArray places = flat_nonzero(broadcast_to(a.tensor(1), x.shape()));
+    require(places.size() <= source.size());
+    const NDArray result = c_copy(x);
+    scatter(result, places, slice_along(source, 0, {0, places.size()}), std::nullopt, true);
+    return result;
+}
+
+Results put_flat(const Arguments& a) {
+    const NDArray result = c_copy(a.tensor(0));
+    const NDArray values = flatten(a.tensor(2));
+    const std::array key{Subscript(IndexArray{flatten(a.tensor(1))})};
+    require(dtype_of(a[1]) == DType::int64 && values.dtype() == result.dtype() &&
+            values.size() == a.tensor(1).size());
+    a.flag(3) ? apply_at("add", flatten(result), key, values)
+              : set_items(flatten(result), key, values);
+    return result;
+}
+
 /// The arguments start with the tensor, an axis and a vector of indices.
 struct Slices {
     explicit Slices(const Arguments& a)
@@ -168,10 +214,9 @@ void add_indexing(Operators& all) {
     all.push_back({"scatter_add", [](A a) { return scattered(a, Op("add")); }});
     all.push_back({"scatter.reduce scatter.value_reduce",
                    [](A a) { return scattered(a, operation_named(a.name(4))); }});
-    all.push_back({"scatter_reduce.two", [](A a) {
-                       require(a.flag(5));
-                       return scattered(a, operation_named(a.name(4)));
-                   }});
+    all.push_back({"scatter_reduce.two", scattered_and_reduced});
+    all.push_back({"masked_scatter", scattered_by_mask});
+    all.push_back({"put", put_flat});
     all.push_back({"index_select", [](A a) -> Results {
                        const Slices slices(a);
                        const NDArray taken =

@@ -121,9 +121,10 @@ Results Results::as_it_lies(NDArray array) {
 const Operators& operators() {
     static const Operators all = [] {
         Operators made;
-        for (const auto add : {add_arithmetic, add_activations, add_reductions, add_arranging,
-                               add_indexing, add_creation, add_random, add_products, add_windows,
-                               add_normalisation, add_losses, add_recurrent, add_optimisers}) {
+        for (const auto add :
+             {add_arithmetic, add_activations, add_reductions, add_arranging, add_indexing,
+              add_creation, add_random, add_products, add_windows, add_resampling,
+              add_normalisation, add_losses, add_recurrent, add_optimisers}) {
             add(made);
         }
         return made;

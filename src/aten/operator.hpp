@@ -109,6 +109,7 @@ void add_creation(Operators& all);
 void add_random(Operators& all);
 void add_products(Operators& all);
 void add_windows(Operators& all);
+void add_resampling(Operators& all);
 void add_normalisation(Operators& all);
 void add_losses(Operators& all);
 void add_recurrent(Operators& all);

@@ -129,6 +129,9 @@ void add_reductions(Operators& all) {
     all.push_back({"linalg_vector_norm", [](A a) -> Results {
                        return norm_of(a.tensor(0), a.real(1), reduced_axes(a, 2, 3), a.dtype(4));
                    }});
+    all.push_back({"norm.out", [](A a) -> Results {
+                       return norm_of(a.tensor(0), a.real(1, 2), reduced_axes(a, 2, 3), {});
+                   }});
     all.push_back({"_foreach_norm.Scalar",
                    [](A a) -> Results { return norm_of(a.tensor(0), a.real(1), {}, a.dtype(2)); }});
     all.push_back({"logsumexp", [](A a) -> Results {

@@ -78,6 +78,13 @@ struct Pooling {
     NDArray batched(const NDArray& x) const { return has_batch ? x : expand_dims(x, {0}); }
     NDArray as_given(const NDArray& x) const { return has_batch ? x : element_along(x, 0, 0); }
 
+    /// Turns means of whole windows into quotients by the argument at `place`, if there is one.
+    NDArray with_divisor(const NDArray& means, const Arguments& a, std::size_t place) const {
+        if (!a.has(place)) return means;
+        require(!sliding.ceil_mode && a.integer(place) != 0);
+        return means * (static_cast<double>(kernel.product()) / a.real(place));
+    }
+
     /// The int32 position in the image at which each window starts, along a spatial axis.
     NDArray starts(const NDArray& outputs, int axis) const {
         const NDArray windows =
@@ -133,18 +140,18 @@ Results gradient_of_max_pool(const Arguments& a) {
 
 template <int rank>
 Results average_pool(const Arguments& a) {
-    require(!a.has(6));
     const Pooling how(a, 0, rank, false);
-    return how.as_given(nn::average_pool(how.input, how.kernel, how.sliding, a.flag(5)));
+    const NDArray means =
+        nn::average_pool(how.input, how.kernel, how.sliding, a.flag(5) || a.has(6));
+    return how.as_given(how.with_divisor(means, a, 6));
 }
 
 template <int rank>
 Results gradient_of_average_pool(const Arguments& a) {
-    require(!a.has(7));
     const Pooling how(a, 1, rank, false);
     const NDArray wide = nn::average_pool_gradient(how.batched(a.floats(0)), how.input.shape(),
-                                                   how.kernel, how.sliding, a.flag(6));
-    return how.as_given(as_dtype(wide, how.input.dtype()));
+                                                   how.kernel, how.sliding, a.flag(6) || a.has(7));
+    return how.as_given(as_dtype(how.with_divisor(wide, a, 7), how.input.dtype()));
 }
 
 template <int rank>

@@ -3,17 +3,7 @@
 // all lanes read the same streamed element. The own side is the queries, or the keys if `OWNS_KEYS`.
 // A gradient computes the weights again, from the logarithms of their sums.
 
-#if LANES == 1
-#define FROM_LANES(lanes) lanes[0]
-#define TO_LANES(x, lanes) (lanes[0] = (x))
-#define AS_R(x) ((R)(x))
-#else
-#define JOINED(a, b) a##b
-#define WITH_LANES(name, lanes) JOINED(name, lanes)
-#define FROM_LANES(lanes) WITH_LANES(vload, LANES)(0, lanes)
-#define TO_LANES(x, lanes) WITH_LANES(vstore, LANES)(x, 0, lanes)
-#define AS_R(x) WITH_LANES(WITH_LANES(convert_, F), LANES)(x)
-#endif
+R exponential(R x) { return EXPONENTIAL_OF_X; }
 
 #define BLOCK 8
 #define EACH(i, count) _Pragma("unroll") for (int i = 0; i < count; ++i)

@@ -38,17 +38,35 @@ struct AttentionForm {
         codegen::Arithmetic arithmetic(source, lanes, launches.quirks());
         const std::string exponential = arithmetic.apply("exp", dtype, {"x"});
         const bool is_fused = !launches.quirks().has(cl::Quirk::emulates_fma);
-        return text(
-            "{}\n#define F {}\ntypedef {} R;\ntypedef {} U;\nR exponential(R x) {{ return {}; }}\n"
-            "#define MULTIPLY_ADD(a, b, c) {}\n#define LANES {}\n#define WORD {}\n#define SIZE {}\n"
-            "#define VALUE_SIZE {}\n#define HAS_BIAS {:d}\n#define HAS_DROPOUT {:d}\n"
-            "#define IS_FORWARD {:d}\n#define OWNS_KEYS {:d}\n#define WITH_SLOPES {:d}\n"
-            "#define WITH_VALUES {:d}\n",
-            join(source.helpers(), "\n"), graph::info(dtype).register_type, arithmetic.type(dtype),
-            arithmetic.type(DType::uint32), exponential, is_fused ? "fma(a, b, c)" : "(a * b + c)",
-            lanes, !launches.is_cpu() && size % 4 == 0 && value_size % 4 == 0 ? 4 : 1, size,
-            value_size, has_bias, has_dropout, pass.is_forward, pass.owns_keys, pass.with_slopes,
-            pass.with_values);
+        const bool has_words = !launches.is_cpu() && size % 4 == 0 && value_size % 4 == 0;
+        std::string macros = join(source.helpers(), "\n") + "\n";
+        const auto define = [&](const char* name, const auto& value) {
+            macros += text("#define {} {}\n", name, value);
+        };
+        define("F", graph::info(dtype).register_type);
+        define("R", arithmetic.type(dtype));
+        define("U", arithmetic.type(DType::uint32));
+        define("AS_R(x)", text("convert_{}(x)", arithmetic.type(dtype)));
+        define("FROM_LANES(all)", lanes == 1 ? "all[0]" : text("vload{}(0, all)", lanes));
+        define("TO_LANES(x, all)",
+               lanes == 1 ? "(all[0] = (x))" : text("vstore{}(x, 0, all)", lanes));
+        define("MULTIPLY_ADD(a, b, c)", is_fused ? "fma(a, b, c)" : "(a * b + c)");
+        define("EXPONENTIAL_OF_X", exponential);
+        for (const auto& [name, value] :
+             std::initializer_list<std::pair<const char*, std::int64_t>>{
+                 {"LANES", lanes},
+                 {"WORD", has_words ? 4 : 1},
+                 {"SIZE", size},
+                 {"VALUE_SIZE", value_size},
+                 {"HAS_BIAS", has_bias},
+                 {"HAS_DROPOUT", has_dropout},
+                 {"IS_FORWARD", pass.is_forward},
+                 {"OWNS_KEYS", pass.owns_keys},
+                 {"WITH_SLOPES", pass.with_slopes},
+                 {"WITH_VALUES", pass.with_values}}) {
+            define(name, value);
+        }
+        return macros;
     }
 
     void list(Launches& launches, const Pass& pass, kernels::Argument logarithms,

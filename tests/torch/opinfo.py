@@ -23,7 +23,7 @@ BY_NAME = {info.full_name: info for info in op_db}
 CLAIMED = Path(__file__).with_name("claimed.txt").read_text().split()
 # PyTorch's own tolerances for comparing a device with the CPU, and for halves its defaults.
 TOLERANCES = {torch.float32: 1e-3, torch.complex64: 1e-3, torch.float64: 1e-7}
-TOLERANCES |= {torch.float16: 1e-2, torch.bfloat16: 5e-2}
+TOLERANCES |= {torch.complex128: 1e-7, torch.float16: 1e-2, torch.bfloat16: 5e-2}
 
 
 def moved(value, device):
@@ -57,6 +57,8 @@ def assert_agree(got, expected, dtype):
 
 
 def outcome(function, sample, dtype, with_gradients):
+    if sample.kwargs.get("dropout_p"):
+        return "random"
     try:
         expected = results_on("cpu", function, sample, with_gradients)
     except (RuntimeError, NotImplementedError):

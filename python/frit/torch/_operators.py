@@ -15,12 +15,10 @@ from frit.torch._backend import ATEN, EVERY_OPERATOR, KEY, NAME, overload
 from frit.torch._fallback import on_cpu
 
 DECOMPOSED = """
-    addr binary_cross_entropy_with_logits glu glu_backward hardshrink heaviside huber_loss
-    huber_loss_backward logit logit_backward mish mish_backward nansum _prelu_kernel
-    _prelu_kernel_backward reflection_pad1d reflection_pad1d_backward reflection_pad2d
-    reflection_pad2d_backward replication_pad1d replication_pad2d sinc softshrink trace
-    unfold_backward upsample_nearest1d upsample_nearest2d upsample_nearest2d_backward
-    upsample_bilinear2d count_nonzero aminmax im2col col2im vdot linalg_cross _weight_norm_interface
+    _prelu_kernel _prelu_kernel_backward _weight_norm_interface addr aminmax
+    binary_cross_entropy_with_logits channel_shuffle col2im count_nonzero glu glu_backward
+    hardshrink heaviside huber_loss huber_loss_backward im2col linalg_cross logit_backward mish
+    mish_backward nansum renorm sinc softshrink trace unfold_backward vdot
 """
 """PyTorch composes these of other operators, in Python. They run on the device, and fuse."""
 
