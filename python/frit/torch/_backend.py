@@ -84,6 +84,8 @@ def register() -> None:
         setattr(torch.accelerator, name, getattr(device, name))
     # Otherwise `model.to("frit")` would give each owner of a tied weight a copy of its own.
     torch.__future__.set_swap_module_params_on_conversion(True)
+    # Autograd starts its threads for devices only once, perhaps before this one was there.
+    torch.autograd.set_multithreading_enabled(False)
     # So each iteration of a training loop ends at the same place, and has the same plans.
     register_optimizer_step_pre_hook(_start_pending_work)
     register_optimizer_step_post_hook(_start_pending_work)
