@@ -19,7 +19,7 @@ BUILD := --no-build-isolation --config-settings=build-dir=build/python \
 	--config-settings=cmake.define.FRIT_UNITY=$(UNITY)
 
 .PHONY: demo test test-core test-python test-wheel test-slow test-tools
-.PHONY: test-oldest test-clang test-newest test-windows test-arm
+.PHONY: test-oldest test-clang test-newest test-torch test-windows test-arm
 .PHONY: wheel local-wheel benchmark install tools system clean
 
 demo: install
@@ -45,7 +45,7 @@ test-tools: EXTRAS := [training,dask,mpi]
 test-tools: install
 	@scripts/setup.sh packages openmpi-bin
 	$(PIP) install pytest pytest-xdist hypothesis mako pyopencl scikit-learn scipy xarray \
-		astropy h5py ipython numba opencv-python-headless pandas pillow pint scikit-image
+		astropy h5py ipython numba opencv-python-headless pandas ml_dtypes pillow pint scikit-image
 
 test-wheel: local-wheel
 	tests/install/check.sh $(PYTHON) build/frit-*.whl
@@ -67,6 +67,11 @@ test-newest: system
 	scripts/wheel.sh $(NEWEST_PYTHON) --config-settings=cmake.define.FRIT_WERROR=$(WERROR)
 	tests/install/extras.sh build/newest build/wheel-$(NEWEST_PYTHON)/tools/bin/python dist/frit-*.whl
 	build/newest/bin/python $(RUN_PYTEST) $(VERSION_TESTS) tests/python/test_fourier.py::test_lengths
+
+# The device for PyTorch, with the oldest version that it allows and with a recent one.
+test-torch: local-wheel
+	tests/install/torch.sh $(PYTHON) 2.10 -m "not slow"
+	tests/install/torch.sh $(PYTHON) 2.13
 
 # The core's tests, cross-compiled, under Wine and under QEMU.
 test-windows test-arm: test-%: system

@@ -164,7 +164,8 @@ def main() -> None:
         own, got, own_bytes = measure(name, "frit", on_gpu)
         torch.testing.assert_close(got, expected, rtol=1e-2, atol=0)
         print(
-            f"| {name} | {own * 1e3:.4g} | {theirs * 1e3:.4g} ({theirs / own:.2f}\N{MULTIPLICATION SIGN})"
+            f"| {name} | {own * 1e3:.4g} | {theirs * 1e3:.4g}"
+            f" ({theirs / own:.2f}\N{MULTIPLICATION SIGN})"
             f" | {own_bytes >> 20} MiB | {their_bytes >> 20} MiB |",
             flush=True,
         )

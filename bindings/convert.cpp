@@ -67,8 +67,8 @@ std::optional<DType> to_dtype(nb::handle object) {
     if (object.is_none()) return std::nullopt;
     const nb::object described =
         PyArray_DescrCheck(object.ptr()) ? nb::borrow(object) : numpy().attr("dtype")(object);
-    if (const auto dtype = device_dtype(reinterpret_cast<PyArray_Descr*>(described.ptr())))
-        return dtype;
+    const auto find = DeviceCall::residence() == Residence::automatic ? device_dtype : held_dtype;
+    if (const auto dtype = find(reinterpret_cast<PyArray_Descr*>(described.ptr()))) return dtype;
     throw Unsupported();
 }
 

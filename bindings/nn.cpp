@@ -137,11 +137,11 @@ void bind_layers(nb::module_& module) {
     DEFINE(clip_norm, a[0].arrays(), a[1], a[2]);
 
     define(module, "attend", [](Operands a) -> nb::object {
-        const nn::Attention how{a[4].arrays(), a[5], a[6].optional<double>(), a[7]};
+        const nn::Attention how{a[4].arrays(), a[5], a[6].optional<double>(), a[7], a[9]};
         const std::optional<int64_t> heads = a[3].optional<int64_t>();
         const nn::Attended both = heads ? nn::attend_by_heads(a[0], a[1], a[2], *heads, how, a[8])
                                         : nn::attend(a[0], a[1], a[2], how, a[8]);
-        return wrap_all({both.values, both.weights});
+        return how.needs_weights ? wrap_all({both.values, *both.weights}) : wrap_all({both.values});
     });
 }
 

@@ -69,6 +69,9 @@ nb::object lent_attribute(Array& array, const char* name) {
 }
 
 nb::object array_interface(Array& array) {
+    // The interface would call its elements plain bytes, so NumPy must use `__array__`.
+    if (array.device && array.device->dtype() == DType::bfloat16)
+        throw nb::attribute_error("an array of bfloat16 has no __array_interface__");
     rethrow_export_failure(array);
     if (can_lend(array) || is_recorded(array) || current_caller() == Caller::duck)
         return lent_attribute(array, "__array_interface__");

@@ -77,7 +77,7 @@ void Storage::give_host_view(Array& view) const {
 bool Storage::give_device_view(Array& view) const {
     std::optional<Layout> layout = layout_in_storage(view.numpy());
     if (!layout) return false;
-    const DType dtype = *device_dtype(PyArray_DESCR(view.numpy()));
+    const DType dtype = *held_dtype(PyArray_DESCR(view.numpy()));
     if (!view.device || view.device->layout() != *layout || view.device->dtype() != dtype) {
         if (!view.device && view.is_detached) view.device = cell_->detached();
         NDArray fresh =
@@ -223,7 +223,7 @@ bool Storage::can_leave_host() {
         const std::optional<Layout> layout = layout_in_storage(view->numpy());
         const bool is_writeable = !view->is_scalar && PyArray_ISWRITEABLE(view->numpy());
         if (!layout || (is_writeable && layout->may_overlap_itself()) ||
-            !engine().supports(*device_dtype(PyArray_DESCR(view->numpy())))) {
+            !engine().supports(*held_dtype(PyArray_DESCR(view->numpy())))) {
             return false;
         }
     }

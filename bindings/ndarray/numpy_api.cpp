@@ -48,6 +48,12 @@ std::optional<DType> device_dtype(PyArray_Descr* dtype) {
     return is_plain ? by_type_number[dtype->type_num] : std::nullopt;
 }
 
+std::optional<DType> held_dtype(PyArray_Descr* dtype) {
+    const bool is_bfloat = dtype->type_num >= NPY_USERDEF && dtype->byteorder != NPY_OPPBYTE &&
+                           std::string_view(dtype->typeobj->tp_name) == "ml_dtypes.bfloat16";
+    return is_bfloat ? DType::bfloat16 : device_dtype(dtype);
+}
+
 void report_float_errors(const char* ufunc, int raised) {
     std::feclearexcept(raised);
     const int errors = (raised & FE_DIVBYZERO ? NPY_FPE_DIVIDEBYZERO : 0) |

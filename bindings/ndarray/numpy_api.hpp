@@ -97,6 +97,9 @@ nb::object new_numpy_scalar(PyArray_Descr* dtype, const void* value);
 
 /// Nothing for a dtype that the device lacks.
 std::optional<DType> device_dtype(PyArray_Descr* dtype);
+/// The same with the bfloat16 of ml_dtypes, which only arrays that stay on the device can have. Its
+/// sums and products differ from the device's, so ordinary arrays of it are NumPy's own.
+std::optional<DType> held_dtype(PyArray_Descr* dtype);
 
 inline graph::Dims shape_of(PyArrayObject* array) {
     return graph::Dims(

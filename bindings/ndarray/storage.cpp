@@ -24,7 +24,7 @@ std::pair<void*, npy_intp> memory_of(nb::handle host) {
 
 // In elements, from the array's first. Nothing if they do not lie at multiples of their size.
 std::optional<Layout> element_layout(PyArrayObject* host) {
-    if (!device_dtype(PyArray_DESCR(host))) return std::nullopt;
+    if (!held_dtype(PyArray_DESCR(host))) return std::nullopt;
     const npy_intp size = PyArray_ITEMSIZE(host);
     Layout layout{shape_of(host)};
     for (int axis = 0; axis < layout.rank(); ++axis) {
@@ -163,7 +163,7 @@ bool Storage::has_other_users() const {
 bool Storage::is_like_new(const Array& view) const {
     return !cell_ && root_ == &view && view_count_ == 1 && view.host.is(owner_) &&
            residence == Residence::automatic && !has_other_users() && !owner_has_moved() &&
-           !has_weak_references(owner_) && device_dtype(PyArray_DESCR(view.numpy())) == dtype_;
+           !has_weak_references(owner_) && held_dtype(PyArray_DESCR(view.numpy())) == dtype_;
 }
 
 void Storage::forget_uses() {

@@ -8,7 +8,7 @@
 #include "engine/registry.hpp"
 #include "errors.hpp"
 #include "placement/placement.hpp"
-#include "primitives/attention.hpp"
+#include "primitives/attention/attention.hpp"
 #include "support/lock.hpp"
 #include "torch/kernels.hpp"
 #include "torch/tensors.hpp"

@@ -4,7 +4,7 @@
 
 #include "aten/promotion.hpp"
 #include "aten/random.hpp"
-#include "primitives/attention.hpp"
+#include "primitives/attention/attention.hpp"
 
 namespace frit::aten {
 namespace {

@@ -3,13 +3,57 @@
 #include <cmath>
 
 #include "array/algebra.hpp"
+#include "array/function.hpp"
+#include "engine/engine.hpp"
 #include "nn/activations.hpp"
 #include "nn/layers.hpp"
 #include "numpy/products.hpp"
+#include "primitives/attention/attention.hpp"
 
 namespace frit::nn {
 
 using namespace array;  // NOLINT(google-build-using-namespace): for its operators
+
+namespace {
+
+// On a GPU, products on tensor cores are quicker than the fused kernels, while the scores fit.
+constexpr std::int64_t fewest_scores_fused_on_gpu = 1 << 27;
+
+// With several masks, or one that needs a gradient, the scores are stored.
+std::optional<FusedAttention> as_fused(const NDArray& query, const NDArray& key,
+                                       const NDArray& value, const Attention& how, double scale) {
+    if (how.needs_weights || how.masks.size() > 1) return std::nullopt;
+    FusedAttention fused{query, key, value, std::nullopt, scale, how.is_causal, how.dropout, query};
+    for (const NDArray& mask : how.masks) {
+        if (is_taped(mask) || (mask.dtype() != DType::bool_ && !graph::is_floating(mask.dtype())))
+            return std::nullopt;
+        const NDArray zero = full(query.engine(), {}, 0, query.dtype());
+        fused.bias = mask.dtype() == DType::bool_ ? where(mask, zero, -HUGE_VAL) : mask;
+    }
+    if (!can_fuse(fused) || query.shape()[1] != key.shape()[1] ||
+        query.shape()[2] < fewest_fused_queries)
+        return std::nullopt;
+    const std::int64_t scores = query.size() / query.shape()[3] * key.shape()[2];
+    const bool pays = query.engine().runtime().is_host() || scores >= fewest_scores_fused_on_gpu;
+    return pays ? std::optional(fused) : std::nullopt;
+}
+
+NDArray attend_on_tape(const FusedAttention& given) {
+    Function function("attention", {given.queries, given.keys, given.values});
+    FusedAttention how = given;
+    for (NDArray* each : {&how.queries, &how.keys, &how.values}) *each = saved(*each);
+    if (how.bias) how.bias = saved(*how.bias);
+    const auto [values, logarithms] = attend_fused(how);
+    const auto rule = [how, result = FusedResult{saved(values), logarithms}](GradientFlow& flow) {
+        const std::array gradients = attention_gradients(how, result, flow.gradient());
+        for (const int input : {0, 1, 2}) {
+            if (flow.wants(input)) flow.give(input, gradients[input]);
+        }
+    };
+    return function.returns(c_copy(values), rule);
+}
+
+}  // namespace
 
 Attended attend(const NDArray& query, const NDArray& key, const NDArray& value,
                 const Attention& how, RandomStream& stream) {
@@ -23,6 +67,10 @@ Attended attend(const NDArray& query, const NDArray& key, const NDArray& value,
     }
     const double scale =
         how.scale.value_or(1 / std::sqrt(static_cast<double>(query.shape().back())));
+    if (std::optional<FusedAttention> fused = as_fused(query, key, value, how, scale)) {
+        if (how.dropout > 0) fused->key = stream.draw_bits(query.engine(), {});
+        return {attend_on_tape(*fused)};
+    }
     NDArray scores = matmul(query, swap_axes(key, -1, -2)) * scale;
     for (const NDArray& given : how.masks) {
         if (!broadcasts_to(given.shape(), scores.shape())) {

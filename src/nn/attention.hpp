@@ -14,11 +14,12 @@ struct Attention {
     bool is_causal = false;
     std::optional<double> scale;
     double dropout = 0;
+    bool needs_weights = false;
 };
 
 struct Attended {
     NDArray values;
-    NDArray weights;
+    std::optional<NDArray> weights;  ///< there if they are needed
 };
 
 /// PyTorch's `scaled_dot_product_attention`. A query with nothing to attend to gives zeros.

@@ -27,9 +27,10 @@ public:
     /// The first `wanted` numbers that `permutation` would give.
     NDArray first_of_permutation(Engine& engine, std::int64_t count, std::int64_t wanted);
 
-private:
+    /// Random uint64s.
     NDArray draw_bits(Engine& engine, const Dims& shape);
 
+private:
     std::uint64_t key_;
     std::uint64_t drawn_ = 0;
 };

@@ -12,4 +12,5 @@ for group in (
 ):
     for requirement in group:
         name, version = requirement.split(">=")
-        print(f"{name}=={version}")
+        if name != "torch":  # `make test-torch` takes a much smaller build than PyPI's
+            print(f"{name}=={version}")

@@ -11,6 +11,7 @@ SAMPLES = [
     pytest.param(sample, id=page.name)
     for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
     for sample in re.findall(r"```python\n(.*?)```", page.read_text(), re.DOTALL)
+    if "import torch" not in sample  # tests/torch runs those
 ]
 
 

@@ -188,6 +188,17 @@ def training():
         assert_allclose(numpy.asarray(parameter.detach()), value, atol=1e-7)
 
 
+def attention():
+    """Only a CPU uses the fused kernels at this size, unless the weights are needed."""
+    layer, results = nn.MultiheadAttention(8, 2), []
+    for needs_weights in (False, True):
+        x = np.array(floats(19, 1, 8)).requires_grad_()
+        y = layer(x, x, x, need_weights=needs_weights, is_causal=True)[0]
+        (y * y).sum().backward()
+        results.append(numpy.asarray(np.stack([y.detach(), x.grad])))
+    assert_allclose(*results, atol=1e-5)
+
+
 def snippets():
     queue = cl.CommandQueue(cl.create_some_context(interactive=False))
     host = digits(9001)
@@ -199,7 +210,8 @@ def snippets():
 
 
 PARTS = [maps, reductions, stencils, scans, sorts, places, bins]
-PARTS += [samples, seeded, products, matrices, large_matrices, sparse_rows, training, snippets]
+PARTS += [samples, seeded, products, matrices, large_matrices, sparse_rows, training, attention]
+PARTS += [snippets]
 
 
 def main(names=()):

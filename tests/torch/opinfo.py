@@ -5,7 +5,6 @@ operators of `claimed.txt`, and with `all` every one that PyTorch has.
 """
 
 import collections
-import itertools
 import os
 import sys
 import warnings
@@ -24,6 +23,10 @@ CLAIMED = Path(__file__).with_name("claimed.txt").read_text().split()
 # PyTorch's own tolerances for comparing a device with the CPU, and for halves its defaults.
 TOLERANCES = {torch.float32: 1e-3, torch.complex64: 1e-3, torch.float64: 1e-7}
 TOLERANCES |= {torch.complex128: 1e-7, torch.float16: 1e-2, torch.bfloat16: 5e-2}
+
+
+def named(*parts):
+    return [name for name in BY_NAME if any(part in name for part in parts)]
 
 
 def moved(value, device):
@@ -49,7 +52,7 @@ def results_on(device, function, sample, with_gradients):
 def assert_agree(got, expected, dtype):
     for one, other in zip(tree_leaves(got), tree_leaves(expected), strict=True):
         if not isinstance(other, torch.Tensor):
-            assert one == other or one != one and other != other
+            assert one == other or (one != one and other != other)
             continue
         tolerance = TOLERANCES.get(other.dtype, 0)
         tolerance = tolerance and max(tolerance, TOLERANCES.get(dtype, 0))
@@ -68,7 +71,7 @@ def outcome(function, sample, dtype, with_gradients):
     return "by fallback" if frit.stats()["host_fallbacks"] else "on the device"
 
 
-def run(name, dtype, most=None):
+def run(name, dtype):
     """Counts the outcomes, and raises at the first wrong result."""
     info, counts = BY_NAME[name], collections.Counter()
     if dtype not in info.supported_dtypes("cpu"):
@@ -76,7 +79,7 @@ def run(name, dtype, most=None):
     with_gradients = info.supports_autograd and dtype in info.supported_backward_dtypes("cpu")
     torch.manual_seed(0)
     samples = info.sample_inputs("cpu", dtype, requires_grad=with_gradients, set_seed=False)
-    for sample in itertools.islice(samples, most):
+    for sample in samples:
         try:
             counts[outcome(info.op, sample, dtype, with_gradients)] += 1
             if info.inplace_variant and not sample.broadcasts_input:
@@ -99,7 +102,9 @@ def main(dtypes, *names):
                 counts = run(name, getattr(torch, dtype))
             except Exception as error:
                 counts = collections.Counter(["wrong"])
-                print("WRONG", name, dtype, *str(error).split()[:60], *getattr(error, "__notes__", ()))
+                print(
+                    "WRONG", name, dtype, *str(error).split()[:60], *getattr(error, "__notes__", ())
+                )
             total += counts
             print(name, dtype, dict(counts), flush=True)
     print(dict(total))

@@ -110,11 +110,13 @@ class MultiheadAttention(Module):
             )
         dropout = self.dropout if self.training else 0.0
         causal, stream = is_causal and attn_mask is None, functional._stream(dropout != 0)
-        values, weights = core.attend(q, k, v, heads, masks, causal, None, dropout, stream)
-        if need_weights and average_attn_weights:
-            weights = weights.mean(1)
+        values, *weights = core.attend(
+            q, k, v, heads, masks, causal, None, dropout, stream, need_weights
+        )
+        if average_attn_weights:
+            weights = [each.mean(1) for each in weights]
         if query.ndim == 2:
-            values, weights = values[0], weights[0]
+            values, weights = values[0], [each[0] for each in weights]
         elif not self.batch_first:
             values = values.swapaxes(0, 1)
-        return self.out_proj(values), weights if need_weights else None
+        return self.out_proj(values), weights[0] if need_weights else None

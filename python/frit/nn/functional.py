@@ -320,7 +320,7 @@ def scaled_dot_product_attention(
     """
     masks = [] if attn_mask is None else [attn_mask]
     stream = _stream(dropout_p != 0)
-    return _nn.attend(query, key, value, None, masks, is_causal, scale, dropout_p, stream)[0]
+    return _nn.attend(query, key, value, None, masks, is_causal, scale, dropout_p, stream, False)[0]
 
 
 def one_hot(tensor: ArrayLike, num_classes: int = -1) -> ndarray:

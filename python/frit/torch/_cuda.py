@@ -59,7 +59,9 @@ def _renaming(function: Callable[..., object], anywhere: bool) -> Callable[..., 
 
 def _restore(storage: Any, location: str) -> Any:
     moved = renamed(location)
-    return None if moved == location else torch.serialization.default_restore_location(storage, moved)
+    return (
+        None if moved == location else torch.serialization.default_restore_location(storage, moved)
+    )
 
 
 def _to_device(self: Any, device: Any = None, *args: Any, **kwargs: Any) -> Any:
@@ -75,7 +77,7 @@ def stand_in_for_cuda() -> None:
     scaler = torch.amp.GradScaler
     scaler.__init__ = functools.partialmethod(_with_default_device, scaler.__init__)
     make_generator = _backend.Generator.__new__
-    _backend.Generator.__new__ = staticmethod(_renaming(make_generator, True))  # type: ignore[assignment]
+    _backend.Generator.__new__ = staticmethod(_renaming(make_generator, True))  # type: ignore[method-assign]
     torch.Tensor.cuda = _to_device
     torch.serialization.register_package(8, lambda storage: None, _restore)
     for name, value in vars(device).items():
@@ -83,5 +85,7 @@ def stand_in_for_cuda() -> None:
             setattr(torch.cuda, name, value)
 
 
-def _with_default_device(self: object, initialise: Callable[..., None], *args: object, **kwargs: object) -> None:
+def _with_default_device(
+    self: object, initialise: Callable[..., None], *args: object, **kwargs: object
+) -> None:
     initialise(self, *args, **(kwargs if args else {"device": NAME, **kwargs}))

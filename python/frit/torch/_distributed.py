@@ -38,4 +38,6 @@ def register() -> None:
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "(?s).*Overriding a previously registered kernel")
         for name in COLLECTIVES.split():
-            C10D.impl(name, functools.partial(_through_cpu, getattr(torch.ops.c10d, name).default), KEY)
+            C10D.impl(
+                name, functools.partial(_through_cpu, getattr(torch.ops.c10d, name).default), KEY
+            )

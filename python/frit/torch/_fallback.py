@@ -12,6 +12,14 @@ from frit.torch._backend import NAME, is_on_device
 
 # The batch norms write to these, although their schemas do not say so.
 UNDECLARED_WRITES = ("running_mean", "running_var")
+MAY_STAY_ON_CPU = (
+    "batch_sizes",
+    "indices",
+    "input_lengths",
+    "lengths",
+    "scalars",
+    "target_lengths",
+)
 
 
 def _tensors_in(value: object) -> list[torch.Tensor]:
@@ -20,9 +28,11 @@ def _tensors_in(value: object) -> list[torch.Tensor]:
 
 
 def _refuse_other_devices(op: Any, given: dict[str, object]) -> None:
-    for name, value in given.items():
-        for tensor in _tensors_in(value):
-            if tensor.is_cpu and tensor.dim() > 0 and name not in ("indices", "lengths", "scalars"):
+    for each in op._schema.arguments:
+        name = each.name
+        for tensor in _tensors_in(given.get(name)):
+            may_stay = (tensor.dim() == 0 and not each.is_write) or name in MAY_STAY_ON_CPU
+            if tensor.is_cpu and not may_stay:
                 raise RuntimeError(
                     f"Expected all tensors to be on the same device, but {op.name()} got tensors "
                     f"on {NAME}:0, and {name} on cpu"

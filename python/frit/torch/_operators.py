@@ -50,7 +50,10 @@ def _forms(op: Any, has_foreach: bool) -> Iterator[Any]:
         yield from (each for each in _overloads(name) if _inputs(each) == _inputs(op))
     for name in family if has_foreach else ():
         for each in _overloads(f"_foreach_{name}"):
-            if not any(a.is_out or a.name == "scalars" and "Tensor" in str(a.type) for a in each._schema.arguments):
+            if not any(
+                a.is_out or (a.name == "scalars" and "Tensor" in str(a.type))
+                for a in each._schema.arguments
+            ):
                 yield each
 
 

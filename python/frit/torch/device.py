@@ -17,6 +17,7 @@ from frit import _core
 from frit.torch import _aten
 
 _owner = os.getpid()
+_initialized = True  # or `torch.utils.checkpoint` would not keep the state of the generator
 
 
 def is_available() -> bool:

@@ -1,4 +1,4 @@
-#include "primitives/attention.hpp"
+#include "primitives/attention/attention.hpp"
 
 #include "array/reduce.hpp"
 #include "codegen/arithmetic.hpp"
@@ -9,7 +9,7 @@ namespace frit::array {
 namespace {
 
 constexpr std::string_view attention_source =
-#include "primitives/attention.cl.inc"
+#include "primitives/attention/attention.cl.inc"
     ;
 
 constexpr std::int64_t longest_sequence = 1 << 24;  // whose positions are exact as floats

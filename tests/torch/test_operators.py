@@ -1,0 +1,283 @@
+"""The operators, against the CPU's."""
+
+import math
+
+import pytest
+import torch
+from torch.nn import functional
+from torch.testing import assert_close
+
+import frit
+import opinfo
+from frit import _core
+from frit.torch import _operators
+from torch_support import agree, counting, on
+
+TIES = "PyTorch leaves the order of equal elements open"
+ROUNDING = "the CPU rounds to halves at other places, and a sum cancels"
+NOT_COMPARED = {
+    torch.int64: {"topk": TIES},
+    torch.bfloat16: {
+        **dict.fromkeys(["argsort", "msort", "sort", "topk"], TIES),
+        **dict.fromkeys(
+            opinfo.named("conv_transpose", "linear_cross_entropy", "scaled_dot"), ROUNDING
+        ),
+        **dict.fromkeys(["div.trunc_rounding", "nn.functional.normalize"], ROUNDING),
+        **dict.fromkeys(opinfo.named("native_"), "statistics are float32, as on CUDA"),
+    },
+}
+
+
+@pytest.mark.parametrize("name", [name for name in opinfo.CLAIMED if name in opinfo.BY_NAME])
+@pytest.mark.parametrize(
+    "dtypes", ["float32", pytest.param("int64 bfloat16", marks=pytest.mark.slow)]
+)
+@pytest.mark.filterwarnings("ignore")
+def test_pytorchs_own_samples(name, dtypes, allowed):
+    _core.configure(fusion="never")
+    for dtype in (getattr(torch, each) for each in dtypes.split()):
+        if name not in NOT_COMPARED.get(dtype, ()):
+            counts = opinfo.run(name, dtype)
+            assert dtype != torch.float32 or not counts or counts["on the device"] > 0
+
+
+def test_no_kernel_hides_an_operators_gradient():
+    key = "CompositeImplicitAutograd"
+    has_it = torch._C._dispatch_has_kernel_for_dispatch_key
+    assert [
+        name for name in _operators.ON_DEVICE if has_it(name, key) and not has_it(name, "CPU")
+    ] == []
+
+
+DTYPES = [torch.bool, torch.uint8, torch.int8, torch.int64, torch.float16, torch.bfloat16]
+DTYPES += [torch.float32, torch.float64]
+
+
+@pytest.mark.parametrize("dtype", DTYPES)
+def test_promotion(dtype):
+    def dtypes_on(device):
+        x = torch.ones(2, dtype=dtype, device=device)
+        others = [
+            torch.ones(shape, dtype=each, device=device) for each in DTYPES for shape in (2, ())
+        ]
+        others += [True, 2, 2.5, torch.tensor(2.5, dtype=torch.float64)]
+        return [(x * y).dtype for y in others], [(x[0] / y).dtype for y in others], x.sum().dtype
+
+    assert dtypes_on("frit") == dtypes_on("cpu")
+
+
+def test_integers_become_the_default_float():
+    torch.set_default_dtype(torch.float64)
+    try:
+        agree(lambda x: (x / 3, x * 0.1, x.sqrt(), torch.ones(2, device=x.device)), torch.arange(3))
+    finally:
+        torch.set_default_dtype(torch.float32)
+
+
+def test_results_lie_in_memory_as_on_the_cpu():
+    def strides(x):
+        turned, last = x.transpose(0, 2), x.contiguous(memory_format=torch.channels_last)
+        results = [turned + 1, turned * turned.contiguous(), turned.contiguous() * turned]
+        results += [last.relu(), last.double(), last.clone(), turned.sum(1), turned.softmax(0)]
+        return [
+            each.stride() for each in (*results, torch.cat([last, last], 1), x[0, 0].T @ x[0, 0])
+        ]
+
+    x = torch.randn(2, 3, 4, 5)
+    assert strides(x.to("frit")) == strides(x)
+
+
+def test_views_see_each_others_writes():
+    def program(x):
+        old, rows, flat = x * 2, x.t()[1:], x.view(-1)
+        rows[0] += 10
+        flat[::5] = -1
+        x.diagonal().mul_(3)
+        x[1:] = x[:-1].clone()
+        x.view(torch.int32)[0, 0] = 0x3F800000
+        x[:1].expand(4, 4).fill_(2)
+        return (
+            old,
+            rows,
+            flat,
+            x.unfold(1, 2, 1),
+            torch.view_as_complex(x[:, :2].clone()).conj() * 1,
+        )
+
+    agree(program, torch.randn(3, 4))
+
+
+def test_out_forms_resize_and_cast():
+    def program(x):
+        grown, wide, pair = x.new_empty(0), x.double(), (x.new_empty(0), x.new_empty(0).long())
+        assert torch.add(x, 1, out=grown) is grown
+        torch.mul(x, x, out=wide)
+        torch.max(x, 1, out=pair)
+        torch.mm(x[:, :2].clone(), x[:2, :3].clone(), out=x[:, 1:])
+        return grown, wide, pair, x.clone().resize_(20)[:12], x.clone().resize_(2, 2)
+
+    agree(program, torch.randn(3, 4))
+
+
+ERRORS = [
+    lambda x: x + x.t(),
+    lambda x: x @ x,
+    lambda x: x.sum(2),
+    lambda x: x[torch.tensor([3], device=x.device)],
+    lambda x: x.long().add_(0.5),
+    lambda x: x.long() // 0,
+    lambda x: x[:0].max(),
+    lambda x: x.gather(1, x.long() - 9),
+    lambda x: functional.embedding(x.long().abs() + 3, x),
+    lambda x: functional.cross_entropy(x, torch.tensor([0, 4, 1], device=x.device)),
+    lambda x: torch.multinomial(x, 1),
+    lambda x: functional.conv1d(x, x[None, :2]),
+    lambda x: x.to(torch.uint8).fill_(300),
+    lambda x: x.half().masked_fill(x > 0, -1e9),
+]
+
+
+@pytest.mark.parametrize("call", ERRORS)
+def test_an_error_is_pytorchs_own_and_comes_at_the_call(call):
+    x = torch.randn(3, 4)
+    with pytest.raises((RuntimeError, IndexError)) as expected:
+        call(x)
+    with pytest.raises(expected.type) as got:
+        call(x.to("frit"))
+    assert str(got.value) == str(expected.value)
+
+
+def test_tensors_of_two_devices_do_not_mix():
+    x = torch.ones(3, device="frit")
+    for call in (
+        lambda: x + torch.ones(3),
+        lambda: torch.ones(()).add_(x[0]),
+        lambda: x.igamma(x.cpu()),
+    ):
+        with pytest.raises(RuntimeError, match="on the same device"):
+            call()
+    assert (x * torch.tensor(2) + x[torch.tensor([0, 0, 1])]).tolist() == [3, 3, 3]
+    with pytest.raises(RuntimeError, match="single memory location"):
+        x[:1].expand(3).add_(x)
+
+
+def test_the_fallback_is_counted_and_writes_back(monkeypatch):
+    x = torch.rand(3, 3)
+    with pytest.raises(frit.FallbackWarning, match=r"aten::igamma.*forbids the CPU"):
+        x.to("frit").igamma_(x.to("frit"))
+    monkeypatch.setenv("FRIT_FALLBACK", "allow")
+    with counting() as used:
+        agree(
+            lambda x: (x[0].igamma_(x[1]), x.median(1), torch.logspace(0, 1, 3, device=x.device)), x
+        )
+    assert used.host_fallbacks == 3
+
+
+def test_operators_fuse():
+    x = torch.randn(300, 500, device="frit")
+    torch.frit.synchronize()
+    with counting() as used:
+        y = (functional.gelu(x * 2 + 1) - x.mean(1, keepdim=True)).softmax(1)
+        y.cpu()
+    assert used.kernels_launched == 1
+
+
+MOMENTS = {
+    "rand": (lambda **k: torch.rand(99999, **k), 0.5, 12**-0.5),
+    "randn": (lambda **k: torch.randn(99999, **k), 0, 1),
+    "halves": (lambda **k: torch.rand(99999, dtype=torch.bfloat16, **k), 0.5, 12**-0.5),
+    "randint": (lambda **k: torch.randint(-1, 2, (99999,), **k), 0, (2 / 3) ** 0.5),
+    "randperm": (lambda **k: torch.randperm(99999, **k)[:50000] / 99999, 0.5, 12**-0.5),
+    "exponential": (
+        lambda device, **k: torch.empty(99999, device=device).exponential_(2, **k),
+        0.5,
+        0.5,
+    ),
+    "bernoulli": (
+        lambda device, **k: torch.full((99999,), 0.1, device=device).bernoulli(**k),
+        0.1,
+        0.3,
+    ),
+    "multinomial": (
+        lambda device, **k: torch.tensor([9.0, 1, 0], device=device).multinomial(99999, True, **k),
+        0.1,
+        0.3,
+    ),
+}
+
+
+@pytest.mark.parametrize("name", MOMENTS)
+def test_random_numbers_follow_their_laws_and_their_seeds(name):
+    draw, mean, deviation = MOMENTS[name]
+    state, first = torch.frit.get_rng_state(), draw(device="frit")
+    assert_close(
+        [first.float().mean().item(), first.float().std().item()],
+        [float(mean), float(deviation)],
+        atol=0.015,
+        rtol=0,
+    )
+    assert not torch.equal(draw(device="frit"), first)
+    torch.frit.set_rng_state(state)
+    assert torch.equal(draw(device="frit"), first)
+    torch.manual_seed(0)
+    assert torch.equal(draw(device="frit"), first)
+    generators = [torch.Generator("frit").manual_seed(5) for _ in range(2)]
+    assert isinstance(generators[0], torch.Generator)
+    assert torch.equal(*(draw(device="frit", generator=each) for each in generators))
+
+
+def test_dropout_and_its_gradient_share_a_mask():
+    x = torch.ones(9999, device="frit", requires_grad=True)
+    y = functional.dropout(x, 0.2)
+    y.sum().backward()
+    assert torch.equal(y, x.grad)
+    assert sorted(set(y.tolist())) == [0, 1.25]
+    assert y.mean().item() == pytest.approx(1, abs=0.02)
+
+
+ATTENTION = {
+    "causal": {"is_causal": True},
+    "grouped": {"enable_gqa": True, "scale": 0.3},
+    "padded": {
+        "attn_mask": (torch.arange(41) < torch.tensor([[41], [0]]))[:, None, None].expand(
+            2, 1, 37, 41
+        )
+    },
+    "biased": {"attn_mask": torch.linspace(-9, 9, 37 * 41).view(37, 41)},
+}
+
+
+@pytest.mark.parametrize("style", ["auto", "gpu"])
+@pytest.mark.parametrize("case", ATTENTION)
+def test_attention_is_fused(case, style):
+    def program(q, k, v):
+        leaves = [each.requires_grad_() for each in (q, k, v)]
+        y = functional.scaled_dot_product_attention(*leaves, **on(q.device, ATTENTION[case]))
+        assert q.is_cpu or "Overrideable" in y.grad_fn.name()
+        return y, torch.autograd.grad(y.square().sum(), leaves)
+
+    _core.configure(style=style)
+    heads = 2 if case == "grouped" else 4
+    agree(
+        program, torch.randn(2, 4, 37, 16), *torch.randn(2, 2, heads, 41, 16), atol=2e-5, rtol=1e-4
+    )
+
+
+def test_attention_with_a_learnt_bias_is_composed():
+    def program(q, bias):
+        y = functional.scaled_dot_product_attention(q, q, q, bias.requires_grad_())
+        return torch.autograd.grad(y.square().sum(), bias)
+
+    agree(program, torch.randn(1, 2, 20, 8), torch.randn(20, 20), atol=1e-4, rtol=1e-4)
+
+
+def test_attention_stores_no_scores_also_with_dropout():
+    x = torch.randn(1, 1, 2048, 8, device="frit", requires_grad=True)
+    ones = torch.ones_like(x, requires_grad=True)
+    with counting() as used:
+        y = functional.scaled_dot_product_attention(x * 0.1, x, ones, dropout_p=0.5)
+        y.sum().backward()
+        sums = y.sum().item(), ones.grad.sum().item()
+    assert used.peak_bytes < 2048 * 2048 // 4
+    assert math.isclose(*sums, rel_tol=1e-5)
+    assert 0 < abs(sums[0] / y.numel() - 1) < 0.01
