@@ -83,6 +83,10 @@ enum class Distribution : std::uint8_t {
 NDArray sample(Distribution distribution, std::uint64_t key, const NDArray& first,
                const NDArray& second);
 
+/// A plan uses tensor cores only once a probe has shown that they work. This runs the probes for a
+/// product of that many terms. Hold the engine lock.
+void probe_tensor_cores(Engine& engine, DType multiplied, std::int64_t terms);
+
 enum class Padding : std::uint8_t {
     none,
     /// Each -0 of the second factor is left out of the sums. That differs from multiplying by zero

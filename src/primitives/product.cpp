@@ -89,12 +89,6 @@ struct Product {
     }
 };
 
-// A plan uses tensor cores only once a probe has shown that they work.
-void probe_tensor_cores(Engine& engine, DType multiplied, int64_t terms) {
-    while (const auto probe = codegen::wanted_probe(engine.target(), multiplied, terms))
-        engine.evaluator().note_probe(*probe, kernels::tensor_cores_work(engine.library(), *probe));
-}
-
 NDArray record_product(Op op, const NDArray& first, const NDArray& second, Axes axes, DType dtype) {
     first.engine().require(dtype);
     probe_tensor_cores(first.engine(), codegen::multiplied_as(first.dtype(), second.dtype(), dtype),
@@ -168,6 +162,11 @@ Gradient gradient_of_product(const NDArray& first, const NDArray& second, Axes a
 }
 
 }  // namespace
+
+void probe_tensor_cores(Engine& engine, DType multiplied, int64_t terms) {
+    while (const auto probe = codegen::wanted_probe(engine.target(), multiplied, terms))
+        engine.evaluator().note_probe(*probe, kernels::tensor_cores_work(engine.library(), *probe));
+}
 
 // The gradient rule covers both ways to compute, so it is attached here and not to `Product`.
 NDArray contract(const NDArray& first, const NDArray& second, Axes axes, Padding padding) {

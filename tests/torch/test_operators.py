@@ -281,3 +281,35 @@ def test_attention_stores_no_scores_also_with_dropout():
     assert used.peak_bytes < 2048 * 2048 // 4
     assert math.isclose(*sums, rel_tol=1e-5)
     assert 0 < abs(sums[0] / y.numel() - 1) < 0.01
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("case", "dtype", "size"),
+    [
+        ("causal", torch.bfloat16, 16),
+        ("grouped", torch.float16, 32),
+        ("padded", torch.bfloat16, 80),
+    ],
+)
+def test_attention_on_tensor_cores(case, dtype, size):
+    """A device without them emulates their instruction."""
+
+    def program(*operands):
+        leaves = [each.requires_grad_() for each in operands]
+        y = functional.scaled_dot_product_attention(
+            *leaves, **on(leaves[0].device, ATTENTION[case])
+        )
+        return y, *torch.autograd.grad(y, leaves, operands[0].detach().flip(2))
+
+    _core.configure(style="warps")
+    queries, keys = (37, 41) if case == "padded" else (150, 141)
+    heads = 1 if case == "grouped" else 2
+    halves = [torch.randn(2, 2, queries, size), *torch.randn(2, 2, heads, keys, size)]
+    halves = [each.to(dtype) for each in halves]
+    with frit.profile() as profile:
+        got = on("cpu", program(*on("frit", halves)))
+    assert "tensor_attention" in str(profile)
+    for one, exact in zip(got, program(*(each.double() for each in halves)), strict=True):
+        assert (one - exact).norm() < torch.finfo(dtype).eps * exact.norm()
+        assert (one - exact).abs().max() < 2 * torch.finfo(dtype).eps * exact.abs().max()

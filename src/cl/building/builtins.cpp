@@ -31,7 +31,7 @@ struct Family {
 
 constexpr auto families = std::to_array<Family>({
     {"acos acosh asin asinh atan atanh cbrt ceil cos cosh cospi erf erfc exp exp2 expm1 fabs "
-     "floor lgamma log log10 log1p log2 rint rsqrt sin sinh sqrt tan tanh tgamma trunc",
+     "floor lgamma log log10 log1p log2 native_exp2 rint rsqrt sin sinh sqrt tan tanh tgamma trunc",
      floats, "{1} {0}({1})"},
     {"atan2 copysign fmax fmin fmod hypot nextafter pow", floats, "{1} {0}({1}, {1})"},
     {"fma mad", floats, "{1} {0}({1}, {1}, {1})"},

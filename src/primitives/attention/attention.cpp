@@ -2,16 +2,29 @@
 
 #include "array/reduce.hpp"
 #include "codegen/arithmetic.hpp"
+#include "codegen/product/product.hpp"
+#include "codegen/product/tiles.hpp"
+#include "engine/engine.hpp"
 #include "primitives/primitive.hpp"
 #include "support/arithmetic.hpp"
+#include "support/lock.hpp"
 
 namespace frit::array {
 namespace {
 
-constexpr std::string_view attention_source =
-#include "primitives/attention/attention.cl.inc"
+constexpr std::string_view portable_source =
+#include "primitives/attention/common.cl.inc"
+
+#include "primitives/attention/portable.cl.inc"
+    ;
+constexpr std::string_view warps_source =
+#include "primitives/attention/common.cl.inc"
+
+#include "primitives/attention/warps.cl.inc"
     ;
 
+constexpr std::int64_t rows_of_a_warp = 16;
+constexpr std::int64_t largest_head_on_cores = 128;
 constexpr std::int64_t longest_sequence = 1 << 24;  // whose positions are exact as floats
 
 /// What one launch sums.
@@ -29,9 +42,12 @@ struct AttentionForm {
     bool is_causal;
     bool has_bias;
     bool has_dropout;
+    bool is_on_cores;  ///< the operands are then halves
+    bool is_emulated;
 
     std::string preamble(const Launches& launches, const Pass& pass, int lanes) const {
-        const DType dtype = launches.input(0).dtype;
+        const DType stored = launches.input(0).dtype;
+        const DType dtype = graph::widened(stored);
         const std::int64_t size = launches.input(0).shape[3];
         const std::int64_t value_size = launches.input(2).shape[3];
         codegen::Source source;
@@ -43,6 +59,7 @@ struct AttentionForm {
         const auto define = [&](const char* name, const auto& value) {
             macros += text("#define {} {}\n", name, value);
         };
+        define("M", is_on_cores ? "ushort" : "F");
         define("F", graph::info(dtype).register_type);
         define("R", arithmetic.type(dtype));
         define("U", arithmetic.type(DType::uint32));
@@ -55,6 +72,9 @@ struct AttentionForm {
         for (const auto& [name, value] :
              std::initializer_list<std::pair<const char*, std::int64_t>>{
                  {"LANES", lanes},
+                 {"FACTOR_BITS", 16},
+                 {"IS_BFLOAT", stored == DType::bfloat16},
+                 {"EMULATED", is_emulated},
                  {"WORD", has_words ? 4 : 1},
                  {"SIZE", size},
                  {"VALUE_SIZE", value_size},
@@ -66,7 +86,8 @@ struct AttentionForm {
                  {"WITH_VALUES", pass.with_values}}) {
             define(name, value);
         }
-        return macros;
+        return is_on_cores ? macros + std::string(codegen::cores_source(codegen::Cores::warps))
+                           : macros;
     }
 
     void list(Launches& launches, const Pass& pass, kernels::Argument logarithms,
@@ -81,35 +102,41 @@ struct AttentionForm {
             broadcast(Layout::dense(bias.shape), {q.shape[0], q.shape[1], q.shape[2], k.shape[2]})
                 .strides;
         const Dims& own = pass.owns_keys ? k.shape : q.shape;
-        const std::int64_t units = own[0] * own[1] * divide_up(own[2], std::int64_t{lanes});
         const std::int64_t terms = 2 * (q.size() + q.size() / q.shape[3] * v.shape[3]) * k.shape[2];
         const auto unless_forward = [&](int input) -> kernels::Argument {
             return pass.is_forward ? kernels::null_buffer : launches.input(input);
         };
-        launches.launch_units(
-            {attention_source, preamble(launches, pass, lanes), "attention"},
-            {units, terms / units, 2 * q.bytes() + k.bytes() + v.bytes()},
-            {q.shape[1],
-             q.shape[1] / k.shape[1],
-             q.shape[2],
-             k.shape[2],
-             is_causal,
-             strides[0],
-             strides[1],
-             strides[2],
-             strides[3],
-             q,
-             k,
-             v,
-             launches.input(3),
-             launches.input(4),
-             has_dropout ? kernels::Argument(launches.input(5)) : kernels::null_buffer,
-             has_bias ? kernels::Argument(bias) : kernels::null_buffer,
-             unless_forward(7),
-             logarithms,
-             unless_forward(9),
-             slopes,
-             weighted});
+        const std::initializer_list<kernels::Argument> operands{
+            q.shape[1],
+            q.shape[1] / k.shape[1],
+            q.shape[2],
+            k.shape[2],
+            is_causal,
+            strides[0],
+            strides[1],
+            strides[2],
+            strides[3],
+            q,
+            k,
+            v,
+            launches.input(3),
+            launches.input(4),
+            has_dropout ? kernels::Argument(launches.input(5)) : kernels::null_buffer,
+            has_bias ? kernels::Argument(bias) : kernels::null_buffer,
+            unless_forward(7),
+            logarithms,
+            unless_forward(9),
+            slopes,
+            weighted};
+        const std::int64_t together =
+            is_on_cores ? launches.group_size() / 32 * rows_of_a_warp : lanes;
+        const std::int64_t count = own[0] * own[1] * divide_up(own[2], together);
+        const kernels::Amount amount{count, terms / count, 2 * q.bytes() + k.bytes() + v.bytes()};
+        const std::string macros = preamble(launches, pass, lanes);
+        if (is_on_cores)
+            return launches.launch_groups({warps_source, macros, "tensor_attention"}, amount,
+                                          operands);
+        launches.launch_units({portable_source, macros, "attention"}, amount, operands);
     }
 };
 
@@ -119,7 +146,7 @@ struct Attention : AttentionForm {
     static Specs results(std::span<const Spec> inputs) {
         const auto [dtype, shape] = inputs[0];
         return {{dtype, {shape[0], shape[1], shape[2], inputs[2].shape[3]}},
-                {dtype, {shape[0], shape[1], shape[2]}}};
+                {graph::widened(dtype), {shape[0], shape[1], shape[2]}}};
     }
 
     void launch(Launches& launches) const {
@@ -133,7 +160,7 @@ struct AttentionGradients : AttentionForm {
 
     static Specs results(std::span<const Spec> inputs) { return {inputs[0], inputs[1], inputs[2]}; }
 
-    // A GPU's work-item lacks the registers for the keys' and the values' sums at once.
+    // A GPU's work-item may lack the registers for the keys' and the values' sums at once.
     void launch(Launches& launches) const {
         const auto sum = [&](const Pass& pass) {
             if (!pass.with_slopes && !pass.with_values) return;
@@ -144,38 +171,59 @@ struct AttentionGradients : AttentionForm {
                  result(pass.with_slopes, pass.owns_keys ? 1 : 0), result(pass.with_values, 2));
         };
         sum({false, false, launches.wants(0), false});
-        sum({false, true, launches.wants(1), launches.wants(2) && launches.is_cpu()});
-        sum({false, true, false, launches.wants(2) && !launches.is_cpu()});
+        const bool holds_both =
+            launches.is_cpu() || (is_on_cores && launches.input(0).shape[3] <= 64);
+        sum({false, true, launches.wants(1), launches.wants(2) && holds_both});
+        sum({false, true, false, launches.wants(2) && !holds_both});
     }
 };
+
+AttentionForm form_of(const FusedAttention& how) {
+    if (!can_fuse(how)) throw ValueError("attention: these operands do not suit the fused kernels");
+    AttentionForm form{how.is_causal, how.bias.has_value(), how.dropout > 0, false, false};
+    const DType dtype = how.queries.dtype();
+    const std::int64_t size = how.queries.shape()[3];
+    if (!graph::is_half(dtype) || size % 16 != 0 || size > largest_head_on_cores ||
+        how.values.shape()[3] != size)
+        return form;
+    const EngineLock lock;
+    Engine& engine = how.queries.engine();
+    probe_tensor_cores(engine, dtype, how.queries.size());
+    for (const codegen::Tiling& tiling : codegen::tilings_for(engine.target(), dtype)) {
+        if (tiling.tile.cores != codegen::Cores::warps) continue;
+        form.is_on_cores = true;
+        form.is_emulated = tiling.tile.emulated;
+    }
+    return form;
+}
 
 /// The operands as the kernels take them.
 struct AttentionInputs {
     explicit AttentionInputs(const FusedAttention& how)
-        : dtype(graph::widened(how.queries.dtype())),
-          form{how.is_causal, how.bias.has_value(), how.dropout > 0},
+        : form(form_of(how)),
+          wide(graph::widened(how.queries.dtype())),
+          dtype(form.is_on_cores ? how.queries.dtype() : wide),
           queries(as_dtype(how.queries, dtype)),
           keys(as_dtype(how.keys, dtype)),
           values(as_dtype(how.values, dtype)),
-          scale(Number(how.scale).with_dtype(dtype)),
-          dropout(Number(how.dropout).with_dtype(dtype)) {
-        if (!can_fuse(how))
-            throw ValueError("attention: these operands do not suit the fused kernels");
+          scale(Number(how.scale).with_dtype(wide)),
+          dropout(Number(how.dropout).with_dtype(wide)) {
         if (form.has_dropout) key = how.key;
         if (!how.bias) return;
         // An expanded mask is stored only once.
         Layout layout = how.bias->layout();
         for (int axis = 0; axis < layout.rank(); ++axis)
             layout.shape[axis] = layout.strides[axis] == 0 ? 1 : layout.shape[axis];
-        bias = as_dtype(how.bias->view(layout), dtype);
+        bias = as_dtype(how.bias->view(layout), wide);
     }
 
     static Input or_zero(const std::optional<NDArray>& array) {
         return array ? Input(*array) : Input(0);
     }
 
-    DType dtype;
     AttentionForm form;
+    DType wide;
+    DType dtype;
     NDArray queries;
     NDArray keys;
     NDArray values;
@@ -222,9 +270,9 @@ std::array<NDArray, 3> attention_gradients(const FusedAttention& how, const Fuse
                               to_text(gradient.shape()), to_text(in.queries.shape())));
     }
     const NDArray g = as_dtype(gradient, in.dtype);
-    const NDArray logarithms = as_dtype(result.logarithms, in.dtype);
-    const NDArray means =
-        reduce_over("add", g * as_dtype(result.values, in.dtype), graph::axis_bit(3));
+    const NDArray logarithms = as_dtype(result.logarithms, in.wide);
+    const NDArray means = reduce_over(
+        "add", as_dtype(g, in.wide) * as_dtype(result.values, in.wide), graph::axis_bit(3));
     const Results made = record(
         AttentionGradients{in.form},
         {in.queries, in.keys, in.values, in.scale, in.dropout, AttentionInputs::or_zero(in.key),

@@ -1,14 +1,12 @@
 // A unit holds `LANES` rows of its own side, one in each lane of the vectors `R`, and streams the rows
 // of the other side past them, `BLOCK` at a time. So nothing is summed across lanes or work-items, and
-// all lanes read the same streamed element. The own side is the queries, or the keys if `OWNS_KEYS`.
-// A gradient computes the weights again, from the logarithms of their sums.
+// all lanes read the same streamed element.
 
 R exponential(R x) { return EXPONENTIAL_OF_X; }
 
 #define BLOCK 8
-#define EACH(i, count) _Pragma("unroll") for (int i = 0; i < count; ++i)
-// Only a GPU keeps the own rows in registers.
-#if LANES == 1
+// Only a GPU keeps the own rows in registers, if they are short enough.
+#if LANES == 1 && SIZE + VALUE_SIZE <= 256
 #define EACH_WORD(d, size) _Pragma("unroll") for (int d = 0; d < size; d += WORD)
 #else
 #define EACH_WORD(d, size) _Pragma("unroll 2") for (int d = 0; d < size; d += WORD)
@@ -55,25 +53,7 @@ void put_own(long own, long own_count, global F *rows, long stride, R x) {
         EACH(w, WORD) sums[d + w] = part[w];                                            \
     }
 
-#define MIX(x) x ^= x >> 16, x *= 0x7feb352du, x ^= x >> 15, x *= 0x846ca68bu, x ^= x >> 16
-
-// What dropout multiplies a weight by. It depends only on the key and on the weight's row and column.
-R survival(U row, U column, ulong key, F dropout) {
-    row += (uint)key;
-    column += (uint)(key >> 32);
-    MIX(row);
-    MIX(column);
-    row ^= column;
-    MIX(row);
-    return AS_R(row >> 8) * (F)0x1p-24f >= dropout ? (R)(1 / (1 - dropout)) : (R)0;
-}
-
-// The bias has a stride of zero along an axis on which it is broadcast.
-kernel void attention(UNITS, long heads, long sharing, long queries, long keys, long is_causal, long bias_batch,
-                      long bias_head, long bias_row, long bias_column, global const F *q, global const F *k,
-                      global const F *v, F scale, F dropout, global const ulong *key, global const F *bias,
-                      global const F *g, global F *logarithms, global const F *means, global F *out,
-                      global F *second_out) {
+kernel void attention(UNITS, OPERANDS) {
     const long own_count = OWNS_KEYS ? keys : queries, other_count = OWNS_KEYS ? queries : keys;
     const long blocks = (own_count + LANES - 1) / LANES;
     uint numbers[LANES];

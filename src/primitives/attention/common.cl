@@ -1,0 +1,27 @@
+// A kernel holds some rows of its *own* side, and streams the rows of the other side past them. The
+// own side is the queries, or the keys if `OWNS_KEYS`. It sums the gradient of its rows into `out` if
+// `WITH_SLOPES`, and the weighted values, or their gradient, into `second_out` if `WITH_VALUES`.
+// A gradient computes the weights again, from the logarithms of their sums.
+
+// `M` is an element in memory, and `F` one in a register. The bias has a stride of zero along an axis
+// on which it is broadcast.
+#define OPERANDS                                                                                            \
+    long heads, long sharing, long queries, long keys, long is_causal, long bias_batch, long bias_head,     \
+        long bias_row, long bias_column, global const M *q, global const M *k, global const M *v, F scale, \
+        F dropout, global const ulong *key, global const F *bias, global const M *g, global F *logarithms, \
+        global const F *means, global M *out, global M *second_out
+
+#define EACH(i, count) _Pragma("unroll") for (int i = 0; i < count; ++i)
+
+#define MIX(x) x ^= x >> 16, x *= 0x7feb352du, x ^= x >> 15, x *= 0x846ca68bu, x ^= x >> 16
+
+// What dropout multiplies a weight by. It depends only on the key and on the weight's row and column.
+R survival(U row, U column, ulong key, F dropout) {
+    row += (uint)key;
+    column += (uint)(key >> 32);
+    MIX(row);
+    MIX(column);
+    row ^= column;
+    MIX(row);
+    return AS_R(row >> 8) * (F)0x1p-24f >= dropout ? (R)(1 / (1 - dropout)) : (R)0;
+}
