@@ -1,5 +1,6 @@
 #include "torch/kernels.hpp"
 
+#include "aten/forms.hpp"
 #include "convert.hpp"
 #include "engine/engine.hpp"
 #include "engine/registry.hpp"
@@ -17,35 +18,34 @@ std::optional<Number> python_number(nb::handle object) {
     return PyLong_Check(raw) || PyComplex_Check(raw) ? number_in(object) : std::nullopt;
 }
 
-Argument from_tensor(nb::handle tensor, bool may_upload) {
+Argument from_tensor(nb::handle tensor, const aten::Operator& op, bool is_in_list) {
     const Described given(tensor);
     if (given.is_on_device()) {
-        const bool is_conjugate =
-            graph::is_complex(given.dtype()) && tensor.attr("is_conj")().is(Py_True);
-        return {is_conjugate ? array::apply("conjugate", {given.array()}) : given.array()};
+        const bool may_have_flags =
+            graph::is_complex(given.dtype()) || op.has(aten::Operator::sees_negation);
+        return {may_have_flags ? with_flags_of(tensor, given.array()) : given.array()};
     }
     if (given.layout().rank() == 0)
         return {python_number(tensor.attr("item")())->with_dtype(given.dtype())};
-    aten::require(may_upload);
+    aten::require(is_in_list && op.has(aten::Operator::takes_host_indices));
     return {uploaded(tensor)};
 }
 
-Argument to_argument(nb::handle object, bool takes_host_indices, bool is_in_list = false) {
+Argument to_argument(nb::handle object, const aten::Operator& op, bool is_in_list = false) {
     PyObject* raw = object.ptr();
     if (PyObject_TypeCheck(raw, reinterpret_cast<PyTypeObject*>(library.tensor_class.ptr())))
-        return from_tensor(object, takes_host_indices && is_in_list);
+        return from_tensor(object, op, is_in_list);
     if (raw == Py_None) return {};
     if (const std::optional<Number> number = python_number(object)) return {*number};
     if (PyList_Check(raw) || PyTuple_Check(raw)) {
         Argument::List items;
         items.reserve(PySequence_Fast_GET_SIZE(raw));
-        for (const nb::handle item : object)
-            items.push_back(to_argument(item, takes_host_indices, true));
+        for (const nb::handle item : object) items.push_back(to_argument(item, op, true));
         return {std::move(items)};
     }
     if (PyUnicode_Check(raw)) return {std::string(nb::borrow<nb::str>(object).c_str())};
     if (PyDict_GetItem(library.dtypes.ptr(), raw)) return {dtype_for(object)};
-    return to_argument(library.plain_argument(object), false);
+    return to_argument(library.plain_argument(object), op);
 }
 
 nb::object to_python(const Argument& result, bool keeps_layout) {
@@ -69,35 +69,38 @@ public:
 
     /// Computes the results, and checks that they can be written.
     void prepare() {
-        const bool takes_host_indices =
-            (kernel_.op->traits & aten::Operator::takes_host_indices) != 0;
         arguments_.reserve(kernel_.names.size());
         for (std::size_t place = 0; place < kernel_.names.size(); ++place)
-            arguments_.push_back(to_argument(given(place), takes_host_indices));
+            arguments_.push_back(to_argument(given(place), *kernel_.op));
         // An optimiser's step is many such calls, and a flush among them would split its fusion.
         if (kernel_.is_foreach) batch_.emplace(engine::current_engine());
         results_ = kernel_.is_foreach ? aten::for_each(*kernel_.op, arguments_)
                                       : kernel_.op->kernel(aten::Arguments(arguments_));
         for (std::size_t i = 0; i < written_count(); ++i) {
             const NDArray& result = *results_.all[i].array();
-            aten::require(target(i).array() != nullptr);
+            aten::require(target(i).array() &&
+                          aten::may_write(*kernel_.op, result.dtype(), *target(i).array()));
             if (kernel_.resizes && target(i).array()->shape() != result.shape())
                 resize(i, result.shape());
-            aten::check_write(*target(i).array(), result);
+            aten::require(target(i).array()->shape() == result.shape());
         }
     }
 
     nb::object finish() {
-        for (std::size_t i = 0; i < written_count(); ++i) {
-            const NDArray& result = *results_.all[i].array();
-            if (graph::is_complex(target(i).array()->dtype()) && !kernel_.is_foreach) {
-                copy_tensor(given(kernel_.written[i]),
-                            new_tensor(array::c_copy(result)));  // it may have flags
-            } else {
-                aten::write(*target(i).array(), result);
-            }
+        if (kernel_.is_foreach && written_count() > 0) {
+            aten::write_each(*kernel_.op, arguments_, results_);
+            library.note_writes(given(0));
+            return nb::none();
         }
-        if (results_.all.empty() || (kernel_.is_foreach && written_count() > 0)) return nb::none();
+        for (std::size_t i = 0; i < written_count(); ++i) {
+            const nb::handle tensor = given(kernel_.written[i]);
+            NDArray result = *results_.all[i].array();
+            if (graph::is_complex(target(i).array()->dtype()))
+                result = with_flags_of(tensor, result);
+            aten::write(Described(tensor).array(), result,
+                        kernel_.op->has(aten::Operator::changes_some));
+        }
+        if (results_.all.empty()) return nb::none();
         const auto returned = [&](std::size_t i) {
             return i < written_count() ? nb::borrow(given(kernel_.written[i]))
                                        : to_python(results_.all[i], results_.keeps_layout);
@@ -125,7 +128,7 @@ private:
     void resize(std::size_t result, const Dims& shape) {
         const int place = kernel_.written[result];
         given(place).attr("resize_")(to_tuple(shape));
-        arguments_[place] = to_argument(given(place), false);
+        arguments_[place] = to_argument(given(place), *kernel_.op);
     }
 
     const Kernel& kernel_;

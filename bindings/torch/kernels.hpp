@@ -14,6 +14,7 @@ struct Library {
     nb::handle default_dtype;   ///< `torch.get_default_dtype`
     nb::handle plain_argument;  ///< gives a generator's key, or the name of a device or a format
     nb::handle out_of_memory;
+    nb::handle note_writes;  ///< tells autograd that a list of tensors has changed
 };
 inline Library library;
 

@@ -25,13 +25,13 @@ struct KeepsError {
 };
 
 void start(nb::handle tensor_class, const nb::dict& dtypes_by_name, nb::handle default_dtype,
-           nb::handle plain_argument, nb::handle out_of_memory) {
+           nb::handle plain_argument, nb::handle out_of_memory, nb::handle note_writes) {
     torch::use_exchange(tensor_class.attr("__dlpack_c_exchange_api__"));
     nb::dict rows;
     for (std::size_t row = 0; row < dtypes.size(); ++row)
         rows[dtypes_by_name[dtypes[row].name.data()]] = row;
-    torch::library = {tensor_class.inc_ref(), rows.release(), default_dtype.inc_ref(),
-                      plain_argument.inc_ref(), out_of_memory.inc_ref()};
+    torch::library = {tensor_class.inc_ref(),   rows.release(),          default_dtype.inc_ref(),
+                      plain_argument.inc_ref(), out_of_memory.inc_ref(), note_writes.inc_ref()};
     aten::default_float = [] { return torch::dtype_for(torch::library.default_dtype()); };
     always_fuse();
 }
@@ -63,7 +63,7 @@ void bind_torch(nb::module_ module) {
     module.def("operators", [] {
         std::vector<std::pair<std::string, bool>> all;
         for (const aten::Operator& op : aten::operators())
-            all.emplace_back(op.overloads, (op.traits & aten::Operator::has_foreach) != 0);
+            all.emplace_back(op.overloads, op.has(aten::Operator::is_elementwise));
         return all;
     });
     module.def("make_kernel", make_kernel);

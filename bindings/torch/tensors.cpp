@@ -3,7 +3,7 @@
 #include <deque>
 
 #include "array/host.hpp"
-#include "aten/operator.hpp"
+#include "aten/forms.hpp"
 #include "engine/registry.hpp"
 #include "errors.hpp"
 #include "support/lock.hpp"
@@ -74,13 +74,6 @@ bool is_dense(const Layout& layout) {
     return permute(layout, array::memory_order(layout)).is_contiguous();
 }
 
-// PyTorch conjugates and negates lazily, with a flag on a view.
-NDArray with_flags_of(nb::handle tensor, NDArray values) {
-    if (graph::is_complex(values.dtype()) && tensor.attr("is_conj")().is(Py_True))
-        values = array::apply("conjugate", {values});
-    return tensor.attr("is_neg")().is(Py_True) ? -values : values;
-}
-
 }  // namespace
 
 void use_exchange(nb::handle exchange) {
@@ -145,6 +138,12 @@ nb::object new_tensor(const NDArray& array) {
     void* made = nullptr;
     if (exchange_functions->object_from_managed(managed, &made) != 0) throw nb::python_error();
     return nb::steal(static_cast<PyObject*>(made));
+}
+
+NDArray with_flags_of(nb::handle tensor, NDArray values) {
+    if (graph::is_complex(values.dtype()) && tensor.attr("is_conj")().is(Py_True))
+        values = array::apply("conjugate", {values});
+    return tensor.attr("is_neg")().is(Py_True) ? -values : values;
 }
 
 NDArray uploaded(nb::handle tensor) {

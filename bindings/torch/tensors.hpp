@@ -39,6 +39,10 @@ private:
 /// `array` must span a cell of its own, from the start and with no negative stride.
 nb::object new_tensor(const NDArray& array);
 
+/// PyTorch conjugates and negates lazily, with flags on a view. This applies those of the tensor,
+/// which turns its stored values into those that it shows, and back.
+NDArray with_flags_of(nb::handle tensor, NDArray values);
+
 /// A copy of a tensor of the CPU.
 NDArray uploaded(nb::handle tensor);
 /// `target.copy_(source)`, where at least one is on the device.

@@ -38,7 +38,6 @@ constexpr Plain plain_operators[] = {
 
     {"mul.Tensor mul.Scalar", "multiply", Domain::anything}, {"div.Tensor div.Scalar", "divide", Domain::to_inexact},
     {"maximum", "maximum", ordered}, {"minimum", "minimum", ordered},
-    {"clamp_min clamp_min.Tensor", "maximum", ordered}, {"clamp_max clamp_max.Tensor", "minimum", ordered},
     {"fmax", "fmax", ordered}, {"fmin", "fmin", ordered},
     {"atan2", "arctan2", to_float}, {"hypot", "hypot", floats}, {"copysign.Tensor", "copysign", to_float},
     {"logaddexp", "logaddexp", floats}, {"logaddexp2", "logaddexp2", floats},
@@ -76,6 +75,17 @@ NDArray divide_and_round(X x, std::string_view mode) {
     return floor_divide(x[0] - apply("fmod", {x[0], divisor(x)}), x[1]);
 }
 
+/// An operand that the dtype must be able to hold, if it is a number.
+NDArray in_range(X x, std::size_t place) {
+    return x.more[place].number() && graph::is_integer(x.dtype) ? x.more.value_for(place, x.dtype)
+                                                                : x[place];
+}
+
+NDArray subtracted(X x, std::size_t first, std::size_t second) {
+    require(dtype_of(x.more[0]) != DType::bool_ && dtype_of(x.more[1]) != DType::bool_);
+    return x[first] - scaled(x[second], x.more.number(2, 1));
+}
+
 NDArray power(X x) {
     const Number* exponent = x.more[1].number();
     if (graph::is_inexact(x.dtype)) {
@@ -84,15 +94,15 @@ NDArray power(X x) {
         return apply("power",
                      {x[0], exponent ? Input(exponent->with_dtype(x[0].dtype())) : Input(x[1])});
     }
-    if (exponent) return apply("power", {x[0], x[1]});
+    if (exponent) return apply("power", {x[0], in_range(x, 1)});
     const NDArray powers = apply("power", {x[0], where(x[1] < 0, x[1] & 1, x[1])});
     return where((x[1] >= 0) | equal(absolute(x[0]), 1), powers, 0);
 }
 
 NDArray clamped(X x) {
     require(x.arrays[1] || x.arrays[2]);
-    const NDArray raised = x.arrays[1] ? apply("maximum", {x[0], x[1]}) : x[0];
-    return x.arrays[2] ? apply("minimum", {raised, x[2]}) : raised;
+    const NDArray raised = x.arrays[1] ? apply("maximum", {x[0], in_range(x, 1)}) : x[0];
+    return x.arrays[2] ? apply("minimum", {raised, in_range(x, 2)}) : raised;
 }
 
 // Starting from the nearer end makes both ends exact.
@@ -129,32 +139,22 @@ Results choose(const Arguments& a) {
     return lying_like(a.first(3), where(condition, a.tensor(1, dtype), a.tensor(2, dtype)), dtype);
 }
 
-/// The value that fills a tensor of that dtype, which must be able to hold it.
-NDArray filling(const Arguments& a, std::size_t place, DType dtype) {
-    const Number* number = a[place].number();
-    if (number && dtype != DType::bool_ && !graph::is_complex(dtype)) {
-        const double given = number->real();
-        require(graph::is_floating(dtype)
-                    ? !std::isfinite(given) || std::isfinite(round_to(dtype, given))
-                    : (number->is_integer() ? *number : Number::huge(given)).fits(dtype));
-    }
-    const NDArray value = a.tensor(place, dtype);
-    require(value.rank() == 0);
-    return value;
-}
-
 void add_formulas(Operators& all) {
     const auto add = [&](const char* overloads, int count, Domain domain, Formula formula) {
         all.push_back(pointwise(overloads, count, domain, std::move(formula)));
     };
     add("add.Tensor add.Scalar", 2, Domain::anything,
         [](X x) { return x[0] + scaled(x[1], x.more.number(2, 1)); });
-    add("sub.Tensor sub.Scalar", 2, numbers, [](X x) {
-        require(dtype_of(x.more[0]) != DType::bool_ && dtype_of(x.more[1]) != DType::bool_);
-        return x[0] - scaled(x[1], x.more.number(2, 1));
+    add("sub.Tensor sub.Scalar", 2, numbers, [](X x) { return subtracted(x, 0, 1); });
+    add("rsub.Tensor rsub.Scalar", 2, numbers, [](X x) { return subtracted(x, 1, 0); });
+    add("clamp_min clamp_min.Tensor", 2, ordered, clamped);
+    add("clamp_max clamp_max.Tensor", 2, ordered,
+        [](X x) { return apply("minimum", {x[0], in_range(x, 1)}); });
+    add("polar", 2, floats, [](X x) {
+        require(dtype_of(x.more[0]) == dtype_of(x.more[1]) && !graph::is_half(x.dtype));
+        return complex_of(x[0] * of("cos", x[1]), x[0] * of("sin", x[1]),
+                          promote_types(x.dtype, DType::complex64));
     });
-    add("rsub.Tensor rsub.Scalar", 2, numbers,
-        [](X x) { return x[1] - scaled(x[0], x.more.number(2, 1)); });
     add("floor_divide", 2, real_numbers, [](X x) { return divide_and_round(x, "floor"); });
     add("remainder.Tensor remainder.Scalar remainder.Scalar_Tensor", 2, real_numbers,
         [](X x) { return x[0] % divisor(x); });
@@ -212,19 +212,21 @@ void add_arithmetic(Operators& all) {
     all.push_back({"div.Tensor_mode div.Scalar_mode",
                    [=](const Arguments& a) { return (a.has(2) ? rounding : exactly).kernel(a); }});
     all.push_back({"where.self", choose});
-    all.push_back({"masked_fill.Scalar masked_fill.Tensor", [](const Arguments& a) {
+    all.push_back({"masked_fill.Scalar masked_fill.Tensor",
+                   [](const Arguments& a) {
                        const NDArray x = a.tensor(0);
                        require(a.tensor(1).dtype() == DType::bool_);
-                       return Results(where(a.tensor(1), filling(a, 2, x.dtype()), x));
-                   }});
+                       return Results(where(a.tensor(1), a.value_for(2, x.dtype()), x));
+                   },
+                   Operator::changes_some});
     all.push_back({"fill_.Scalar fill_.Tensor zero_",
                    [](const Arguments& a) {
                        const NDArray x = a.tensor(0);
-                       const NDArray value =
-                           a.has(1) ? filling(a, 1, x.dtype()) : full(x.engine(), {}, 0, x.dtype());
+                       const NDArray value = a.has(1) ? a.value_for(1, x.dtype())
+                                                      : full(x.engine(), {}, 0, x.dtype());
                        return Results::as_it_lies(broadcast_to(value, x.shape()));
                    },
-                   Operator::has_foreach});
+                   Operator::is_elementwise});
 }
 
 }  // namespace frit::aten

@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include "array/host.hpp"
 #include "aten/promotion.hpp"
 #include "numpy/joining.hpp"
@@ -100,6 +102,23 @@ Results distinct(const NDArray& x, bool with_inverse, bool with_counts) {
             with_counts ? found.counts() : nothing};
 }
 
+// The CPU takes only floats, but programs for CUDA count integers in this way too.
+Results histogram_between(const Arguments& a) {
+    const NDArray x = flatten(a.tensor(0));
+    const int64_t bins = a.integer(1);
+    const double low = a.real(2);
+    const double high = a.real(3);
+    require(bins > 0 && low < high && std::isfinite(high - low) && x.dtype() != DType::bool_ &&
+            !graph::is_complex(x.dtype()));
+    const NDArray wide =
+        as_dtype(x, graph::is_floating(x.dtype()) ? graph::widened(x.dtype()) : DType::float32);
+    const NDArray places =
+        clamp(as_dtype((wide - low) * bins / (high - low), DType::int64), 0, bins - 1);
+    const NDArray counts =
+        bincount(where((wide >= low) & (wide <= high), places, bins), std::nullopt, bins + 1);
+    return as_dtype(slice_along(counts, 0, {0, bins}), x.dtype());
+}
+
 Results searched(const NDArray& sequence, const Argument& needles, bool is_narrow, bool right) {
     const std::array both{Argument{sequence}, needles};
     const DType dtype = result_type(both);
@@ -127,6 +146,7 @@ void add_arranging(Operators& all) {
     all.push_back({"sort", sorted<1>});
     all.push_back({"sort.stable", sorted<2>});
     all.push_back({"topk", top});
+    all.push_back({"histc", histogram_between});
     all.push_back({"_unique2", [](A a) { return distinct(a.tensor(0), a.flag(2), a.flag(3)); }});
     all.push_back({"_unique", [](A a) {
                        Results results = distinct(a.tensor(0), a.flag(2), false);

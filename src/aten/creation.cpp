@@ -99,12 +99,15 @@ void add_creation(Operators& all) {
     using A = const Arguments&;
     all.push_back({"empty.memory_format _efficientzerotensor", blank});
     all.push_back({"empty_strided", blank_with_strides});
-    all.push_back({"clone", [](A a) { return copied(a.tensor(0), dtype_of(a[0]), a.name(1)); }});
-    all.push_back({"_to_copy", [](A a) {
+    all.push_back({"clone", [](A a) { return copied(a.tensor(0), dtype_of(a[0]), a.name(1)); },
+                   Operator::sees_negation});
+    all.push_back({"_to_copy",
+                   [](A a) {
                        require(a[0].array() && (!a.has(3) || a.name(3) == "frit") &&
                                (!a.has(2) || a.name(2) == "strided"));
                        return copied(a.tensor(0), a.dtype(1).value_or(dtype_of(a[0])), a.name(6));
-                   }});
+                   },
+                   Operator::sees_negation});
     all.push_back({"arange", [](A a) { return range(a, 0, a.number(0), 1, 1); }});
     all.push_back({"arange.start", [](A a) { return range(a, a.number(0), a.number(1), 1, 2); }});
     all.push_back({"arange.start_step arange.start_out",

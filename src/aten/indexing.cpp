@@ -45,7 +45,8 @@ NDArray private_copy(const NDArray& x) { return copy_as(x, x.dtype()); }
 Results put(const Arguments& a) {
     const NDArray result = private_copy(a.tensor(0));
     const NDArray values = a.tensor(2);
-    require(values.dtype() == result.dtype() || !a[2].array());
+    require(values.dtype() == result.dtype() ||
+            (!a[2].array() && !graph::is_complex(values.dtype())));
     const std::vector<Subscript> key = key_at(a, 1);
     if (a.flag(3)) {
         apply_at("add", result, key, values);
@@ -84,8 +85,8 @@ Results scattered(const Arguments& a, std::optional<Op> op) {
     require(!op || !graph::is_complex(result.dtype()));
     if (a.tensor(2).size() == 0) return Results::as_it_lies(result);
     const NDArray index = checked(with_an_axis(a.tensor(2)), target.shape()[axis]);
-    const NDArray values =
-        a[3].array() ? spanned(with_an_axis(a.tensor(3)), index, -1) : a.tensor(3, result.dtype());
+    const NDArray values = a[3].array() ? spanned(with_an_axis(a.tensor(3)), index, -1)
+                                        : a.value_for(3, result.dtype());
     Layout others = spanned(target, index, axis).layout();
     others.shape[axis] = 1;
     scatter(target, places_of(target, others) + index * others.strides[axis], values, op);
@@ -179,7 +180,7 @@ Results filled_slices(const Arguments& a) {
     std::vector<Subscript> key(a.axis(1, result), Index(Slice{}));
     require(dtype_of(a[2]) == DType::int64 && a.tensor(2).rank() <= 1 && a.tensor(3).rank() == 0);
     key.emplace_back(IndexArray{a.tensor(2)});
-    set_items(with_an_axis(result), key, a.tensor(3, result.dtype()));
+    set_items(with_an_axis(result), key, a.value_for(3, result.dtype()));
     return Results::as_it_lies(result);
 }
 
@@ -208,7 +209,8 @@ void add_indexing(Operators& all) {
     all.push_back({"index.Tensor _unsafe_index.Tensor",
                    [](A a) -> Results { return get_items(a.tensor(0), key_at(a, 1)); },
                    Operator::takes_host_indices});
-    all.push_back({"index_put _index_put_impl_", put, Operator::takes_host_indices});
+    all.push_back(
+        {"index_put _index_put_impl_", put, Operator::takes_host_indices | Operator::changes_some});
     all.push_back({"gather", gathered});
     all.push_back({"scatter.src scatter.value", [](A a) { return scattered(a, std::nullopt); }});
     all.push_back({"scatter_add", [](A a) { return scattered(a, Op("add")); }});
@@ -226,7 +228,8 @@ void add_indexing(Operators& all) {
     all.push_back({"index_add",
                    [](A a) { return Slices(a).written(scaled(a.tensor(3), a.number(4)), true); }});
     all.push_back({"index_copy", [](A a) { return Slices(a).written(a.tensor(3), false); }});
-    all.push_back({"index_fill.int_Scalar index_fill.int_Tensor", filled_slices});
+    all.push_back(
+        {"index_fill.int_Scalar index_fill.int_Tensor", filled_slices, Operator::changes_some});
     all.push_back({"embedding_dense_backward", gradient_of_embedding});
     all.push_back({"masked_select", selected});
     all.push_back({"take", [](A a) -> Results {

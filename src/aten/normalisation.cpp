@@ -10,7 +10,8 @@ struct Grouping {
     /// The arguments at `place`, if there is one, as it broadcasts against the input.
     std::optional<NDArray> parameter(const Arguments& a, std::size_t place) const {
         if (!a.has(place)) return std::nullopt;
-        require(a.tensor(place).shape() == parameters);
+        require(a.tensor(place).shape() == parameters &&
+                graph::widened(dtype_of(a[place])) == x.dtype());
         return reshape(a.tensor(place, x.dtype()), only(parameter_axes));
     }
 
@@ -153,9 +154,23 @@ Results batch_norm(const Arguments& a) {
     return {y, flatten(moments.centre), flatten(scale)};
 }
 
+// The weight is `length * direction / norm`. The arguments are its gradient, and those three.
+Results gradients_of_weight_norm(const Arguments& a) {
+    const NDArray direction = a.floats(1);
+    const Over others{select(c_order(direction.rank()), ~graph::axis_bit(a.axis(4, direction))),
+                      true};
+    const NDArray along_it = sum(a.floats(0) * direction, others);
+    const NDArray norm = reshape(a.floats(3), along_it.shape());
+    const NDArray length = reshape(a.floats(2), along_it.shape());
+    return {as_dtype((a.floats(0) - direction * (along_it / (norm * norm))) * (length / norm),
+                     dtype_of(a[1])),
+            as_dtype(reshape(along_it / norm, a.tensor(2).shape()), dtype_of(a[2]))};
+}
+
 }  // namespace
 
 void add_normalisation(Operators& all) {
+    all.push_back({"_weight_norm_interface_backward", gradients_of_weight_norm});
     using A = const Arguments&;
     all.push_back({"native_layer_norm", layer_norm});
     all.push_back({"native_group_norm", group_norm});

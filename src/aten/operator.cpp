@@ -1,7 +1,7 @@
 #include "aten/operator.hpp"
 
-#include "array/complex.hpp"
-#include "array/writes.hpp"
+#include <cmath>
+
 #include "aten/promotion.hpp"
 #include "engine/registry.hpp"
 
@@ -13,21 +13,6 @@ const Kind& held_as(const Argument& argument) {
     const Kind* held = std::get_if<Kind>(&argument.value);
     if (!held) throw Declined();
     return *held;
-}
-
-// A tensor may repeat an element along an axis. Filling it is then filling that one element.
-std::pair<NDArray, NDArray> without_repeats(NDArray target, NDArray result) {
-    for (int axis = 0; axis < target.rank(); ++axis) {
-        if (target.shape()[axis] <= 1 || target.layout().strides[axis] != 0) continue;
-        if (result.layout().strides[axis] != 0) {
-            throw Error(
-                "more than one element of the written-to tensor refers to a single memory "
-                "location; clone() it first");
-        }
-        target = slice_along(target, axis, {0, 1});
-        result = slice_along(result, axis, {0, 1});
-    }
-    return {target, result};
 }
 
 }  // namespace
@@ -48,6 +33,20 @@ NDArray Arguments::tensor(std::size_t place, DType dtype) const {
     const auto& number = held_as<Number>(given);
     require(number.category() != Category::complex || graph::is_complex(dtype));
     return full(engine::current_engine(), {}, number.with_dtype(dtype), dtype);
+}
+
+NDArray Arguments::value_for(std::size_t place, DType dtype) const {
+    const Number* number = (*this)[place].number();
+    if (number && dtype != DType::bool_ && !graph::is_complex(dtype)) {
+        const double given = number->real();
+        require(graph::is_floating(dtype)
+                    ? !std::isfinite(given) || std::isfinite(round_to(dtype, given))
+                    : (number->is_integer() ? *number : Number::huge(given)).fits(dtype));
+    }
+    require(graph::is_complex(dtype) || !graph::is_complex(dtype_of((*this)[place])));
+    NDArray value = tensor(place, dtype);
+    require(value.rank() == 0);
+    return value;
 }
 
 NDArray Arguments::floats(std::size_t place) const {
@@ -132,37 +131,8 @@ const Operators& operators() {
     return all;
 }
 
-Results for_each(const Operator& op, std::span<const Argument> arguments) {
-    const auto first = std::ranges::find_if(arguments, &Argument::list);
-    require(first != arguments.end() && !first->list()->empty());
-    const std::size_t count = first->list()->size();
-    Results results;
-    results.keeps_layout = true;
-    Argument::List own(arguments.begin(), arguments.end());
-    for (std::size_t i = 0; i < count; ++i) {
-        for (std::size_t place = 0; place < own.size(); ++place) {
-            const Argument::List* list = arguments[place].list();
-            require(!list || list->size() == count);
-            if (list) own[place] = (*list)[i];
-        }
-        const Results made = op.kernel(Arguments(own));
-        results.all.push_back({for_new_tensor(*made.all[0].array(), made.keeps_layout)});
-    }
-    return results;
-}
-
 NDArray for_new_tensor(const NDArray& result, bool keeps_layout) {
     return keeps_layout ? result : c_copy(result);
-}
-
-void check_write(const NDArray& target, const NDArray& result) {
-    require(target.shape() == result.shape() && can_cast(result.dtype(), target.dtype()));
-}
-
-void write(const NDArray& target, const NDArray& result) {
-    if (!target.layout().is_broadcast()) return assign(target, result);
-    const auto [element, value] = without_repeats(target, result);
-    assign(element, value);
 }
 
 }  // namespace frit::aten

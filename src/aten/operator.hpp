@@ -52,6 +52,8 @@ public:
     NDArray tensor(std::size_t place) const;
     /// The same in that dtype, into which an integer wraps.
     NDArray tensor(std::size_t place, DType dtype) const;
+    /// A single value for a tensor of that dtype, which must be able to hold it.
+    NDArray value_for(std::size_t place, DType dtype) const;
     /// A tensor of real floats, as float32 if it has halves.
     NDArray floats(std::size_t place) const;
     std::vector<NDArray> tensors(std::size_t place) const;
@@ -86,11 +88,17 @@ struct Results {
 
 struct Operator {
     enum Trait : std::uint8_t {
-        /// It also serves the `_foreach_` operators of its name.
-        has_foreach = 1,
+        /// It also serves the `_foreach_` operators of its name, and may cast into `out=`.
+        is_elementwise = 1,
         /// Its lists of indices may have tensors of the CPU.
         takes_host_indices = 2,
+        /// PyTorch may pass it a view whose negation is still to be done.
+        sees_negation = 4,
+        /// In place it changes only some elements, so its tensor may repeat elements.
+        changes_some = 8,
     };
+
+    bool has(Trait trait) const { return (traits & trait) != 0; }
 
     /// Its overloads in ATen, between spaces. Each also stands for its `out=` and in-place forms.
     std::string overloads;
@@ -115,12 +123,7 @@ void add_losses(Operators& all);
 void add_recurrent(Operators& all);
 void add_optimisers(Operators& all);
 
-/// Runs the kernel for each place of the lists among the arguments, and gives its first results.
-Results for_each(const Operator& op, std::span<const Argument> arguments);
 /// An array that can become a tensor: one with a cell of its own, which it fills.
 NDArray for_new_tensor(const NDArray& result, bool keeps_layout);
-/// Throws unless `write` can give `result` to `target`.
-void check_write(const NDArray& target, const NDArray& result);
-void write(const NDArray& target, const NDArray& result);
 
 }  // namespace frit::aten

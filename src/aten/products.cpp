@@ -24,6 +24,7 @@ Results added_to(const Arguments& a, const NDArray& product) {
     const DType wide = graph::widened(product.dtype());
     require(dtype_of(a[0]) == product.dtype() &&
             broadcasts_to(a.tensor(0).shape(), product.shape()));
+    require(a.number(4).real() != 0 || a.number(4).imaginary() != 0);
     const NDArray terms = scaled(as_dtype(product, wide), a.number(4));
     const Number beta = a.number(3);
     const bool is_left_out = beta.real() == 0 && beta.imaginary() == 0;
@@ -47,10 +48,11 @@ FusedAttention attention_at(const Arguments& a, std::size_t first, std::size_t d
 
 Results attend(const Arguments& a) {
     const FusedAttention how = attention_at(a, 0, 4, 7, a.real(4) > 0 ? next_key() : 0);
-    const auto [values, logarithms] = attend_fused(how);
+    const auto [values, normalisers] = attend_fused(how);
     const NDArray seed = as_dtype(how.key, DType::int64);
     const NDArray nothing = full(seed.engine(), {0}, 0, DType::int64);
-    Results results{values, logarithms, nothing, nothing, nothing, nothing, seed, nothing, nothing};
+    Results results{values,  normalisers, nothing, nothing, nothing,
+                    nothing, seed,        nothing, nothing};
     results.all[4] = {Number(how.queries.shape()[2])};
     results.all[5] = {Number(how.keys.shape()[2])};
     return results;

@@ -112,7 +112,7 @@ Operator pointwise(std::string overloads, std::size_t count, Domain domain, Form
         return lying_like(a.first(count), result,
                           result.dtype() == wide ? x.dtype : result.dtype());
     };
-    return {std::move(overloads), std::move(kernel), Operator::has_foreach};
+    return {std::move(overloads), std::move(kernel), Operator::is_elementwise};
 }
 
 NDArray scaled(const NDArray& x, const Number& factor) {

@@ -4,6 +4,7 @@
 
 #include "array/bounds.hpp"
 #include "aten/promotion.hpp"
+#include "numpy/folds.hpp"
 #include "numpy/random.hpp"
 #include "numpy/reductions.hpp"
 #include "numpy/sorting.hpp"
@@ -103,6 +104,11 @@ Results multinomial(const Arguments& a) {
         const int axis = keys.rank() - 1;
         return slice_along(sort_with_order(keys, axis).order, axis, {0, count});
     }
+    if (weights.rank() == 1 && count > 1 && weights.engine().supports(DType::float64)) {
+        const NDArray ends = accumulate("add", weights, 0, DType::float64);
+        const NDArray drawn = stream_at(a, 3).uniform(ends.engine(), {count}, DType::float64);
+        return search_sorted(ends, drawn * slice_along(ends, 0, {-1}), true);
+    }
     Dims shape = expand_dims(weights, {-2}).shape();
     shape[shape.size() - 2] = count;
     const NDArray repeated = broadcast_to(expand_dims(weights, {-2}), shape);
@@ -142,8 +148,9 @@ void add_random(Operators& all) {
     all.push_back({"normal.Tensor_float normal.float_Tensor normal.Tensor_Tensor", normal_around});
     all.push_back({"exponential_", [](A a) -> Results {
                        require(a.real(1) > 0);
-                       return as_dtype(exponential_like(a.floats(0), a, 2) / a.real(1),
-                                       dtype_of(a[0]));
+                       const NDArray drawn = exponential_like(a.floats(0), a, 2) / a.real(1);
+                       const double least = dtype_of(a[0]) == DType::float16 ? 0x1p-24 : 0;
+                       return as_dtype(apply("maximum", {drawn, least}), dtype_of(a[0]));
                    }});
     all.push_back({"bernoulli", [](A a) { return coin_flips(a, 0, 1); }});
     all.push_back({"bernoulli_.float bernoulli_.Tensor", [](A a) { return coin_flips(a, 1, 2); }});

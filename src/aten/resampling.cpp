@@ -72,7 +72,10 @@ NDArray cubic_weight(const NDArray& distance, bool is_near) {
 
 Taps taps_of(const Resizing& how, const NDArray& like, DType dtype) {
     const auto [kind, from, to, factor, aligns_corners] = how;
-    require(to > 0);
+    // With such extents, whether the CPU heeds a factor that gives others depends on its kernel.
+    require(to > 0 &&
+            (factor <= 0 || factor * static_cast<double>(from) == static_cast<double>(to) ||
+             (to != from && (to != 2 * from || kind != Interpolation::nearest))));
     const NDArray outputs = as_dtype(count_to(like, to), dtype);
     const auto inside = [last = from - 1](const NDArray& places) {
         return clamp(as_dtype(places, DType::int64), 0, last);

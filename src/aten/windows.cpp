@@ -46,6 +46,12 @@ Results convolve(const Arguments& a) {
 Results gradients_of_convolution(const Arguments& a) {
     const auto [input, weights, sliding, is_transposed, groups] = Convolution(a, 1, 4);
     const NDArray g = a.tensor(0, input.dtype());
+    const NDArray& images = is_transposed ? g : input;
+    const NDArray& outputs = is_transposed ? input : g;
+    const nn::Windows windows("convolution", images.shape(),
+                              select(weights.shape(), ~graph::all_axes(2)), sliding);
+    require(is_transposed ? g.shape()[0] == input.shape()[0]
+                          : g.shape() == windows.output_shape(weights.shape()[0]));
     const Dims wanted = a.dims(10);
     std::array<std::optional<NDArray>, 3> made;
     if (wanted[0] != 0) {
@@ -53,8 +59,7 @@ Results gradients_of_convolution(const Arguments& a) {
                                 : nn::input_gradient(g, weights, input.shape(), sliding, groups);
     }
     if (wanted[1] != 0) {
-        made[1] = nn::kernel_gradient(is_transposed ? input : g, is_transposed ? g : input,
-                                      weights.shape(), sliding, groups);
+        made[1] = nn::kernel_gradient(outputs, images, weights.shape(), sliding, groups);
     }
     if (wanted[2] != 0) made[2] = sum(g, {select(c_order(g.rank()), ~graph::axis_bit(1))});
     return {made[0], made[1], made[2]};
@@ -183,10 +188,42 @@ Results gradient_of_adaptive_pool(const Arguments& a) {
     return as_dtype(g, dtype_of(a[0]));
 }
 
+// This takes windows of equal size, such as the whole image.
+Argument::List as_plain_pooling(const NDArray& images, const Dims& extents) {
+    Argument::List kernel;
+    for (int axis = 0; axis < extents.size(); ++axis) {
+        require(images.rank() > extents.size());
+        const int64_t from = images.shape()[images.rank() - extents.size() + axis];
+        require(extents[axis] > 0 && from % extents[axis] == 0);
+        kernel.push_back({Number(from / extents[axis])});
+    }
+    return {{images}, {kernel}, {kernel}, {Number(0)}, {Number(1)}, {Number(false)}};
+}
+
+template <int rank>
+Results adaptive_max_pool(const Arguments& a) {
+    require(a.dims(1).size() == rank);
+    return max_pool<rank>(Arguments(as_plain_pooling(a.tensor(0), a.dims(1))));
+}
+
+template <int rank>
+Results gradient_of_adaptive_max_pool(const Arguments& a) {
+    const Dims shape = a.tensor(0).shape();
+    require(shape.size() > rank);
+    Argument::List plain =
+        as_plain_pooling(a.tensor(1), select(shape, ~graph::all_axes(shape.size() - rank)));
+    plain.insert(plain.begin(), a[0]);
+    plain.push_back(a[2]);
+    return gradient_of_max_pool<rank>(Arguments(plain));
+}
+
 template <int rank>
 void add_pooling(Operators& all) {
     all.push_back({text("max_pool{}d_with_indices", rank), max_pool<rank>});
     all.push_back({text("max_pool{}d_with_indices_backward", rank), gradient_of_max_pool<rank>});
+    all.push_back({text("adaptive_max_pool{}d", rank), adaptive_max_pool<rank>});
+    all.push_back(
+        {text("adaptive_max_pool{}d_backward", rank), gradient_of_adaptive_max_pool<rank>});
     all.push_back({text("avg_pool{}d", rank), average_pool<rank>});
     all.push_back({text("avg_pool{}d_backward", rank), gradient_of_average_pool<rank>});
     all.push_back({text("_adaptive_avg_pool{}d", rank), adaptive_pool<rank>});

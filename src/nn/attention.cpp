@@ -43,8 +43,8 @@ NDArray attend_on_tape(const FusedAttention& given) {
     FusedAttention how = given;
     for (NDArray* each : {&how.queries, &how.keys, &how.values}) *each = saved(*each);
     if (how.bias) how.bias = saved(*how.bias);
-    const auto [values, logarithms] = attend_fused(how);
-    const auto rule = [how, result = FusedResult{saved(values), logarithms}](GradientFlow& flow) {
+    const auto [values, normalisers] = attend_fused(how);
+    const auto rule = [how, result = FusedResult{saved(values), normalisers}](GradientFlow& flow) {
         const std::array gradients = attention_gradients(how, result, flow.gradient());
         for (const int input : {0, 1, 2}) {
             if (flow.wants(input)) flow.give(input, gradients[input]);

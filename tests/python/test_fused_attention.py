@@ -61,6 +61,14 @@ def test_values_and_gradients(kernel_style, case):
     check_gradients(attend, hosts)
 
 
+def test_a_row_that_a_huge_number_masks_has_even_weights(kernel_style):
+    x, mask = np.array(normal(1, 1, 16, 4).astype("f4")), numpy.zeros((16, 16), "f4")
+    mask[0] = -1e9
+    values = (x * 1).requires_grad_()
+    functional.scaled_dot_product_attention(x, x, values, mask)[0, 0, 0].sum().backward()
+    assert_allclose(elements(values.grad), 1 / 16, 1e-6)
+
+
 def test_dropout_drops_its_share_and_the_gradients_see_the_same_weights(kernel_style):
     q, k, _ = operands(64, 64)
     identity = numpy.broadcast_to(numpy.eye(64), (2, 3, 64, 64))

@@ -181,6 +181,14 @@ def test_scipys_solvers(dtype):
     scipy_support.compare(program, linalg, scipy.linalg, a, stack(11, 3), tolerance=256)
 
 
+@pytest.mark.parametrize("a", [[[1e-200, 0], [1e200, 1]], [[1e200, 0], [1e-200, 1e-200]]])
+def test_a_badly_scaled_triangle(a):
+    def program(la, a):
+        return la.solve_triangular(a, a[:, 0] + a[:, 1], lower=True)
+
+    scipy_support.compare(program, linalg, scipy.linalg, numpy.array(a))
+
+
 def test_scipys_solvers_say_what_is_wrong():
     singular = cp.diag(cp.array([1.0, 0, 2]))
     with pytest.warns(RuntimeWarning, match="Diagonal number 2 is exactly zero"):

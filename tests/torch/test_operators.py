@@ -107,6 +107,56 @@ def test_views_see_each_others_writes():
     agree(program, torch.randn(3, 4))
 
 
+def test_writes_through_views_that_repeat_elements():
+    def program(x):
+        x[0].unfold(0, 3, 1)[torch.tensor([0]), torch.tensor([2])] = x[1, :1].clone()
+        x[2].expand(2, 4).masked_fill_(torch.eye(2, 4, device=x.device).bool(), 7)
+        x[1].unfold(0, 2, 1).index_fill_(0, torch.tensor([1], device=x.device), -0.0)
+        return x.signbit()
+
+    agree(program, torch.randn(3, 4))
+
+
+def test_lazy_conjugates_and_negations():
+    def program(z, a):
+        negated = z.conj().imag
+        results = [negated.clone(), negated + 1, negated.double(), on("cpu", negated), z.conj() @ z]
+        negated.add_(1)
+        z.conj().mul_(2j)
+        loss = (torch.complex(a, a.requires_grad_() * 2).conj() * z).real.sum()
+        return results, torch.autograd.grad(loss, a)
+
+    agree(program, torch.randn(3, dtype=torch.complex64), torch.randn(3))
+
+
+def test_lists_are_updated_in_turn_and_autograd_hears_of_it():
+    def program(a, b):
+        torch._foreach_add_([a, a], 1)
+        torch._foreach_add_([a, b], [b, a])
+        doubled = b.clone().requires_grad_() * 2
+        square = doubled * doubled
+        with torch.no_grad():
+            torch._foreach_mul_([doubled], 3)
+        with pytest.raises(RuntimeError, match="modified by an inplace operation"):
+            square.sum().backward()
+        return functional.channel_shuffle(a.view(1, 3, 1), 1).add_(1)
+
+    agree(program, torch.randn(3), torch.randn(3))
+
+
+@pytest.mark.parametrize("mode", ["nearest", "bilinear"])
+def test_a_factor_that_hardly_changes_an_image(mode, allowed):
+    agree(
+        lambda x: [functional.interpolate(x, None, f, mode) for f in (1.2, 2.2, 1.7)],
+        torch.randn(1, 1, 4, 4),
+    )
+
+
+def test_integers_are_counted_as_on_cuda():
+    counts = torch.histc(torch.tensor([0, 3, 3, 1, 9], dtype=torch.int32, device="frit"), 4, 0, 3)
+    assert_close(counts.cpu(), torch.tensor([1, 1, 0, 2], dtype=torch.int32))
+
+
 def test_out_forms_resize_and_cast():
     def program(x):
         grown, wide, pair = x.new_empty(0), x.double(), (x.new_empty(0), x.new_empty(0).long())
@@ -133,6 +183,14 @@ ERRORS = [
     lambda x: torch.multinomial(x, 1),
     lambda x: functional.conv1d(x, x[None, :2]),
     lambda x: x.to(torch.uint8).fill_(300),
+    lambda x: x.int().clamp(max=2**31),
+    lambda x: x.char().clamp_max(200),
+    lambda x: x.char().pow(256),
+    lambda x: x.char().index_fill(0, x[0].long() * 0, 300),
+    lambda x: torch.rsub(x > 0, 1),
+    lambda x: torch.argmax(x, out=x.new_empty(0, dtype=torch.int8)),
+    lambda x: functional.layer_norm(x, (4,), x[0].double()),
+    lambda x: torch.nn.grad.conv1d_weight(x[None], (3, 3, 2), x[None]),
     lambda x: x.half().masked_fill(x > 0, -1e9),
 ]
 
@@ -269,6 +327,18 @@ def test_attention_with_a_learnt_bias_is_composed():
         return torch.autograd.grad(y.square().sum(), bias)
 
     agree(program, torch.randn(1, 2, 20, 8), torch.randn(20, 20), atol=1e-4, rtol=1e-4)
+
+
+def test_attention_has_higher_derivatives_where_they_are_asked_for():
+    def loss(q):
+        return functional.scaled_dot_product_attention(q, q, q).square().sum()
+
+    def program(q):
+        with torch.nn.attention.sdpa_kernel(torch.nn.attention.SDPBackend.MATH):
+            (first,) = torch.autograd.grad(loss(q.requires_grad_()), q, create_graph=True)
+        return torch.autograd.grad(first.sum(), q), torch.func.grad(loss)(q.detach())
+
+    agree(program, torch.randn(1, 1, 16, 4), atol=1e-4, rtol=1e-4)
 
 
 def test_attention_stores_no_scores_also_with_dropout():

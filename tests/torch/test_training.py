@@ -97,6 +97,38 @@ def test_moving_a_model_keeps_its_weights_tied():
         assert moved[0].weight is moved[1].weight
 
 
+def test_moving_a_model_keeps_its_parameters_hooks_and_attributes():
+    model = nn.Sequential(nn.Linear(8, 8), nn.LazyLinear(2))
+    weight = model[0].weight
+    weight.register_hook(lambda gradient: gradient * 0 + 1)
+    weight.note = "kept"
+    model.to("frit")(X.to("frit")).sum().backward()
+    assert model[0].weight is weight
+    assert (weight.device.type, weight.note, weight.grad.sum().item()) == ("frit", "kept", 64)
+
+
+def test_stock_layers_in_inference():
+    def program(x, hidden):
+        with torch.no_grad():
+            return copy.deepcopy(model).to(x.device)(x, src_key_padding_mask=hidden)
+
+    model = nn.TransformerEncoder(nn.TransformerEncoderLayer(8, 2, 16, batch_first=True), 1).eval()
+    agree(program, X.view(2, 3, 8), torch.eye(2, 3).bool())
+
+
+def test_weight_norm():
+    model = nn.utils.parametrizations.weight_norm(nn.Linear(8, 8))
+    assert_close(
+        *(losses_of(model, each, error_of)[0] for each in ("frit", "cpu")), rtol=1e-5, atol=0
+    )
+
+
+def test_storages():
+    x = torch.tensor([1], dtype=torch.int16, device="frit")
+    x.untyped_storage().byteswap(torch.int16)
+    assert (x.item(), x.untyped_storage().new().device) == (256, x.device)
+
+
 def test_saving_loading_and_copying_keep_views_together():
     whole = torch.arange(12.0, device="frit")
     saved = {
@@ -278,11 +310,19 @@ def test_a_script_for_cuda(tmp_path):
         device = torch.device("cuda:0")
         torch.cuda.set_device(device)
         torch.cuda.manual_seed_all(1)
-        model = torch.nn.Linear(2, 2).to(device)
+        model = torch.nn.DataParallel(torch.compile(torch.nn.LazyLinear(2)).cuda()).to(device)
+        torch.empty(1, pin_memory=True).cuda().record_stream(torch.cuda.current_stream())
+        halved = torch.amp.custom_fwd(device_type="cuda", cast_inputs=torch.float32)(
+            lambda context, x: x @ x.T
+        )
         with torch.device("meta"):
             assert torch.ones(1).is_meta
         with torch.device("cuda"):
             made = [torch.ones(1), torch.nn.Linear(1, 1).weight]
+        @torch.jit.script
+        def scripted(x):
+            return torch.zeros(3, device=x.device)
+        made.append(scripted(made[0]))
         random = torch.Generator(device="cuda")
         made += [torch.nn.Linear(1, 1).cuda().bias, torch.nn.Linear(1, 1, device="cuda").bias]
         made += [torch.ones(1).cuda(), torch.ones(1).to(device="cuda")]
@@ -290,6 +330,7 @@ def test_a_script_for_cuda(tmp_path):
         scaler, optimiser = torch.amp.GradScaler(), torch.optim.SGD(model.parameters())
         with torch.autocast("cuda"):
             y = model(torch.randn(3, 2, device="cuda", generator=random))
+            assert torch.is_autocast_enabled() and halved(model, y).dtype == torch.float32
         scaler.scale(y.sum()).backward()
         scaler.step(optimiser)
         torch.save(y.cpu(), "y.pt")

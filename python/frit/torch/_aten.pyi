@@ -9,6 +9,7 @@ def start(
     default_dtype: Callable[[], object],
     plain_argument: Callable[[Any], int | str],
     out_of_memory: type[Exception],
+    note_writes: Callable[[list[Tensor]], None],
     /,
 ) -> None: ...
 def operators() -> list[tuple[str, bool]]:

@@ -14,6 +14,18 @@ COMPOSED = overload("scaled_dot_product_attention")
 FUSED = overload("_scaled_dot_product_fused_attention_overrideable")
 
 
+def _may_fuse() -> bool:
+    """`sdpa_kernel(SDPBackend.MATH)` and `torch.func` ask for derivatives that only the composition
+    has."""
+    cuda = torch.backends.cuda
+    is_allowed = (
+        cuda.flash_sdp_enabled() or cuda.mem_efficient_sdp_enabled() or cuda.cudnn_sdp_enabled()
+    )
+    return (
+        is_allowed or torch._C._get_overrideable_sdp_enabled()
+    ) and not torch._C._are_functorch_transforms_active()
+
+
 def _attend(
     query: torch.Tensor,
     key: torch.Tensor,
@@ -33,6 +45,7 @@ def _attend(
     )
     if not (
         suits_mask
+        and _may_fuse()
         and all(type(each) is torch.Tensor and is_on_device(each) for each in (query, key, value))
         and _aten.suits_fused_attention(query, key, value, mask, dropout_p)
         and (enable_gqa or query.size(1) == key.size(1))

@@ -70,6 +70,15 @@ class Generator(_cpus_generator, metaclass=_AnyGenerator):  # type: ignore[misc,
         return _cpus_generator("cpu" if torch.device(device).type == NAME else device)
 
 
+def _can_take_data_of(tensor: torch.Tensor, other: torch.Tensor) -> bool:
+    """Allows `tensor.data = other`. Without that, `Module.to` would make new parameters, and so
+    untie shared weights."""
+    return all(
+        each.device.type in ("cpu", NAME) and each.layout == torch.strided and not each.is_nested
+        for each in (tensor, other)
+    )
+
+
 def _start_pending_work(*_: object) -> None:
     _aten.start_pending_work()
 
@@ -79,14 +88,21 @@ def register() -> None:
         NAME, backend_module=device, device_guard=_Guard()
     )
     _aten.start(
-        torch.Tensor, vars(torch), torch.get_default_dtype, _plain_argument, torch.OutOfMemoryError
+        torch.Tensor,
+        vars(torch),
+        torch.get_default_dtype,
+        _plain_argument,
+        torch.OutOfMemoryError,
+        torch._C._increment_version,
     )
     device.manual_seed(torch.initial_seed())
     torch.Generator = Generator
     for name in IN_ACCELERATOR:
         setattr(torch.accelerator, name, getattr(device, name))
-    # Otherwise `model.to("frit")` would give each owner of a tied weight a copy of its own.
-    torch.__future__.set_swap_module_params_on_conversion(True)
+    for key in (KEY, f"Autograd{KEY}"):
+        ATEN.impl("_has_compatible_shallow_copy_type", _can_take_data_of, key)
+    # That path would make nested tensors, and call whole layers as one operator of the CPU.
+    torch.backends.mha.set_fastpath_enabled(False)
     # Autograd starts its threads for devices only once, perhaps before this one was there.
     torch.autograd.set_multithreading_enabled(False)
     # So each iteration of a training loop ends at the same place, and has the same plans.

@@ -7,11 +7,14 @@ would slow down every other operator.
 from __future__ import annotations
 
 import functools
+import types
 from collections.abc import Callable
 from typing import Any
 
 import torch
+from torch.jit import _builtins
 from torch.utils import _device
+from torch.utils._pytree import tree_map_only
 
 import frit.torch  # noqa: F401
 from frit.torch import _backend, device
@@ -23,6 +26,7 @@ TAKE_A_DEVICE_BY_NAME: dict[object, str] = {
         full full_like hamming_window hann_window kaiser_window linspace logspace normal ones
         ones_like rand rand_like randint randint_like randn randn_like randperm scalar_tensor tensor
         tril_indices triu_indices zeros zeros_like""",
+    torch.amp: "custom_bwd custom_fwd",
     torch.fft: "fftfreq rfftfreq",
     torch.Tensor: "new_empty new_full new_ones new_tensor new_zeros",
 }
@@ -46,15 +50,33 @@ def renamed(value: Any) -> Any:
     return value
 
 
-def _renaming(function: Callable[..., object], anywhere: bool) -> Callable[..., object]:
-    @functools.wraps(function)
-    def call(*args: object, **kwargs: object) -> object:
+class _Renaming:
+    """Equals the function that it wraps, which PyTorch has in the tables of its subclasses."""
+
+    def __init__(self, function: Callable[..., object], anywhere: bool) -> None:
+        functools.update_wrapper(self, function)
+        self._function, self._anywhere = function, anywhere
+        if operator := _builtins._find_builtin(function):  # TorchScript goes by identity
+            _builtins._register_builtin(self, operator)
+
+    def __call__(self, /, *args: object, **kwargs: object) -> object:
         for name in ("device", "device_type"):
             if name in kwargs:
                 kwargs[name] = renamed(kwargs[name])
-        return function(*(map(renamed, args) if anywhere else args), **kwargs)
+        kwargs.pop("pin_memory", None)
+        return self._function(*(map(renamed, args) if self._anywhere else args), **kwargs)
 
-    return call
+    def __get__(self, instance: object, owner: type) -> Callable[..., object]:
+        return self if instance is None else types.MethodType(self, instance)
+
+    def __eq__(self, other: object) -> bool:
+        return other is self or other is self._function
+
+    def __reduce__(self) -> str:
+        return self._function.__name__
+
+    def __hash__(self) -> int:
+        return hash(self._function)
 
 
 def _restore(storage: Any, location: str) -> Any:
@@ -68,17 +90,37 @@ def _to_device(self: Any, device: Any = None, *args: Any, **kwargs: Any) -> Any:
     return self.to(NAME if device is None else device, **kwargs)
 
 
+def _forward_on_one_device(self: Any, *args: object, **kwargs: object) -> Any:
+    args, kwargs = tree_map_only(torch.Tensor, _to_device, (args, kwargs))
+    return self.module(*args, **kwargs)
+
+
+def _leave_uncompiled(model: Any = None, **options: object) -> Any:
+    """`torch.compile` has no code generator for this device, whose operators fuse anyway."""
+    return _leave_uncompiled if model is None else model
+
+
+def _do_nothing(*args: object, **kwargs: object) -> None:
+    pass
+
+
 def stand_in_for_cuda() -> None:
-    _device._device_constructors()  # `with torch.device(...)` must know them as they were
     for table, anywhere in ((TAKE_A_DEVICE_BY_NAME, False), (TAKE_A_DEVICE_ANYWHERE, True)):
         for owner, names in table.items():
             for name in names.split():
-                setattr(owner, name, _renaming(getattr(owner, name), anywhere))
+                setattr(owner, name, _Renaming(getattr(owner, name), anywhere))
     scaler = torch.amp.GradScaler
     scaler.__init__ = functools.partialmethod(_with_default_device, scaler.__init__)
     make_generator = _backend.Generator.__new__
-    _backend.Generator.__new__ = staticmethod(_renaming(make_generator, True))  # type: ignore[method-assign]
-    torch.Tensor.cuda = _to_device
+    _backend.Generator.__new__ = staticmethod(_Renaming(make_generator, True))  # type: ignore[method-assign]
+    is_enabled = torch.is_autocast_enabled
+    torch.is_autocast_enabled = lambda device_type=NAME: is_enabled(device_type)
+    torch.Tensor.cuda = torch.nn.Module.cuda = _to_device
+    torch.nn.DataParallel.forward = _forward_on_one_device
+    torch.compile = _leave_uncompiled
+    torch.nn.Module.compile = _do_nothing
+    for name in ("mark", "range_pop", "range_push"):
+        setattr(torch.cuda.nvtx, name, _do_nothing)
     torch.serialization.register_package(8, lambda storage: None, _restore)
     for name, value in vars(device).items():
         if getattr(value, "__module__", None) == device.__name__:

@@ -86,10 +86,14 @@ def _has_plain_default(argument: Any) -> bool:
     return argument.name not in ("dtype", "layout", "memory_format")
 
 
-def _decomposed(op: Any, decomposition: Callable[..., object]) -> Callable[..., object]:
+def _decomposed(op: Any, decomposition: Callable[..., Any]) -> Callable[..., object]:
     def kernel(*args: object, **kwargs: object) -> object:
         result = decomposition(*args, **kwargs)
-        return on_cpu(op, *args, **kwargs) if result is NotImplemented else result
+        if result is NotImplemented:
+            return on_cpu(op, *args, **kwargs)
+        # A decomposition may return a view of its input where the operator makes a new tensor.
+        is_new = isinstance(result, torch.Tensor) and not op._schema.is_mutable
+        return result.clone() if is_new else result
 
     return kernel
 

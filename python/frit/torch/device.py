@@ -63,9 +63,16 @@ def get_device_name(device: object = None) -> str:
 
 
 def get_device_properties(device: object = None) -> SimpleNamespace:
-    """The device's `name` and `total_memory`."""
+    """The device's `name` and `total_memory`. It counts as one multiprocessor, of version 0.0."""
     chosen = frit.default_device()
-    return SimpleNamespace(name=chosen.name, total_memory=chosen.memory)
+    return SimpleNamespace(
+        name=chosen.name, total_memory=chosen.memory, major=0, minor=0, multi_processor_count=1
+    )
+
+
+def get_device_capability(device: object = None) -> tuple[int, int]:
+    """Always (0, 0), so that a program asks for no feature of NVIDIA's."""
+    return 0, 0
 
 
 def synchronize(device: object = None) -> None:
@@ -86,6 +93,16 @@ def max_memory_allocated(device: object = None) -> int:
 def reset_peak_memory_stats(device: object = None) -> None:
     """Resets that peak, and with it all counters of `frit.stats`."""
     frit.reset_stats()
+
+
+memory_reserved, max_memory_reserved = memory_allocated, max_memory_allocated
+reset_max_memory_allocated = reset_peak_memory_stats
+
+
+def mem_get_info(device: object = None) -> tuple[int, int]:
+    """The bytes that this process's tensors leave free, and all bytes."""
+    total = frit.default_device().memory
+    return total - memory_allocated(), total
 
 
 def empty_cache() -> None:
@@ -143,11 +160,12 @@ def get_amp_supported_dtype() -> list[torch.dtype]:
     return [torch.float16, torch.bfloat16]
 
 
-class Stream:
+class Stream(torch.Stream):  # type: ignore[misc]
     """Stands for the device's one stream, in which all work is in order."""
 
-    def __init__(self, device: object = None, priority: int = 0) -> None:
-        """The arguments are ignored."""
+    def __new__(cls, device: object = None, priority: int = 0) -> Stream:
+        made: Stream = super().__new__(cls, "frit")
+        return made
 
     def synchronize(self) -> None:
         """As the function `synchronize`."""

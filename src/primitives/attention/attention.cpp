@@ -36,7 +36,7 @@ struct Pass {
 };
 
 /// The inputs are the queries, keys, values, scale, dropout, key and bias. Those of the gradients
-/// go on with the result's gradient, the logarithms, and each query's mean of its weights'
+/// go on with the result's gradient, the normalisers, and each query's mean of its weights'
 /// gradients.
 struct AttentionForm {
     bool is_causal;
@@ -90,7 +90,7 @@ struct AttentionForm {
                            : macros;
     }
 
-    void list(Launches& launches, const Pass& pass, kernels::Argument logarithms,
+    void list(Launches& launches, const Pass& pass, kernels::Argument normalisers,
               kernels::Argument slopes, kernels::Argument weighted) const {
         const Operand q = launches.input(0);
         const Operand k = launches.input(1);
@@ -124,7 +124,7 @@ struct AttentionForm {
             has_dropout ? kernels::Argument(launches.input(5)) : kernels::null_buffer,
             has_bias ? kernels::Argument(bias) : kernels::null_buffer,
             unless_forward(7),
-            logarithms,
+            normalisers,
             unless_forward(9),
             slopes,
             weighted};
@@ -146,7 +146,7 @@ struct Attention : AttentionForm {
     static Specs results(std::span<const Spec> inputs) {
         const auto [dtype, shape] = inputs[0];
         return {{dtype, {shape[0], shape[1], shape[2], inputs[2].shape[3]}},
-                {graph::widened(dtype), {shape[0], shape[1], shape[2]}}};
+                {graph::widened(dtype), {shape[0], shape[1], shape[2], 2}}};
     }
 
     void launch(Launches& launches) const {
@@ -265,18 +265,18 @@ std::array<NDArray, 3> attention_gradients(const FusedAttention& how, const Fuse
     const Specs shapes = Attention::results(
         std::array<Spec, 3>{{{in.dtype, in.queries.shape()}, {}, {in.dtype, in.values.shape()}}});
     if (gradient.shape() != shapes[0].shape || result.values.shape() != shapes[0].shape ||
-        result.logarithms.shape() != shapes[1].shape) {
+        result.normalisers.shape() != shapes[1].shape) {
         throw ValueError(text("attention: a gradient of shape {} does not suit the queries {}",
                               to_text(gradient.shape()), to_text(in.queries.shape())));
     }
     const NDArray g = as_dtype(gradient, in.dtype);
-    const NDArray logarithms = as_dtype(result.logarithms, in.wide);
+    const NDArray normalisers = as_dtype(result.normalisers, in.wide);
     const NDArray means = reduce_over(
         "add", as_dtype(g, in.wide) * as_dtype(result.values, in.wide), graph::axis_bit(3));
     const Results made = record(
         AttentionGradients{in.form},
         {in.queries, in.keys, in.values, in.scale, in.dropout, AttentionInputs::or_zero(in.key),
-         AttentionInputs::or_zero(in.bias), g, logarithms, means});
+         AttentionInputs::or_zero(in.bias), g, normalisers, means});
     const DType dtype = how.queries.dtype();
     return {as_dtype(made[0], dtype), as_dtype(made[1], dtype), as_dtype(made[2], dtype)};
 }

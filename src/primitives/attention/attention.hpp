@@ -29,8 +29,8 @@ struct FusedAttention {
 bool can_fuse(const FusedAttention& how);
 
 struct FusedResult {
-    NDArray values;      ///< zeros for a query that sees no key
-    NDArray logarithms;  ///< of each query's sum of exponentials
+    NDArray values;       ///< zeros for a query that sees no key
+    NDArray normalisers;  ///< what the gradients need of each query's softmax
 };
 
 /// This has no gradient on the tape.

@@ -1,14 +1,15 @@
 // A kernel holds some rows of its *own* side, and streams the rows of the other side past them. The
 // own side is the queries, or the keys if `OWNS_KEYS`. It sums the gradient of its rows into `out` if
 // `WITH_SLOPES`, and the weighted values, or their gradient, into `second_out` if `WITH_VALUES`.
-// A gradient computes the weights again, from the logarithms of their sums.
+// A gradient computes the weights again, from two `normalisers` for each query: its largest score, and
+// the inverse of its sum. As one logarithm they would lose the sum beside a mask of -1e9.
 
 // `M` is an element in memory, and `F` one in a register. The bias has a stride of zero along an axis
 // on which it is broadcast.
 #define OPERANDS                                                                                            \
     long heads, long sharing, long queries, long keys, long is_causal, long bias_batch, long bias_head,     \
         long bias_row, long bias_column, global const M *q, global const M *k, global const M *v, F scale, \
-        F dropout, global const ulong *key, global const F *bias, global const M *g, global F *logarithms, \
+        F dropout, global const ulong *key, global const F *bias, global const M *g, global F *normalisers, \
         global const F *means, global M *out, global M *second_out
 
 #define EACH(i, count) _Pragma("unroll") for (int i = 0; i < count; ++i)

@@ -74,7 +74,8 @@ kernel void attention(UNITS, OPERANDS) {
 #if IS_FORWARD
         R largest = -INFINITY, total = 0;
 #elif !OWNS_KEYS
-        const R own_logarithm = own_elements(own, own_count, logarithms + own_head * queries, 1);
+        const R own_largest = own_elements(own, own_count, normalisers + 2 * own_head * queries, 2);
+        const R own_share = own_elements(own, own_count, normalisers + 2 * own_head * queries + 1, 2);
         const R own_mean = own_elements(own, own_count, means + own_head * queries, 1);
 #endif
         for (long turn = 0; turn < (OWNS_KEYS ? sharing : 1); ++turn) {
@@ -109,9 +110,12 @@ kernel void attention(UNITS, OPERANDS) {
                 total *= kept;
                 EACH(j, BLOCK) total += weights[j] = exponential(weights[j] - shift);
 #elif OWNS_KEYS
-                EACH(j, BLOCK) weights[j] = exponential(weights[j] - logarithms[head * queries + OTHER(j)]);
+                EACH(j, BLOCK) {
+                    global const F *const pair = normalisers + 2 * (head * queries + OTHER(j));
+                    weights[j] = exponential(weights[j] - pair[0]) * pair[1];
+                }
 #else
-                EACH(j, BLOCK) weights[j] = exponential(weights[j] - own_logarithm);
+                EACH(j, BLOCK) weights[j] = exponential(weights[j] - own_largest) * own_share;
 #endif
 #if WITH_SLOPES
                 R slopes[BLOCK];
@@ -130,9 +134,9 @@ kernel void attention(UNITS, OPERANDS) {
             }
         }
 #if IS_FORWARD
-        // An infinite logarithm gives a query that sees no key zero weights.
-        put_own(own, own_count, logarithms + own_head * queries, 1, total == 0 ? (R)INFINITY : largest + log(total));
         const R share_of_total = total == 0 ? (R)0 : 1 / total;
+        put_own(own, own_count, normalisers + 2 * own_head * queries, 2, total == 0 ? (R)0 : largest);
+        put_own(own, own_count, normalisers + 2 * own_head * queries + 1, 2, share_of_total);
 #else
         const R share_of_total = 1;
 #endif

@@ -157,7 +157,10 @@ kernel void tensor_attention(OPERANDS) {
                 }
                 EACH_WEIGHT total[n / 2] += weights[j][n] = native_exp2((weights[j][n] - shift[n / 2]) * LOG2_E);
 #else
-                EACH_WEIGHT weights[j][n] = native_exp2((weights[j][n] - logarithms[head * queries + QUERY]) * LOG2_E);
+                EACH_WEIGHT {
+                    const float2 pair = ((global const float2 *)normalisers)[head * queries + QUERY];
+                    weights[j][n] = native_exp2((weights[j][n] - pair.x) * LOG2_E) * pair.y;
+                }
 #endif
 #if WITH_SLOPES
                 float slopes[CHUNK / 8][4];
@@ -180,7 +183,7 @@ kernel void tensor_attention(OPERANDS) {
         share[h] = whole == 0 ? 0 : 1 / whole;
         const int row = own + SUM_ROW(lane, 2 * h);
         if (lane % 4 == 0 && row < own_count)
-            logarithms[own_head * queries + row] = whole == 0 ? INFINITY : largest[h] + log(whole);
+            ((global float2 *)normalisers)[own_head * queries + row] = (float2)(whole == 0 ? 0 : largest[h], share[h]);
     }
 #endif
 #if WITH_SLOPES

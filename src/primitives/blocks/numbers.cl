@@ -11,7 +11,7 @@ T times(T a, T b) { return (T)(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x); }
 double size_of(T a) { return fabs(a.x) + fabs(a.y); }
 T over(T a, T b) {
     const T near_one = b / size_of(b);
-    return times(a, conjugate(near_one)) / (size_of(b) * dot(near_one, near_one));
+    return times(a, conjugate(near_one)) / (size_of(b) * times(near_one, conjugate(near_one)).x);
 }
 #else
 typedef double T;

@@ -25,22 +25,24 @@ kernel void cholesky_of_block(long width, global const T *blocks, global T *out)
     }
 }
 
-// A work-group takes `TILE` right-hand sides. It divides each column of the triangle by its diagonal
-// element first and the solution last, so that no step waits for a division.
+// A work-group takes `TILE` right-hand sides. Each reader of a row divides it, which spares a barrier.
 kernel void substitute(long width, long count, long has_unit_diagonal, global const T *blocks,
                        global const T *sides, global T *out) {
     local T l[AT(WIDEST, 0)], x[WIDEST * TILE];
     const long tiles = (count + TILE - 1) / TILE, matrix = THIS_GROUP / tiles;
     const long first = THIS_GROUP % tiles * TILE, start = matrix * width * count + first;
     blocks += matrix * width * width;
-#define DIVIDED(value, j) (has_unit_diagonal ? value : over(value, blocks[(j) * (width + 1)]))
-#define EACH_SIDE(e, from) \
-    for (int e = (from) * TILE + ME; e < width * TILE; e += GROUP) if (first + e % TILE < count)
-    EACH_ELEMENT(i, k, 0) l[AT(i, k)] = DIVIDED(blocks[i * width + k], k);
-    EACH_SIDE(e, 0) x[e] = sides[start + e / TILE * count + e % TILE];
+#define SOLVED(i, c) (has_unit_diagonal ? x[(i) * TILE + c] : over(x[(i) * TILE + c], l[AT(i, i)]))
+#define EACH_SIDE(c) for (int c = ME % SIDE; c < min((long)TILE, count - first); c += SIDE)
+#define EACH_ROW(i, from) for (int i = (from) + ME / SIDE; i < width; i += GROUP / SIDE)
+    EACH_ELEMENT(i, k, 0) l[AT(i, k)] = blocks[i * width + k];
+    EACH_SIDE(c) EACH_ROW(i, 0) x[i * TILE + c] = sides[start + i * count + c];
     for (int j = 0; j < width; ++j) {
         MEET;
-        EACH_SIDE(e, j + 1) x[e] -= times(l[AT(e / TILE, j)], x[j * TILE + e % TILE]);
+        EACH_SIDE(c) {
+            const T solved = SOLVED(j, c);
+            EACH_ROW(i, j + 1) x[i * TILE + c] -= times(l[AT(i, j)], solved);
+        }
     }
-    EACH_SIDE(e, 0) out[start + e / TILE * count + e % TILE] = DIVIDED(x[e], e / TILE);
+    EACH_SIDE(c) EACH_ROW(i, 0) out[start + i * count + c] = SOLVED(i, c);
 }
