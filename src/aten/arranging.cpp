@@ -109,9 +109,8 @@ Results histogram_between(const Arguments& a) {
     const double low = a.real(2);
     const double high = a.real(3);
     require(bins > 0 && low < high && std::isfinite(high - low) && x.dtype() != DType::bool_ &&
-            !graph::is_complex(x.dtype()));
-    const NDArray wide =
-        as_dtype(x, graph::is_floating(x.dtype()) ? graph::widened(x.dtype()) : DType::float32);
+            !graph::is_complex(x.dtype()) && !graph::is_half(x.dtype()));
+    const NDArray wide = graph::is_floating(x.dtype()) ? x : as_dtype(x, DType::float32);
     const NDArray places =
         clamp(as_dtype((wide - low) * bins / (high - low), DType::int64), 0, bins - 1);
     const NDArray counts =

@@ -16,8 +16,16 @@ using namespace array;  // NOLINT(google-build-using-namespace): for its operato
 
 namespace {
 
-// On a GPU, products on tensor cores are quicker than the fused kernels, while the scores fit.
-constexpr std::int64_t fewest_scores_fused_on_gpu = 1 << 27;
+// The fused kernels compute the scores three times, and so are slower than products while the
+// scores fit. On a CPU they gain where they can skip half of a long causal matrix.
+bool fusing_pays(const NDArray& query, const NDArray& key, bool is_causal) {
+    constexpr std::int64_t most_scores_stored = 1 << 27;
+    constexpr std::int64_t fewest_causal_keys = 256;
+    Engine& engine = query.engine();
+    return query.size() / query.shape()[3] * key.shape()[2] > most_scores_stored ||
+           (engine.runtime().is_host() && is_causal && key.shape()[2] >= fewest_causal_keys) ||
+           engine.evaluator().fusion() == plan::Fusion::always;
+}
 
 // With several masks, or one that needs a gradient, the scores are stored.
 std::optional<FusedAttention> as_fused(const NDArray& query, const NDArray& key,
@@ -33,9 +41,7 @@ std::optional<FusedAttention> as_fused(const NDArray& query, const NDArray& key,
     if (!can_fuse(fused) || query.shape()[1] != key.shape()[1] ||
         query.shape()[2] < fewest_fused_queries)
         return std::nullopt;
-    const std::int64_t scores = query.size() / query.shape()[3] * key.shape()[2];
-    const bool pays = query.engine().runtime().is_host() || scores >= fewest_scores_fused_on_gpu;
-    return pays ? std::optional(fused) : std::nullopt;
+    return fusing_pays(query, key, how.is_causal) ? std::optional(fused) : std::nullopt;
 }
 
 NDArray attend_on_tape(const FusedAttention& given) {

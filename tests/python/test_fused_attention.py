@@ -10,10 +10,6 @@ from frit.nn import functional
 from gradients import check_gradients, normal
 from support import counting, elements
 
-pytestmark = pytest.mark.skipif(
-    frit.default_device().type != "cpu", reason="a GPU stores such few scores; see tests/torch"
-)
-
 
 def plainly(q, k, v, mask, is_causal):
     scores = q @ k.mT / q.shape[-1] ** 0.5
@@ -83,7 +79,7 @@ def test_dropout_drops_its_share_and_the_gradients_see_the_same_weights(kernel_s
     )
 
 
-def test_the_scores_are_never_stored():
+def test_the_scores_are_never_stored(kernel_style):
     x = np.array(normal(1, 1, 2048, 8).astype("f4")).requires_grad_()
     with counting() as used:
         functional.scaled_dot_product_attention(x, x, x, is_causal=True).sum().backward()

@@ -189,14 +189,16 @@ def training():
 
 
 def attention():
-    """Only a CPU uses the fused kernels at this size, unless the weights are needed."""
-    layer, results = nn.MultiheadAttention(8, 2), []
+    """The fused kernels run unless the weights are needed."""
+    _core.configure(fusion="always")
+    layer, host, results = nn.MultiheadAttention(8, 2), floats(19, 1, 8), []
     for needs_weights in (False, True):
-        x = np.array(floats(19, 1, 8)).requires_grad_()
+        x = np.array(host).requires_grad_()
         y = layer(x, x, x, need_weights=needs_weights, is_causal=True)[0]
         (y * y).sum().backward()
         results.append(numpy.asarray(np.stack([y.detach(), x.grad])))
     assert_allclose(*results, atol=1e-5)
+    _core.configure()
 
 
 def snippets():

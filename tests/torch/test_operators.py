@@ -219,6 +219,12 @@ def test_tensors_of_two_devices_do_not_mix():
         x[:1].expand(3).add_(x)
 
 
+def test_a_sparse_gradient_gets_a_short_refusal():
+    rows = torch.nn.Embedding(3, 2, sparse=True).to("frit")(torch.tensor([1], device="frit"))
+    with pytest.raises(NotImplementedError, match=r'^the device "frit" has no sparse'):
+        rows.sum().backward()
+
+
 def test_the_fallback_is_counted_and_writes_back(monkeypatch):
     x = torch.rand(3, 3)
     with pytest.raises(frit.FallbackWarning, match=r"aten::igamma.*forbids the CPU"):

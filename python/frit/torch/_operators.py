@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import sys
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, NoReturn
 
 import torch
 from torch._decomp import get_decompositions
@@ -57,12 +57,16 @@ def _forms(op: Any, has_foreach: bool) -> Iterator[Any]:
                 yield each
 
 
+def _refuse_layout(*args: object, **kwargs: object) -> NoReturn:
+    raise NotImplementedError(f'the device "{NAME}" has no sparse, nested or quantised tensors')
+
+
 def _copy_across(
     self: torch.Tensor, *, non_blocking: bool = False, pin_memory: bool = False, **options: Any
 ) -> torch.Tensor:
     """`_to_copy` between the device and another."""
     if options.get("layout", torch.strided) != torch.strided or self.layout != torch.strided:
-        raise NotImplementedError(f'the device "{NAME}" has only dense tensors')
+        _refuse_layout()
     return torch.empty_like(self, **options).copy_(self)
 
 
@@ -114,3 +118,5 @@ def register() -> None:
         _add(op, functools.partial(_decomposed, op, decomposition))
     ATEN.impl("copy_", _aten.copy_, KEY)
     EVERY_OPERATOR.fallback(on_cpu, KEY)
+    for layout in ("NestedTensor", "Quantized", "Sparse", "SparseCsr"):
+        EVERY_OPERATOR.fallback(_refuse_layout, layout + KEY)

@@ -83,8 +83,8 @@ kernel void attention(UNITS, OPERANDS) {
             const long other_head = OWNS_KEYS ? head : head / sharing;
             global const F *const others = (OWNS_KEYS ? q : k) + other_head * other_count * SIZE;
             global const F *const others_too = (OWNS_KEYS ? g : v) + other_head * other_count * VALUE_SIZE;
-            const long end = is_causal && !OWNS_KEYS ? min(own + LANES, keys) : other_count;
-            for (long other = is_causal && OWNS_KEYS ? own / BLOCK * BLOCK : 0; other < end; other += BLOCK) {
+            const long end = !OWNS_KEYS && is_causal ? min(own + LANES, keys) : other_count;
+            for (long other = OWNS_KEYS && is_causal ? own / BLOCK * BLOCK : 0; other < end; other += BLOCK) {
                 R weights[BLOCK], factors[BLOCK], kept = 1;
                 DOTS(weights, mine, others, SIZE)
                 EACH(j, BLOCK) {

@@ -126,8 +126,8 @@ kernel void tensor_attention(OPERANDS) {
         const long head = OWNS_KEYS ? own_head * sharing + turn : own_head;
         const long other_head = OWNS_KEYS ? head : head / sharing;
         const long bias_start = head / heads * bias_batch + head % heads * bias_head;
-        const int end = is_causal && !OWNS_KEYS ? min(top + height, other_count) : other_count;
-        for (int tile = is_causal && OWNS_KEYS ? top : 0; tile < end; tile += TILE) {
+        const int end = !OWNS_KEYS && is_causal ? min(top + height, other_count) : other_count;
+        for (int tile = OWNS_KEYS && is_causal ? top : 0; tile < end; tile += TILE) {
             barrier(CLK_LOCAL_MEM_FENCE);
             FETCH((OWNS_KEYS ? q : k), true, others, WITH_SLOPES, turned)
             FETCH((OWNS_KEYS ? g : v), WITH_SLOPES, others_too, WITH_VALUES, turned_too)
