@@ -67,6 +67,14 @@ nb::object run_binary(const Routine& routine, PyObject* left, PyObject* right) {
     return run_operator(routine, {left, right});
 }
 
+// NumPy's `** 2` is `square`, whose result for bools has another dtype than that of `power`.
+bool squares_bools(Op op, const Call& call) {
+    const Array* base = op == "power" ? array_object(call.values[0]) : nullptr;
+    return base && !base->is_scalar && PyLong_CheckExact(call.values[1]) &&
+           nb::handle(call.values[1]).equal(nb::int_(2)) &&
+           nb::handle(call.values[0]).attr("dtype").equal(numpy_dtype(DType::bool_));
+}
+
 PyObject* binary(const Binary& which, PyObject* left, PyObject* right) noexcept {
     return guarded([&]() -> nb::object {
         if (which.op == "multiply" &&
@@ -76,9 +84,11 @@ PyObject* binary(const Binary& which, PyObject* left, PyObject* right) noexcept 
         static std::array<const Routine*, graph::op_table.size()> routines{};
         const Routine*& routine = routines[which.op.row()];
         if (!routine) {
-            routine = make_operator(
-                which.op.c_name(), which.name,
-                [op = which.op](const Call& call) { return call_op(op, call.values); });
+            routine =
+                make_operator(which.op.c_name(), which.name, [op = which.op](const Call& call) {
+                    return squares_bools(op, call) ? call_op("square", call.values.first(1))
+                                                   : call_op(op, call.values);
+                });
         }
         return run_binary(*routine, left, right);
     });

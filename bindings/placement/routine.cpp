@@ -42,6 +42,7 @@ private:
     Side choose_by_work(Access access, std::int64_t elements);
     Access access() const;
     bool leaves_to_lapack(bool has_no_choice) const;
+    Side choose_for_kernel(bool has_no_choice, std::int64_t elements);
     bool needs_shared_memory(Access access) const;
     HostOptions host_options(bool is_hook) const;
     array::Engine& engine() const;
@@ -122,7 +123,11 @@ Side Router::choose() {
         elements = to_integer(answer);
     }
     if (!routine_.on_device) return survey_.has_override ? Side::host : Side::fallback;
-    if (leaves_to_lapack(has_no_choice)) return Side::host;
+    return leaves_to_lapack(has_no_choice) ? Side::host
+                                           : choose_for_kernel(has_no_choice, elements);
+}
+
+Side Router::choose_for_kernel(bool has_no_choice, std::int64_t elements) {
     const Access access = this->access();
     if (has_no_choice || survey_.stays) {
         if (survey_.has_override && access != Access::views) return Side::host;

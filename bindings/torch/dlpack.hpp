@@ -6,7 +6,8 @@
 // interface is stable, so nothing has to be compiled against PyTorch.
 namespace frit::python::dlpack {
 
-enum class Device : std::int32_t { cpu = 1, extension = 12 };
+// NOLINTNEXTLINE(performance-enum-size): the interface has 32 bits
+enum class Device : std::int32_t { none = 0, cpu = 1, extension = 12 };
 
 enum class Code : std::uint8_t {
     signed_integer = 0,

@@ -3,6 +3,7 @@
 #include "array/bounds.hpp"
 #include "aten/promotion.hpp"
 #include "numpy/joining.hpp"
+#include "primitives/primitives.hpp"
 
 namespace frit::aten {
 namespace {

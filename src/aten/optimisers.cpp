@@ -22,9 +22,9 @@ struct Scaling {
 
     /// The tensor gets its true gradient too.
     NDArray unscaled(const NDArray& gradient) const {
-        const NDArray wide = as_dtype(gradient, graph::widened(gradient.dtype()));
+        NDArray wide = as_dtype(gradient, graph::widened(gradient.dtype()));
         if (!scale) return wide;
-        const NDArray plain = wide / *scale;
+        NDArray plain = wide / *scale;
         update(gradient, plain);
         return plain;
     }

@@ -4,6 +4,7 @@
 
 #include "array/bounds.hpp"
 #include "aten/promotion.hpp"
+#include "engine/engine.hpp"
 #include "numpy/folds.hpp"
 #include "numpy/random.hpp"
 #include "numpy/reductions.hpp"

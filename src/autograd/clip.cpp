@@ -35,7 +35,12 @@ NDArray clip(const NDArray& array, std::optional<Input> least, std::optional<Inp
     const Input low = least ? *least : *most;
     const Input high = most ? *most : *least;
     const NDArray x = as_dtype(array, promote(std::array<Input, 3>{array, low, high}));
-    const auto clipped = [&] { return limited(limited(x, least, true), most, false); };
+    const auto clipped = [&] {
+        // Between two numbers, NumPy keeps the sign of a zero that equals one of them.
+        if (least && most && !low.array() && !high.array() && graph::is_floating(x.dtype()))
+            return apply("minimum", {high, apply("maximum", {low, x})});
+        return limited(limited(x, least, true), most, false);
+    };
     if (!graph::is_floating(x.dtype()) || !is_any_taped(std::array<Input, 3>{x, low, high}))
         return clipped();
 

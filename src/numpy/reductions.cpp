@@ -113,7 +113,8 @@ NDArray variance(const NDArray& array, const Over& over, double ddof) {
     const DType dtype = average_dtype(array, over);
     const NDArray deviation = apply("subtract", {array, mean(array, {over.axes, true, dtype})});
     const double freedom = std::max(static_cast<double>(length_of(array, over)) - ddof, 0.0);
-    return average(squared_size(deviation), over, freedom, graph::part_of(dtype));
+    NDArray result = average(squared_size(deviation), over, freedom, graph::part_of(dtype));
+    return over.dtype ? as_dtype(result, dtype).as_result() : result;
 }
 
 NDArray argmax(const NDArray& array, const Over& over) {

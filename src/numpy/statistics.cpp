@@ -125,6 +125,7 @@ NDArray masked_variance(const NDArray& array, const Fold& how, double ddof, bool
     const DType dtype = average_dtype(array, how);
     const NDArray deviation = array - average(array, chosen, {how.axes, true}, dtype, 0);
     NDArray result = average(squared_size(deviation), chosen, how, graph::part_of(dtype), ddof);
+    if (how.dtype) result = as_dtype(result, dtype).as_result();
     if (!skip_nan) return result;
     // An integer, since comparing the count with a float would take float64.
     const auto too_few =
@@ -210,10 +211,10 @@ NDArray bincount(const NDArray& array, const std::optional<NDArray>& weights,
             throw ValueError("bincount: the array must have no negative elements");
         length = std::max(last + 1, least_length);
     }
-    return sums_by_bin(
-        bins,
-        weights ? as_dtype(*weights, DType::float64) : full(array.engine(), {}, 1, DType::int64),
-        length);
+    return sums_by_bin(bins,
+                       weights && array.size() > 0 ? as_dtype(*weights, DType::float64)
+                                                   : full(array.engine(), {}, 1, DType::int64),
+                       length);
 }
 
 NDArray histogram(const NDArray& array, const NDArray& edges,

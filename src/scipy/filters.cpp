@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "array/algebra.hpp"
+#include "array/complex.hpp"
 #include "array/core/promotion.hpp"
 #include "array/host.hpp"
 #include "array/reduce.hpp"
@@ -69,12 +70,19 @@ private:
     NDArray padded_;
 };
 
-/// The places of the weights that are not zero. Like SciPy, it takes a tiny weight for zero.
+constexpr double least_weight = std::numeric_limits<double>::epsilon();
+
+// A real weight scales each part by itself, so that an infinite part does not make the other NaN.
+NDArray weighted(const NDArray& values, const Input& weights) {
+    if (!graph::is_complex(values.dtype())) return values * weights;
+    return complex_of(real_of(values) * weights, imaginary_of(values) * weights, values.dtype());
+}
+
+/// The places of the weights that are not zero. Like SciPy, it takes a tiny weight or NaN for zero.
 std::vector<int64_t> places_in(const Window& window) {
     std::vector<int64_t> places;
     for (int64_t place = 0; place < std::ssize(window.weights); ++place) {
-        if (!(std::abs(window.weights[place]) <= std::numeric_limits<double>::epsilon()))
-            places.push_back(place);
+        if (std::abs(window.weights[place]) > least_weight) places.push_back(place);
     }
     return places;
 }
@@ -101,13 +109,14 @@ public:
     }
 
     NDArray at(int64_t place) const { return as_dtype(neighbours_.at(place), dtype_); }
-    NDArray term(int64_t place) const { return at(place) * window_.weights[place]; }
+    NDArray term(int64_t place) const { return weighted(at(place), window_.weights[place]); }
 
     NDArray by_reduction(bool skips_zeros) const {
         const NDArray all = neighbours_.all();
         const NDArray weights = weights_on(all.engine(), window_, graph::part_of(dtype_));
-        const NDArray terms = as_dtype(all, dtype_) * weights;
-        return reduce_over("add", skips_zeros ? where(equal(weights, 0), 0, terms) : terms,
+        const NDArray terms = weighted(as_dtype(all, dtype_), weights);
+        return reduce_over("add",
+                           skips_zeros ? where(absolute(weights) > least_weight, terms, 0) : terms,
                            neighbours_.window_axes());
     }
 
@@ -129,7 +138,7 @@ public:
         const Op pairing = is_mirrored(1) ? Op("add") : Op("subtract");
         NDArray total = term(last / 2);
         for (int64_t place = 0; place < last / 2; ++place)
-            total = total + apply(pairing, {at(place), at(last - place)}) * weights[place];
+            total = total + weighted(apply(pairing, {at(place), at(last - place)}), weights[place]);
         return total;
     }
 

@@ -33,6 +33,17 @@ def test_correlations_at_the_edges(mode):
     check(program, noise((5, 9)), noise((3, 4), seed=1))
 
 
+@pytest.mark.parametrize("size", [3, 201])
+def test_weights_and_pixels_that_are_not_finite(size):
+    def program(nd, line, weights):
+        result = nd.correlate(line, weights)
+        return result.real, result.imag
+
+    line, weights = noise(300, "complex128"), abs(noise(size))
+    line[5], weights[1] = numpy.inf, numpy.nan
+    check(program, line, weights, tolerance=0 if size == 3 else 16)  # a long sum has another order
+
+
 @pytest.mark.parametrize("dtype", ["uint8", "int32", "float32", "float64", "complex128"])
 def test_linear_filters(dtype):
     def program(nd, image):

@@ -163,3 +163,17 @@ def test_functions_and_generators_pickle():
 def test_numpy_takes_a_generator_as_its_own():
     generator = np.random.default_rng(1)
     assert numpy.random.default_rng(generator) is generator
+
+
+@cases("""
+    np.bincount(k[:0], v[:0], 3), (k > 2) ** 2, np.power(k > 2, 2), (k > 2) ** 3
+    np.var(v, dtype=complex), np.std(z, 1, dtype="c8"), np.var(z, dtype=complex, where=z.real > 0)
+    x = np.array([-0.0, 0.0] * 20); np.signbit(x.clip(0.0, 1.0)), np.signbit(x.clip(-1.0, -0.0))
+""")
+def test_rare_dtypes_and_signs_of_results(source):
+    agree(source, rtol=1e-6)
+
+
+def test_edges_with_nan_count_as_in_numpy(monkeypatch):
+    monkeypatch.setenv("FRIT_FALLBACK", "allow")
+    agree("np.histogram(n, np.array([0, 2, np.nan]))")

@@ -298,6 +298,8 @@ def histogram(
     weights: ArrayLike | None = None,
 ) -> tuple[ndarray, ndarray]:
     a = as_array(a)
+    if numpy.ndim(bins) and numpy.isnan(numpy.asarray(bins, float)).any():
+        raise Unsupported
     edges = histogram_bin_edges(a, bins, range)
     counts = core._histogram(a, edges, weights)
     return counts / core.diff(edges).astype(float) / counts.sum() if density else counts, edges

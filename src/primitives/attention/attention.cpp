@@ -18,7 +18,7 @@ constexpr std::string_view portable_source =
 #include "primitives/attention/portable.cl.inc"
     ;
 constexpr std::string_view warps_source =
-#include "primitives/attention/common.cl.inc"
+#include "primitives/attention/common.cl.inc"  // NOLINT(readability-duplicate-include)
 
 #include "primitives/attention/warps.cl.inc"
     ;
