@@ -144,8 +144,6 @@ bool is_declined(const Body& body) {
     try {
         body();
         return false;
-    } catch (const NoFloat64&) {
-        throw;
     } catch (const ValueError&) {
         return true;
     } catch (const TypeError&) {

@@ -50,6 +50,7 @@ nb::object make_kernel(std::size_t row, std::vector<nb::object> names,
 bool suits_fused_attention(nb::handle queries, nb::handle keys, nb::handle values, nb::handle mask,
                            double dropout) {
     const auto array_of = [](nb::handle tensor) { return torch::Described(tensor).array(); };
+    if (!engine::current_engine().supports(torch::Described(queries).dtype())) return false;
     const array::NDArray q = array_of(queries);
     const auto bias = mask.is_none() ? std::nullopt : std::optional(array_of(mask));
     return array::can_fuse({q, array_of(keys), array_of(values), bias, 1, false, dropout, q}) &&

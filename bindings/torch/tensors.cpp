@@ -97,6 +97,7 @@ Layout Described::layout() const {
 }
 
 NDArray Described::array() const {
+    engine::current_engine().require(dtype_);
     Layout view = layout();
     if (view.size() == 0) return array::full(engine::current_engine(), view.shape, 0, dtype_);
     const auto place = reinterpret_cast<std::uintptr_t>(address()) ^ made_up;
@@ -166,15 +167,17 @@ void copy_tensor(nb::handle target, nb::handle source) {
                          to_text(from.layout().shape), to_text(layout.shape)));
     }
     if (layout.size() == 0) return;
-    if (!to.is_on_device() && !is_dense(layout)) {
-        target.attr("copy_")(source.attr("cpu")());
-        return;
+    const array::Engine& engine = engine::current_engine();
+    const bool lacks_dtype = !engine.supports(from.dtype()) || !engine.supports(to.dtype());
+    // A device without float64 only holds its bits, and the CPU converts them.
+    if (lacks_dtype && from.dtype() == to.dtype()) {
+        const nb::object bits = nb::module_::import_("torch").attr("int64");
+        return copy_tensor(target.attr("view")(bits),
+                           source.attr("resolve_neg")().attr("view")(bits));
     }
-    // The CPU converts what the device cannot hold.
-    if (from.is_on_cpu() && !engine::current_engine().supports(from.dtype()) &&
-        from.dtype() != to.dtype())
+    if (lacks_dtype && from.is_on_cpu())
         return copy_tensor(target, source.attr("to")(target.attr("dtype")));
-    if (to.is_on_cpu() && !engine::current_engine().supports(to.dtype())) {
+    if (lacks_dtype || (!to.is_on_device() && !is_dense(layout))) {
         target.attr("copy_")(source.attr("cpu")());
         return;
     }

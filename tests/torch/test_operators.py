@@ -1,6 +1,5 @@
 """The operators, against the CPU's."""
 
-
 import pytest
 import torch
 from torch.nn import functional

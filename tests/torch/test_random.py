@@ -1,6 +1,5 @@
 """Random numbers."""
 
-
 import pytest
 import torch
 from torch.nn import functional

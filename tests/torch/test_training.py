@@ -3,7 +3,9 @@
 import copy
 import functools
 import io
+import subprocess
 import threading
+from pathlib import Path
 
 import pytest
 import torch
@@ -340,3 +342,26 @@ def test_a_script_for_cuda(tmp_path):
     """
     printed = output_of(source, tmp_path, "-m", "frit", "--as", "torch")
     assert printed == "{'frit'} torch.float16 65536.0"
+
+
+@pytest.mark.slow
+def test_a_small_gpu_without_float64(tmp_path, monkeypatch, allowed):
+    tests, library = Path(__file__).parents[1], tmp_path / "shim.so"
+    command = ["c++", "-std=c++20", "-shared", "-fPIC", tests / "shim/shim.cpp", "-o", library]
+    subprocess.run(command, check=True)
+    monkeypatch.setenv("PYTHONPATH", str(tests / "python"))
+    monkeypatch.setenv("FRIT_DEVICE", "portable")
+    monkeypatch.setenv("SHIM_LIBRARY", str(library))
+    monkeypatch.setenv("SHIM_TRAITS", '{"is_gpu": 1, "group_size": 64, "no_float64": 1}')
+    source = """
+        import shim, torch, frit, frit.torch
+        weight = torch.ones(3, device="frit", requires_grad=True)
+        optimiser, scaler = torch.optim.SGD([weight], 0.25), torch.amp.GradScaler("frit")
+        scaler.scale((weight * torch.tensor(2.0, dtype=torch.float64)).sum()).backward()
+        assert frit.stats()["host_fallbacks"] == 0
+        scaler.step(optimiser)
+        wide = weight.detach().double() + 2**-40
+        wide[1:] += torch.arange(2, device="frit")
+        print((wide - 0.5).tolist() == [2**-40, 2**-40, 1 + 2**-40], wide.float())
+    """
+    assert output_of(source, tmp_path) == "True tensor([0.5000, 0.5000, 1.5000], device='frit:0')"

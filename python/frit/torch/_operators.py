@@ -10,6 +10,8 @@ from typing import Any, NoReturn
 import torch
 from torch._decomp import get_decompositions
 
+import frit
+from frit import _core
 from frit.torch import _aten
 from frit.torch._backend import ATEN, EVERY_OPERATOR, KEY, NAME, overload
 from frit.torch._fallback import on_cpu
@@ -70,6 +72,24 @@ def _copy_across(
     return torch.empty_like(self, **options).copy_(self)
 
 
+def _empty_of_bits(
+    op: Any, /, *args: object, dtype: torch.dtype | None = None, **options: object
+) -> Any:
+    """A device without float64 holds such tensors as integers, for the CPU to compute on."""
+    dtype = dtype or torch.get_default_dtype()
+    if _core.has_float64() or dtype not in (torch.float64, torch.complex128):
+        return on_cpu(op, *args, dtype=dtype, **options)
+    if dtype == torch.complex128:
+        raise TypeError(f"{frit.default_device()} has no complex128; use complex64")
+    return op(*args, dtype=torch.int64, **options).view(dtype)
+
+
+def _fallback_of(op: Any) -> Callable[..., object]:
+    if op.name() == "aten::_to_copy":
+        return _copy_across
+    return functools.partial(_empty_of_bits if op.name().startswith("aten::empty") else on_cpu, op)
+
+
 def _kernel(row: int, op: Any) -> Callable[..., object]:
     arguments = op._schema.arguments
     outputs = [place for place, each in enumerate(arguments) if each.is_out]
@@ -82,7 +102,7 @@ def _kernel(row: int, op: Any) -> Callable[..., object]:
         [0] if is_in_place else outputs,
         bool(outputs),
         op.name().startswith("aten::_foreach_"),
-        _copy_across if op.name() == "aten::_to_copy" else functools.partial(on_cpu, op),
+        _fallback_of(op),
     )
 
 
