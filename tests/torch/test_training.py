@@ -346,7 +346,7 @@ def test_a_script_for_cuda(tmp_path):
 
 @pytest.mark.slow
 def test_a_small_gpu_without_float64(tmp_path, monkeypatch, allowed):
-    tests, library = Path(__file__).parents[1], tmp_path / "shim.so"
+    tests, library = Path(__file__).parents[1], tmp_path / "libshim.so"
     command = ["c++", "-std=c++20", "-shared", "-fPIC", tests / "shim/shim.cpp", "-o", library]
     subprocess.run(command, check=True)
     monkeypatch.setenv("PYTHONPATH", str(tests / "python"))
