@@ -78,6 +78,7 @@ void configure(const std::string& style, const std::string& fusion, int compute_
     if (style != "auto") target.style = style == "cpu" ? codegen::Style::cpu : codegen::Style::gpu;
     if (style == "gpu") target.forced_cores = codegen::Cores::plain;
     if (style == "warps") target.forced_cores = codegen::Cores::warps;
+    if (style == "earlier_warps") target.forced_cores = codegen::Cores::earlier_warps;
     if (style == "warpgroups") target.forced_cores = codegen::Cores::warpgroups;
     if (compute_units > 0) target.compute_units = compute_units;
     if (longest_launch > 0) target.longest_launch = longest_launch;

@@ -18,11 +18,12 @@ enum class Style : std::uint8_t {
 };
 
 /// What multiplies matrices: each work-item alone, or NVIDIA's tensor cores. Warps drive those with
-/// `mma.sync`, and warpgroups of four warps with `wgmma`.
-enum class Cores : std::uint8_t { plain, warps, warpgroups };
+/// `mma.sync`, and warpgroups of four warps with `wgmma`. Before Hopper, doubles have only a
+/// smaller `mma.sync`, and a work-group has no more than 48 KB of local memory.
+enum class Cores : std::uint8_t { plain, warps, warpgroups, earlier_warps };
 
 constexpr int items_together(Cores cores) {
-    return cores == Cores::plain ? 1 : cores == Cores::warps ? 32 : 128;
+    return cores == Cores::plain ? 1 : cores == Cores::warpgroups ? 128 : 32;
 }
 
 /// What `UNROLLED` stands for in written kernels.

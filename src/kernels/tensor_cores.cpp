@@ -22,13 +22,14 @@ constexpr std::string_view warpgroup_probe =
 bool tensor_cores_work(Library& library, const codegen::Probe& probe) {
     runtime::Runtime& runtime = library.runtime();
     const auto [cores, dtype] = probe;
-    const std::string preamble =
-        text("typedef {} T;\n#define FACTOR_BITS {}\n#define IS_BFLOAT {:d}\n{}",
-             graph::info(dtype).register_type, 8 * graph::size_of(dtype), dtype == DType::bfloat16,
-             codegen::cores_source(cores));
+    const std::string preamble = text(
+        "typedef {} T;\n#define FACTOR_BITS {}\n#define IS_BFLOAT {:d}\n"
+        "#define BEFORE_HOPPER {:d}\n{}",
+        graph::info(dtype).register_type, 8 * graph::size_of(dtype), dtype == DType::bfloat16,
+        cores == Cores::earlier_warps, codegen::cores_source(cores));
     cl::GeneratedKernel kernel;
     try {
-        const std::string_view source = cores == Cores::warps ? warp_probe : warpgroup_probe;
+        const std::string_view source = cores == Cores::warpgroups ? warpgroup_probe : warp_probe;
         kernel = library.load(source, preamble, "probe_tensor_cores");
     } catch (const cl::Error&) {
         return false;  // an older card, or an older driver

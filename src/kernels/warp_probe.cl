@@ -13,10 +13,10 @@ WORD word_for(uint seed) {
 #endif
 }
 
-// This runs on one warp. Tiles of doubles take more local memory than the driver reports, so the
+// This runs on one warp. Hopper's tiles of doubles take more local memory than the driver reports, so the
 // probe takes that much too.
 kernel void probe_tensor_cores(global uchar *agrees) {
-    local WORD exchange[FACTOR_BITS == 64 ? 10240 : 24 * 8];
+    local WORD exchange[FACTOR_BITS == 64 && !BEFORE_HOPPER ? 10240 : 24 * 8];
     const uint lane = get_local_id(0);
     WORD a[4], b[2];
     for (int n = 0; n < 4; ++n) a[n] = word_for(lane * 6 + n);

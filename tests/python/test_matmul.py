@@ -59,7 +59,9 @@ def test_sizes_around_the_tiles(path, orders):
         check_product(first, whole_numbers((depth, columns), "float32", 1).copy(orders[1]))
 
 
-@pytest.mark.parametrize("cores", ["warps f2", "warps f8", "warpgroups f2", "warpgroups f4"])
+@pytest.mark.parametrize(
+    "cores", ["warps f2", "warps f8", "earlier_warps f8", "warpgroups f2", "warpgroups f4"]
+)
 @pytest.mark.parametrize("shape", [(132, 264, 136), (60, 72, 500), (128, 136, 256)])
 def test_tensor_cores_take_each_layout(cores, shape):
     kind, dtype = cores.split()

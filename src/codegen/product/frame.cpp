@@ -99,6 +99,7 @@ std::string Writer::describe_product() {
     }
     define("FACTOR_BITS", 8 * graph::size_of(form.multiplied));
     define("IS_BFLOAT", form.multiplied == DType::bfloat16 ? 1 : 0);
+    define("BEFORE_HOPPER", tile.cores == Cores::earlier_warps ? 1 : 0);
     define("EMULATED", tile.emulated ? 1 : 0);
     define("INDEX", index_type());
     define("ROWS", text("({})", count(form.first_row_axis, form.first_column_axis)));

@@ -241,7 +241,7 @@ ScheduledKernel schedule_product(const Work& work, const Target& target) {
 }
 
 std::string_view cores_source(Cores cores) {
-    return cores == Cores::warps ? warp_cores : warpgroup_cores;
+    return cores == Cores::warpgroups ? warpgroup_cores : warp_cores;
 }
 
 cl::KernelSource generate_product(const Kernel& kernel) {
@@ -252,7 +252,7 @@ cl::KernelSource generate_product(const Kernel& kernel) {
     const Cores cores = kernel.product.tile.cores;
     if (cores == Cores::plain) return with(for_any_gpu, for_gpu);
     return with(for_any_gpu, cores_source(cores),
-                cores == Cores::warps ? for_warps : for_warpgroups);
+                cores == Cores::warpgroups ? for_warpgroups : for_warps);
 }
 
 }  // namespace frit::codegen

@@ -52,12 +52,13 @@ struct TensorEntry {
 
 // A probe decides which of these a card has. Over a short depth, splitting a float is less accurate
 // than rounding each sum. In a small product it saves only a microsecond, and its build takes most
-// of a second. The speeds were measured on an H100. The rows for float16 serve bfloat16 too.
+// of a second. The speeds were measured on an H100, but for the estimate for earlier cards. The rows for float16 serve bfloat16 too.
 constexpr TensorEntry tensor_entries[] = {
     //                rows, columns, depth; a warp's or a warpgroup's rows, columns; lanes; speed, overhead, least depth and terms
     {DType::float16, {{128, 128, 32, 64, 32, 4, Cores::warps}, 3.3, 128, 0}},
     {DType::float64, {{128, 128, 16, 64, 32, 2, Cores::warps}, 2.3, 48, 0}},
     {DType::float64, {{64, 64, 16, 32, 32, 2, Cores::warps}, 2.45, 32, 0}},
+    {DType::float64, {{64, 64, 16, 32, 32, 2, Cores::earlier_warps}, 1.5, 32, 0}},
     {DType::float16, {{128, 256, 64, 64, 128, 4, Cores::warpgroups}, 10, 384, 0}},
     {DType::float16, {{128, 128, 64, 64, 128, 4, Cores::warpgroups}, 9.5, 256, 0}},
     {DType::float32, {{128, 128, 32, 64, 128, 4, Cores::warpgroups}, 2.1, 96, 128, 1 << 27}},
@@ -120,7 +121,9 @@ bool is_wanted(const TensorEntry& entry, const Target& target, DType dtype) {
         return false;
     }
     if (target.forced_cores) return entry.tiling.tile.cores == target.forced_cores;
-    return is_nvidia(target);
+    const auto newer = target.tensor_cores_work.find({Cores::warps, dtype});
+    const bool has_newer = newer != target.tensor_cores_work.end() && newer->second;
+    return is_nvidia(target) && !(has_newer && entry.tiling.tile.cores == Cores::earlier_warps);
 }
 
 }  // namespace

@@ -28,6 +28,14 @@
 #endif
 #endif
 
+#if BEFORE_HOPPER
+// Four products of 8 by 4 words and 4 by 8 have the same places.
+#define MULTIPLY_ON_CORES(sums, a, b)                                                           \
+    _Pragma("unroll") for (int quarter = 0; quarter < 4; ++quarter)                             \
+    asm volatile("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%0, %1};" \
+                 : "+d"(sums[quarter % 2 * 2]), "+d"(sums[quarter % 2 * 2 + 1])                 \
+                 : "d"(a[quarter]), "d"(b[quarter / 2]))
+#else
 #define MULTIPLY_ON_CORES(sums, a, b)                                                           \
     asm volatile("mma.sync.aligned." INSTRUCTION                                                \
                  " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"             \
@@ -35,6 +43,7 @@
                    SUM_REGISTER(sums[3])                                                        \
                  : WORD_REGISTER(a[0]), WORD_REGISTER(a[1]), WORD_REGISTER(a[2]),               \
                    WORD_REGISTER(a[3]), WORD_REGISTER(b[0]), WORD_REGISTER(b[1]))
+#endif
 
 // The same product in OpenCL C, through `exchange`, which has 24 by 8 local words for each warp.
 // The probe checks the tensor cores against this, and the tests use it to run the kernel on any
