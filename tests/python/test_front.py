@@ -21,7 +21,8 @@ MODULES = {
     ): path
     for path in sorted(PACKAGE.rglob("*.py"))
 }
-PUBLIC_MODULES = [name for name in MODULES if "._" not in name]
+# tests/torch looks at the modules that need PyTorch.
+PUBLIC_MODULES = [name for name in MODULES if "._" not in name and ".torch" not in name]
 
 
 def bindings():
@@ -40,7 +41,8 @@ def test_both_sides_declare_the_same_interface():
 
 def test_only_the_interface_imports_a_module_of_frit():
     """Other files may import foreign modules, by literal names, and may name Frit's types."""
-    imports = re.compile(r'(?:\bimport_|PyImport_\w+)\(\s*(?!"(?:builtins|numpy|operator)\b)')
+    foreign = "builtins|ml_dtypes|numpy|operator|torch"
+    imports = re.compile(rf'(?:\bimport_|PyImport_\w+)\(\s*(?!"(?:{foreign})\b)')
     private_name = re.compile(r'"frit(?:\.\w+)*\._(?!core\.\w)')
     found = [name for name, text in bindings() if imports.search(text) or private_name.search(text)]
     assert found == ["front.cpp"]

@@ -40,6 +40,16 @@ def test_the_device_is_the_accelerator():
         torch.ones(1, device="frit:1")
 
 
+def test_the_devices_module_is_documented():
+    own = [
+        x
+        for x in vars(torch.frit).items()
+        if getattr(x[1], "__module__", "") == "frit.torch.device"
+    ]
+    assert len(own) > 20
+    assert [name for name, value in own if not name.startswith("_") and not value.__doc__] == []
+
+
 OPTIMISERS = {
     "SGD": {"lr": 0.1, "momentum": 0.9, "nesterov": True, "weight_decay": 0.1},
     "Adam": {"amsgrad": True, "weight_decay": 0.1},
