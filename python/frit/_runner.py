@@ -102,7 +102,12 @@ def install(*packages: str) -> None:
 
 def _replace(package: str, places: Sequence[str], also: Sequence[str]) -> None:
     if package == "torch":
-        return importlib.import_module("frit.torch._cuda").stand_in_for_cuda()  # type: ignore[no-any-return]
+        try:
+            front = importlib.import_module("frit.torch._cuda")
+        except ImportError as error:
+            _refuse(f"--as torch: {error}")
+        front.stand_in_for_cuda()
+        return None
     if package not in STAND_INS:
         try:
             return _replace_numpy(places, also)

@@ -201,3 +201,13 @@ def test_an_nvidia_driver_that_the_loader_does_not_list_is_found(no_listed_drive
     assert (
         output_of("import frit.numpy as np; print(np.arange(4).sum())", **no_listed_driver) == "6"
     )
+
+
+def test_as_torch_names_what_is_missing(tmp_path):
+    (tmp_path / "torch.py").write_text("raise ModuleNotFoundError(name='torch')")
+    (tmp_path / "script.py").write_text("print('started')")
+    done = run_python("-m", "frit", "--as", "torch", tmp_path / "script.py")
+    assert (done.returncode, done.stdout) == (2, "")
+    assert (
+        done.stderr == "frit: --as torch: this needs torch; install it, or the extra frit[torch]\n"
+    )

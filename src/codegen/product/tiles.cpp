@@ -123,7 +123,7 @@ bool is_wanted(const TensorEntry& entry, const Target& target, DType dtype) {
     if (target.forced_cores) return entry.tiling.tile.cores == target.forced_cores;
     const auto newer = target.tensor_cores_work.find({Cores::warps, dtype});
     const bool has_newer = newer != target.tensor_cores_work.end() && newer->second;
-    return is_nvidia(target) && !(has_newer && entry.tiling.tile.cores == Cores::earlier_warps);
+    return is_nvidia(target) && (!has_newer || entry.tiling.tile.cores != Cores::earlier_warps);
 }
 
 }  // namespace
