@@ -6,10 +6,12 @@ operators of `claimed.txt`, and with `all` every one that PyTorch has.
 
 import collections
 import os
+import random
 import sys
 import warnings
 from pathlib import Path
 
+import numpy
 import torch
 from torch.testing._internal.common_methods_invocations import op_db
 from torch.utils._pytree import tree_leaves, tree_map
@@ -18,6 +20,7 @@ import frit
 import frit.torch
 from frit import _core
 
+HALVES = (torch.float16, torch.bfloat16)
 BY_NAME = {info.full_name: info for info in op_db}
 CLAIMED = Path(__file__).with_name("claimed.txt").read_text().split()
 # PyTorch's own tolerances for comparing a device with the CPU, and for halves its defaults.
@@ -25,15 +28,17 @@ TOLERANCES = {torch.float32: 1e-3, torch.complex64: 1e-3, torch.float64: 1e-7}
 TOLERANCES |= {torch.complex128: 1e-7, torch.float16: 1e-2, torch.bfloat16: 5e-2}
 
 
-def named(*parts):
-    return [name for name in BY_NAME if any(part in name for part in parts)]
-
-
 def moved(value, device):
     if not isinstance(value, torch.Tensor):
         return device if isinstance(value, str | torch.device) and str(value) == "cpu" else value
     copy = torch.empty_like(value, device=device).copy_(value.detach())
     return copy.requires_grad_(value.requires_grad)
+
+
+def widened(value):
+    if getattr(value, "dtype", None) not in HALVES:
+        return value
+    return value.detach().float().requires_grad_(value.requires_grad)
 
 
 def results_on(device, function, sample, with_gradients):
@@ -44,8 +49,10 @@ def results_on(device, function, sample, with_gradients):
     leaves = [x for x in tree_leaves(given) if isinstance(x, torch.Tensor) and x.requires_grad]
     ends = tree_leaves(sample.output_process_fn_grad(results))
     ends = [x for x in ends if isinstance(x, torch.Tensor) and x.requires_grad]
-    random = torch.Generator().manual_seed(0)
-    weights = [torch.randn(x.shape, generator=random).to(device, x.dtype) for x in ends]
+    generator = torch.Generator().manual_seed(0)
+    weights = [
+        torch.randn(x.shape, generator=generator).bfloat16().to(device, x.dtype) for x in ends
+    ]
     return results, torch.autograd.grad(ends, leaves, weights, allow_unused=True) if ends else ()
 
 
@@ -67,7 +74,19 @@ def outcome(function, sample, dtype, with_gradients):
     except (RuntimeError, NotImplementedError):
         return "refused by the CPU"
     frit.reset_stats()
-    assert_agree(results_on("frit", function, sample, with_gradients), expected, dtype)
+    got = results_on("frit", function, sample, with_gradients)
+    try:
+        assert_agree(got, expected, dtype)
+    except AssertionError:
+        if dtype not in HALVES:
+            raise
+        # How often the CPU rounds a sum of halves depends on the processor.
+        wide = sample.transform(widened)
+        exact = tree_leaves(results_on("cpu", function, wide, with_gradients))
+        pairs = zip(exact, tree_leaves(expected), strict=True)
+        assert_agree(
+            got, [x.to(like.dtype) if torch.is_tensor(x) else x for x, like in pairs], dtype
+        )
     return "by fallback" if frit.stats()["host_fallbacks"] else "on the device"
 
 
@@ -77,7 +96,8 @@ def run(name, dtype):
     if dtype not in info.supported_dtypes("cpu"):
         return counts
     with_gradients = info.supports_autograd and dtype in info.supported_backward_dtypes("cpu")
-    torch.manual_seed(0)
+    for seed in (torch.manual_seed, random.seed, numpy.random.seed):
+        seed(0)
     samples = info.sample_inputs("cpu", dtype, requires_grad=with_gradients, set_seed=False)
     for sample in samples:
         try:

@@ -12,16 +12,15 @@ from frit.torch import _operators
 from torch_support import agree, counting, on
 
 TIES = "PyTorch leaves the order of equal elements open"
-ROUNDING = "the CPU rounds to halves at other places, and a sum cancels"
 NOT_COMPARED = {
     torch.int64: {"topk": TIES},
     torch.bfloat16: {
-        **dict.fromkeys(["argsort", "msort", "sort", "topk"], TIES),
+        **dict.fromkeys(["argsort", "msort", "sort"], TIES),
         **dict.fromkeys(
-            opinfo.named("conv_transpose", "linear_cross_entropy", "scaled_dot"), ROUNDING
+            ["native_batch_norm", "native_group_norm", "native_layer_norm"],
+            "statistics are float32, as on CUDA",
         ),
-        **dict.fromkeys(["div.trunc_rounding", "nn.functional.normalize"], ROUNDING),
-        **dict.fromkeys(opinfo.named("native_"), "statistics are float32, as on CUDA"),
+        "nn.functional.normalize": "its gradient is composed in halves, and cancels",
     },
 }
 
