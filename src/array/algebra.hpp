@@ -24,6 +24,7 @@ inline NDArray operator|(const Input& a, const Input& b) { return apply("bitwise
 inline NDArray operator-(const NDArray& a) { return apply("negative", {a}); }
 inline NDArray operator!(const NDArray& a) { return apply("logical_not", {a}); }
 
+inline NDArray of(Op op, const NDArray& a) { return apply(op, {a}); }
 inline NDArray equal(const Input& a, const Input& b) { return apply("equal", {a, b}); }
 inline NDArray floor_divide(const Input& a, const Input& b) {
     return apply("floor_divide", {a, b});
@@ -39,6 +40,9 @@ inline NDArray clamp(const Input& a, const Input& least, const Input& most) {
 
 /// The view with Python's `start:stop:step` on one axis.
 NDArray slice_along(const NDArray& array, int axis, const Slice& slice);
+inline NDArray reversed(const NDArray& array, int axis) {
+    return slice_along(array, axis, {.step = -1});
+}
 /// The view without that axis.
 NDArray element_along(const NDArray& array, int axis, std::int64_t index);
 NDArray move_axis(const NDArray& array, int from, int to);
@@ -48,6 +52,9 @@ inline NDArray flatten(const NDArray& array) { return reshape(array, {array.size
 NDArray along(const NDArray& vector, int axis, int rank);
 /// The int64s from 0 to `count - 1`, on the device of `beside`.
 NDArray count_to(const NDArray& beside, std::int64_t count);
+inline NDArray zeros_like(const NDArray& array) {
+    return full(array.engine(), array.shape(), 0, array.dtype());
+}
 /// A new array in C order, which is never a scalar.
 NDArray c_copy(const NDArray& array);
 /// Returns `array` itself if its axes are in that memory order without gaps, or else such a copy.

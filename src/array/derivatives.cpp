@@ -42,9 +42,7 @@ struct Derivative {
     std::array<Partial, 3> partials;
 };
 
-NDArray of(Op op, const NDArray& x) { return apply(op, {x}); }
 NDArray squared(const NDArray& x) { return x * x; }
-NDArray zeros_like(const NDArray& g) { return full(g.engine(), g.shape(), 0, g.dtype()); }
 
 // As in PyTorch, equal operands share the gradient.
 NDArray unless_less(const NDArray& a, const NDArray& b, const NDArray& g) {

@@ -10,8 +10,6 @@
 namespace frit::aten {
 namespace {
 
-NDArray reversed(const NDArray& x, int axis) { return slice_along(x, axis, {.step = -1}); }
-
 // A cache of keys gets one more position for each token. Computing that position first keeps the
 // growing shape out of the plan of all that came before, which can then be used again.
 void compute_what_is_appended(const std::vector<NDArray>& parts, int axis) {

@@ -35,12 +35,6 @@ std::vector<Subscript> key_at(const Arguments& a, std::size_t place) {
     return key;
 }
 
-std::vector<Subscript> key_along(int axis, const NDArray& indices) {
-    std::vector<Subscript> key(axis, Index(Slice{}));
-    key.emplace_back(trusted(indices));
-    return key;
-}
-
 NDArray private_copy(const NDArray& x) { return copy_as(x, x.dtype()); }
 
 Results put(const Arguments& a) {

@@ -52,7 +52,6 @@ Results lying_like(std::span<const Argument> operands, const NDArray& result, DT
 /// `x` times a number that is usually 1. Only a float may scale floats by a fraction.
 NDArray scaled(const NDArray& x, const Number& factor);
 
-inline NDArray of(Op op, const NDArray& x) { return apply(op, {x}); }
 inline NDArray logistic(const NDArray& x) { return 1 / (1 + of("exp", -x)); }
 
 }  // namespace frit::aten

@@ -30,9 +30,7 @@ NDArray spread_back(const NDArray& g, const Taps& taps, int axis, int64_t extent
     shape[axis] = extent;
     NDArray sums = full(g.engine(), shape, 0, g.dtype());
     for (const Tap& tap : taps) {
-        std::vector<Subscript> key(axis, Index(Slice{}));
-        key.emplace_back(trusted(tap.places));
-        apply_at("add", sums, key, weighted(g, tap, axis));
+        apply_at("add", sums, key_along(axis, tap.places), weighted(g, tap, axis));
     }
     return sums;
 }

@@ -9,10 +9,6 @@ namespace {
 
 using std::int64_t;
 
-NDArray zeros_like(const NDArray& stack) {
-    return full(stack.engine(), stack.shape(), 0, stack.dtype());
-}
-
 NDArray less_product(const NDArray& stack, const NDArray& left, const NDArray& right) {
     return left.size() == 0 || stack.size() == 0 ? stack : stack - matmul(left, right);
 }

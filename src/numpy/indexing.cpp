@@ -329,9 +329,14 @@ void apply_at(Op op, const NDArray& array, Key key, const Input& operand) {
     scatter(parts, 2 * places + 1, imaginary_of(values), op, false, selection.row());
 }
 
-NDArray take(const NDArray& array, const NDArray& indices, int axis) {
+std::vector<Subscript> key_along(int axis, const NDArray& indices) {
     std::vector<Subscript> key(axis, Index(Slice{}));
     key.emplace_back(trusted(indices));
+    return key;
+}
+
+NDArray take(const NDArray& array, const NDArray& indices, int axis) {
+    const std::vector<Subscript> key = key_along(axis, indices);
     const Selection selection(array, key);
     return gather(selection.view(), selection.places(nullptr), selection.row()).as_result();
 }

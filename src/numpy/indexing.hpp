@@ -23,6 +23,9 @@ inline IndexArray trusted(const NDArray& indices) { return {indices, std::pair(0
 using Subscript = std::variant<Index, IndexArray>;
 using Key = std::span<const Subscript>;
 
+/// The key that has trusted indices on one axis, and keeps the other axes whole.
+std::vector<Subscript> key_along(int axis, const NDArray& indices);
+
 /// These three throw for an index that is out of bounds, before they change anything.
 NDArray get_items(const NDArray& array, Key key);
 /// `values` are cast as in an assignment.

@@ -31,8 +31,6 @@ DType transform_dtype(DType dtype) {
     return graph::is_inexact(dtype) ? promote(dtype, DType::float32) : DType::float64;
 }
 
-NDArray reversed(const NDArray& array, int axis) { return slice_along(array, axis, {.step = -1}); }
-
 /// exp(i pi k / 2n) for k below n, along that axis.
 NDArray quarter_turn(const NDArray& like, int axis) {
     const int64_t n = like.shape()[axis];

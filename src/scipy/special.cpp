@@ -21,7 +21,6 @@ using Real = const NDArray&;
 constexpr double infinite = std::numeric_limits<double>::infinity();
 constexpr double no_number = std::numeric_limits<double>::quiet_NaN();
 
-NDArray of(Op op, Real x) { return apply(op, {x}); }
 NDArray exp(Real x) { return of("exp", x); }
 NDArray log(Real x) { return of("log", x); }
 NDArray log1p(Real x) { return of("log1p", x); }

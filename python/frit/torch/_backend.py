@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
+import warnings
+from collections.abc import Iterator
 from typing import Any
 
 import torch
@@ -37,6 +40,14 @@ def overload(name: str) -> Any:
 
 def is_on_device(value: object) -> bool:
     return isinstance(value, torch.Tensor) and value.device.type == NAME
+
+
+@contextlib.contextmanager
+def replacing_kernels() -> Iterator[None]:
+    """Silences the warning that PyTorch gives when one of its own kernels is replaced."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "(?s).*Overriding a previously registered kernel")
+        yield
 
 
 def _plain_argument(value: Any) -> int | str:

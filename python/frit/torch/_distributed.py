@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import functools
-import warnings
 from typing import Any
 
 import torch
 from torch.utils._pytree import tree_leaves, tree_map
 
-from frit.torch._backend import KEY, is_on_device
+from frit.torch._backend import KEY, is_on_device, replacing_kernels
 
 COLLECTIVES = """
     _allgather_base_ _reduce_scatter_base_ allgather_ allreduce_ allreduce_coalesced_ alltoall_base_
@@ -35,8 +34,7 @@ def _through_cpu(op: Any, /, *args: object, **kwargs: object) -> object:
 def register() -> None:
     if not torch.distributed.is_available():
         return
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "(?s).*Overriding a previously registered kernel")
+    with replacing_kernels():
         for name in COLLECTIVES.split():
             C10D.impl(
                 name, functools.partial(_through_cpu, getattr(torch.ops.c10d, name).default), KEY

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import warnings
 from typing import Any
 
 import torch
 
-from frit.torch._backend import ATEN, NAME
+from frit.torch._backend import ATEN, NAME, replacing_kernels
 
 _make_storage = torch.UntypedStorage.__new__
 _swap_on_cpu = torch.UntypedStorage.byteswap
@@ -46,6 +45,5 @@ def register() -> None:
     torch.UntypedStorage.new, torch.UntypedStorage.byteswap = _new_like, _swap_bytes
     torch.serialization.register_package(9, lambda storage: None, _restore)
     # Frit stages its own transfers, so pinned memory would gain nothing.
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "(?s).*Overriding a previously registered kernel")
+    with replacing_kernels():
         ATEN.impl("_pin_memory", lambda tensor, device=None: tensor.clone(), "CPU")
