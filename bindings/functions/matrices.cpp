@@ -1,8 +1,11 @@
 #include "array/elementwise.hpp"
+#include "array/function.hpp"
+#include "array/host.hpp"
 #include "engine/engine.hpp"
 #include "functions.hpp"
 #include "linalg/large.hpp"
 #include "linalg/linalg.hpp"
+#include "placement/device_call.hpp"
 #include "primitives/blocks/blocks.hpp"
 
 namespace frit::python {
@@ -13,6 +16,16 @@ NDArray to_stack(nb::handle given) {
     NDArray stack = to_array(given);
     if (stack.size() == 0 || !stack.engine().target().has_float64) throw Unsupported();
     return stack;
+}
+
+std::pair<NDArray, NDArray> numpys_eigh(const NDArray& stack) {
+    const nb::object host = numpy().attr("empty")(to_tuple(stack.shape()));
+    array::to_host(stack, PyArray_DATA(as_numpy(host)));
+    const nb::object results = numpy().attr("linalg").attr("eigh")(host);
+    const auto back = [&](int which) {
+        return array::to_engine(upload(results[which]), stack.engine());
+    };
+    return {back(0), back(1)};
 }
 
 }  // namespace
@@ -30,12 +43,19 @@ void bind_matrices(const Functions& define) {
     };
     plain("_inv", array::invert_each);
     plain("_cholesky", array::cholesky_of_each);
-    plain("_eigh", array::eigh_of_each);
     plain("_lu", array::lu_of_each);
     plain("_svdvals", array::singular_values);
     with_choice("_det", array::determinant_of_each);
     with_choice("_qr", array::qr_of_each);
     with_choice("_svd", array::singular_decomposition);
+    define.function("_eigh", "a, wants_signs", [](const Arguments& a) {
+        const NDArray stack = to_stack(a[0]);
+        const bool keeps_signs = is_true(a[1]) && DeviceCall::residence() == Residence::automatic &&
+                                 !array::is_taped(stack) &&
+                                 stack.shape().back() >= array::least_order_for_lapacks_signs;
+        return wrap_all(keeps_signs ? array::eigh_with_lapacks_signs(stack, numpys_eigh)
+                                    : array::eigh_of_each(stack));
+    });
     define.function("_solve", "a, b", [](const Arguments& a) {
         return wrap_all(array::solve_each(to_stack(a[0]), to_stack(a[1])));
     });

@@ -48,7 +48,8 @@ bool Ledger::pays_for_upload(double gain, double price) {
 }
 
 bool Ledger::pays_for_factorisations(double gain) {
-    constexpr double builds = 3e9;
+    // They take a few seconds, but only in the first run on a machine.
+    constexpr double builds = 0.5e9;
     return (on_large_matrices_ += gain) >= builds;
 }
 

@@ -53,8 +53,9 @@ bool suits_fused_attention(nb::handle queries, nb::handle keys, nb::handle value
     if (!engine::current_engine().supports(torch::Described(queries).dtype())) return false;
     const array::NDArray q = array_of(queries);
     const auto bias = mask.is_none() ? std::nullopt : std::optional(array_of(mask));
-    return array::can_fuse({q, array_of(keys), array_of(values), bias, 1, false, dropout, q}) &&
-           q.shape()[2] >= array::fewest_fused_queries;
+    const array::FusedAttention how{q, array_of(keys), array_of(values), bias,
+                                    1, false,          dropout,          q};
+    return array::can_fuse(how) && array::has_enough_queries(how);
 }
 
 }  // namespace

@@ -167,6 +167,10 @@ void copy_tensor(nb::handle target, nb::handle source) {
                          to_text(from.layout().shape), to_text(layout.shape)));
     }
     if (layout.size() == 0) return;
+    if (!(to.is_on_device() || to.is_on_cpu()) || !(from.is_on_device() || from.is_on_cpu())) {
+        target.attr("copy_")(source.attr("cpu")());  // such as CUDA's
+        return;
+    }
     const array::Engine& engine = engine::current_engine();
     const bool lacks_dtype = !engine.supports(from.dtype()) || !engine.supports(to.dtype());
     // A device without float64 only holds its bits, and the CPU converts them.

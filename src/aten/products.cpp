@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "array/host.hpp"
 #include "aten/promotion.hpp"
 #include "aten/random.hpp"
 #include "primitives/attention/attention.hpp"
@@ -49,10 +50,11 @@ FusedAttention attention_at(const Arguments& a, std::size_t first, std::size_t d
 Results attend(const Arguments& a) {
     const FusedAttention how = attention_at(a, 0, 4, 7, a.real(4) > 0 ? next_key() : 0);
     const auto [values, normalisers] = attend_fused(how);
-    const NDArray seed = as_dtype(how.key, DType::int64);
-    const NDArray nothing = full(seed.engine(), {0}, 0, DType::int64);
-    Results results{values,  normalisers, nothing, nothing, nothing,
-                    nothing, seed,        nothing, nothing};
+    // As in `cat`: only this small plan then depends on the length of a growing cache.
+    if (how.queries.shape()[2] == 1) compute(std::array{values});
+    const auto seed =
+        how.dropout > 0 ? std::optional(as_dtype(how.key, DType::int64)) : std::nullopt;
+    Results results{values, normalisers, {}, {}, {}, {}, seed, {}, {}};
     results.all[4] = {Number(how.queries.shape()[2])};
     results.all[5] = {Number(how.keys.shape()[2])};
     return results;
@@ -60,7 +62,7 @@ Results attend(const Arguments& a) {
 
 Results gradients_of_attention(const Arguments& a) {
     FusedAttention how = attention_at(a, 1, 12, 16, 0);
-    how.key = a.tensor(14, DType::uint64);
+    if (a.has(14)) how.key = a.tensor(14, DType::uint64);
     const auto [queries, keys, values] =
         attention_gradients(how, {a.tensor(6), a.tensor(7)}, a.tensor(0));
     return {queries, keys, values, std::nullopt};

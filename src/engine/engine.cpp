@@ -32,6 +32,7 @@ void Engine::require(DType dtype) const {
 }
 
 void Engine::evaluate(plan::Goal goal, std::span<const graph::Handle> roots) {
+    limits_.note_evaluation();
     try {
         retry_with_more_memory(runtime_.device(), [&] { evaluator_.evaluate(goal, roots); });
     } catch (const Error&) {

@@ -13,6 +13,9 @@ namespace {
 constexpr std::int64_t retained_bytes_always_allowed = 128 << 20;
 constexpr std::int64_t retained_share = 8;  // one part in this many of the memory limit
 constexpr std::int64_t most_pending_in_batches = 1 << 14;
+// That is several milliseconds of float32, beside which a flush loses little by what it cannot
+// fuse.
+constexpr std::int64_t most_terms_for_compute_unit = 1 << 30;
 
 // Storing a result that is about to be overwritten would force a copy of it.
 bool is_final_result(const graph::Value& value) {
@@ -83,6 +86,14 @@ void PendingLimits::limit_promised_bytes() {
     results.clear();
     limit_retained_bytes();
     promised_after_flush_ = graph.promised_bytes();
+}
+
+void PendingLimits::limit_pending_terms(std::int64_t terms) {
+    const codegen::Target& target = engine_.target();
+    if (target.style == codegen::Style::cpu) return;
+    if (pending_terms_ > most_terms_for_compute_unit * target.compute_units) is_flush_due_ = true;
+    flush_if_due();
+    pending_terms_ += terms;
 }
 
 void PendingLimits::flush_with(std::span<const graph::Handle> values) {

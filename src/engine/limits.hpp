@@ -49,6 +49,10 @@ public:
     /// memory, it computes them, and their results then count as retained. Otherwise a loop that
     /// adds up such results would become one kernel that needs them all at once.
     void limit_promised_bytes();
+    /// Call this before a product of that many terms is recorded. Once the pending ones are much
+    /// work for a GPU, it starts them, so that the GPU runs while the host records what follows.
+    void limit_pending_terms(std::int64_t terms);
+    void note_evaluation() { pending_terms_ = 0; }
 
     /// A partial flush that also stores `values`. A loop that calls it in each iteration carries no
     /// pending work over, and so has one plan.
@@ -66,6 +70,7 @@ private:
     int postponements_ = 0;
     bool is_flush_due_ = false;
     bool has_flushed_in_iteration_ = true;
+    std::int64_t pending_terms_ = 0;  ///< of the products since the last evaluation
     std::int64_t retained_after_flush_ = 0;
     std::int64_t promised_after_flush_ = 0;
 };

@@ -62,6 +62,9 @@ void Launches::launch_groups(const WrittenKernel& kernel, const Amount& groups,
     if (groups.count == 0) return;
     launches_.push_back({kernel, nullptr, arguments, range_of_groups(groups.count), groups.bytes,
                          groups.count * groups.steps});
+    if (group_size() < Geometry(target_).group_size())
+        launches_.back().kernel.preamble.insert(
+            0, text("#undef GROUP\n#define GROUP {}\n", group_size()));
 }
 
 void Launches::call(External external, std::int64_t bytes,

@@ -96,6 +96,8 @@ public:
     /// A buffer for this primitive alone, with no known contents.
     Operand scratch(DType dtype, std::int64_t count);
 
+    /// Makes the work-groups of later launches smaller, for work-items that need many registers.
+    void limit_group_size(int most) { group_limit_ = std::min(group_limit_, most); }
     /// Lists a kernel that is a `FOR_EACH_UNIT` loop. Its parameters are `UNITS`, then `arguments`.
     void launch_units(const WrittenKernel& kernel, const Amount& units,
                       std::initializer_list<Argument> arguments);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "array/algebra.hpp"
+#include "linalg/linalg.hpp"
 #include "primitives/blocks/blocks.hpp"
 
 // The algorithms for large matrices. They do most of their work in matrix products, and the rest in
@@ -63,6 +64,8 @@ BlockedQr blocked_qr(const NDArray& stack);
 
 /// Both triangles of the Hermitian matrices are read.
 Eigensystem blocked_eigh(const NDArray& stack);
+/// The same, and which matrices may not have got LAPACK's signs, since rounding decides those.
+std::pair<Eigensystem, NDArray> blocked_eigh(const NDArray& stack, const LapackEigh& lapack);
 
 /// For matrices with no more columns than rows, this gives what `svd_of_small` does. A matrix is
 /// doubtful if the results do not give it back.

@@ -77,6 +77,10 @@ NDArray zero_where(const NDArray& doubtful, const NDArray& stack) {
     return where(expand_dims(doubtful, {1, 2}), 0, stack);
 }
 
+NDArray from_lower_triangle(const NDArray& a) {
+    return where(is_below(a, 1), a, where(is_below(a, 0), real_of(a), adjoint(a)));
+}
+
 }  // namespace
 
 Results solve_large(const NDArray& matrices, const NDArray& sides) {
@@ -125,11 +129,18 @@ Results qr_of_large(const NDArray& matrices, bool is_complete) {
 
 Results eigh_of_large(const NDArray& matrices) {
     const Widened wide(matrices);
-    const NDArray& a = wide.stack;
-    const NDArray whole = where(is_below(a, 1), a, where(is_below(a, 0), real_of(a), adjoint(a)));
+    const NDArray whole = from_lower_triangle(wide.stack);
     const NDArray doubtful = wide.is_extreme(whole);
     const auto [values, vectors] = blocked_eigh(zero_where(doubtful, whole));
     return wide.restored({values, vectors, doubtful});
+}
+
+Results eigh_with_lapacks_signs(const NDArray& matrices, const LapackEigh& lapack) {
+    const Widened wide(matrices);
+    const NDArray whole = from_lower_triangle(wide.stack);
+    const NDArray doubtful = wide.is_extreme(whole);
+    const auto [made, is_ambiguous] = blocked_eigh(zero_where(doubtful, whole), lapack);
+    return wide.restored({made.values, made.vectors, doubtful | is_ambiguous});
 }
 
 Results svd_of_large(const NDArray& matrices) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "array/core/ndarray.hpp"
@@ -25,6 +26,13 @@ std::vector<NDArray> qr_of_each(const NDArray& matrices, bool is_complete);
 
 /// The rising eigenvalues, and the eigenvectors as columns. Only the lower triangle is read.
 std::vector<NDArray> eigh_of_each(const NDArray& matrices);
+/// LAPACK's eigenvalues and eigenvectors for a stack of small real matrices.
+using LapackEigh = std::function<std::pair<NDArray, NDArray>(const NDArray&)>;
+/// Below this order, LAPACK's part would be much of the work.
+inline constexpr std::int64_t least_order_for_lapacks_signs = 128;
+/// The same with the signs that LAPACK gives the eigenvectors. A matrix is also doubtful if
+/// rounding could decide those, as it does for equal eigenvalues. This has no gradient.
+std::vector<NDArray> eigh_with_lapacks_signs(const NDArray& matrices, const LapackEigh& lapack);
 
 /// The falling singular values.
 std::vector<NDArray> singular_values(const NDArray& matrices);

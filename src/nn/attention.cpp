@@ -38,8 +38,7 @@ std::optional<FusedAttention> as_fused(const NDArray& query, const NDArray& key,
         const NDArray zero = full(query.engine(), {}, 0, query.dtype());
         fused.bias = mask.dtype() == DType::bool_ ? where(mask, zero, -HUGE_VAL) : mask;
     }
-    if (!can_fuse(fused) || query.shape()[1] != key.shape()[1] ||
-        query.shape()[2] < fewest_fused_queries)
+    if (!can_fuse(fused) || query.shape()[1] != key.shape()[1] || !has_enough_queries(fused))
         return std::nullopt;
     return fusing_pays(query, key, how.is_causal) ? std::optional(fused) : std::nullopt;
 }

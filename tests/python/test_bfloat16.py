@@ -38,16 +38,18 @@ def test_floats_round_to_the_nearest_even(kernel_style):
 
 @pytest.mark.parametrize("view", [numpy.s_[:], numpy.s_[1:-2], numpy.s_[::-3]])
 def test_each_operation_rounds_as_ml_dtypes_does(kernel_style, view):
-    def program(np, x, y):
+    def program(np, x, y, number):
         y[view] += x[view]
-        return x[view] * y[view] + 1.1, np.maximum(x, y), x < y, x[np.arange(99) ** 2], -x / 3
+        return x[view] * y[view] + number, np.maximum(x, y), x < y, x[np.arange(99) ** 2], -x / 3
 
     hosts = EVERY, (uniform(2**16) * 9).astype(bfloat16)
     with counting() as used:
-        got = program(np, *map(placed, hosts))
+        got = program(np, *map(placed, hosts), 1.1)
         frit.compute(*got)
     assert used.kernels_launched > 0
-    for one, other in zip(got, program(numpy, *(x.copy() for x in hosts)), strict=True):
+    # With older versions of ml_dtypes, a Python float would make the result float32.
+    expected = program(numpy, *(x.copy() for x in hosts), bfloat16(1.1))
+    for one, other in zip(got, expected, strict=True):
         assert_bits(one, other)
 
 
@@ -80,7 +82,7 @@ def test_products_sum_in_float32(style):
 
 def test_an_array_goes_to_the_host_and_back():
     x = cp.arange(6).astype(bfloat16) * 1.5
-    assert repr(x) == repr(numpy.arange(6).astype(bfloat16) * 1.5)
+    assert repr(x) == repr((numpy.arange(6) * 1.5).astype(bfloat16))
     y = placed(x.get())
     numpy.asarray(y)[0] = 7
     assert_bits(y + y, numpy.array([14, 3, 6, 9, 12, 15], bfloat16))

@@ -6,6 +6,7 @@ from numpy.testing import assert_allclose
 
 import frit
 import frit.numpy as np
+from frit import _core
 from frit.nn import functional
 from gradients import check_gradients, normal
 from support import counting, elements
@@ -55,6 +56,23 @@ def test_values_and_gradients(kernel_style, case):
     assert "attention of (" in frit.explain(got)
     assert_allclose(elements(got), plainly(*hosts, mask, is_causal), atol=1e-13)
     check_gradients(attend, hosts)
+
+
+@pytest.mark.parametrize(("size", "value_size"), [(64, 64), (36, 130)])
+def test_float32_over_several_tiles(kernel_style, size, value_size):
+    hosts = operands(150, 141, size, value_size)
+    weights = normal(2, 3, 150, value_size, seed=3)
+
+    def results(dtype):
+        arrays = [np.array(x.astype(dtype)).requires_grad_() for x in hosts]
+        got = functional.scaled_dot_product_attention(*arrays, is_causal=True)
+        (got * weights.astype(dtype)).sum().backward()
+        return [elements(x) for x in (got, *(x.grad for x in arrays))]
+
+    fused = results("f4")
+    _core.configure(fusion="never")  # which stores the scores
+    for got, expected in zip(fused, results("f8"), strict=True):
+        assert_allclose(got, expected, atol=2e-5)
 
 
 def test_a_row_that_a_huge_number_masks_has_even_weights(kernel_style):

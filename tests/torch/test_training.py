@@ -273,7 +273,7 @@ def test_the_device_may_come_after_a_backward(tmp_path):
         import torch
         torch.ones(1, requires_grad=True).sum().backward()
         import frit
-        print(torch.accelerator.is_available())
+        print(hasattr(torch, "frit"))
         import frit.torch
         x = torch.ones(1, device="frit", requires_grad=True)
         (x * 3).sum().backward()

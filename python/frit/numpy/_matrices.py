@@ -125,16 +125,17 @@ def qr(a: ArrayLike, mode: str = "reduced") -> Any:
     return _each("qr", lambda x: core._qr(x, mode == "complete")[mode == "r" :], a, mode=mode)
 
 
-def _eigh(stack: ndarray, triangle: str) -> Sequence[ndarray]:
-    return core._eigh(_adjoint(stack) if triangle.upper() == "U" else stack)
+def _eigh(stack: ndarray, triangle: str, wants_signs: bool) -> Sequence[ndarray]:
+    is_upper = triangle.upper() == "U"
+    return core._eigh(_adjoint(stack) if is_upper else stack, wants_signs and not is_upper)
 
 
 def eigh(a: ArrayLike, UPLO: str = "L") -> Any:
-    return _each("eigh", lambda stack: _eigh(stack, UPLO), a, UPLO=UPLO)
+    return _each("eigh", lambda stack: _eigh(stack, UPLO, True), a, UPLO=UPLO)
 
 
 def eigvalsh(a: ArrayLike, UPLO: str = "L") -> Any:
-    return _each("eigvalsh", lambda stack: _eigh(stack, UPLO)[::2], a, UPLO=UPLO)
+    return _each("eigvalsh", lambda stack: _eigh(stack, UPLO, False)[::2], a, UPLO=UPLO)
 
 
 def svdvals(x: ArrayLike, /) -> Any:

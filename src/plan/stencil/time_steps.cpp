@@ -36,6 +36,16 @@ bool is_large(const Nodes& nodes, const Group& group) {
     return field >= least_grid / 2 && group.domain.product() * most_large_parts_in_a_field >= field;
 }
 
+// Such are the writes of a concatenation's parts, which gain nothing from sharing a kernel.
+bool only_copies(const Nodes& nodes, const Group& earlier, const Group& later) {
+    const auto is_copy = [&](const Group& group) {
+        const Node& node = nodes[group.outputs[0]];
+        return group.outputs.size() == 1 && node.kind == Kind::update &&
+               !nodes[node.inputs[1].node].pending();
+    };
+    return is_copy(earlier) && is_copy(later);
+}
+
 std::vector<int> inputs_of(const Nodes& nodes, const Group& group) {
     std::vector<int> inputs;
     inputs.reserve(group.reads.size());
@@ -234,7 +244,9 @@ bool may_have_time_steps(const Nodes& nodes, const std::vector<Group>& groups) {
             continue;
         }
         const std::vector<int> inputs = inputs_of(nodes, groups[i]);
-        if (std::ranges::find_first_of(inputs, earlier.outputs) != inputs.end()) return true;
+        if (std::ranges::find_first_of(inputs, earlier.outputs) != inputs.end() &&
+            !only_copies(nodes, earlier, groups[i]))
+            return true;
     }
     return false;
 }

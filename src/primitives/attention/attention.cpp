@@ -12,10 +12,15 @@
 namespace frit::array {
 namespace {
 
-constexpr std::string_view portable_source =
+constexpr std::string_view lanes_source =
 #include "primitives/attention/common.cl.inc"
 
-#include "primitives/attention/portable.cl.inc"
+#include "primitives/attention/lanes.cl.inc"
+    ;
+constexpr std::string_view tiles_source =
+#include "primitives/attention/common.cl.inc"  // NOLINT(readability-duplicate-include)
+
+#include "primitives/attention/tiles.cl.inc"
     ;
 constexpr std::string_view warps_source =
 #include "primitives/attention/common.cl.inc"  // NOLINT(readability-duplicate-include)
@@ -33,6 +38,30 @@ struct Pass {
     bool owns_keys;
     bool with_slopes;  ///< the gradient of the own side's rows
     bool with_values;  ///< the weighted rows of the other side
+};
+
+/// The sizes of tiles.cl.
+struct AttentionTile {
+    int rows;
+    int slice;
+
+    std::int64_t height(const Launches& launches) const {
+        return std::int64_t{launches.group_size()} / 16 * rows;
+    }
+
+    /// Nothing for a CPU, or for a GPU that has no room for it.
+    static std::optional<AttentionTile> choose(const Launches& launches) {
+        const int size = graph::size_of(graph::widened(launches.input(0).dtype));
+        const bool has_short_rows =
+            std::max(launches.input(0).shape[3], launches.input(2).shape[3]) * size <= 256;
+        const AttentionTile tile{has_short_rows && size == 4 ? 8 : 4, 128 / size};
+
+        const std::int64_t elements = tile.height(launches) * (68 + 16) + 64 * (tile.slice + 4);
+        if (launches.is_cpu() || launches.group_size() < 32 ||
+            elements * size > launches.local_memory())
+            return std::nullopt;
+        return tile;
+    }
 };
 
 /// The inputs are the queries, keys, values, scale, dropout, key and bias. Those of the gradients
@@ -54,13 +83,13 @@ struct AttentionForm {
         codegen::Arithmetic arithmetic(source, lanes, launches.quirks());
         const std::string exponential = arithmetic.apply("exp", dtype, {"x"});
         const bool is_fused = !launches.quirks().has(cl::Quirk::emulates_fma);
-        const bool has_words = !launches.is_cpu() && size % 4 == 0 && value_size % 4 == 0;
         std::string macros = join(source.helpers(), "\n") + "\n";
         const auto define = [&](const char* name, const auto& value) {
             macros += text("#define {} {}\n", name, value);
         };
         define("M", is_on_cores ? "ushort" : "F");
         define("F", graph::info(dtype).register_type);
+        define("F4", text("{}4", graph::info(dtype).register_type));
         define("R", arithmetic.type(dtype));
         define("U", arithmetic.type(DType::uint32));
         define("AS_R(x)", text("convert_{}(x)", arithmetic.type(dtype)));
@@ -75,7 +104,6 @@ struct AttentionForm {
                  {"FACTOR_BITS", 16},
                  {"IS_BFLOAT", stored == DType::bfloat16},
                  {"EMULATED", is_emulated},
-                 {"WORD", has_words ? 4 : 1},
                  {"SIZE", size},
                  {"VALUE_SIZE", value_size},
                  {"HAS_BIAS", has_bias},
@@ -128,15 +156,24 @@ struct AttentionForm {
             unless_forward(9),
             slopes,
             weighted};
-        const std::int64_t together =
-            is_on_cores ? launches.group_size() / 32 * rows_of_a_warp : lanes;
+        launches.limit_group_size(128);
+        const std::optional<AttentionTile> tile = AttentionTile::choose(launches);
+        const std::int64_t together = is_on_cores ? launches.group_size() / 32 * rows_of_a_warp
+                                      : tile      ? tile->height(launches)
+                                                  : lanes;
         const std::int64_t count = own[0] * own[1] * divide_up(own[2], together);
         const kernels::Amount amount{count, terms / count, 2 * q.bytes() + k.bytes() + v.bytes()};
         const std::string macros = preamble(launches, pass, lanes);
-        if (is_on_cores)
-            return launches.launch_groups({warps_source, macros, "tensor_attention"}, amount,
-                                          operands);
-        launches.launch_units({portable_source, macros, "attention"}, amount, operands);
+        if (is_on_cores) {
+            launches.launch_groups({warps_source, macros, "tensor_attention"}, amount, operands);
+        } else if (tile) {
+            const std::string sizes =
+                text("#define ROWS {}\n#define SLICE {}\n", tile->rows, tile->slice);
+            launches.launch_groups({tiles_source, macros + sizes, "tiled_attention"}, amount,
+                                   operands);
+        } else {
+            launches.launch_units({lanes_source, macros, "attention"}, amount, operands);
+        }
     }
 };
 
@@ -172,7 +209,7 @@ struct AttentionGradients : AttentionForm {
         };
         sum({false, false, launches.wants(0), false});
         const bool holds_both =
-            launches.is_cpu() || (is_on_cores && launches.input(0).shape[3] <= 64);
+            launches.is_cpu() || launches.input(0).shape[3] <= (is_on_cores ? 64 : 128);
         sum({false, true, launches.wants(1), launches.wants(2) && holds_both});
         sum({false, true, false, launches.wants(2) && !holds_both});
     }
@@ -249,6 +286,18 @@ bool can_fuse(const FusedAttention& how) {
            std::max(q[3], v[3]) <= largest_fused_head && std::max(q[2], k[2]) <= longest_sequence &&
            how.dropout >= 0 && how.dropout < 1 &&
            (!how.bias || broadcasts_to(how.bias->shape(), {q[0], q[1], q[2], k[2]}));
+}
+
+// On a GPU, one launch beats those of the products and the softmax, unless a few work-groups would
+// each walk a long way.
+bool has_enough_queries(const FusedAttention& how) {
+    constexpr std::int64_t fewest_queries = 16;
+    constexpr std::int64_t longest_walk = 1024;
+    const Dims& shape = how.queries.shape();
+    const codegen::Target& target = how.queries.engine().target();
+    return shape[2] >= fewest_queries ||
+           (target.style == codegen::Style::gpu &&
+            (how.keys.shape()[2] <= longest_walk || shape[0] * shape[1] >= target.compute_units));
 }
 
 FusedResult attend_fused(const FusedAttention& how) {

@@ -9,8 +9,6 @@
 namespace frit::array {
 
 inline constexpr std::int64_t largest_fused_head = 256;
-/// With fewer queries the kernels leave most lanes idle, and the scores are small.
-inline constexpr std::int64_t fewest_fused_queries = 16;
 
 /// The arrays have one dtype of real floats, and the axes batch, head, position and feature.
 /// Several heads of queries may share one of keys and values.
@@ -27,6 +25,8 @@ struct FusedAttention {
 
 /// Whether the shapes and dtypes are such, and suit the kernels.
 bool can_fuse(const FusedAttention& how);
+/// Whether those kernels are any use for so few queries, which leave most of their lanes idle.
+bool has_enough_queries(const FusedAttention& how);
 
 struct FusedResult {
     NDArray values;       ///< zeros for a query that sees no key

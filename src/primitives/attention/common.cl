@@ -26,3 +26,20 @@ R survival(U row, U column, ulong key, F dropout) {
     MIX(row);
     return AS_R(row >> 8) * (F)0x1p-24f >= dropout ? (R)(1 / (1 - dropout)) : (R)0;
 }
+
+// These are for kernels whose work-items share a tile. Each defines a weight's `OWN_PLACE` and
+// `OTHER_PLACE`, which may lie past the end.
+#define QUERY min(OWNS_KEYS ? OTHER_PLACE : OWN_PLACE, (int)queries - 1)
+#define KEY min(OWNS_KEYS ? OWN_PLACE : OTHER_PLACE, (int)keys - 1)
+#define SURVIVAL (HAS_DROPOUT ? survival(head * queries + QUERY, KEY, *key, dropout) : 1)
+#define IS_HIDDEN \
+    ((OTHER_PLACE >= other_count) | ((is_causal != 0) & (OWNS_KEYS ? OWN_PLACE > OTHER_PLACE : OTHER_PLACE > OWN_PLACE)))
+#define MAY_HIDE(own, height, other, width) \
+    (other + width > other_count || (is_causal && (OWNS_KEYS ? own + height > other : other + width > own)))
+#if HAS_BIAS
+#define SCORE(dot) ((dot) * scale + bias[bias_start + QUERY * bias_row + KEY * bias_column])
+#else
+#define SCORE(dot) ((dot) * scale)
+#endif
+// Under a causal mask the last queries have the most work, which should not be left for the end.
+#define LONGEST_FIRST(block, blocks) (OWNS_KEYS ? (block) : (blocks) - 1 - (block))

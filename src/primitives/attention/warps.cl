@@ -1,12 +1,11 @@
-// Attention of halves on tensor cores. A warp keeps 16 own rows in registers. The work-group brings
-// `TILE` rows of the other side into local memory, as they lie and turned, since either product wants
-// its depth in the words. The sums of the first product have the layout of the second's left factor,
-// so the weights never leave the registers.
+// Attention of halves on tensor cores. A warp keeps 16 own rows in registers. The work-group streams
+// `TILE` rows of the other side into one stage of local memory while it works on the other. The sums of
+// the first product have the layout of the second's left factor, so the weights never leave the
+// registers.
 
 #define TILE (SIZE <= 64 ? 64 : 32)
 #define CHUNK (IS_FORWARD ? TILE : 32)  // the other rows whose weights a warp has at a time
-#define LINE (SIZE / 2 + 4)             // words; the padding spreads a fragment over the banks
-#define TURNED_LINE (TILE / 2 + 4)
+#define LINE (SIZE + 8)                 // the padding spreads a fragment over the banks
 #define STEPS (SIZE / 16)
 #define LOG2_E 1.4426950408889634f
 
@@ -17,12 +16,31 @@
     exchange[me] = as_uint(x);                         \
     barrier(CLK_LOCAL_MEM_FENCE);                      \
     to = as_float(exchange[me ^ distance])
+#define COPY_EIGHT(to, from) vstore8(vload8(0, from), 0, to)
+#define AWAIT_COPIES
+#define READ_SQUARES(words, first) \
+    EACH(m, 4) words[m] = ((local const uint *)(first + (m / 2 * 8 + lane / 4) * LINE + m % 2 * 8))[lane % 4]
+#define READ_TURNED_SQUARES(words, first)                                                      \
+    EACH(m, 4) {                                                                               \
+        local const M *const at = first + (m % 2 * 8 + lane % 4 * 2) * LINE + m / 2 * 8 + lane / 4; \
+        words[m] = upsample(at[LINE], at[0]);                                                  \
+    }
 #else
 #define MULTIPLY MULTIPLY_ON_CORES
 #define NEIGHBOUR(to, x, distance)                                                                   \
     uint bits = as_uint(x);                                                                          \
     asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, 0xffffffff;" : "+r"(bits) : "r"(lane ^ distance)); \
     to = as_float(bits)
+#define COPY_EIGHT(to, from) \
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" : : "r"((uint)(size_t)(to)), "l"(from) : "memory")
+#define AWAIT_COPIES asm volatile("cp.async.wait_all;" ::: "memory")
+// 16 by 16 elements, as the right factors of two products. A lane names one row of a square of 8 by 8.
+#define LOAD_SQUARES(how, words, row)                                                  \
+    asm volatile("ldmatrix.sync.aligned.m8n8.x4" how ".shared.b16 {%0, %1, %2, %3}, [%4];" \
+                 : "=r"(words[0]), "=r"(words[1]), "=r"(words[2]), "=r"(words[3])      \
+                 : "r"((uint)(size_t)(row)))
+#define READ_SQUARES(words, first) LOAD_SQUARES("", words, first + (lane / 16 * 8 + lane % 8) * LINE + lane / 8 % 2 * 8)
+#define READ_TURNED_SQUARES(words, first) LOAD_SQUARES(".trans", words, first + lane % 16 * LINE + lane / 16 * 8)
 #endif
 
 // Four neighbouring lanes share a row.
@@ -34,7 +52,11 @@
     }
 
 uint word_of(float low, float high) {
-#if IS_BFLOAT
+#if IS_BFLOAT && !EMULATED
+    uint word;
+    asm("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(word) : "f"(high), "f"(low));
+    return word;
+#elif IS_BFLOAT
     const float2 both = (float2)(low, high);
     const uint2 bits = isnan(both) ? (uint2)0x7fc00000u : as_uint2(both) + 0x7fffu + (as_uint2(both) >> 16 & 1u);
     return bits.x >> 16 | (bits.y & 0xffff0000u);
@@ -57,55 +79,38 @@ uint word_of(float low, float high) {
         ((global uint *)(rows + (own_head * own_count + own + SUM_ROW(lane, 2 * h)) * SIZE))[j * 4 + lane % 4] = \
             word_of(sums[j][2 * h] * (factor), sums[j][2 * h + 1] * (factor))
 
-// A work-item takes eight elements from each of two neighbouring rows.
-#define FETCH(rows, keeps_plain, plain, keeps_turned, turned)                                       \
-    for (int piece = me; piece < TILE / 2 * (SIZE / 8); piece += GROUP) {                           \
-        const int pair = piece % (TILE / 2), part = piece / (TILE / 2);                             \
-        uint words[2][4];                                                                           \
-        EACH(h, 2) {                                                                                \
-            const long row = other_head * other_count + min(tile + 2 * pair + h, other_count - 1);  \
-            const uint4 four = ((global const uint4 *)(rows + row * SIZE))[part];                   \
-            words[h][0] = four.x, words[h][1] = four.y, words[h][2] = four.z, words[h][3] = four.w; \
-            if (keeps_plain) plain[(2 * pair + h) * (LINE / 4) + part] = four;                      \
-        }                                                                                           \
-        if (keeps_turned) EACH(w, 4) {                                                              \
-            local uint *const to = turned + (part * 8 + 2 * w) * TURNED_LINE + pair;                \
-            to[0] = (words[0][w] & 0xffffu) | words[1][w] << 16;                                    \
-            to[TURNED_LINE] = words[0][w] >> 16 | (words[1][w] & 0xffff0000u);                      \
-        }                                                                                           \
+#define FETCH(stage, first)                                                                          \
+    for (uint piece = me; piece < TILE * SIZE / 8; piece += GROUP) {                                 \
+        const int line = piece / (SIZE / 8), column = piece % (SIZE / 8) * 8;                        \
+        const long at = (other_head * other_count + min(first + line, other_count - 1)) * SIZE + column; \
+        COPY_EIGHT(stages[stage][0] + line * LINE + column, (OWNS_KEYS ? q : k) + at);               \
+        COPY_EIGHT(stages[stage][1] + line * LINE + column, (OWNS_KEYS ? g : v) + at);               \
     }
 
-#define DOTS(to, mine, plain)                                                                        \
-    EACH(j, CHUNK / 8) {                                                                             \
-        EACH(n, 4) to[j][n] = 0;                                                                     \
-        local const uint *const line = (local const uint *)plain + (chunk + j * 8 + B_COLUMN(lane)) * LINE; \
-        EACH(step, STEPS) {                                                                          \
-            const uint b[2] = {line[step * 8 + B_WORD(lane, 0)], line[step * 8 + B_WORD(lane, 1)]};  \
-            MULTIPLY(to[j], mine[step], b);                                                          \
-        }                                                                                            \
+#define DOTS(to, mine, rows)                                               \
+    EACH_WEIGHT to[j][n] = 0;                                              \
+    EACH(step, STEPS) EACH(j, CHUNK / 16) {                                \
+        uint b[4];                                                         \
+        READ_SQUARES(b, rows + (chunk + j * 16) * LINE + step * 16);       \
+        EACH(h, 2) MULTIPLY(to[2 * j + h], mine[step], (b + 2 * h));       \
     }
 
-#define ADD_ROWS(sums, weights, turned)                                                               \
+#define ADD_ROWS(sums, weights, rows)                                                                 \
     EACH(step, CHUNK / 16) {                                                                          \
-        uint a[4];                                                                                    \
+        uint a[4], b[4];                                                                              \
         EACH(n, 4) a[n] = word_of(weights[2 * step + n / 2][n % 2 * 2], weights[2 * step + n / 2][n % 2 * 2 + 1]); \
-        EACH(j, SIZE / 8) {                                                                           \
-            local const uint *const line = turned + (j * 8 + B_COLUMN(lane)) * TURNED_LINE + chunk / 2 + step * 8; \
-            const uint b[2] = {line[B_WORD(lane, 0)], line[B_WORD(lane, 1)]};                         \
-            MULTIPLY(sums[j], a, b);                                                                  \
+        EACH(j, SIZE / 16) {                                                                          \
+            READ_TURNED_SQUARES(b, rows + (chunk + step * 16) * LINE + j * 16);                       \
+            EACH(h, 2) MULTIPLY(sums[2 * j + h], a, (b + 2 * h));                                     \
         }                                                                                             \
     }
 
 #define EACH_WEIGHT EACH(j, CHUNK / 8) EACH(n, 4)
 #define OWN_PLACE (own + SUM_ROW(lane, n))
 #define OTHER_PLACE (tile + chunk + j * 8 + SUM_COLUMN(lane, n))
-#define QUERY min(OWNS_KEYS ? OTHER_PLACE : OWN_PLACE, (int)queries - 1)
-#define KEY min(OWNS_KEYS ? OWN_PLACE : OTHER_PLACE, (int)keys - 1)
-#define SURVIVAL (HAS_DROPOUT ? survival(head * queries + QUERY, KEY, *key, dropout) : 1)
 
 kernel void tensor_attention(OPERANDS) {
-    local uint4 others[TILE * LINE / 4], others_too[WITH_SLOPES ? TILE * LINE / 4 : 1];
-    local uint turned[WITH_SLOPES ? SIZE * TURNED_LINE : 1], turned_too[WITH_VALUES ? SIZE * TURNED_LINE : 1];
+    local M stages[2][2][TILE * LINE] __attribute__((aligned(16)));
 #if EMULATED
     local WORD exchange[GROUP / 32 * 24 * 8];
 #endif
@@ -113,7 +118,7 @@ kernel void tensor_attention(OPERANDS) {
     const int own_count = OWNS_KEYS ? keys : queries, other_count = OWNS_KEYS ? queries : keys;
     const long group = get_global_id(0) / GROUP, blocks = (own_count + height - 1) / height;
     const long own_head = group / blocks;
-    const int top = group % blocks * height, own = top + me / 32 * 16;
+    const int top = LONGEST_FIRST(group % blocks, blocks) * height, own = top + me / 32 * 16;
 
     uint mine[STEPS][4], mine_too[STEPS][4];
     float sums[SIZE / 8][4] = {{0}}, value_sums[SIZE / 8][4] = {{0}};
@@ -127,22 +132,19 @@ kernel void tensor_attention(OPERANDS) {
         const long other_head = OWNS_KEYS ? head : head / sharing;
         const long bias_start = head / heads * bias_batch + head % heads * bias_head;
         const int end = !OWNS_KEYS && is_causal ? min(top + height, other_count) : other_count;
-        for (int tile = OWNS_KEYS && is_causal ? top : 0; tile < end; tile += TILE) {
+        const int begin = OWNS_KEYS && is_causal ? top : 0;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        if (begin < end) FETCH(0, begin)
+        for (int tile = begin, stage = 0; tile < end; tile += TILE, stage ^= 1) {
+            AWAIT_COPIES;
             barrier(CLK_LOCAL_MEM_FENCE);
-            FETCH((OWNS_KEYS ? q : k), true, others, WITH_SLOPES, turned)
-            FETCH((OWNS_KEYS ? g : v), WITH_SLOPES, others_too, WITH_VALUES, turned_too)
-            barrier(CLK_LOCAL_MEM_FENCE);
+            if (tile + TILE < end) FETCH(stage ^ 1, tile + TILE)
+            local const M *const others = stages[stage][0], *const others_too = stages[stage][1];
             for (int chunk = 0; chunk < TILE; chunk += CHUNK) {
                 float weights[CHUNK / 8][4];
                 DOTS(weights, mine, others)
-                EACH_WEIGHT {
-                    float score = weights[j][n] * scale;
-#if HAS_BIAS
-                    score += bias[bias_start + QUERY * bias_row + KEY * bias_column];
-#endif
-                    const bool is_later = OWNS_KEYS ? OWN_PLACE > OTHER_PLACE : OTHER_PLACE > OWN_PLACE;
-                    weights[j][n] = OTHER_PLACE >= other_count || (is_causal && is_later) ? -INFINITY : score;
-                }
+                EACH_WEIGHT weights[j][n] = SCORE(weights[j][n]);
+                if (MAY_HIDE(own, 16, tile + chunk, CHUNK)) EACH_WEIGHT weights[j][n] = IS_HIDDEN ? -INFINITY : weights[j][n];
 #if IS_FORWARD
                 float shift[2];
                 EACH(h, 2) {
@@ -166,11 +168,11 @@ kernel void tensor_attention(OPERANDS) {
                 float slopes[CHUNK / 8][4];
                 DOTS(slopes, mine_too, others_too)
                 EACH_WEIGHT slopes[j][n] = weights[j][n] * (slopes[j][n] * SURVIVAL - means[head * queries + QUERY]);
-                ADD_ROWS(sums, slopes, turned)
+                ADD_ROWS(sums, slopes, others)
 #endif
 #if WITH_VALUES
                 EACH_WEIGHT weights[j][n] *= SURVIVAL;
-                ADD_ROWS(value_sums, weights, turned_too)
+                ADD_ROWS(value_sums, weights, others_too)
 #endif
             }
         }

@@ -48,9 +48,11 @@ struct Eigensystem {
     NDArray values;   ///< rising
     NDArray vectors;  ///< as columns
 };
-/// The eigensystems of the real matrices diag(`diagonals`) + z zᵀ, whose norms are at most about
-/// one. If the last element of a diagonal is above all other eigenvalues, or equal to them, and its
-/// z is zero, then its eigenvector is the last one.
+/// An element of a diagonal that only makes up its length. Its z is zero, and its eigenvector comes
+/// last.
+inline constexpr double padding_eigenvalue = 4;
+/// The eigensystems of the real matrices diag(`diagonals`) + z zᵀ, whose norms are at most three
+/// without the padding.
 Eigensystem diagonalise_update(const NDArray& diagonals, const NDArray& z);
 
 }  // namespace frit::array

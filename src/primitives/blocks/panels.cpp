@@ -6,68 +6,55 @@
 namespace frit::array {
 namespace {
 
-constexpr std::string_view panels_source =
+constexpr std::string_view lu_source =
 #include "primitives/blocks/numbers.cl.inc"
 
-#include "primitives/blocks/panels.cl.inc"
+#include "primitives/blocks/lu_panels.cl.inc"
+    ;
+constexpr std::string_view qr_source =
+#include "primitives/blocks/numbers.cl.inc"  // NOLINT(readability-duplicate-include)
+
+#include "primitives/blocks/qr_panels.cl.inc"
     ;
 
-constexpr std::int64_t least_strip = 4096;  // elements
-constexpr std::int64_t fewest_strips = 3;   // that pay for a launch for each column
+/// How many work-groups share the rows of each panel.
+std::int64_t strips_of(const Launches& launches, const Operand& panels) {
+    constexpr std::int64_t least_strip = 4096;  // elements
+    constexpr std::int64_t fewest_strips = 3;   // that pay for a launch for each step
+    const std::int64_t strips = std::min(panels.shape[1] * panels.shape[2] / least_strip,
+                                         std::int64_t{launches.compute_units()} / panels.shape[0]);
+    return strips < fewest_strips ? 1 : strips;
+}
 
-/// The launches that factorise the first input into the first result.
-class PanelSteps {
-public:
-    explicit PanelSteps(Launches& launches)
-        : launches_(launches),
-          panels_(launches.input(0)),
-          rows_(panels_.shape[1]),
-          columns_(panels_.shape[2]),
-          strips_(std::min(rows_ * columns_ / least_strip,
-                           std::int64_t{launches.compute_units()} / panels_.shape[0])) {
-        if (strips_ < fewest_strips) strips_ = 1;
-    }
-
-    WrittenKernel kernel(const char* name) const {
-        const auto padded = std::max<int>(std::bit_ceil<std::uint64_t>(columns_), 16);
-        return {panels_source,
-                text("{}#define COLUMNS {}\n#define SIDE {}\n", numbers_of(panels_), padded,
-                     std::min(padded, launches_.group_size())),
-                name};
-    }
-
-    /// In each step, a strip leaves `part_size` elements of that dtype for the next.
-    void list(const char* name, DType part_dtype, std::int64_t part_size) const {
-        const std::int64_t groups = panels_.shape[0] * strips_;
-        const Operand spare = launches_.scratch(panels_.dtype, panels_.size());
-        const Operand parts = launches_.scratch(part_dtype, 2 * groups * part_size);
-        const std::int64_t steps = strips_ == 1 ? columns_ + 1 : 1;
-        const WrittenKernel written = kernel(name);
-        for (std::int64_t first = 0; first <= columns_; first += steps) {
-            launches_.launch_groups(
-                written, {groups, steps * rows_ * columns_ / strips_, 2 * steps * panels_.bytes()},
-                {rows_, columns_, strips_, first, first + steps, panels_, launches_.result(0),
-                 spare, parts, launches_.result(1)});
-        }
-    }
-
-private:
-    Launches& launches_;
-    Operand panels_;
-    std::int64_t rows_;
-    std::int64_t columns_;
-    std::int64_t strips_;
-};
-
+/// The panels and their factors are transposed.
 struct PanelElimination {
     static constexpr Traits traits{"elimination"};
 
     static Specs results(std::span<const Spec> inputs) {
-        return {inputs[0], {DType::int64, {inputs[0].shape[0], inputs[0].shape[2]}}};
+        return {inputs[0], {DType::int64, {inputs[0].shape[0], inputs[0].shape[1]}}};
     }
 
     static void launch(Launches& launches) {
-        PanelSteps(launches).list("eliminate_panel", DType::float64, 2);
+        const Operand panels = launches.input(0);
+        const Operand spare = launches.scratch(panels.dtype, panels.size());
+        const std::int64_t columns = panels.shape[1];
+        const std::int64_t rows = panels.shape[2];
+        const std::int64_t strips = strips_of(launches, panels);
+        constexpr std::int64_t depth = 4;
+        const std::int64_t steps = divide_up(columns, depth);
+        const std::int64_t together = strips == 1 ? steps : 1;
+        const WrittenKernel kernel{lu_source,
+                                   text("{}#define DEPTH {}\n#define WIDEST {}\n",
+                                        numbers_of(panels), depth, widest_block_of(panels.dtype)),
+                                   "eliminate_panel"};
+        for (std::int64_t first = 0; first < steps; first += together) {
+            launches.launch_groups(kernel,
+                                   {panels.shape[0] * strips,
+                                    together * rows * depth * (depth * depth + columns / strips),
+                                    2 * together * panels.bytes()},
+                                   {rows, columns, strips, first, first + together, panels,
+                                    launches.result(0), spare, launches.result(1)});
+        }
     }
 };
 
@@ -111,15 +98,33 @@ struct PanelReflection {
 
     static void launch(Launches& launches) {
         const Operand panels = launches.input(0);
-        PanelSteps(launches).list("reflect_panel", panels.dtype, panels.shape[2]);
+        const std::int64_t rows = panels.shape[1];
+        const std::int64_t columns = panels.shape[2];
+        const std::int64_t strips = strips_of(launches, panels);
+        const std::int64_t groups = panels.shape[0] * strips;
+        const Operand spare = launches.scratch(panels.dtype, panels.size());
+        const Operand parts = launches.scratch(panels.dtype, 2 * groups * columns);
+        const std::int64_t together = strips == 1 ? columns + 1 : 1;
+        const auto padded = std::max<int>(std::bit_ceil<std::uint64_t>(columns), 16);
+        const WrittenKernel kernel{
+            qr_source,
+            text("{}#define COLUMNS {}\n#define SIDE {}\n", numbers_of(panels), padded,
+                 std::min(padded, launches.group_size())),
+            "reflect_panel"};
+        for (std::int64_t first = 0; first <= columns; first += together) {
+            launches.launch_groups(
+                kernel, {groups, together * rows * columns / strips, 2 * together * panels.bytes()},
+                {rows, columns, strips, first, first + together, panels, launches.result(0), spare,
+                 parts, launches.result(1)});
+        }
     }
 };
 
 }  // namespace
 
 Elimination eliminate_panels(const NDArray& panels) {
-    const Results made = record(PanelElimination{}, {panels});
-    return {made[0], made[1], order_after(made[1], panels.shape()[1])};
+    const Results made = record(PanelElimination{}, {swap_axes(panels, 1, 2)});
+    return {swap_axes(made[0], 1, 2), made[1], order_after(made[1], panels.shape()[1])};
 }
 
 NDArray order_after(const NDArray& pivots, std::int64_t rows) {

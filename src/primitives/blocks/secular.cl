@@ -1,7 +1,6 @@
 // The eigensystem of diag(d) + z zᵀ. Its eigenvalues are the roots of the secular equation
 // 1 + Σ z² / (d - λ) = 0, one above each pole d. A *slot* is a position in the sorted diagonal.
 
-#define NEGLIGIBLE 0x1p-51
 #define THIS_SLOT const long i = unit % n, start = unit - i
 
 // Orders all bits, so that the ranks are a permutation whatever the numbers are.
@@ -28,23 +27,25 @@ kernel void deflate(UNITS, long n, global const long *order, global const double
                     global double *z, global double2 *turns) {
     FOR_EACH_UNIT {
         const long start = unit * n;
-        double squares = 0;
+        double squares = 0, largest_d = 0, largest_z = 0;
         for (long k = start; k < start + n; ++k) {
             z[k] = given[start + order[k]];
             squares += z[k] * z[k];
+            largest_z = fmax(largest_z, fabs(z[k]));
+            if (d[k] < PADDING) largest_d = fmax(largest_d, fabs(d[k]));
         }
-        const double norm = sqrt(squares);
+        const double norm = sqrt(squares), negligible = 0x1p-50 * fmax(largest_d, largest_z / norm);
         long last = -1;
         for (long k = start; k < start + n; ++k) {
             turns[k] = (double2)(1, 0);
-            if (!(fabs(z[k]) * norm > NEGLIGIBLE)) {
+            if (!(fabs(z[k]) * norm > negligible)) {
                 z[k] = 0;
                 continue;
             }
             if (last >= 0) {
                 const double both = sqrt(z[last] * z[last] + z[k] * z[k]), gap = d[k] - d[last];
                 const double cosine = z[k] / both, sine = z[last] / both, low = d[last];
-                if (fabs(cosine * sine * gap) <= NEGLIGIBLE) {
+                if (fabs(cosine * sine * gap) <= negligible) {
                     turns[last] = (double2)(cosine, sine);
                     d[last] = low + sine * sine * gap;
                     d[k] = low + cosine * cosine * gap;
@@ -139,8 +140,10 @@ kernel void make_vectors(UNITS, long n, global const long *rows, global const lo
 #define ELEMENT(k) (is_deflated ? k == own : weights[k] == 0 ? 0 : weights[k] / ((d[k] - root.x) - root.y))
 #define PUT(k, x) vectors[(start + rows[k]) * n + i] = (x)
         double squares = 0, carried = 0;
-        for (long k = start; k < start + n; ++k) squares += ELEMENT(k) * ELEMENT(k);
-        const double scale = 1 / sqrt(squares);
+        int poles = 0;
+        for (long k = start; k < start + n; ++k) squares += ELEMENT(k) * ELEMENT(k), poles += weights[k] != 0;
+        // A pole that is left alone keeps its vector as it is.
+        const double scale = poles == 1 ? 1 / ELEMENT(own) : 1 / sqrt(squares);
         long carrier = -1;
         for (long k = start + n - 1; k >= start; --k) {
             const double x = ELEMENT(k) * scale;

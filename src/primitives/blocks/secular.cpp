@@ -32,7 +32,8 @@ struct SecularEquation {
         const Operand turns = reals(2);
         const Operand roots = reals(2);
         const auto kernel = [](const char* name) {
-            return WrittenKernel{secular_source, "", name};
+            return WrittenKernel{secular_source, text("#define PADDING {}\n", padding_eigenvalue),
+                                 name};
         };
         const auto passes = [&](std::int64_t count) {
             return kernels::Amount{given.size(), count * n, 4 * given.bytes()};

@@ -17,7 +17,7 @@ std::int64_t widest_block(DType dtype, int local_memory) {
     const auto bytes = [&](std::int64_t width) {
         return (width * (width + 1) / 2 + width * sides_in_a_tile) * graph::size_of(dtype);
     };
-    std::int64_t width = graph::is_complex(dtype) ? 32 : 64;
+    std::int64_t width = widest_block_of(dtype);
     while (width > 1 && bytes(width) >= local_memory) width /= 2;
     return width;
 }

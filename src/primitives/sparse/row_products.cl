@@ -6,11 +6,23 @@
     global const T *values, global const int *columns, global const int *starts, long rows, long count
 #define DENSE global const T *dense, long height, long width
 
+// No load of a batch waits for another's. Past the end, it repeats the last one.
+#define SUM_IN_BATCHES(term)                                                            \
+    for (uint start = first; start < max(first, end); start += BATCH) {                 \
+        T terms[BATCH];                                                                 \
+        UNROLLED for (uint k = 0; k < BATCH; ++k) {                                     \
+            const uint at = BATCH == 1 ? start : min(start + k, (uint)end - 1);         \
+            terms[k] = term;                                                            \
+        }                                                                               \
+        UNROLLED for (uint k = 0; k < BATCH; ++k) if (start + k < end) total += terms[k]; \
+    }
+
 // The indices are the user's, who may have overwritten them.
+#define TERM_AT(at, width) (values[at] * dense[min((uint)columns[at], (uint)(height - 1)) * width])
+
 T sum_of_entries(global const T *values, global const int *columns, DENSE, int first, int end) {
     T total = 0;
-    for (int at = first; at < end; ++at)
-        total += values[at] * dense[min((uint)columns[at], (uint)(height - 1)) * width];
+    SUM_IN_BATCHES(TERM_AT(at, width))
     return total;
 }
 
@@ -24,7 +36,7 @@ T sum_in_parts(global const T *values, global const int *columns, DENSE, int fir
 
 T sum_of_blocks(global const T *sums, long width, int first, int end) {
     T total = 0;
-    for (int at = first; at < end; ++at) total += sums[at * width];
+    SUM_IN_BATCHES(sums[at * width])
     return total;
 }
 
@@ -37,12 +49,35 @@ bool lies_in_one_row(global const int *starts, long rows, long first, long end) 
 
 kernel void sum_blocks(UNITS, MATRIX, DENSE, global T *sums) {
     FOR_EACH_UNIT {
-        const int first = (WIDE ? unit / width : unit) * BLOCK;
+        const int first = unit / width * BLOCK;
         sums[unit] = lies_in_one_row(starts, rows, first, first + BLOCK)
-                         ? sum_of_entries(values, columns, dense + (WIDE ? unit % width : 0), height,
+                         ? sum_of_entries(values, columns, dense + unit % width, height,
                                           width, first, first + BLOCK)
                          : 0;
     }
+}
+
+// With one column, the loads coalesce only if several work-items share a block.
+#define SHARERS 8
+kernel void sum_blocks_together(MATRIX, DENSE, global T *sums) {
+    local T parts[GROUP * SHARERS];
+    local bool is_wanted[GROUP];
+    const int me = get_local_id(0);
+    const long block = get_global_id(0);
+    is_wanted[me] = block < count / BLOCK && lies_in_one_row(starts, rows, block * BLOCK, (block + 1) * BLOCK);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (int part = me; part < GROUP * SHARERS; part += GROUP) {
+        const long first = (block - me + part / SHARERS) * BLOCK + part % SHARERS;
+        T total = 0;
+        if (is_wanted[part / SHARERS]) {
+            UNROLLED for (int k = 0; k < BLOCK; k += SHARERS) total += TERM_AT(first + k, 1);
+        }
+        parts[part] = total;
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    T total = 0;
+    UNROLLED for (int k = 0; k < SHARERS; ++k) total += parts[me * SHARERS + (me / 2 + k) % SHARERS];
+    if (block < count / BLOCK) sums[block] = total;
 }
 
 kernel void sum_large_blocks(UNITS, global const T *sums, long width, global T *large_sums) {

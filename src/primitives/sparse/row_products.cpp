@@ -1,5 +1,6 @@
 #include "primitives/primitive.hpp"
 #include "primitives/sparse/sparse.hpp"
+#include "support/arithmetic.hpp"
 
 namespace frit::array {
 namespace {
@@ -8,7 +9,7 @@ constexpr std::string_view row_products_source =
 #include "primitives/sparse/row_products.cl.inc"
     ;
 
-constexpr std::int64_t entries_per_block = 64;
+constexpr std::int64_t entries_per_block = 32;
 
 /// The inputs are the matrix's values, columns and starts, and then the dense factor.
 struct RowProducts {
@@ -30,17 +31,27 @@ struct RowProducts {
         const std::int64_t width = dense.shape[1];
         const std::int64_t blocks = launches.is_cpu() ? 0 : count / entries_per_block;
         const std::int64_t large_blocks = blocks / entries_per_block;
-        const std::string preamble =
-            text("{}#define BLOCK {}\n#define WIDE {:d}\n#define HAS_BLOCKS {:d}\n",
-                 kernels::element_types(out.dtype), entries_per_block, width > 1, blocks > 0);
+        const std::string preamble = text(
+            "{}#define BLOCK {}\n#define WIDE {:d}\n#define HAS_BLOCKS {:d}\n#define BATCH {}\n",
+            kernels::element_types(out.dtype), entries_per_block, width > 1, blocks > 0,
+            launches.is_cpu() ? 1 : 4);
         kernels::Argument sums = kernels::null_buffer;
         kernels::Argument large_sums = kernels::null_buffer;
         if (blocks > 0) {
             sums = launches.scratch(out.dtype, blocks * width);
-            launches.launch_units(
-                {row_products_source, preamble, "sum_blocks"},
-                {blocks * width, entries_per_block, starts.bytes()},
-                {values, columns, starts, rows, count, dense, height, width, sums});
+            const std::initializer_list<kernels::Argument> operands{
+                values, columns, starts, rows, count, dense, height, width, sums};
+            if (width == 1) {
+                launches.limit_group_size(128);
+                launches.launch_groups({row_products_source, preamble, "sum_blocks_together"},
+                                       {divide_up(blocks, launches.group_size()),
+                                        entries_per_block * launches.group_size(), starts.bytes()},
+                                       operands);
+            } else {
+                launches.launch_units({row_products_source, preamble, "sum_blocks"},
+                                      {blocks * width, entries_per_block, starts.bytes()},
+                                      operands);
+            }
         }
         if (large_blocks > 0) {
             large_sums = launches.scratch(out.dtype, large_blocks * width);

@@ -1,23 +1,16 @@
 // A unit holds `LANES` rows of its own side, one in each lane of the vectors `R`, and streams the rows
 // of the other side past them, `BLOCK` at a time. So nothing is summed across lanes or work-items, and
-// all lanes read the same streamed element.
+// all lanes read the same streamed element. This suits a CPU, and needs no local memory.
 
 R exponential(R x) { return EXPONENTIAL_OF_X; }
 
 #define BLOCK 8
-// Only a GPU keeps the own rows in registers, if they are short enough.
-#if LANES == 1 && SIZE + VALUE_SIZE <= 256
-#define EACH_WORD(d, size) _Pragma("unroll") for (int d = 0; d < size; d += WORD)
-#else
-#define EACH_WORD(d, size) _Pragma("unroll 2") for (int d = 0; d < size; d += WORD)
-#endif
-
-typedef struct __attribute__((aligned(WORD * sizeof(F)))) { F at[WORD]; } Word;
+#define EACH_FEATURE(d, size) _Pragma("unroll 2") for (int d = 0; d < size; ++d)
 
 // Rows past the end repeat the last one.
 #define OWN(lane) min(own + (lane), own_count - 1)
 #define OTHER(j) min(other + (j), other_count - 1)
-#define STREAMED(rows, size, j, d) (*(global const Word *)(rows + OTHER(j) * size + d))
+#define STREAMED(rows, size, j, d) ((R)(rows[OTHER(j) * size + d]))
 
 R own_elements(long own, long own_count, global const F *rows, long stride) {
     F lanes[LANES];
@@ -31,26 +24,18 @@ void put_own(long own, long own_count, global F *rows, long stride, R x) {
     for (int lane = 0; lane < LANES; ++lane) rows[OWN(lane) * stride] = lanes[lane];
 }
 
-#define READ_OWN(to, rows, size) EACH_WORD(d, size) EACH(w, WORD) to[d + w] = own_elements(own, own_count, rows + d + w, size)
-#define WRITE_OWN(rows, size, from, factor) \
-    EACH_WORD(d, size) EACH(w, WORD) put_own(own, own_count, rows + d + w, size, from[d + w] * (factor))
+#define READ_OWN(to, rows, size) EACH_FEATURE(d, size) to[d] = own_elements(own, own_count, rows + d, size)
+#define WRITE_OWN(rows, size, from, factor) EACH_FEATURE(d, size) put_own(own, own_count, rows + d, size, from[d] * (factor))
 
-#define DOTS(to, mine, rows, size)                                              \
-    EACH(j, BLOCK) to[j] = 0;                                                   \
-    EACH_WORD(d, size) EACH(j, BLOCK) {                                         \
-        const Word word = STREAMED(rows, size, j, d);                           \
-        EACH(w, WORD) to[j] = MULTIPLY_ADD(mine[d + w], (R)word.at[w], to[j]);  \
-    }
+#define DOTS(to, mine, rows, size) \
+    EACH(j, BLOCK) to[j] = 0;      \
+    EACH_FEATURE(d, size) EACH(j, BLOCK) to[j] = MULTIPLY_ADD(mine[d], STREAMED(rows, size, j, d), to[j]);
 
-#define ADD_ROWS(sums, kept, weights, rows, size)                                       \
-    EACH_WORD(d, size) {                                                                \
-        R part[WORD];                                                                   \
-        EACH(w, WORD) part[w] = sums[d + w] * (kept);                                   \
-        EACH(j, BLOCK) {                                                                \
-            const Word word = STREAMED(rows, size, j, d);                               \
-            EACH(w, WORD) part[w] = MULTIPLY_ADD(weights[j], (R)word.at[w], part[w]);   \
-        }                                                                               \
-        EACH(w, WORD) sums[d + w] = part[w];                                            \
+#define ADD_ROWS(sums, kept, weights, rows, size)                                          \
+    EACH_FEATURE(d, size) {                                                                \
+        R part = sums[d] * (kept);                                                         \
+        EACH(j, BLOCK) part = MULTIPLY_ADD(weights[j], STREAMED(rows, size, j, d), part);  \
+        sums[d] = part;                                                                    \
     }
 
 kernel void attention(UNITS, OPERANDS) {
@@ -66,10 +51,10 @@ kernel void attention(UNITS, OPERANDS) {
         READ_OWN(mine, (OWNS_KEYS ? k : q) + own_head * own_count * SIZE, SIZE);
 #if WITH_SLOPES
         READ_OWN(mine_too, (OWNS_KEYS ? v : g) + own_head * own_count * VALUE_SIZE, VALUE_SIZE);
-        EACH_WORD(d, SIZE) EACH(w, WORD) sums[d + w] = 0;
+        EACH_FEATURE(d, SIZE) sums[d] = 0;
 #endif
 #if WITH_VALUES
-        EACH_WORD(d, VALUE_SIZE) EACH(w, WORD) value_sums[d + w] = 0;
+        EACH_FEATURE(d, VALUE_SIZE) value_sums[d] = 0;
 #endif
 #if IS_FORWARD
         R largest = -INFINITY, total = 0;
