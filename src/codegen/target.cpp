@@ -9,11 +9,21 @@ namespace frit::codegen {
 namespace {
 
 constexpr cl_device_info nvidia_compute_capability = 0x4000;
+constexpr cl_device_info nvidia_minor_capability = 0x4001;
 constexpr cl_device_info nvidia_has_watchdog = 0x4005;
 
 bool has_ptx(const cl::Device& device) {
     return device.has_extension("cl_nv_device_attribute_query") &&
            device.info(nvidia_compute_capability).as<cl_uint>() >= 7;
+}
+
+// TF32 has about eight times the rate of float32 on the chips for data centres, and at most twice
+// on the others, whose compute capabilities are 8.6 to 8.9, and 11 and above.
+bool has_fast_tf32(const cl::Device& device) {
+    if (!has_ptx(device)) return false;
+    const auto major = device.info(nvidia_compute_capability).as<cl_uint>();
+    return major == 9 || major == 10 ||
+           (major == 8 && device.info(nvidia_minor_capability).as<cl_uint>() == 0);
 }
 
 int power_of_two_within(std::size_t value, std::size_t least, std::size_t most) {
@@ -58,6 +68,7 @@ Target Target::of(const cl::Device& device) {
         .unrolls = !(is_cpu && quirks.has(cl::Quirk::unrolls_guards_slowly)),
         .has_float64 = device.info(CL_DEVICE_DOUBLE_FP_CONFIG).as<cl_device_fp_config>() != 0,
         .has_ptx = codegen::has_ptx(device),
+        .has_fast_tf32 = codegen::has_fast_tf32(device),
         .local_memory = static_cast<int>(
             std::min<cl_ulong>(device.info(CL_DEVICE_LOCAL_MEM_SIZE).as<cl_ulong>(), 1 << 20)),
         .longest_launch = longest_launch_on(device),

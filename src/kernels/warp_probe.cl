@@ -8,6 +8,8 @@ WORD word_for(uint seed) {
     uint word;
     vstore_half2(numbers, 0, (half *)&word);
     return word;
+#elif FACTOR_BITS == 32
+    return as_uint(numbers.x);
 #else
     return numbers.x;
 #endif

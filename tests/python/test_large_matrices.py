@@ -48,6 +48,12 @@ def test_elimination(no_lapack, count, order, dtype):
     assert abs(a @ x - b).max() <= 4 * abs(a @ numpy.linalg.solve(a, b) - b).max()
 
 
+def test_equal_pivots_are_chosen_as_lapack_does():
+    a = scipy.linalg.hadamard(256, float)[numpy.random.default_rng(0).permutation(256)]
+    for got, expected in zip(linalg.lu_factor(cp.asarray(a)), scipy.linalg.lu_factor(a), strict=True):
+        assert_array_equal(got.get(), expected)
+
+
 @pytest.mark.parametrize(("count", "order", "dtype"), FORMS)
 def test_cholesky_reads_one_triangle(no_lapack, count, order, dtype):
     roots = stack(count, order, 2 * order, dtype=dtype)
@@ -86,11 +92,39 @@ def hard_spectra(order, dtype):
 )
 def test_eigenvectors_are_orthogonal_also_for_close_eigenvalues(no_lapack, order, dtype):
     a = hard_spectra(order, dtype)
-    values, vectors = map(elements, np.linalg.eigh(np.array(numpy.tril(a))))
+    values, vectors = map(elements, np.linalg.eigh(np.array(numpy.tril(a), device=frit.default_device())))
     assert_near(values, numpy.linalg.eigvalsh(a), 32)
     assert_near(vectors * values[:, None] @ adjoint(vectors), a, 4 * order)
     assert_near(adjoint(vectors) @ vectors, identities(a), 32)
     assert_array_equal(elements(np.linalg.eigvalsh(np.array(numpy.triu(a)), "U")), values)
+
+
+def with_distinct_eigenvalues(order, dtype):
+    """Random, graded, nearly diagonal, and with eigenvectors that are each confined to a few rows."""
+    a = stack(4, order, order, dtype=dtype)
+    scales = numpy.logspace(0, -2, order)
+    a[1] = scales[:, None] * (a[1] @ adjoint(a[1]) + order * numpy.eye(order)) * scales
+    a[2] = numpy.diag(numpy.arange(order)) + a[2] / 100
+    a[3] = numpy.diag(a[3, 0]) + numpy.eye(order, k=1)
+    return a + adjoint(a)
+
+
+@pytest.mark.parametrize(
+    ("order", "dtype"),
+    [(131, "f8"), *(pytest.param(*each, marks=slow) for each in [(200, "c16"), (417, "f4")])],
+)
+def test_eigenvectors_of_ordinary_arrays_have_lapacks_signs(no_lapack, order, dtype):
+    a = with_distinct_eigenvalues(order, dtype)
+    values, vectors = np.linalg.eigh(np.array(a))
+    expected = numpy.linalg.eigh(a)
+    assert_near(values, expected.eigenvalues, 32)
+    assert_allclose(elements(vectors), expected.eigenvectors, atol=1e-6)
+
+
+def test_lapack_decides_the_signs_that_rounding_could():
+    beside = numpy.eye(131, k=-1)
+    a = numpy.stack([2 * numpy.eye(131) - beside, numpy.ones((131, 131)), numpy.diag(range(131))])
+    assert_array_equal(elements(np.linalg.eigh(np.array(a))[1]), numpy.linalg.eigh(a)[1])
 
 
 @slow

@@ -100,3 +100,15 @@ def test_attention_on_tensor_cores(case, dtype, size):
     for one, exact in zip(got, program(*(each.double() for each in halves)), strict=True):
         assert (one - exact).norm() < torch.finfo(dtype).eps * exact.norm()
         assert (one - exact).abs().max() < 2 * torch.finfo(dtype).eps * exact.abs().max()
+
+
+@pytest.mark.parametrize("keys", [70, 1100])
+def test_a_gpu_attends_from_one_query_in_one_kernel_unless_the_walk_is_long(keys):
+    _core.configure(style="gpu", compute_units=8)
+    with frit.profile() as profile:
+        agree(
+            functional.scaled_dot_product_attention,
+            torch.randn(1, 2, 1, 16),
+            *torch.randn(2, 1, 2, keys, 16),
+        )
+    assert ("tiled_attention" in str(profile)) == (keys == 70)

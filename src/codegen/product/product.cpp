@@ -37,6 +37,9 @@ constexpr std::string_view warp_cores =
 constexpr std::string_view warpgroup_cores =
 #include "codegen/product/warpgroup_cores.cl.inc"
     ;
+constexpr std::string_view for_splitting =
+#include "codegen/product/splitting.cl.inc"
+    ;
 constexpr std::string_view for_any_gpu =
 #include "codegen/product/gpu_common.cl.inc"
     ;
@@ -251,7 +254,7 @@ cl::KernelSource generate_product(const Kernel& kernel) {
     if (kernel.style == Style::cpu) return with(for_cpu);
     const Cores cores = kernel.product.tile.cores;
     if (cores == Cores::plain) return with(for_any_gpu, for_gpu);
-    return with(for_any_gpu, cores_source(cores),
+    return with(for_any_gpu, for_splitting, cores_source(cores),
                 cores == Cores::warpgroups ? for_warpgroups : for_warps);
 }
 

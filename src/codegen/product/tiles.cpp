@@ -63,6 +63,7 @@ constexpr TensorEntry tensor_entries[] = {
     {DType::float16, {{128, 128, 64, 64, 128, 4, Cores::warpgroups}, 9.5, 256, 0}},
     {DType::float32, {{128, 128, 32, 64, 128, 4, Cores::warpgroups}, 2.1, 96, 128, 1 << 27}},
     {DType::float32, {{64, 256, 32, 64, 128, 4, Cores::warpgroups}, 1.95, 96, 128, 1 << 27}},
+    {DType::float32, {{128, 64, 16, 64, 32, 4, Cores::warps}, 1.3, 48, 128, 1 << 27}},
 };
 // clang-format on
 
@@ -91,7 +92,8 @@ bool can_run_on_cpu(const Tile& tile, int size, const Target& target) {
 
 bool can_run_on_gpu(const Tile& tile, int size, const Target& target) {
     constexpr int deepest = 32;  // the parts of a depth are multiples of it
-    constexpr int longest_item_side = 8;
+    constexpr int longest_item_side = 16;
+    constexpr int most_bytes_of_sums = 512;
     const auto is_side = [](int side) { return side >= 4 && std::has_single_bit<unsigned>(side); };
     const int stages = 2 * tile.depth * (tile.rows + tile.columns + 8);
     const int ring_bytes = 4 * tile.items() * 8;  // see `LIST`
@@ -100,7 +102,8 @@ bool can_run_on_gpu(const Tile& tile, int size, const Target& target) {
                std::array{tile.rows, tile.columns, tile.depth, tile.item_rows, tile.item_columns},
                is_side) &&
            tile.depth <= deepest &&
-           std::max(tile.item_rows, tile.item_columns) <= longest_item_side && shares_out(tile) &&
+           std::max(tile.item_rows, tile.item_columns) <= longest_item_side &&
+           tile.item_rows * tile.item_columns * size <= most_bytes_of_sums && shares_out(tile) &&
            staged_sums <= stages && tile.items() <= target.largest_group &&
            stages * size + ring_bytes <= target.local_memory;
 }
@@ -121,9 +124,13 @@ bool is_wanted(const TensorEntry& entry, const Target& target, DType dtype) {
         return false;
     }
     if (target.forced_cores) return entry.tiling.tile.cores == target.forced_cores;
-    const auto newer = target.tensor_cores_work.find({Cores::warps, dtype});
+    if (dtype == DType::float32 && !target.has_fast_tf32) return false;
+    const Cores cores = entry.tiling.tile.cores;
+    const auto newer = target.tensor_cores_work.find(
+        {dtype == DType::float32 ? Cores::warpgroups : Cores::warps, dtype});
     const bool has_newer = newer != target.tensor_cores_work.end() && newer->second;
-    return is_nvidia(target) && (!has_newer || entry.tiling.tile.cores != Cores::earlier_warps);
+    return is_nvidia(target) &&
+           (!has_newer || cores != (dtype == DType::float32 ? Cores::warps : Cores::earlier_warps));
 }
 
 }  // namespace

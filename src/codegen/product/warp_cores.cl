@@ -1,5 +1,5 @@
 // NVIDIA's tensor cores: the 32 work-items of a warp add a product of 16 by 8 words and 8 by 8
-// words to 16 by 8 sums. A word is a double, or two halves that are neighbours in the depth;
+// words to 16 by 8 sums. A word is a double, a TF32, or two halves that are neighbours in the depth;
 // FACTOR_BITS says which. These macros give the places of a lane's part.
 #define A_ROW(lane, n) ((lane) / 4 + (n) % 2 * 8)
 #define A_WORD(lane, n) ((lane) % 4 + (n) / 2 * 4)
@@ -14,6 +14,12 @@
 #define INSTRUCTION "m16n8k8.row.col.f64.f64.f64.f64"
 #define WORD_REGISTER "d"
 #define SUM_REGISTER "+d"
+#elif FACTOR_BITS == 32
+#define WORD uint
+#define WORDS_DOT(a, b) (as_float((a) & 0xffffe000u) * as_float((b) & 0xffffe000u))
+#define INSTRUCTION "m16n8k8.row.col.f32.tf32.tf32.f32"
+#define WORD_REGISTER "r"
+#define SUM_REGISTER "+f"
 #else
 #define WORD uint
 #define WORD_REGISTER "r"

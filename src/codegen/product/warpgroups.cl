@@ -1,10 +1,6 @@
 // Each warpgroup holds 64 by 128 sums of the tile. The next step's factors are stored in local
 // memory while the cores multiply this step's. Halves in runs of eight are streamed: they go there
 // without passing through registers, two steps ahead, and the cores never stand still.
-//
-// A float is split into a high and a low TF32. The product of the two low parts is left out, and
-// the other three are added. Splitting fails for infinities, and loses bits of the tiniest numbers.
-// The kernel detects the tiles that may be affected, and recomputes them in ordinary float32.
 
 #define WARPGROUPS_ACROSS (TILE_COLUMNS / 128)
 #define ITEMS (TILE_ROWS / 64 * WARPGROUPS_ACROSS * 128)
@@ -37,12 +33,6 @@
 #define FOUR float4
 #define READ(SIDE, at) SIDE##_LOAD(at)
 #define AS_IT_IS(at) (*(at))
-// Doubling a float's bits drops its sign, so ranks sort like magnitudes. Subtracting one gives zero
-// the largest rank, so that the least rank is that of the smallest number that is not zero.
-#define RANK_OF(x) (2 * as_uint(x) - 1)
-#define NOTE_SIZE(SIDE, x) \
-    SIDE##_least = min(SIDE##_least, RANK_OF(x)), SIDE##_most = fmax(SIDE##_most, fabs(x))
-#define HIGH(Type, Bits, x) as_##Type((as_##Bits(x) + 0x1000u) & 0xffffe000u)
 #define STACKED(SIDE, n, e) SIDE##_runs[((n) + (e)) % RUNS(SIDE)].s0
 #define PLACE(SIDE, stage)                                                                       \
     FOR_RUNS(SIDE) {                                                                             \
@@ -50,20 +40,13 @@
         FOUR x = SIDE##_runs[n];                                                                 \
         if (STACK(SIDE) > 1) x.s123 = (float3)(STACKED(SIDE, n, 1), STACKED(SIDE, n, 2), STACKED(SIDE, n, 3)); \
         const FOUR high = HIGH(float4, uint4, x), low = x - high;                                \
-        NOTE_SIZE(SIDE, x.s0);                                                                   \
-        if (SIDE##_RUN > 1) NOTE_SIZE(SIDE, x.s1), NOTE_SIZE(SIDE, x.s2), NOTE_SIZE(SIDE, x.s3); \
+        NOTE_SIZES(SIDE, x);                                                                     \
         if (SIDE##_RUN * STACK(SIDE) == 1) {                                                     \
             to[0] = high.s0, to[LOW_PARTS] = low.s0;                                             \
         } else if (n % STACK(SIDE) == 0) {                                                       \
             *(local FOUR *)to = high, *(local FOUR *)(to + LOW_PARTS) = low;                     \
         }                                                                                        \
     }
-// Magnitudes between these two are safe, so most work-items need no atomic to report theirs.
-#define USUAL_LEAST RANK_OF(0x1p-30f)
-#define USUAL_MOST 0x1p30f
-#define SHARE_SIZES(SIDE, number)                                              \
-    if (SIDE##_least < USUAL_LEAST) atomic_min(&least[number], SIDE##_least);  \
-    if (SIDE##_most > USUAL_MOST) atomic_max(&most[number], as_uint(SIDE##_most));
 #else
 #define FOUR uint2
 #define READ READ_HALVES
@@ -95,11 +78,8 @@ kernel void NAME(PARAMETERS) {
     const uint top = me / 128 / WARPGROUPS_ACROSS * 64, side = me / 128 % WARPGROUPS_ACROSS * 128;
     float sums[64] = {0};
 #if SPLIT
-    local uint least[2], most[2], spoiled;
-    if (me < 2) least[me] = USUAL_LEAST, most[me] = as_uint(USUAL_MOST);
-    if (me == 0) spoiled = 0;
-    uint LEFT_least = USUAL_LEAST, RIGHT_least = USUAL_LEAST;
-    float LEFT_most = 0, RIGHT_most = 0, block[64] = {0};
+    START_SIZES;
+    float block[64] = {0};
 #endif
 #if STREAMED
     DECLARE_RUNS(LEFT, first_row, ROWS)
@@ -164,19 +144,7 @@ kernel void NAME(PARAMETERS) {
 #endif
 
 #if SPLIT
-    SHARE_SIZES(LEFT, 0)
-    SHARE_SIZES(RIGHT, 1)
-    barrier(CLK_LOCAL_MEM_FENCE);
-    // A subnormal low part is off by up to 2^-136, and a subnormal product by 2^-149.
-    // Products that overflow as floats may cancel inside the cores.
-    const float left_most = as_float(most[0]), right_most = as_float(most[1]);
-    bool doubtful = !(left_most * right_most < 0x1p120f);
-    if (as_float(least[0] / 2) * as_float(least[1] / 2) < 0x1p-100f) {
-        const float least_trusted = (end - begin) * 0x1p-110f * fmax(left_most, right_most);
-        UNROLLED for (int n = 0; n < 64; ++n) doubtful |= fabs(sums[n]) < least_trusted;
-    }
-    if (doubtful) atomic_or(&spoiled, 1);
-    barrier(CLK_LOCAL_MEM_FENCE);
+    FIND_SPOILED(64, sums[n])
     if (spoiled) {
         UNROLLED for (int n = 0; n < 64; ++n) sums[n] = 0;
         LIST(begin)

@@ -25,14 +25,37 @@
 #define FOUR VECTOR
 #define STEPS (TILE_DEPTH / 8)
 #define READ(SIDE, at) SIDE##_LOAD(at)
-#define WORD_AT(SIDE, from, across, word) from[LOCAL_AT(SIDE, across, word)]
+#define WORD_AT(SIDE, from, across, word) ((local const WORD *)from)[LOCAL_AT(SIDE, across, word)]
+#endif
+
+#if FACTOR_BITS == 32
+#define SPLIT(high, low, words, count)                                          \
+    WORD high[count], low[count];                                               \
+    UNROLLED for (int n = 0; n < count; ++n) {                                  \
+        high[n] = HIGH(uint, uint, words[n]);                                   \
+        low[n] = as_uint(as_float(words[n]) - as_float(high[n]));               \
+    }
+// The cores truncate as they add. So each step starts from zero, small terms first.
+#define ADD_PRODUCT(sums, a, b)                                                 \
+    {                                                                           \
+        SPLIT(high_a, low_a, a, 4)                                              \
+        SPLIT(high_b, low_b, b, 2)                                              \
+        float block[4] = {0};                                                   \
+        MULTIPLY(block, low_a, high_b);                                         \
+        MULTIPLY(block, high_a, low_b);                                         \
+        MULTIPLY(block, high_a, high_b);                                        \
+        UNROLLED for (int n = 0; n < 4; ++n) sums[n] += block[n];               \
+    }
+#define SUM_AT(n) sums[(n) / 4 / FRAGMENTS_ACROSS][(n) / 4 % FRAGMENTS_ACROSS][(n) % 4]
+#define SUM_COUNT (FRAGMENTS_DOWN * FRAGMENTS_ACROSS * 4)
+#else
+#define ADD_PRODUCT MULTIPLY
 #endif
 
 // The padding spreads a fragment over the banks.
-#define PADDING (FACTOR_BITS == 16 ? 8 : 4)
 #define LOCAL_AT(SIDE, across, k)                                 \
-    (SIDE##_ALONG_DEPTH ? (across) * (TILE_DEPTH + PADDING) + (k) \
-                        : (k) * (SIDE##_TILE + PADDING) + (across))
+    (SIDE##_ALONG_DEPTH ? (across) * (TILE_DEPTH + (FACTOR_BITS == 16 ? 8 : 4)) + (k) \
+                        : (k) * (SIDE##_TILE + (FACTOR_BITS == 64 ? 4 : 8)) + (across))
 #define SPACE(SIDE) \
     (SIDE##_ALONG_DEPTH ? LOCAL_AT(SIDE, SIDE##_TILE, 0) : LOCAL_AT(SIDE, 0, TILE_DEPTH))
 #define STAGE (SPACE(LEFT) + SPACE(RIGHT))
@@ -50,6 +73,9 @@ kernel void NAME(PARAMETERS) {
     const uint lane = me % 32, warp_row = me / 32 / WARPS_ACROSS;
     const uint top = warp_row * ITEM_ROWS, side = me / 32 % WARPS_ACROSS * ITEM_COLUMNS;
     T sums[FRAGMENTS_DOWN][FRAGMENTS_ACROSS][4] = {{{0}}};
+#if FACTOR_BITS == 32
+    START_SIZES;
+#endif
 
     int stage = 0;
     INDEX k0 = begin;
@@ -58,6 +84,10 @@ kernel void NAME(PARAMETERS) {
         local ELEMENT *const right = left + SPACE(LEFT);
         PLACE_RUNS(LEFT, left)
         PLACE_RUNS(RIGHT, right)
+#if FACTOR_BITS == 32
+        FOR_RUNS(LEFT) { NOTE_SIZES(LEFT, LEFT_runs[n]); }
+        FOR_RUNS(RIGHT) { NOTE_SIZES(RIGHT, RIGHT_runs[n]); }
+#endif
         barrier(CLK_LOCAL_MEM_FENCE);
         k0 += TILE_DEPTH;
         FETCH(k0)
@@ -72,11 +102,32 @@ kernel void NAME(PARAMETERS) {
                 UNROLLED for (int n = 0; n < 4; ++n) {
                     a[n] = WORD_AT(LEFT, left, top + i * 16 + A_ROW(lane, n), step * 8 + A_WORD(lane, n));
                 }
-                UNROLLED for (int j = 0; j < FRAGMENTS_ACROSS; ++j) MULTIPLY(sums[i][j], a, b[j]);
+                UNROLLED for (int j = 0; j < FRAGMENTS_ACROSS; ++j) ADD_PRODUCT(sums[i][j], a, b[j]);
             }
         }
         stage = STAGE - stage;
     } while (k0 < end);
+
+#if FACTOR_BITS == 32
+    FIND_SPOILED(SUM_COUNT, SUM_AT(n))
+    if (spoiled) {
+        UNROLLED for (int n = 0; n < SUM_COUNT; ++n) SUM_AT(n) = 0;
+        LIST(begin)
+    }
+    for (k0 = spoiled ? begin : end; k0 < end; k0 += TILE_DEPTH) {
+        local T *const left = (local T *)space, *const right = left + SPACE(LEFT);
+        barrier(CLK_LOCAL_MEM_FENCE);
+        FETCH(k0)
+        PLACE_RUNS(LEFT, left)
+        PLACE_RUNS(RIGHT, right)
+        barrier(CLK_LOCAL_MEM_FENCE);
+        _Pragma("unroll 1") for (int k = 0; k < TILE_DEPTH; ++k) UNROLLED for (int n = 0; n < SUM_COUNT; ++n) {
+            const uint row = top + n / 4 / FRAGMENTS_ACROSS * 16 + SUM_ROW(lane, n % 4);
+            const uint column = side + n / 4 % FRAGMENTS_ACROSS * 8 + SUM_COLUMN(lane, n % 4);
+            SUM_AT(n) = fma(left[LOCAL_AT(LEFT, row, k)], right[LOCAL_AT(RIGHT, column, k)], SUM_AT(n));
+        }
+    }
+#endif
 
     local T *const staged = (local T *)space;
     UNROLLED for (int i = 0; i < 2 * FRAGMENTS_DOWN; ++i) {
