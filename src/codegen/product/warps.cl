@@ -4,6 +4,7 @@
 #define ITEMS (TILE_ROWS / ITEM_ROWS * WARPS_ACROSS * 32)
 #define FRAGMENTS_DOWN (ITEM_ROWS / 16)
 #define FRAGMENTS_ACROSS (ITEM_COLUMNS / 8)
+#define FOR_FRAGMENTS UNROLLED for (int j = 0; j < FRAGMENTS_ACROSS; ++j)
 #define STACK(SIDE) 1
 #if EMULATED
 #define MULTIPLY MULTIPLY_PLAINLY
@@ -30,26 +31,24 @@
 
 #if FACTOR_BITS == 32
 #define SPLIT(high, low, words, count)                                          \
-    WORD high[count], low[count];                                               \
     UNROLLED for (int n = 0; n < count; ++n) {                                  \
         high[n] = HIGH(uint, uint, words[n]);                                   \
         low[n] = as_uint(as_float(words[n]) - as_float(high[n]));               \
     }
 // The cores truncate as they add. So each step starts from zero, small terms first.
-#define ADD_PRODUCT(sums, a, b)                                                 \
-    {                                                                           \
-        SPLIT(high_a, low_a, a, 4)                                              \
-        SPLIT(high_b, low_b, b, 2)                                              \
-        float block[4] = {0};                                                   \
-        MULTIPLY(block, low_a, high_b);                                         \
-        MULTIPLY(block, high_a, low_b);                                         \
-        MULTIPLY(block, high_a, high_b);                                        \
-        UNROLLED for (int n = 0; n < 4; ++n) sums[n] += block[n];               \
-    }
+#define ADD_PRODUCTS(sums, a, b)                                                                \
+    WORD high_a[4], low_a[4], high_b[FRAGMENTS_ACROSS][2], low_b[FRAGMENTS_ACROSS][2];          \
+    SPLIT(high_a, low_a, a, 4)                                                                  \
+    FOR_FRAGMENTS SPLIT(high_b[j], low_b[j], b[j], 2)                                           \
+    float block[FRAGMENTS_ACROSS][4] = {{0}};                                                   \
+    FOR_FRAGMENTS MULTIPLY(block[j], low_a, high_b[j]);                                         \
+    FOR_FRAGMENTS MULTIPLY(block[j], high_a, low_b[j]);                                         \
+    FOR_FRAGMENTS MULTIPLY(block[j], high_a, high_b[j]);                                        \
+    FOR_FRAGMENTS UNROLLED for (int n = 0; n < 4; ++n) sums[j][n] += block[j][n]
 #define SUM_AT(n) sums[(n) / 4 / FRAGMENTS_ACROSS][(n) / 4 % FRAGMENTS_ACROSS][(n) % 4]
 #define SUM_COUNT (FRAGMENTS_DOWN * FRAGMENTS_ACROSS * 4)
 #else
-#define ADD_PRODUCT MULTIPLY
+#define ADD_PRODUCTS(sums, a, b) FOR_FRAGMENTS MULTIPLY(sums[j], a, b[j])
 #endif
 
 // The padding spreads a fragment over the banks.
@@ -102,7 +101,7 @@ kernel void NAME(PARAMETERS) {
                 UNROLLED for (int n = 0; n < 4; ++n) {
                     a[n] = WORD_AT(LEFT, left, top + i * 16 + A_ROW(lane, n), step * 8 + A_WORD(lane, n));
                 }
-                UNROLLED for (int j = 0; j < FRAGMENTS_ACROSS; ++j) ADD_PRODUCT(sums[i][j], a, b[j]);
+                ADD_PRODUCTS(sums[i], a, b);
             }
         }
         stage = STAGE - stage;
