@@ -33,8 +33,7 @@ Argument from_tensor(nb::handle tensor, const aten::Operator& op, bool is_in_lis
 
 Argument to_argument(nb::handle object, const aten::Operator& op, bool is_in_list = false) {
     PyObject* raw = object.ptr();
-    if (PyObject_TypeCheck(raw, reinterpret_cast<PyTypeObject*>(library.tensor_class.ptr())))
-        return from_tensor(object, op, is_in_list);
+    if (is_tensor(object)) return from_tensor(object, op, is_in_list);
     if (raw == Py_None) return {};
     if (const std::optional<Number> number = python_number(object)) return {*number};
     if (PyList_Check(raw) || PyTuple_Check(raw)) {
@@ -45,7 +44,10 @@ Argument to_argument(nb::handle object, const aten::Operator& op, bool is_in_lis
     }
     if (PyUnicode_Check(raw)) return {std::string(nb::borrow<nb::str>(object).c_str())};
     if (PyDict_GetItem(library.dtypes.ptr(), raw)) return {dtype_for(object)};
-    return to_argument(library.plain_argument(object), op);
+    if (PyObject* name = PyDict_GetItem(library.names.ptr(), raw)) return to_argument(name, op);
+    const nb::object plain = library.plain_argument(object);
+    if (PyUnicode_Check(plain.ptr())) library.names[object] = plain;
+    return to_argument(plain, op);
 }
 
 nb::object to_python(const Argument& result, bool keeps_layout) {

@@ -15,8 +15,15 @@ struct Library {
     nb::handle plain_argument;  ///< gives a generator's key, or the name of a device or a format
     nb::handle out_of_memory;
     nb::handle note_writes;  ///< tells autograd that a list of tensors has changed
+    nb::handle device_type;  ///< the name of this device
+    nb::handle names;        ///< a dict of the names that `plain_argument` has given
 };
 inline Library library;
+
+inline bool is_tensor(nb::handle object) {
+    return PyObject_TypeCheck(object.ptr(),
+                              reinterpret_cast<PyTypeObject*>(library.tensor_class.ptr()));
+}
 
 DType dtype_for(nb::handle dtype);
 

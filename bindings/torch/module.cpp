@@ -10,6 +10,7 @@
 #include "placement/placement.hpp"
 #include "primitives/attention/attention.hpp"
 #include "support/lock.hpp"
+#include "torch/autocast.hpp"
 #include "torch/kernels.hpp"
 #include "torch/tensors.hpp"
 
@@ -25,13 +26,15 @@ struct KeepsError {
 };
 
 void start(nb::handle tensor_class, const nb::dict& dtypes_by_name, nb::handle default_dtype,
-           nb::handle plain_argument, nb::handle out_of_memory, nb::handle note_writes) {
+           nb::handle plain_argument, nb::handle out_of_memory, nb::handle note_writes,
+           nb::handle device_type) {
     torch::use_exchange(tensor_class.attr("__dlpack_c_exchange_api__"));
     nb::dict rows;
     for (std::size_t row = 0; row < dtypes.size(); ++row)
         rows[dtypes_by_name[dtypes[row].name.data()]] = row;
     torch::library = {tensor_class.inc_ref(),   rows.release(),          default_dtype.inc_ref(),
-                      plain_argument.inc_ref(), out_of_memory.inc_ref(), note_writes.inc_ref()};
+                      plain_argument.inc_ref(), out_of_memory.inc_ref(), note_writes.inc_ref(),
+                      device_type.inc_ref(),    nb::dict().release()};
     aten::default_float = [] { return torch::dtype_for(torch::library.default_dtype()); };
     always_fuse();
 }
@@ -42,6 +45,15 @@ nb::object make_kernel(std::size_t row, std::vector<nb::object> names,
     auto kernel = std::make_shared<const torch::Kernel>(
         torch::Kernel{&aten::operators().at(row), std::move(names), std::move(defaults),
                       std::move(written), resizes, is_foreach, std::move(fallback)});
+    return nb::cpp_function([kernel](const nb::args& positions, const nb::kwargs& keywords) {
+        return (*kernel)(positions, keywords);
+    });
+}
+
+nb::object make_autocast_kernel(nb::object op, torch::Autocast::Rule rule, nb::object half_dtype,
+                                nb::object float32, nb::object exclude) {
+    auto kernel = std::make_shared<const torch::Autocast>(torch::Autocast{
+        std::move(op), rule, std::move(half_dtype), std::move(float32), std::move(exclude)});
     return nb::cpp_function([kernel](const nb::args& positions, const nb::kwargs& keywords) {
         return (*kernel)(positions, keywords);
     });
@@ -69,6 +81,13 @@ void bind_torch(nb::module_ module) {
         return all;
     });
     module.def("make_kernel", make_kernel);
+    using Rule = torch::Autocast::Rule;
+    nb::enum_<Rule>(module, "AutocastRule")
+        .value("HALVES", Rule::halves)
+        .value("FLOAT32", Rule::float32)
+        .value("FLOAT32_UNLESS_TOLD", Rule::float32_unless_told)
+        .value("WIDEST", Rule::widest);
+    module.def("make_autocast_kernel", make_autocast_kernel);
     module.def("copy_", [](nb::handle target, nb::handle source, const nb::args& /*non_blocking*/) {
         torch::copy_tensor(target, source);
         return nb::borrow(target);

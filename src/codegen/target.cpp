@@ -17,13 +17,11 @@ bool has_ptx(const cl::Device& device) {
            device.info(nvidia_compute_capability).as<cl_uint>() >= 7;
 }
 
-// TF32 has about eight times the rate of float32 on the chips for data centres, and at most twice
-// on the others, whose compute capabilities are 8.6 to 8.9, and 11 and above.
+// TF32 has eight times the rate of float32 on the chip of the A100, and at most twice on RTX
+// cards. On an H100 the two products are equally fast.
 bool has_fast_tf32(const cl::Device& device) {
-    if (!has_ptx(device)) return false;
-    const auto major = device.info(nvidia_compute_capability).as<cl_uint>();
-    return major == 9 || major == 10 ||
-           (major == 8 && device.info(nvidia_minor_capability).as<cl_uint>() == 0);
+    return has_ptx(device) && device.info(nvidia_compute_capability).as<cl_uint>() == 8 &&
+           device.info(nvidia_minor_capability).as<cl_uint>() == 0;
 }
 
 int power_of_two_within(std::size_t value, std::size_t least, std::size_t most) {

@@ -47,7 +47,7 @@ struct Target {
     bool unrolls = true;
     bool has_float64 = true;
     bool has_ptx = false;  ///< NVIDIA's inline assembly, with the instructions of sm_70
-    /// Whether three products of TF32 on tensor cores are quicker than one of float32.
+    /// Whether three products of TF32 by `mma.sync` are quicker than one of float32.
     bool has_fast_tf32 = false;
     int local_memory = 16384;
     /// About how many operations one launch may have before a watchdog could end it; 0 for any.

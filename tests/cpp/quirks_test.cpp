@@ -59,6 +59,15 @@ TEST(Quirks, EachDriverHasItsOwn) {
     }
 }
 
+TEST(Quirks, SubGroupsServeAnyDriverThatShuffles) {
+    Driver driver = driver_named("ARM Platform", "3.0", false);
+    EXPECT_FALSE(Quirks(driver).has(Quirk::hides_sub_groups));
+    driver.shuffles = true;
+    EXPECT_TRUE(Quirks(driver).has(Quirk::hides_sub_groups));
+    driver.vendor = Vendor::pocl;
+    EXPECT_FALSE(Quirks(driver).has(Quirk::hides_sub_groups));
+}
+
 TEST(Quirks, SomeWorkaroundsReachUntriedDrivers) {
     for (const bool is_cpu : {false, true}) {
         const Quirks quirks(driver_named("rusticl", "25.0", is_cpu));

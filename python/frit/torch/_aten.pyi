@@ -1,4 +1,5 @@
 from collections.abc import Callable, Mapping
+from enum import Enum
 from typing import Any
 
 from torch import Tensor
@@ -10,6 +11,7 @@ def start(
     plain_argument: Callable[[Any], int | str],
     out_of_memory: type[Exception],
     note_writes: Callable[[list[Tensor]], None],
+    device_type: str,
     /,
 ) -> None: ...
 def operators() -> list[tuple[str, bool]]:
@@ -23,6 +25,21 @@ def make_kernel(
     resizes: bool,
     is_foreach: bool,
     fallback: Callable[..., object],
+    /,
+) -> Callable[..., object]: ...
+
+class AutocastRule(Enum):
+    HALVES = 0
+    FLOAT32 = 1
+    FLOAT32_UNLESS_TOLD = 2
+    WIDEST = 3
+
+def make_autocast_kernel(
+    op: Callable[..., object],
+    rule: AutocastRule,
+    half_dtype: Callable[[], object],
+    float32: object,
+    exclude: Callable[[bool], None],
     /,
 ) -> Callable[..., object]: ...
 def copy_(target: Tensor, source: Tensor, non_blocking: bool = False, /) -> Tensor: ...

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import Any
+import functools
 
 import torch
 
-from frit.torch._backend import ATEN, EVERY_OPERATOR, KEY, NAME, is_on_device, overload
+from frit.torch import _aten
+from frit.torch._backend import ATEN, EVERY_OPERATOR, KEY, NAME, overload
 
 IN_HALVES = """
     addbmm addmm addmv addr baddbmm bmm chain_matmul conv1d conv1d.padding conv2d conv2d.padding
@@ -30,45 +30,21 @@ IN_FLOAT32_UNLESS_TOLD = """
 IN_THE_WIDEST = """
     addcdiv addcmul atan2 bilinear cross dot grid_sampler index_put scatter_add tensordot vdot
 """
-AUTOCAST = torch._C.DispatchKeySet(torch._C.DispatchKey.AutocastPrivateUse1)
-NARROW = (torch.float16, torch.bfloat16, torch.float32)
-
-Choice = Callable[[tuple[Any, ...], dict[str, Any]], torch.dtype | None]
-
-
-def _cast(value: Any, dtype: torch.dtype) -> Any:
-    if type(value) is list:
-        return [_cast(each, dtype) for each in value]
-    return value.to(dtype) if is_on_device(value) and value.dtype in NARROW else value
-
-
-def _widest(args: tuple[Any, ...], kwargs: dict[str, Any]) -> torch.dtype | None:
-    dtypes = {each.dtype for each in args if is_on_device(each) and each.dtype in NARROW}
-    return torch.float32 if len(dtypes) > 1 else None
-
-
-def _unless_told(args: tuple[Any, ...], kwargs: dict[str, Any]) -> torch.dtype | None:
-    is_told = "dtype" in kwargs or isinstance(args[-1], torch.dtype)
-    return None if is_told else torch.float32
-
-
-def _kernel(op: Any, choose: Choice) -> Callable[..., object]:
-    def kernel(*args: Any, **kwargs: Any) -> object:
-        with torch._C._ExcludeDispatchKeyGuard(AUTOCAST):
-            dtype = choose(args, kwargs)
-            return op(*(args if dtype is None else _cast(list(args), dtype)), **kwargs)
-
-    return kernel
 
 
 def register() -> None:
-    choices: dict[str, Choice] = {
-        IN_HALVES: lambda args, kwargs: torch.get_autocast_dtype(NAME),
-        IN_FLOAT32: lambda args, kwargs: torch.float32,
-        IN_FLOAT32_UNLESS_TOLD: _unless_told,
-        IN_THE_WIDEST: _widest,
+    rules = {
+        IN_HALVES: _aten.AutocastRule.HALVES,
+        IN_FLOAT32: _aten.AutocastRule.FLOAT32,
+        IN_FLOAT32_UNLESS_TOLD: _aten.AutocastRule.FLOAT32_UNLESS_TOLD,
+        IN_THE_WIDEST: _aten.AutocastRule.WIDEST,
     }
-    for names, choose in choices.items():
+    half_dtype = functools.partial(torch.get_autocast_dtype, NAME)
+    exclude = functools.partial(
+        torch._C._dispatch_tls_set_dispatch_key_excluded, torch._C.DispatchKey.AutocastPrivateUse1
+    )
+    for names, rule in rules.items():
         for op in map(overload, names.split()):
-            ATEN.impl(op, _kernel(op, choose), f"Autocast{KEY}")
+            kernel = _aten.make_autocast_kernel(op._op, rule, half_dtype, torch.float32, exclude)
+            ATEN.impl(op, kernel, f"Autocast{KEY}")
     EVERY_OPERATOR.fallback(torch.library.fallthrough_kernel, f"Autocast{KEY}")

@@ -105,6 +105,7 @@ def register() -> None:
         _plain_argument,
         torch.OutOfMemoryError,
         torch._C._increment_version,
+        NAME,
     )
     device.manual_seed(torch.initial_seed())
     torch.Generator = Generator

@@ -32,8 +32,8 @@ TAKE_A_DEVICE_BY_NAME: dict[object, str] = {
 }
 TAKE_A_DEVICE_ANYWHERE: dict[object, str] = {
     torch: """
-        get_autocast_dtype get_device_module is_autocast_enabled set_autocast_dtype
-        set_autocast_enabled set_default_device""",
+        get_autocast_dtype get_device_module set_autocast_dtype set_autocast_enabled
+        set_default_device""",
     torch.Tensor: "to",
     torch.nn.Module: "to",
     torch.autocast: "__init__",
@@ -114,7 +114,7 @@ def stand_in_for_cuda() -> None:
     make_generator = _backend.Generator.__new__
     _backend.Generator.__new__ = staticmethod(_Renaming(make_generator, True))  # type: ignore[method-assign]
     is_enabled = torch.is_autocast_enabled
-    torch.is_autocast_enabled = lambda device_type=NAME: is_enabled(device_type)
+    torch.is_autocast_enabled = lambda device_type=NAME: is_enabled(renamed(device_type))
     torch.Tensor.cuda = torch.nn.Module.cuda = _to_device
     torch.nn.DataParallel.forward = _forward_on_one_device
     torch.compile = _leave_uncompiled

@@ -139,9 +139,10 @@ constexpr auto table = std::to_array<QuirkRow>({
     {rounds_huge_doubles_to_nan, mesa, all_versions, only_there,
      "In Mesa 25, vstore_half gives NaN for a double beyond the largest float. So a double that "
      "is too large for a half is first made infinite."},
-    {hides_sub_groups, mesa, all_versions, only_there,
+    {hides_sub_groups, mesa, all_versions, wherever_it_shuffles,
      "The compiler declares the functions of sub-groups only under -cl-std=CL3.0. So Frit's kernels "
-     "are built with that, and reductions and scans shuffle if the compiler says that they can."},
+     "are built with that, and reductions and scans shuffle if the compiler says that they can. "
+     "PoCL is left out, since its programs skip the header that declares them."},
     {runs_work_items_in_lanes, mesa, all_versions, only_there,
      "Mesa's CPU device, llvmpipe, gives each work-item one lane of a vector, as a GPU does, and "
      "takes minutes to compile time steps of the CPU style. So it gets the GPU style."},
@@ -239,12 +240,16 @@ Driver Driver::of(const Device& device) {
     return {vendor_of(device.platform().name()),
             DriverVersion::parse(device.info(CL_DRIVER_VERSION).text()),
             device.is(CL_DEVICE_TYPE_CPU),
-            device.info(CL_DEVICE_SINGLE_FP_CONFIG).as<cl_device_fp_config>()};
+            device.info(CL_DEVICE_SINGLE_FP_CONFIG).as<cl_device_fp_config>(),
+            device.has_extension("cl_khr_subgroup_shuffle") &&
+                device.info(CL_DEVICE_VERSION).text().starts_with("OpenCL 3.")};
 }
 
 bool QuirkRow::applies_to(const Driver& driver) const {
     if ((driver.float32 & unless) != 0) return false;
     if (reach == Reach::everywhere) return true;
+    if (reach == Reach::wherever_it_shuffles)
+        return driver.vendor == vendor || (driver.shuffles && driver.vendor != Vendor::pocl);
     if (reach != Reach::only_there) return driver.is_cpu == (reach == Reach::on_every_cpu);
     if (vendor != Vendor::any && vendor != driver.vendor) return false;
     if (!driver.version) return true;

@@ -109,6 +109,7 @@ struct Driver {
     std::optional<DriverVersion> version;  ///< nothing if it cannot be read
     bool is_cpu = false;
     cl_device_fp_config float32 = CL_FP_FMA | CL_FP_DENORM;
+    bool shuffles = false;  ///< within sub-groups, under OpenCL 3
 };
 
 struct QuirkRow {
@@ -120,7 +121,13 @@ struct QuirkRow {
 
     /// Where the workaround applies. It goes beyond the row's driver if it costs next to nothing,
     /// or if drivers that have not been tried may need it too.
-    enum class Reach : std::uint8_t { only_there, on_every_cpu, on_every_gpu, everywhere };
+    enum class Reach : std::uint8_t {
+        only_there,
+        on_every_cpu,
+        on_every_gpu,
+        wherever_it_shuffles,
+        everywhere
+    };
 
     /// A driver whose version cannot be read keeps the workaround.
     bool applies_to(const Driver& driver) const;

@@ -124,13 +124,11 @@ bool is_wanted(const TensorEntry& entry, const Target& target, DType dtype) {
         return false;
     }
     if (target.forced_cores) return entry.tiling.tile.cores == target.forced_cores;
-    if (dtype == DType::float32 && !target.has_fast_tf32) return false;
     const Cores cores = entry.tiling.tile.cores;
-    const auto newer = target.tensor_cores_work.find(
-        {dtype == DType::float32 ? Cores::warpgroups : Cores::warps, dtype});
+    if (dtype == DType::float32 && cores == Cores::warps) return target.has_fast_tf32;
+    const auto newer = target.tensor_cores_work.find({Cores::warps, dtype});
     const bool has_newer = newer != target.tensor_cores_work.end() && newer->second;
-    return is_nvidia(target) &&
-           (!has_newer || cores != (dtype == DType::float32 ? Cores::warps : Cores::earlier_warps));
+    return is_nvidia(target) && (!has_newer || cores != Cores::earlier_warps);
 }
 
 }  // namespace
