@@ -1,3 +1,4 @@
+#include "array/bounds.hpp"
 #include "array/elementwise.hpp"
 #include "array/function.hpp"
 #include "array/host.hpp"
@@ -5,7 +6,9 @@
 #include "functions.hpp"
 #include "linalg/large.hpp"
 #include "linalg/linalg.hpp"
+#include "numpy/reductions.hpp"
 #include "placement/device_call.hpp"
+#include "placement/ledger.hpp"
 #include "primitives/blocks/blocks.hpp"
 
 namespace frit::python {
@@ -53,8 +56,12 @@ void bind_matrices(const Functions& define) {
         const bool keeps_signs = is_true(a[1]) && DeviceCall::residence() == Residence::automatic &&
                                  !array::is_taped(stack) &&
                                  stack.shape().back() >= array::least_order_for_lapacks_signs;
-        return wrap_all(keeps_signs ? array::eigh_with_lapacks_signs(stack, numpys_eigh)
-                                    : array::eigh_of_each(stack));
+        if (!keeps_signs) return wrap_all(array::eigh_of_each(stack));
+        const std::vector<NDArray> results = array::eigh_with_lapacks_signs(stack, numpys_eigh);
+        array::compute(results);
+        if (array::read_integer(array::any(results.back(), {})) != 0)
+            Ledger::own().has_repeated_eigh = true;
+        return wrap_all(results);
     });
     define.function("_solve", "a, b", [](const Arguments& a) {
         return wrap_all(array::solve_each(to_stack(a[0]), to_stack(a[1])));

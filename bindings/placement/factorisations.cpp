@@ -38,6 +38,12 @@ bool is_large_matrix(const graph::Dims& shape) {
            std::max(shape.back(), shape[shape.size() - 2]) > array::largest_small_matrix;
 }
 
+// Other libraries, such as MKL, have their own ways to divide and conquer.
+bool has_reference_lapack() {
+    const nb::str lapack(numpy().attr("show_config")("dicts")["Build Dependencies"]["lapack"]);
+    return std::string_view(lapack.c_str()).find("openblas") != std::string_view::npos;
+}
+
 // A script must get the signs of eigenvectors and singular vectors that it has always seen.
 bool gives_other_signs(const Routine& routine, const Call& call) {
     if (routine.name == "linalg.svd") return !call.argument(2, "compute_uv").is(Py_False);
@@ -45,7 +51,8 @@ bool gives_other_signs(const Routine& routine, const Call& call) {
     const graph::Dims shape = shape_at(call.argument(0, "a"));
     const nb::handle triangle = call.argument(1, "UPLO");
     return shape.empty() || shape.back() < array::least_order_for_lapacks_signs ||
-           (triangle && !triangle.equal(nb::str("L")));
+           (triangle && !triangle.equal(nb::str("L"))) || Ledger::own().has_repeated_eigh ||
+           !has_reference_lapack();
 }
 
 double gain_on_gpu(const Effort& effort, const graph::Dims& shape) {

@@ -32,6 +32,8 @@ public:
     /// Counts a gain on large matrices, and tells whether such gains now pay for their kernels'
     /// builds.
     bool pays_for_factorisations(double gain);
+    /// Whether LAPACK has had to repeat an `eigh` of the device, as it would for similar matrices.
+    bool has_repeated_eigh = false;
 
     /// After a call on the device. It charges all that this thread has asked of one since the last.
     void book(const Quote& quote, const Prices& prices);

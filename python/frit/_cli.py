@@ -91,6 +91,11 @@ def _parse_and_run() -> int:
         return _tune.main()
     elif options.script in (["cache"], ["cache", "clear"]):
         return show_caches(clears=len(options.script) == 2)
+    elif options.script and options.script[0] in COMMANDS:
+        if options.script[1] in ("-h", "--help"):
+            parser.print_help()
+            return 0
+        parser.error(f"{options.script[0]} does not take {' '.join(options.script[1:])}")
     elif options.script:
         _runner.run_script(options.package, options.also, *options.script)
     else:

@@ -16,6 +16,8 @@ constexpr std::int64_t most_pending_in_batches = 1 << 14;
 // That is several milliseconds of float32, beside which a flush loses little by what it cannot
 // fuse.
 constexpr std::int64_t most_terms_for_compute_unit = 1 << 30;
+// A shallower product is bound by memory, and would miss the epilogue that a flush cuts off.
+constexpr std::int64_t least_counted_depth = 256;
 
 // Storing a result that is about to be overwritten would force a copy of it.
 bool is_final_result(const graph::Value& value) {
@@ -88,12 +90,12 @@ void PendingLimits::limit_promised_bytes() {
     promised_after_flush_ = graph.promised_bytes();
 }
 
-void PendingLimits::limit_pending_terms(std::int64_t terms) {
+void PendingLimits::limit_pending_terms(std::int64_t results, std::int64_t depth) {
     const codegen::Target& target = engine_.target();
-    if (target.style == codegen::Style::cpu) return;
+    if (target.style == codegen::Style::cpu || depth < least_counted_depth) return;
     if (pending_terms_ > most_terms_for_compute_unit * target.compute_units) is_flush_due_ = true;
     flush_if_due();
-    pending_terms_ += terms;
+    pending_terms_ += results * depth;
 }
 
 void PendingLimits::flush_with(std::span<const graph::Handle> values) {

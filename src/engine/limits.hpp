@@ -49,9 +49,9 @@ public:
     /// memory, it computes them, and their results then count as retained. Otherwise a loop that
     /// adds up such results would become one kernel that needs them all at once.
     void limit_promised_bytes();
-    /// Call this before a product of that many terms is recorded. Once the pending ones are much
+    /// Call this before a product is recorded. Once the pending ones are much
     /// work for a GPU, it starts them, so that the GPU runs while the host records what follows.
-    void limit_pending_terms(std::int64_t terms);
+    void limit_pending_terms(std::int64_t results, std::int64_t depth);
     void note_evaluation() { pending_terms_ = 0; }
 
     /// A partial flush that also stores `values`. A loop that calls it in each iteration carries no

@@ -47,24 +47,28 @@ Operand Launches::scratch(DType dtype, std::int64_t count) {
     return made;
 }
 
+WrittenKernel Launches::with_group_size(WrittenKernel kernel) const {
+    if (group_size() < Geometry(target_).group_size())
+        kernel.preamble.insert(0, text("#undef GROUP\n#define GROUP {}\n", group_size()));
+    return kernel;
+}
+
 void Launches::launch_units(const WrittenKernel& kernel, const Amount& units,
                             std::initializer_list<Argument> arguments) {
     if (units.count == 0) return;
     const std::int64_t share = share_of(units.count, units.steps);
     std::vector<Argument> all{units.count, share};
     all.insert(all.end(), arguments);
-    launches_.push_back({kernel, nullptr, std::move(all), range_of_units(units.count, share),
-                         units.bytes, units.count * units.steps});
+    launches_.push_back({with_group_size(kernel), nullptr, std::move(all),
+                         range_of_units(units.count, share), units.bytes,
+                         units.count * units.steps});
 }
 
 void Launches::launch_groups(const WrittenKernel& kernel, const Amount& groups,
                              std::initializer_list<Argument> arguments) {
     if (groups.count == 0) return;
-    launches_.push_back({kernel, nullptr, arguments, range_of_groups(groups.count), groups.bytes,
-                         groups.count * groups.steps});
-    if (group_size() < Geometry(target_).group_size())
-        launches_.back().kernel.preamble.insert(
-            0, text("#undef GROUP\n#define GROUP {}\n", group_size()));
+    launches_.push_back({with_group_size(kernel), nullptr, arguments, range_of_groups(groups.count),
+                         groups.bytes, groups.count * groups.steps});
 }
 
 void Launches::call(External external, std::int64_t bytes,

@@ -110,6 +110,8 @@ public:
     const std::vector<std::int64_t>& scratch_bytes() const { return scratch_bytes_; }
 
 private:
+    WrittenKernel with_group_size(WrittenKernel kernel) const;
+
     std::vector<graph::Spec> inputs_;
     std::vector<graph::Spec> results_;
     std::vector<bool> wanted_;

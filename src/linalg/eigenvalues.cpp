@@ -189,10 +189,15 @@ std::pair<Eigensystem, NDArray> blocked_eigh(const NDArray& stack, const LapackE
         is_ambiguous = is_ambiguous | has_close_pair(sort(poles, 1), count);
         parts = merged(parts, reshape(link, {link.size(), 1}));
     }
+    // The eigenvalues and the first row of the eigenvectors determine a tridiagonal form. So where
+    // that row has rounding errors for elements, the reflections have chosen one form among many.
+    const NDArray first_row = absolute(block_of(parts.vectors, {0, 1}, {0, n}));
+    const NDArray is_unstable = any(first_row < 0x1p-36, {Dims{1, 2}}) &
+                                any(is_below(stack, 2) & !equal(stack, 0), {Dims{1, 2}});
     const NDArray places = broadcast_to(leaves.places(), {count, n});
     return {form.transformed_back({slice_along(parts.values, 1, {0, n}),
                                    rows_in(places, block_of(parts.vectors, {}, {0, n}))}),
-            is_ambiguous | has_close_pair(parts.values, count)};
+            is_ambiguous | has_close_pair(parts.values, count) | is_unstable};
 }
 
 }  // namespace frit::array

@@ -66,7 +66,8 @@ Results record_primitive(graph::Recipe recipe, std::span<const Input> inputs) {
     engine.limits().before_recording(recipe.kind, recipe.op, specs[0].dtype);
     if (primitive.is_standalone()) engine.limits().limit_promised_bytes();
     if (primitive.type->inputs == Inputs::factors)
-        engine.limits().limit_pending_terms(inputs[0].array()->size());
+        engine.limits().limit_pending_terms(specs[0].size(),
+                                            inputs[0].array()->size() / specs[0].size());
     const std::vector<NDArray> arrays = prepare_all(engine, *primitive.type, inputs);
     std::vector<graph::Operand> operands;
     operands.reserve(arrays.size());

@@ -110,6 +110,11 @@ def test_a_missing_program_is_named(arguments):
     assert "Traceback" not in done.stderr
 
 
+def test_a_command_with_more_words_is_not_taken_for_a_script():
+    assert "usage: frit" in output_of("-m", "frit", "doctor", "--help")
+    assert "cache does not take purge" in run_python("-m", "frit", "cache", "purge").stderr
+
+
 def test_the_main_job_runs_unchanged():
     script = ROOT / "examples/row_sum.py"
     runs = run_python(script, 300), run_python("-m", "frit", script, 300)
@@ -152,6 +157,11 @@ def test_devices_marks_the_one_in_use():
     assert len(lines) == len(frit.devices())
     assert lines[device.index].startswith(f"* {device.index}: {device.name} ({device.type}, ")
     assert device is frit.devices()[device.index]
+
+
+def test_pocl_answers_to_its_short_name():
+    source = "import frit; print(frit.default_device().platform)"
+    assert run_python("-c", source, FRIT_DEVICE="PoCL").stdout.startswith("Portable")
 
 
 def test_a_wish_that_matches_no_device_lists_them():

@@ -50,7 +50,9 @@ def test_elimination(no_lapack, count, order, dtype):
 
 def test_equal_pivots_are_chosen_as_lapack_does():
     a = scipy.linalg.hadamard(256, float)[numpy.random.default_rng(0).permutation(256)]
-    for got, expected in zip(linalg.lu_factor(cp.asarray(a)), scipy.linalg.lu_factor(a), strict=True):
+    for got, expected in zip(
+        linalg.lu_factor(cp.asarray(a)), scipy.linalg.lu_factor(a), strict=True
+    ):
         assert_array_equal(got.get(), expected)
 
 
@@ -92,7 +94,9 @@ def hard_spectra(order, dtype):
 )
 def test_eigenvectors_are_orthogonal_also_for_close_eigenvalues(no_lapack, order, dtype):
     a = hard_spectra(order, dtype)
-    values, vectors = map(elements, np.linalg.eigh(np.array(numpy.tril(a), device=frit.default_device())))
+    values, vectors = map(
+        elements, np.linalg.eigh(np.array(numpy.tril(a), device=frit.default_device()))
+    )
     assert_near(values, numpy.linalg.eigvalsh(a), 32)
     assert_near(vectors * values[:, None] @ adjoint(vectors), a, 4 * order)
     assert_near(adjoint(vectors) @ vectors, identities(a), 32)
@@ -104,7 +108,7 @@ def with_distinct_eigenvalues(order, dtype):
     a = stack(4, order, order, dtype=dtype)
     scales = numpy.logspace(0, -2, order)
     a[1] = scales[:, None] * (a[1] @ adjoint(a[1]) + order * numpy.eye(order)) * scales
-    a[2] = numpy.diag(numpy.arange(order)) + a[2] / 100
+    a[2] = numpy.diag(numpy.arange(order)) + a[2] / 10
     a[3] = numpy.diag(a[3, 0]) + numpy.eye(order, k=1)
     return a + adjoint(a)
 
@@ -122,8 +126,9 @@ def test_eigenvectors_of_ordinary_arrays_have_lapacks_signs(no_lapack, order, dt
 
 
 def test_lapack_decides_the_signs_that_rounding_could():
-    beside = numpy.eye(131, k=-1)
-    a = numpy.stack([2 * numpy.eye(131) - beside, numpy.ones((131, 131)), numpy.diag(range(131))])
+    i = numpy.arange(1, 132)
+    lehmer = numpy.minimum(i[:, None], i) / numpy.maximum(i[:, None], i)
+    a = numpy.stack([2 * numpy.eye(131) - numpy.eye(131, k=-1), lehmer, lehmer**0, numpy.diag(i)])
     assert_array_equal(elements(np.linalg.eigh(np.array(a))[1]), numpy.linalg.eigh(a)[1])
 
 

@@ -60,7 +60,8 @@ def test_sizes_around_the_tiles(path, orders):
 
 
 @pytest.mark.parametrize(
-    "cores", ["warps f2", "warps f4", "warps f8", "earlier_warps f8", "warpgroups f2", "warpgroups f4"]
+    "cores",
+    ["warps f2", "warps f4", "warps f8", "earlier_warps f8", "warpgroups f2", "warpgroups f4"],
 )
 @pytest.mark.parametrize("shape", [(132, 264, 136), (60, 72, 500), (128, 136, 256)])
 def test_tensor_cores_take_each_layout(cores, shape):

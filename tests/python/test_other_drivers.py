@@ -48,3 +48,23 @@ def test_kernels_are_clean_under_oclgrind(part, monkeypatch):
     done = subprocess.run(command, capture_output=True, text=True, timeout=600)
     assert (done.returncode, done.stderr[:3000]) == (0, "")
     assert done.stdout.startswith("Oclgrind")
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("oclgrind"), reason="needs Oclgrind")
+def test_the_emulated_kernels_for_warps_are_clean_under_oclgrind(monkeypatch):
+    program = """
+import frit, frit.numpy as np
+from frit import _core
+from frit.nn import functional
+_core.configure(style="warps", fusion="always")
+x = np.ones((1, 1, 20, 16), "f2").requires_grad_()
+functional.scaled_dot_product_attention(x, x, x, is_causal=True).sum().backward()
+product = np.ones((20, 40), "f4") @ np.full((40, 20), np.inf, "f4")
+text = frit.explain(x.grad, product)
+print("tensor_attention" in text, "tensor_product" in text, x.grad.sum(), product.min())
+"""
+    monkeypatch.setenv("FRIT_DEVICE", "oclgrind")
+    command = ["oclgrind", "--data-races", "--local-mem-size", "65536", sys.executable, "-c"]
+    done = subprocess.run([*command, program], capture_output=True, text=True, timeout=600)
+    assert (done.stdout, done.stderr[:3000]) == ("True True 320.0 inf\n", "")

@@ -11,12 +11,13 @@ from numpy.testing import assert_allclose, assert_array_equal
 import frit
 import frit.cl as cl
 import frit.cl.array as cla
+import frit.cupy as cp
 import frit.numpy as np
 from frit import _core, nn, optim
 from frit.cl import algorithm
 from frit.cl.elementwise import ElementwiseKernel
 from frit.cl.reduction import ReductionKernel
-from frit.cupyx.scipy import sparse
+from frit.cupyx.scipy import linalg, sparse
 from frit.nn import functional
 
 RANDOM = numpy.random.default_rng(0)
@@ -151,7 +152,7 @@ def matrices():
 
 
 def large_matrices():
-    """The panel has three strips."""
+    """The tall panels have three strips."""
 
     def factorise(np, a, tall):
         positive = a + a.T
@@ -160,6 +161,8 @@ def large_matrices():
 
     if _core.has_float64(frit.default_device()):
         check(factorise, floats(11, 11) + numpy.eye(11, dtype="float32") * 8, floats(4100, 3))
+        tall = floats(2100, 6)
+        assert_allclose(cp.matmul(*linalg.lu(tall, permute_l=True)).get(), tall, atol=1e-5)
 
 
 def sparse_rows():

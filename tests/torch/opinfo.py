@@ -63,7 +63,9 @@ def assert_agree(got, expected, dtype):
             continue
         tolerance = TOLERANCES.get(other.dtype, 0)
         tolerance = tolerance and max(tolerance, TOLERANCES.get(dtype, 0))
-        torch.testing.assert_close(one.cpu(), other.cpu(), rtol=tolerance, atol=tolerance, equal_nan=True)
+        torch.testing.assert_close(
+            one.cpu(), other.cpu(), rtol=tolerance, atol=tolerance, equal_nan=True
+        )
 
 
 def outcome(function, sample, dtype, with_gradients):

@@ -345,8 +345,18 @@ def test_a_script_for_cuda(tmp_path):
             assert torch.is_autocast_enabled() and halved(model, y).dtype == torch.float32
         scaler.scale(y.sum()).backward()
         scaler.step(optimiser)
+        for kind in torch.optim.AdamW, torch.optim.RMSprop, torch.optim.NAdam:
+            kind(model.parameters()).step()
+        torch.save(y, "y.pt")
+        assert torch.load("y.pt", map_location={"cuda:0": "cpu"}).is_cpu
         torch.save(y.cpu(), "y.pt")
         made.append(torch.load("y.pt", map_location="cuda"))
+        made.append(torch.load("y.pt", map_location=lambda storage, _: storage.cuda(0)))
+        with torch.cuda.device(0):
+            torch.cuda.set_stream(torch.cuda.Stream())
+        torch.cuda.reset_accumulated_memory_stats()
+        assert torch.cuda.memory_stats()["allocated_bytes.all.peak"] > 0
+        assert "MiB" in torch.cuda.memory_summary() and torch.backends.cudnn.version() is None
         torch.cuda.synchronize()
         print({each.device.type for each in made}, y.dtype, scaler.get_scale())
     """

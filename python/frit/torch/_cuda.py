@@ -86,6 +86,16 @@ def _restore(storage: Any, location: str) -> Any:
     )
 
 
+def _load(f: object, map_location: object = None, *args: object, **kwargs: object) -> object:
+    if isinstance(map_location, dict):  # a file that was saved here has Frit's name in it
+        map_location = {renamed(key): value for key, value in map_location.items()} | map_location
+    return torch.serialization.load(f, map_location, *args, **kwargs)
+
+
+def _storage_to_device(self: Any, device: object = None, non_blocking: bool = False) -> Any:
+    return torch.serialization.default_restore_location(self, NAME)
+
+
 def _to_device(self: Any, device: Any = None, *args: Any, **kwargs: Any) -> Any:
     return self.to(NAME if device is None else device, **kwargs)
 
@@ -116,6 +126,8 @@ def stand_in_for_cuda() -> None:
     is_enabled = torch.is_autocast_enabled
     torch.is_autocast_enabled = lambda device_type=NAME: is_enabled(renamed(device_type))
     torch.Tensor.cuda = torch.nn.Module.cuda = _to_device
+    torch.load, torch.UntypedStorage.cuda = functools.wraps(torch.load)(_load), _storage_to_device
+    torch.backends.cudnn.m.version = _do_nothing
     torch.nn.DataParallel.forward = _forward_on_one_device
     torch.compile = _leave_uncompiled
     torch.nn.Module.compile = _do_nothing

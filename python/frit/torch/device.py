@@ -8,6 +8,7 @@ from __future__ import annotations
 import contextlib
 import os
 import time
+import warnings
 from types import SimpleNamespace
 
 import torch
@@ -51,10 +52,14 @@ def set_device(device: torch.device | str | int) -> None:
         raise RuntimeError(f"there is no device {index}; choose the one device with FRIT_DEVICE")
 
 
-def device(device: torch.device | str | int | None) -> contextlib.nullcontext[None]:
+class device(contextlib.nullcontext[None]):
     """A context in which that device is the current one."""
-    set_device(device or 0)
-    return contextlib.nullcontext()
+
+    idx = 0  # PyTorch's own functions read this, if they are given the context for a device
+
+    def __init__(self, device: torch.device | str | int | None) -> None:
+        super().__init__()
+        set_device(device or 0)
 
 
 def get_device_name(device: object = None) -> str:
@@ -96,7 +101,29 @@ def reset_peak_memory_stats(device: object = None) -> None:
 
 
 memory_reserved, max_memory_reserved = memory_allocated, max_memory_allocated
-reset_max_memory_allocated = reset_peak_memory_stats
+reset_max_memory_allocated = reset_max_memory_cached = reset_peak_memory_stats
+
+
+def memory_stats(device: object = None) -> dict[str, int]:
+    """`memory_allocated` and its peak, under PyTorch's keys for the bytes of all pools."""
+    amounts = {"current": memory_allocated(), "peak": max_memory_allocated()}
+    kinds = ("active", "allocated", "requested", "reserved")
+    return {f"{kind}_bytes.all.{when}": n for kind in kinds for when, n in amounts.items()}
+
+
+def reset_accumulated_memory_stats(device: object = None) -> None:
+    """`memory_stats` has no running totals, so there is nothing to reset."""
+
+
+def memory_summary(device: object = None, abbreviated: bool = False) -> str:
+    """A line about the memory in use."""
+    now, peak = memory_allocated() / 2**20, max_memory_allocated() / 2**20
+    return f"{get_device_name()}: {now:.1f} MiB in tensors, and {peak:.1f} MiB at the peak"
+
+
+def set_per_process_memory_fraction(fraction: float, device: object = None) -> None:
+    """Warns that the limit is Frit's own."""
+    warnings.warn("this sets no limit on Frit's device; use FRIT_MEMORY_LIMIT", stacklevel=2)
 
 
 def mem_get_info(device: object = None) -> tuple[int, int]:
@@ -121,6 +148,9 @@ manual_seed_all = manual_seed
 def seed() -> None:
     """Seeds the device's generator from the operating system."""
     manual_seed(int.from_bytes(os.urandom(8)))
+
+
+seed_all = seed
 
 
 def initial_seed() -> int:
@@ -188,6 +218,15 @@ default_stream = current_stream
 def stream(stream: Stream | None) -> contextlib.nullcontext[None]:
     """A context that changes nothing."""
     return contextlib.nullcontext()
+
+
+def set_stream(stream: Stream | None) -> None:
+    """Any stream stands for the one that is current already."""
+
+
+def is_current_stream_capturing() -> bool:
+    """Always false, since there are no graphs. Optimisers ask this."""
+    return False
 
 
 class Event:

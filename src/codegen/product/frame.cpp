@@ -92,7 +92,6 @@ std::string Writer::describe_product() {
     };
     define("T", sum_type);
     define("VECTOR", text("{}{}", sum_type, tile.lanes));
-
     define("LANES", tile.lanes);
     define("IS_FLOAT", graph::is_floating(dtype) ? 1 : 0);
     if (sum_type == "float" && kernel_.quirks.has(cl::Quirk::emulates_fma)) {

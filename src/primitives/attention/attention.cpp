@@ -28,6 +28,7 @@ constexpr std::string_view warps_source =
 #include "primitives/attention/warps.cl.inc"
     ;
 
+constexpr int largest_attention_group = 128;
 constexpr std::int64_t rows_of_a_warp = 16;
 constexpr std::int64_t largest_head_on_cores = 128;
 constexpr std::int64_t longest_sequence = 1 << 24;  // whose positions are exact as floats
@@ -45,20 +46,20 @@ struct AttentionTile {
     int rows;
     int slice;
 
-    std::int64_t height(const Launches& launches) const {
-        return std::int64_t{launches.group_size()} / 16 * rows;
-    }
+    std::int64_t height(int items) const { return std::int64_t{items} / 16 * rows; }
 
     /// Nothing for a CPU, or for a GPU that has no room for it.
-    static std::optional<AttentionTile> choose(const Launches& launches) {
-        const int size = graph::size_of(graph::widened(launches.input(0).dtype));
-        const bool has_short_rows =
-            std::max(launches.input(0).shape[3], launches.input(2).shape[3]) * size <= 256;
-        const AttentionTile tile{has_short_rows && size == 4 ? 8 : 4, 128 / size};
-
-        const std::int64_t elements = tile.height(launches) * (68 + 16) + 64 * (tile.slice + 4);
-        if (launches.is_cpu() || launches.group_size() < 32 ||
-            elements * size > launches.local_memory())
+    static std::optional<AttentionTile> choose(const kernels::Geometry& device, DType dtype,
+                                               std::int64_t longest_row) {
+        constexpr std::int64_t width = 64;
+        constexpr std::int64_t padding = 4;
+        const int items = std::min(device.group_size(), largest_attention_group);
+        const int size = graph::size_of(graph::widened(dtype));
+        const AttentionTile tile{longest_row <= width && size == 4 ? 8 : 4, 128 / size};
+        const std::int64_t weights_and_exchange = tile.height(items) * (width + padding + 16);
+        const std::int64_t others = width * (tile.slice + padding);
+        if (device.is_cpu() || items < 32 ||
+            (weights_and_exchange + others) * size > device.local_memory())
             return std::nullopt;
         return tile;
     }
@@ -156,10 +157,11 @@ struct AttentionForm {
             unless_forward(9),
             slopes,
             weighted};
-        launches.limit_group_size(128);
-        const std::optional<AttentionTile> tile = AttentionTile::choose(launches);
+        launches.limit_group_size(largest_attention_group);
+        const std::optional<AttentionTile> tile =
+            AttentionTile::choose(launches, q.dtype, std::max(q.shape[3], v.shape[3]));
         const std::int64_t together = is_on_cores ? launches.group_size() / 32 * rows_of_a_warp
-                                      : tile      ? tile->height(launches)
+                                      : tile      ? tile->height(launches.group_size())
                                                   : lanes;
         const std::int64_t count = own[0] * own[1] * divide_up(own[2], together);
         const kernels::Amount amount{count, terms / count, 2 * q.bytes() + k.bytes() + v.bytes()};
@@ -296,7 +298,8 @@ bool has_enough_queries(const FusedAttention& how) {
     const Dims& shape = how.queries.shape();
     const codegen::Target& target = how.queries.engine().target();
     return shape[2] >= fewest_queries ||
-           (target.style == codegen::Style::gpu &&
+           (AttentionTile::choose(kernels::Geometry(target), how.queries.dtype(),
+                                  std::max(shape[3], how.values.shape()[3])) &&
             (how.keys.shape()[2] <= longest_walk || shape[0] * shape[1] >= target.compute_units));
 }
 

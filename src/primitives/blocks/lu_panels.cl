@@ -79,7 +79,8 @@ kernel void eliminate_panel(long rows, long columns, long strips, long first, lo
         EACH(k) {
             const int j = step.left + k;
             double2 best = (double2)(-1, j);
-            _Pragma("unroll 2") for (int r = j + ME; r < (k < depth ? (int)rows : 0); r += GROUP) {
+            for (int next = j + ME; next < (k < depth ? (int)rows : 0); next += DEPTH * GROUP) EACH(turn) {
+                const int r = min(next + turn * GROUP, (int)rows - 1);
                 const Row row = row_at(step, pivots, r, k, k);
                 const double size = size_of(element_of(step, pivots, &row, j));
                 if (size > best.x) best = (double2)(size, r);
