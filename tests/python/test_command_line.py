@@ -111,7 +111,7 @@ def test_a_missing_program_is_named(arguments):
 
 
 def test_a_command_with_more_words_is_not_taken_for_a_script():
-    assert "usage: frit" in output_of("-m", "frit", "doctor", "--help")
+    assert "usage: frit" in run_python("-m", "frit", "doctor", "--help").stdout
     assert "cache does not take purge" in run_python("-m", "frit", "cache", "purge").stderr
 
 

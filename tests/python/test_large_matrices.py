@@ -104,7 +104,7 @@ def test_eigenvectors_are_orthogonal_also_for_close_eigenvalues(no_lapack, order
 
 
 def with_distinct_eigenvalues(order, dtype):
-    """Random, graded, nearly diagonal, and with eigenvectors that are each confined to a few rows."""
+    """Random, graded, nearly diagonal, and tridiagonal with short eigenvectors."""
     a = stack(4, order, order, dtype=dtype)
     scales = numpy.logspace(0, -2, order)
     a[1] = scales[:, None] * (a[1] @ adjoint(a[1]) + order * numpy.eye(order)) * scales

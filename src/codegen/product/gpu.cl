@@ -58,10 +58,13 @@ kernel void NAME(PARAMETERS) {
     local VECTOR space[2 * STAGE / 4];
     FIND_TILE;
     START_FETCHING
+#if ITEMS_ACROSS > 1 && ITEMS_DOWN > 1
     // Pairs of work-items read the same of either factor, which NVIDIA's local memory serves at once.
-    const uint pair = me / 4 * 2 + me % 2, paired = ITEMS_ACROSS > 1 && ITEMS_DOWN > 1;
-    const uint my_row = paired ? pair / ITEMS_ACROSS * 2 + me / 2 % 2 : me / ITEMS_ACROSS;
-    const uint my_column = (paired ? pair : me) % ITEMS_ACROSS;
+    const uint pair = me / 4 * 2 + me % 2;
+    const uint my_row = pair / ITEMS_ACROSS * 2 + me / 2 % 2, my_column = pair % ITEMS_ACROSS;
+#else
+    const uint my_row = me / ITEMS_ACROSS, my_column = me % ITEMS_ACROSS;
+#endif
     VECTOR sums[ITEM_ROWS][ITEM_COLUMNS / 4] = {{0}};
     VECTOR earlier[ITEM_ROWS][ITEM_COLUMNS / 4];
 
