@@ -177,7 +177,9 @@ std::string Arithmetic::call(std::string_view name, std::string_view code, DType
 std::string Arithmetic::convert(const std::string& operand, DType from, DType to) {
     if (from == to) return operand;
     if (flushes(from) && to == DType::bool_) {
-        return truth(expand("(as_$U($a) << 1) != 0u", from, {operand}));
+        // The carry says that a bit is set. LLVM 19 would compare the floats for a plainer test.
+        return truth(
+            expand("((as_$U($a) & 0x7fffffffu) + 0x7fffffffu) >> 31 != 0u", from, {operand}));
     }
     if (flushes(from) && to == DType::float64) {
         const std::string function =

@@ -56,15 +56,16 @@ Eigensystem divide_and_conquer(const NDArray& diagonal, const NDArray& beside) {
     return merged(halves, link);
 }
 
-/// A tridiagonal form whose largest element is one.
+/// A tridiagonal form whose largest element is one. It is scaled with the same rounding as in
+/// LAPACK, so that a matrix that was tridiagonal from the start has exactly the same leaves.
 struct ScaledForm {
     explicit ScaledForm(const NDArray& stack)
         : reduced(tridiagonalise(stack)),
           largest(max(apply("maximum", {absolute(reduced.diagonal), absolute(reduced.beside)}),
                       {Dims{1}, true})),
           scale(where(largest > 0, largest, 1)),
-          diagonal(reduced.diagonal / scale),
-          beside(reduced.beside / scale) {}
+          diagonal(reduced.diagonal * (1 / scale)),
+          beside(reduced.beside * (1 / scale)) {}
 
     /// The eigensystems of the matrices, from those of this form.
     Eigensystem transformed_back(const Eigensystem& own) const {

@@ -99,6 +99,11 @@ std::vector<NDArray> basis_at(const NDArray& t, int order) {
     return weights;
 }
 
+// A GPU has no 64-bit arithmetic of its own, and the indices are most of the work.
+DType index_dtype(const NDArray& image) {
+    return storage_size(image) < 1 << 29 ? DType::int32 : DType::int64;
+}
+
 /// The samples along one axis that each point depends on.
 struct Taps {
     std::vector<NDArray> offsets;
@@ -119,7 +124,7 @@ Taps taps_of(const NDArray& coordinates, const NDArray& image, int axis, std::in
         whole = whole + rounds_up;
         fraction = fraction + (0.5 - rounds_up);
     }
-    const NDArray first = as_dtype(whole, DType::int64) + margin;
+    const NDArray first = as_dtype(whole, index_dtype(image)) + margin;
     Taps taps{.weights = basis_at(as_dtype(fraction, graph::part_of(dtype)), spline.order)};
     const Boundary::Mode mode =
         clamps(spline.mode) ? Boundary::Mode::nearest : continuation_of(spline.mode);
@@ -140,7 +145,7 @@ NDArray weighted_samples(const NDArray& image, std::span<const Taps> axes, const
     for (std::size_t tap = 0; tap < taps.offsets.size(); ++tap) {
         const NDArray next = place + taps.offsets[tap];
         NDArray term = axes.size() == 1
-                           ? as_dtype(gather(image, next), dtype)
+                           ? as_dtype(gather(image, as_dtype(next, DType::int64)), dtype)
                            : weighted_samples(image, axes.subspan(1), next, spline, dtype);
         if (!taps.inside.empty()) term = where(taps.inside[tap], term, spline.outside);
         if (!taps.weights.empty()) term = term * taps.weights[tap];
@@ -198,7 +203,8 @@ NDArray spline_at(const NDArray& image, std::span<const NDArray> coordinates, Ax
     for (int axis = 0; axis < image.rank(); ++axis) {
         const NDArray& given = coordinates[axis];
         if (!graph::contains(axes, axis)) {
-            taps.push_back({{as_dtype(given, DType::int64) * coefficients.layout().strides[axis]}});
+            taps.push_back({{as_dtype(given, index_dtype(coefficients)) *
+                             coefficients.layout().strides[axis]}});
             continue;
         }
         const NDArray x = as_dtype(given, promote(given.dtype(), graph::part_of(dtype)));

@@ -56,6 +56,9 @@ def test_20_steps_give_pytorchs_losses(tmp_path, name):
         labels = random.integers(0, 10, (20, 100))
         patterns = uniform((10, 1, 28, 28), "float32", 1)
         data = (uniform((20, 100, 1, 28, 28), "float32") + patterns[labels] - 1, labels)
+    if name == "cnn":
+        # In float32, one ulp of the input can move PyTorch's own losses by 1e-3, through a kink.
+        models, data = [model.double() for model in models], (data[0].astype(float), labels)
     own, theirs = (
         losses(library, to_array, model, lambda optim, parameters: optim.Adam(parameters), *data)
         for library, to_array, model in zip(
@@ -63,7 +66,7 @@ def test_20_steps_give_pytorchs_losses(tmp_path, name):
         )
     )
     assert theirs[-1] < 0.95 * theirs[0]
-    assert_allclose(own, theirs, rtol=0, atol=1e-4)
+    assert_allclose(own, theirs, rtol=0, atol=1e-9 if name == "cnn" else 1e-4)
 
 
 @cases("""

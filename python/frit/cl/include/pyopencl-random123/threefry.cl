@@ -6,11 +6,12 @@
 
 #include "../frit-counters.h"
 
-// The last arguments are the rotations of eight rounds, with one for each pair of words. With four
+// `rotations` is a vector with those of eight rounds, with one for each pair of words. With four
 // words, the second and the fourth change partners in every round.
-#define FRIT_THREEFRY(n, bits, word, parity, ...)                                          \
+#define FRIT_THREEFRY(n, bits, word, parity, count, rotations)                             \
     FRIT_GENERATOR(threefry##n##x##bits, n##x##bits, n##x##bits, 20) {                     \
-        const uchar turns[] = {__VA_ARGS__};                                               \
+        uchar turns[count];                                                                \
+        vstore##count(rotations, 0, turns);                                                \
         word keys[n + 1];                                                                  \
         keys[n] = parity;                                                                  \
         for (int i = 0; i < n; ++i) {                                                      \
@@ -30,10 +31,11 @@
         return x;                                                                          \
     }
 
-FRIT_THREEFRY(2, 32, uint, 0x1BD11BDAu, 13, 15, 26, 6, 17, 29, 16, 24)
-FRIT_THREEFRY(2, 64, ulong, 0x1BD11BDAA9FC1A22ul, 16, 42, 12, 31, 16, 32, 24, 21)
-FRIT_THREEFRY(4, 32, uint, 0x1BD11BDAu, 10, 26, 11, 21, 13, 27, 23, 5, 6, 20, 17, 11, 25, 10, 18, 20)
-FRIT_THREEFRY(4, 64, ulong, 0x1BD11BDAA9FC1A22ul,
-              14, 16, 52, 57, 23, 40, 5, 37, 25, 33, 46, 12, 58, 22, 32, 32)
+FRIT_THREEFRY(2, 32, uint, 0x1BD11BDAu, 8, (uchar8)(13, 15, 26, 6, 17, 29, 16, 24))
+FRIT_THREEFRY(2, 64, ulong, 0x1BD11BDAA9FC1A22ul, 8, (uchar8)(16, 42, 12, 31, 16, 32, 24, 21))
+FRIT_THREEFRY(4, 32, uint, 0x1BD11BDAu, 16,
+              (uchar16)(10, 26, 11, 21, 13, 27, 23, 5, 6, 20, 17, 11, 25, 10, 18, 20))
+FRIT_THREEFRY(4, 64, ulong, 0x1BD11BDAA9FC1A22ul, 16,
+              (uchar16)(14, 16, 52, 57, 23, 40, 5, 37, 25, 33, 46, 12, 58, 22, 32, 32))
 
 #endif
