@@ -152,6 +152,7 @@ def main() -> None:
     parser.add_argument("--works", nargs="+", choices=WORKS, default=list(WORKS))
     parser.add_argument("--portable", action="store_true", help="use no tensor cores")
     options = parser.parse_args()
+    torch.backends.cudnn.allow_tf32 = False  # or its float32 would have 10 bits of fraction
     on_gpu = frit.default_device().type == "gpu"
     print(f"device: {frit.default_device().name}; PyTorch {torch.__version__}; milliseconds")
     peers = [measure(name, "cuda" if on_gpu else "cpu", on_gpu) for name in options.works]

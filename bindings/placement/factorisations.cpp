@@ -40,7 +40,8 @@ bool is_large_matrix(const graph::Dims& shape) {
 
 // Other libraries, such as MKL, have their own ways to divide and conquer.
 bool has_reference_lapack() {
-    const nb::str lapack(numpy().attr("show_config")("dicts")["Build Dependencies"]["lapack"]);
+    const nb::str lapack =
+        nb::repr(numpy().attr("show_config")("dicts")["Build Dependencies"]["lapack"]);
     return std::string_view(lapack.c_str()).find("openblas") != std::string_view::npos;
 }
 

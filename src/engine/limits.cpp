@@ -15,7 +15,7 @@ constexpr std::int64_t retained_share = 8;  // one part in this many of the memo
 constexpr std::int64_t most_pending_in_batches = 1 << 14;
 // That is several milliseconds of float32, beside which a flush loses little by what it cannot
 // fuse.
-constexpr std::int64_t most_terms_for_compute_unit = 1 << 30;
+constexpr std::int64_t most_terms_for_compute_unit = 1 << 29;
 // A shallower product is bound by memory, and would miss the epilogue that a flush cuts off.
 constexpr std::int64_t least_counted_depth = 256;
 

@@ -6,7 +6,6 @@
 #include "numpy/joining.hpp"
 #include "numpy/products.hpp"
 #include "numpy/reductions.hpp"
-#include "numpy/sorting.hpp"
 
 namespace frit::array {
 namespace {
@@ -158,12 +157,13 @@ Eigensystem solved_leaves(const ScaledForm& form, const Leaves& leaves, const La
 
 // For each of `count` matrices, whether one of its parts has two eigenvalues that rounding could
 // put in either order.
-NDArray has_close_pair(const NDArray& rising, std::int64_t count) {
+NDArray has_close_pair(const NDArray& values, std::int64_t count, std::int64_t order) {
     constexpr double least_sure_gap = 0x1p-44;
-    const NDArray lower = slice_along(rising, 1, {0, -1});
-    const NDArray is_close =
-        (slice_along(rising, 1, {1}) - lower < least_sure_gap) & (lower < padding_eigenvalue);
-    return any(reshape(is_close, {count, is_close.size() / count}), {Dims{1}});
+    const NDArray column = expand_dims(values, {2});
+    const NDArray is_close = (absolute(column - expand_dims(values, {1})) < least_sure_gap) &
+                             (column < padding_eigenvalue);
+    const NDArray pairs = sum(reshape(is_close, {count, is_close.size() / count}), {Dims{1}});
+    return pairs > order;  // each eigenvalue is close to itself
 }
 
 }  // namespace
@@ -187,7 +187,7 @@ std::pair<Eigensystem, NDArray> blocked_eigh(const NDArray& stack, const LapackE
     for (std::int64_t span = 1; span < leaves.count(); span *= 2) {
         const NDArray link = slice_along(links, 1, {span - 1, {}, 2 * span});
         const NDArray poles = reshape(parts.values, {link.size(), 2 * span * leaves.width()});
-        is_ambiguous = is_ambiguous | has_close_pair(sort(poles, 1), count);
+        is_ambiguous = is_ambiguous | has_close_pair(poles, count, n);
         parts = merged(parts, reshape(link, {link.size(), 1}));
     }
     // The eigenvalues and the first row of the eigenvectors determine a tridiagonal form. So where
@@ -198,7 +198,7 @@ std::pair<Eigensystem, NDArray> blocked_eigh(const NDArray& stack, const LapackE
     const NDArray places = broadcast_to(leaves.places(), {count, n});
     return {form.transformed_back({slice_along(parts.values, 1, {0, n}),
                                    rows_in(places, block_of(parts.vectors, {}, {0, n}))}),
-            is_ambiguous | has_close_pair(parts.values, count) | is_unstable};
+            is_ambiguous | has_close_pair(parts.values, count, n) | is_unstable};
 }
 
 }  // namespace frit::array

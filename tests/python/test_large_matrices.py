@@ -9,6 +9,7 @@ import frit
 import frit.cupy as cp
 import frit.numpy as np
 import scipy_support
+import shim
 from frit import _core
 from frit.cupyx.scipy import linalg
 from gradients import check_source
@@ -246,6 +247,21 @@ def test_lapack_takes_large_matrices_until_a_gpu_would_gain(by_size):
         inverse = np.linalg.inv(np.array(a))
     assert (used.kernels_launched, used.host_fallbacks) == (0, 0)
     assert_array_equal(inverse, numpy.linalg.inv(a))
+
+
+@slow
+@shim.on_shim({"is_gpu": 1}, FRIT_PLACE="auto")
+def test_a_gpu_takes_ordinary_matrices_after_enough_work_and_until_lapack_repeats_one():
+    def is_on_device(a):
+        with counting() as used:
+            vectors = numpy.asarray(np.linalg.eigh(np.array(a)).eigenvectors)
+        assert_allclose(vectors, numpy.linalg.eigh(a).eigenvectors, atol=1e-9)
+        return used.kernels_launched > 0
+
+    a = stack(96, 128, 128)
+    assert not is_on_device(a)
+    assert any(is_on_device(a) for _ in range(99))
+    assert [is_on_device(each) for each in (a**0, a)] == [True, False]
 
 
 def test_on_a_cpu_lapack_takes_cupys_large_matrices_too(by_size):

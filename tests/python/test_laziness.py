@@ -190,10 +190,10 @@ def test_a_long_formula_with_shared_parts_is_one_kernel(kernel_style):
 @pytest.mark.parametrize(("style", "starts_early"), [("gpu", True), ("cpu", False)])
 def test_a_gpu_starts_on_large_products_while_the_host_records(style, starts_early):
     _core.configure(style=style, compute_units=1)
-    x = np.array(numpy.eye(640, dtype="f4"))
+    x = np.array(numpy.eye(576, dtype="f4"))
     with counting() as few:
         y = x @ x @ x
     with counting() as many:
         y = y @ x @ x @ x @ x
     assert (few.kernels_launched, many.kernels_launched > 0) == (0, starts_early)
-    assert float(y.sum()) == 640
+    assert float(y.sum()) == 576

@@ -38,7 +38,7 @@
 // The error of a float sum grows with its length, so after each BLOCK of the depth the sums are set
 // aside in `earlier`, and start again from zero. The compiler cannot know that the second id is 0,
 // so it keeps `earlier` in memory and spends no registers on it.
-#define BLOCK 512
+#define BLOCK 1024
 #define EARLIER earlier[i + get_global_id(1)][j]
 #define FOR_SUMS                                   \
     UNROLLED for (int i = 0; i < ITEM_ROWS; ++i) \
