@@ -1,4 +1,4 @@
-#include "array/bounds.hpp"
+#include "array/algebra.hpp"
 #include "array/elementwise.hpp"
 #include "array/function.hpp"
 #include "array/host.hpp"

@@ -6,16 +6,20 @@
     global const T *values, global const int *columns, global const int *starts, long rows, long count
 #define DENSE global const T *dense, long height, long width
 
+#if BATCH == 1
+#define SUM_IN_BATCHES(term) for (int at = first; at < end; ++at) total += term;
+#else
 // No load of a batch waits for another's. Past the end, it repeats the last one.
 #define SUM_IN_BATCHES(term)                                                            \
     for (uint start = first; start < max(first, end); start += BATCH) {                 \
         T terms[BATCH];                                                                 \
         UNROLLED for (uint k = 0; k < BATCH; ++k) {                                     \
-            const uint at = BATCH == 1 ? start : min(start + k, (uint)end - 1);         \
+            const uint at = min(start + k, (uint)end - 1);                              \
             terms[k] = term;                                                            \
         }                                                                               \
         UNROLLED for (uint k = 0; k < BATCH; ++k) if (start + k < end) total += terms[k]; \
     }
+#endif
 
 // The indices are the user's, who may have overwritten them.
 #define TERM_AT(at, width) (values[at] * dense[min((uint)columns[at], (uint)(height - 1)) * width])
