@@ -8,6 +8,7 @@
 #include "linalg/linalg.hpp"
 #include "numpy/reductions.hpp"
 #include "placement/device_call.hpp"
+#include "placement/lapack.hpp"
 #include "placement/ledger.hpp"
 #include "primitives/blocks/blocks.hpp"
 
@@ -19,16 +20,6 @@ NDArray to_stack(nb::handle given) {
     NDArray stack = to_array(given);
     if (stack.size() == 0 || !stack.engine().target().has_float64) throw Unsupported();
     return stack;
-}
-
-std::pair<NDArray, NDArray> numpys_eigh(const NDArray& stack) {
-    const nb::object host = numpy().attr("empty")(to_tuple(stack.shape()));
-    array::to_host(stack, PyArray_DATA(as_numpy(host)));
-    const nb::object results = numpy().attr("linalg").attr("eigh")(host);
-    const auto back = [&](int which) {
-        return array::to_engine(upload(results[which]), stack.engine());
-    };
-    return {back(0), back(1)};
 }
 
 }  // namespace
@@ -56,8 +47,9 @@ void bind_matrices(const Functions& define) {
         const bool keeps_signs = is_true(a[1]) && DeviceCall::residence() == Residence::automatic &&
                                  !array::is_taped(stack) &&
                                  stack.shape().back() >= array::least_order_for_lapacks_signs;
-        if (!keeps_signs) return wrap_all(array::eigh_of_each(stack));
-        const std::vector<NDArray> results = array::eigh_with_lapacks_signs(stack, numpys_eigh);
+        const auto lapack = keeps_signs ? numpys_eigh() : std::nullopt;
+        if (!lapack) return wrap_all(array::eigh_of_each(stack));
+        const std::vector<NDArray> results = array::eigh_with_lapacks_signs(stack, *lapack);
         array::compute(results);
         if (array::read_integer(array::any(results.back(), {})) != 0)
             Ledger::own().has_repeated_eigh = true;

@@ -4,7 +4,7 @@
 
 #include "engine/engine.hpp"
 #include "engine/registry.hpp"
-#include "linalg/linalg.hpp"
+#include "placement/lapack.hpp"
 #include "placement/ledger.hpp"
 #include "placement/placement.hpp"
 #include "primitives/matrices/matrices.hpp"
@@ -38,13 +38,6 @@ bool is_large_matrix(const graph::Dims& shape) {
            std::max(shape.back(), shape[shape.size() - 2]) > array::largest_small_matrix;
 }
 
-// Other libraries, such as MKL, have their own ways to divide and conquer.
-bool has_reference_lapack() {
-    const nb::str lapack =
-        nb::repr(numpy().attr("show_config")("dicts")["Build Dependencies"]["lapack"]);
-    return std::string_view(lapack.c_str()).find("openblas") != std::string_view::npos;
-}
-
 // A script must get the signs of eigenvectors and singular vectors that it has always seen.
 bool gives_other_signs(const Routine& routine, const Call& call) {
     if (routine.name == "linalg.svd") return !call.argument(2, "compute_uv").is(Py_False);
@@ -53,7 +46,7 @@ bool gives_other_signs(const Routine& routine, const Call& call) {
     const nb::handle triangle = call.argument(1, "UPLO");
     return shape.empty() || shape.back() < array::least_order_for_lapacks_signs ||
            (triangle && !triangle.equal(nb::str("L"))) || Ledger::own().has_repeated_eigh ||
-           !has_reference_lapack();
+           !numpys_eigh();
 }
 
 double gain_on_gpu(const Effort& effort, const graph::Dims& shape) {

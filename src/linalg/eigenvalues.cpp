@@ -17,7 +17,7 @@ NDArray with_last_column(const NDArray& rows, double value) {
 
 // Cuppen's divide and conquer. A matrix is its two halves plus a term of rank one, which is made of
 // the element that links them. All halves of one depth are one stack.
-Eigensystem merged(const Eigensystem& halves, const NDArray& link) {
+Eigensystem merged(const Eigensystem& halves, const NDArray& link, double threshold) {
     const std::int64_t count = link.shape()[0];
     const std::int64_t half = halves.values.shape()[1];
     const std::int64_t n = 2 * half;
@@ -29,7 +29,8 @@ Eigensystem merged(const Eigensystem& halves, const NDArray& link) {
     const NDArray z = concatenate(
         std::array{row_of(0, half - 1) * weight, row_of(1, 0) * apply("copysign", {weight, link})},
         1);
-    const auto [values, vectors] = diagonalise_update(reshape(halves.values, {count, n}), z);
+    const auto [values, vectors] =
+        diagonalise_update(reshape(halves.values, {count, n}), z, threshold);
     return {values, reshape(matmul(bases, reshape(vectors, {count, 2, half, n})), {count, n, n})};
 }
 
@@ -52,7 +53,7 @@ Eigensystem divide_and_conquer(const NDArray& diagonal, const NDArray& beside) {
         diagonal - where(equal(column, half - 1) | equal(column, half), absolute(link), 0);
     const Eigensystem halves =
         divide_and_conquer(reshape(torn, {2 * count, half}), reshape(beside, {2 * count, half}));
-    return merged(halves, link);
+    return merged(halves, link, 0x1p-50);
 }
 
 /// A tridiagonal form whose largest element is one. It is scaled with the same rounding as in
@@ -146,8 +147,8 @@ Eigensystem solved_leaves(const ScaledForm& form, const Leaves& leaves, const La
     const auto as_rows = [&](const NDArray& x) { return reshape(x, {x.size() / width, 1, width}); };
     const NDArray depth = along(column, 0, 2) - column;
     const auto [values, vectors] =
-        lapack(where(equal(depth, 0), as_rows(where(rows < ends, torn, padding_eigenvalue)),
-                     where(equal(depth, 1), as_rows(where(rows < ends - 1, below, 0)), 0)));
+        lapack.solve(where(equal(depth, 0), as_rows(where(rows < ends, torn, padding_eigenvalue)),
+                           where(equal(depth, 1), as_rows(where(rows < ends - 1, below, 0)), 0)));
     const NDArray is_padded = slice_along(rows >= ends, 1, {-1});
     const NDArray moved = where(equal(column, 1), width - 1, column - 1);
     const NDArray order =
@@ -188,7 +189,7 @@ std::pair<Eigensystem, NDArray> blocked_eigh(const NDArray& stack, const LapackE
         const NDArray link = slice_along(links, 1, {span - 1, {}, 2 * span});
         const NDArray poles = reshape(parts.values, {link.size(), 2 * span * leaves.width()});
         is_ambiguous = is_ambiguous | has_close_pair(poles, count, n);
-        parts = merged(parts, reshape(link, {link.size(), 1}));
+        parts = merged(parts, reshape(link, {link.size(), 1}), lapack.threshold_of_deflation);
     }
     // The eigenvalues and the first row of the eigenvectors determine a tridiagonal form. So where
     // that row has rounding errors for elements, the reflections have chosen one form among many.

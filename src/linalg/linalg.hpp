@@ -26,8 +26,11 @@ std::vector<NDArray> qr_of_each(const NDArray& matrices, bool is_complete);
 
 /// The rising eigenvalues, and the eigenvectors as columns. Only the lower triangle is read.
 std::vector<NDArray> eigh_of_each(const NDArray& matrices);
-/// LAPACK's eigenvalues and eigenvectors for a stack of small real matrices.
-using LapackEigh = std::function<std::pair<NDArray, NDArray>(const NDArray&)>;
+struct LapackEigh {
+    /// Gives the eigenvalues and eigenvectors of a stack of small real matrices.
+    std::function<std::pair<NDArray, NDArray>(const NDArray&)> solve;
+    double threshold_of_deflation;
+};
 /// Below this order, LAPACK's part would be much of the work.
 inline constexpr std::int64_t least_order_for_lapacks_signs = 128;
 /// The same with the signs that LAPACK gives the eigenvectors. A matrix is also doubtful if

@@ -52,7 +52,7 @@ struct Eigensystem {
 /// last.
 inline constexpr double padding_eigenvalue = 4;
 /// The eigensystems of the real matrices diag(`diagonals`) + z zᵀ, whose norms are at most three
-/// without the padding.
-Eigensystem diagonalise_update(const NDArray& diagonals, const NDArray& z);
+/// without the padding. Deflation neglects what is below `threshold`, beside the largest element.
+Eigensystem diagonalise_update(const NDArray& diagonals, const NDArray& z, double threshold);
 
 }  // namespace frit::array

@@ -23,8 +23,8 @@ kernel void rank(UNITS, long n, global const double *numbers, global long *order
 // Deflation gives a zero z to each slot whose pole is an eigenvalue but for rounding. Either its z is
 // negligible, or the next pole is so close that a rotation can move all of its z there. `turns` gets the
 // cosine and the sine of that rotation; a slot without one has a zero sine.
-kernel void deflate(UNITS, long n, global const long *order, global const double *given, global double *d,
-                    global double *z, global double2 *turns) {
+kernel void deflate(UNITS, long n, global const long *order, global const double *given, double threshold,
+                    global double *d, global double *z, global double2 *turns) {
     FOR_EACH_UNIT {
         const long start = unit * n;
         double squares = 0, largest_d = 0, largest_z = 0;
@@ -34,7 +34,7 @@ kernel void deflate(UNITS, long n, global const long *order, global const double
             largest_z = fmax(largest_z, fabs(z[k]));
             if (d[k] < PADDING) largest_d = fmax(largest_d, fabs(d[k]));
         }
-        const double norm = sqrt(squares), negligible = 0x1p-50 * fmax(largest_d, largest_z / norm);
+        const double norm = sqrt(squares), negligible = threshold * fmax(largest_d, largest_z / norm);
         long last = -1;
         for (long k = start; k < start + n; ++k) {
             turns[k] = (double2)(1, 0);

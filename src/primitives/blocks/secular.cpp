@@ -40,7 +40,7 @@ struct SecularEquation {
         };
         launches.launch_units(kernel("rank"), passes(1), {n, given, rows, d});
         launches.launch_units(kernel("deflate"), {given.shape[0], 8 * n, 4 * given.bytes()},
-                              {n, rows, launches.input(1), d, z, turns});
+                              {n, rows, launches.input(1), launches.input(2), d, z, turns});
         launches.launch_units(kernel("find_roots"), passes(usual_steps_to_a_root),
                               {n, d, z, roots, values});
         launches.launch_units(kernel("rank"), passes(1), {n, values, slots, launches.result(0)});
@@ -53,8 +53,9 @@ struct SecularEquation {
 
 }  // namespace
 
-Eigensystem diagonalise_update(const NDArray& diagonals, const NDArray& z) {
-    const Results made = record(SecularEquation{}, {diagonals, z});
+Eigensystem diagonalise_update(const NDArray& diagonals, const NDArray& z, double threshold) {
+    const Results made =
+        record(SecularEquation{}, {diagonals, z, Number(threshold).with_dtype(DType::float64)});
     return {made[0], made[1]};
 }
 
