@@ -84,7 +84,7 @@ auto strength(const DeviceInfo& info, const std::vector<DeviceInfo>& among) {
 
 bool matches(const DeviceInfo& info, const std::string& wish) {
     if (wish == "gpu" || wish == "cpu") return info.type == wish;
-    if (wish == "pocl") return cl::vendor_of(info.platform) == cl::Vendor::pocl;
+    if (wish == "pocl" && cl::vendor_of(info.platform) == cl::Vendor::pocl) return true;
     return lowercase(info.name).find(wish) != std::string::npos ||
            lowercase(info.platform).find(wish) != std::string::npos;
 }
