@@ -5,6 +5,8 @@
 
 #define EACH(k) UNROLLED for (int k = 0; k < DEPTH; ++k)
 #define MEET_LOCALLY barrier(CLK_LOCAL_MEM_FENCE)
+// The compiler must see the constant counts. PoCL 3.1 crashes on `row_at` if that is `static inline`.
+#define INLINED __attribute__((always_inline))
 #define LANES (GROUP < 64 ? GROUP : 64)
 
 typedef struct {
@@ -28,7 +30,7 @@ typedef struct {
 
 #define SCALED(x, k) times((x) * pivots->lifts[k], pivots->inverses[k])
 
-static inline Row row_at(Step step, local const Pivots *pivots, int place, int exchanges, int count) {
+INLINED Row row_at(Step step, local const Pivots *pivots, int place, int exchanges, int count) {
     Row row = {place, count};
     EACH(back) {
         const int k = DEPTH - 1 - back, own = step.left + k;
@@ -43,7 +45,7 @@ static inline Row row_at(Step step, local const Pivots *pivots, int place, int e
     return row;
 }
 
-static inline T element_of(Step step, local const Pivots *pivots, const Row *row, int c) {
+INLINED T element_of(Step step, local const Pivots *pivots, const Row *row, int c) {
     const int place = c - step.left;
     T x = step.from[c * step.rows + row->source];
     EACH(k) if (k < row->count && k < place) x -= times(row->factors[k], pivots->upper[k][c]);
@@ -53,7 +55,7 @@ static inline T element_of(Step step, local const Pivots *pivots, const Row *row
 // A candidate for a pivot is its size and its row. Of equal sizes the first row wins, as in LAPACK.
 double2 better(double2 a, double2 b) { return (b.x > a.x) | ((b.x == a.x) & (b.y < a.y)) ? b : a; }
 
-static inline int best_row(local double2 *offers, double2 mine) {
+INLINED int best_row(local double2 *offers, double2 mine) {
     offers[ME] = mine;
     UNROLLED for (int count = GROUP; count > 1; count /= 4) {
         const int apart = max(count / 4, 1);
