@@ -5,8 +5,6 @@
 
 #define EACH(k) UNROLLED for (int k = 0; k < DEPTH; ++k)
 #define MEET_LOCALLY barrier(CLK_LOCAL_MEM_FENCE)
-// The compiler must see the constant counts. PoCL 3.1 crashes on `row_at` if that is `static inline`.
-#define INLINED __attribute__((always_inline))
 #define LANES (GROUP < 64 ? GROUP : 64)
 
 typedef struct {
@@ -30,7 +28,10 @@ typedef struct {
 
 #define SCALED(x, k) times((x) * pivots->lifts[k], pivots->inverses[k])
 
-INLINED Row row_at(Step step, local const Pivots *pivots, int place, int exchanges, int count) {
+// The compiler must see the constant counts. PoCL 3.1 crashes on this function if it is `static inline`,
+// and Oclgrind fails if it returns the row.
+__attribute__((always_inline)) void find_row(Row *found, Step step, local const Pivots *pivots, int place,
+                                             int exchanges, int count) {
     Row row = {place, count};
     EACH(back) {
         const int k = DEPTH - 1 - back, own = step.left + k;
@@ -42,10 +43,10 @@ INLINED Row row_at(Step step, local const Pivots *pivots, int place, int exchang
         EACH(i) if (i < k) row.factors[k] -= times(row.factors[i], pivots->upper[i][step.left + k]);
         row.factors[k] = SCALED(row.factors[k], k);
     }
-    return row;
+    *found = row;
 }
 
-INLINED T element_of(Step step, local const Pivots *pivots, const Row *row, int c) {
+static inline T element_of(Step step, local const Pivots *pivots, const Row *row, int c) {
     const int place = c - step.left;
     T x = step.from[c * step.rows + row->source];
     EACH(k) if (k < row->count && k < place) x -= times(row->factors[k], pivots->upper[k][c]);
@@ -55,7 +56,7 @@ INLINED T element_of(Step step, local const Pivots *pivots, const Row *row, int 
 // A candidate for a pivot is its size and its row. Of equal sizes the first row wins, as in LAPACK.
 double2 better(double2 a, double2 b) { return (b.x > a.x) | ((b.x == a.x) & (b.y < a.y)) ? b : a; }
 
-INLINED int best_row(local double2 *offers, double2 mine) {
+static inline int best_row(local double2 *offers, double2 mine) {
     offers[ME] = mine;
     UNROLLED for (int count = GROUP; count > 1; count /= 4) {
         const int apart = max(count / 4, 1);
@@ -83,13 +84,15 @@ kernel void eliminate_panel(long rows, long columns, long strips, long first, lo
             double2 best = (double2)(-1, j);
             for (int next = j + ME; next < (k < depth ? (int)rows : 0); next += DEPTH * GROUP) EACH(turn) {
                 const int r = min(next + turn * GROUP, (int)rows - 1);
-                const Row row = row_at(step, pivots, r, k, k);
+                Row row;
+                find_row(&row, step, pivots, r, k, k);
                 const double size = size_of(element_of(step, pivots, &row, j));
                 if (size > best.x) best = (double2)(size, r);
             }
             const int p = best_row(offers, best);
             for (int c = j + ME; c < columns; c += GROUP) {
-                const Row row = row_at(step, pivots, p, k, k);
+                Row row;
+                find_row(&row, step, pivots, p, k, k);
                 const T x = pivots->upper[k][c] = element_of(step, pivots, &row, c);
                 if (c > j) continue;
                 pivots->rows[k] = p;
@@ -101,7 +104,8 @@ kernel void eliminate_panel(long rows, long columns, long strips, long first, lo
         }
         global T *const to = WRITTEN_IN(s) + start;
         for (int r = top + ME % LANES; r < min(top + height, (int)rows); r += LANES) {
-            const Row row = row_at(step, pivots, r, depth, clamp(r - step.left, 0, depth));
+            Row row;
+            find_row(&row, step, pivots, r, depth, clamp(r - step.left, 0, depth));
             // The loads of a batch do not have to wait for its stores.
             for (int left = ME / LANES * DEPTH; left < columns; left += GROUP / LANES * DEPTH) {
                 T batch[DEPTH];
