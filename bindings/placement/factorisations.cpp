@@ -29,8 +29,7 @@ Effort effort_of(std::string_view name) {
     if (name == "linalg.cholesky") return {1.5, 1'500};
     if (name == "linalg.qr") return {8, 11'000};
     if (name.starts_with("linalg.eig")) return {6.5, 23'000};
-    return is_among(name, "linalg.det linalg.inv linalg.slogdet linalg.solve") ? Effort{1, 6'000}
-                                                                               : Effort{8, 70'000};
+    return is_among(name, eliminating) ? Effort{1, 6'000} : Effort{8, 70'000};
 }
 
 bool is_large_matrix(const graph::Dims& shape) {

@@ -5,6 +5,9 @@
 // Where the calls that `Routine::factorises` run.
 namespace frit::python {
 
+inline constexpr std::string_view eliminating =
+    "linalg.cholesky linalg.det linalg.inv linalg.slogdet linalg.solve";
+
 /// Whether an operand's matrices are too large for one work-item. On a CPU, LAPACK is then quicker.
 bool has_large_matrices(const Call& call);
 

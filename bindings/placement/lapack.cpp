@@ -2,6 +2,7 @@
 
 #include "array/host.hpp"
 #include "convert.hpp"
+#include "ndarray/lending.hpp"
 #include "placement/device_call.hpp"
 
 namespace frit::python {
@@ -10,9 +11,7 @@ namespace {
 nb::object on_host(nb::handle matrices) { return numpy().attr("linalg").attr("eigh")(matrices); }
 
 std::pair<NDArray, NDArray> through_host(const NDArray& stack) {
-    const nb::object host = numpy().attr("empty")(to_tuple(stack.shape()));
-    array::to_host(stack, PyArray_DATA(as_numpy(host)));
-    const nb::object results = on_host(host);
+    const nb::object results = on_host(to_numpy(stack));
     const auto back = [&](int which) {
         return array::to_engine(upload(results[which]), stack.engine());
     };

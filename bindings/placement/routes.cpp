@@ -9,6 +9,7 @@
 #include "direct/shortcuts.hpp"
 #include "ndarray/nests.hpp"
 #include "os/compiler.hpp"
+#include "placement/factorisations.hpp"
 #include "support/text.hpp"
 
 namespace frit::python {
@@ -48,8 +49,6 @@ constexpr std::string_view multiplying =
 constexpr std::string_view primitives =
     "argpartition argsort cumprod cumsum cumulative_prod cumulative_sum digitize interp isin "
     "lexsort nancumprod nancumsum partition put put_along_axis searchsorted sort";
-constexpr std::string_view eliminating =
-    "linalg.cholesky linalg.det linalg.inv linalg.slogdet linalg.solve";
 constexpr std::string_view rotating =
     "linalg.eigh linalg.eigvalsh linalg.lstsq linalg.pinv linalg.qr linalg.svd linalg.svdvals";
 constexpr std::string_view waiting =

@@ -39,24 +39,26 @@ void start(nb::handle tensor_class, const nb::dict& dtypes_by_name, nb::handle d
     always_fuse();
 }
 
+template <class Kernel>
+nb::object as_function(Kernel kernel) {
+    return nb::cpp_function([held = std::make_shared<const Kernel>(std::move(kernel))](
+                                const nb::args& positions, const nb::kwargs& keywords) {
+        return (*held)(positions, keywords);
+    });
+}
+
 nb::object make_kernel(std::size_t row, std::vector<nb::object> names,
                        std::vector<nb::object> defaults, std::vector<int> written, bool resizes,
                        bool is_foreach, nb::object fallback) {
-    auto kernel = std::make_shared<const torch::Kernel>(
-        torch::Kernel{&aten::operators().at(row), std::move(names), std::move(defaults),
-                      std::move(written), resizes, is_foreach, std::move(fallback)});
-    return nb::cpp_function([kernel](const nb::args& positions, const nb::kwargs& keywords) {
-        return (*kernel)(positions, keywords);
-    });
+    return as_function(torch::Kernel{&aten::operators().at(row), std::move(names),
+                                     std::move(defaults), std::move(written), resizes, is_foreach,
+                                     std::move(fallback)});
 }
 
 nb::object make_autocast_kernel(nb::object op, torch::Autocast::Rule rule, nb::object half_dtype,
                                 nb::object float32, nb::object exclude) {
-    auto kernel = std::make_shared<const torch::Autocast>(torch::Autocast{
-        std::move(op), rule, std::move(half_dtype), std::move(float32), std::move(exclude)});
-    return nb::cpp_function([kernel](const nb::args& positions, const nb::kwargs& keywords) {
-        return (*kernel)(positions, keywords);
-    });
+    return as_function(torch::Autocast{std::move(op), rule, std::move(half_dtype),
+                                       std::move(float32), std::move(exclude)});
 }
 
 bool suits_fused_attention(nb::handle queries, nb::handle keys, nb::handle values, nb::handle mask,

@@ -49,8 +49,8 @@ public:
     /// memory, it computes them, and their results then count as retained. Otherwise a loop that
     /// adds up such results would become one kernel that needs them all at once.
     void limit_promised_bytes();
-    /// Call this before a product is recorded. Once the pending ones are much
-    /// work for a GPU, it starts them, so that the GPU runs while the host records what follows.
+    /// Call this before a product is recorded. Once the pending ones are much work for a GPU, it
+    /// starts them, so that the GPU runs while the host records what follows.
     void limit_pending_terms(std::int64_t results, std::int64_t depth);
     void note_evaluation() { pending_terms_ = 0; }
 

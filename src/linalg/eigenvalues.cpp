@@ -91,21 +91,15 @@ struct ScaledForm {
 /// shorter ones are padded by a row.
 class Leaves {
 public:
-    Leaves(Engine& engine, std::int64_t order) : engine_(engine), starts_{0, order} {
-        constexpr std::int64_t largest_leaf = 25;
-        while (width() > largest_leaf) {
-            std::vector<std::int64_t> finer{0};
-            for (const std::int64_t end : starts_ | std::views::drop(1))
-                finer.insert(finer.end(), {std::midpoint(finer.back(), end), end});
-            starts_ = std::move(finer);
-        }
-    }
+    Leaves(Engine& engine, std::int64_t order)
+        : starts_(starts_of(order)),
+          bounds_(from_host(engine, starts_.data(), DType::int64, {count() + 1, 1}, {0, 1})) {}
 
     std::int64_t count() const { return std::ssize(starts_) - 1; }
     std::int64_t width() const { return starts_.back() - starts_[count() - 1]; }
     /// The first row of each leaf, as a column, and the row after each one's last.
-    NDArray starts() const { return slice_along(bounds(), 0, {0, count()}); }
-    NDArray ends() const { return slice_along(bounds(), 0, {1}); }
+    NDArray starts() const { return slice_along(bounds_, 0, {0, count()}); }
+    NDArray ends() const { return slice_along(bounds_, 0, {1}); }
 
     /// Where each row of the matrix is among those of all leaves, if padding is a leaf's second
     /// row.
@@ -116,16 +110,24 @@ public:
             for (std::int64_t left = starts_[leaf + 1] - starts_[leaf] - 1; left > 0; --left)
                 all.push_back((leaf + 1) * width() - left);
         }
-        return from_host(engine_, all.data(), DType::int64, {1, std::ssize(all)}, {0, 1});
+        return from_host(bounds_.engine(), all.data(), DType::int64, {1, std::ssize(all)}, {0, 1});
     }
 
 private:
-    NDArray bounds() const {
-        return from_host(engine_, starts_.data(), DType::int64, {count() + 1, 1}, {0, 1});
+    static std::vector<std::int64_t> starts_of(std::int64_t order) {
+        constexpr std::int64_t largest_leaf = 25;
+        std::vector<std::int64_t> starts{0, order};
+        while (order - starts[starts.size() - 2] > largest_leaf) {
+            std::vector<std::int64_t> finer{0};
+            for (const std::int64_t end : starts | std::views::drop(1))
+                finer.insert(finer.end(), {std::midpoint(finer.back(), end), end});
+            starts = std::move(finer);
+        }
+        return starts;
     }
 
-    Engine& engine_;
-    std::vector<std::int64_t> starts_;
+    std::vector<std::int64_t> starts_;  ///< and then the order
+    NDArray bounds_;                    ///< the same on the device
 };
 
 // The elements of each row of the stack at these places, which have the shape of a matrix.

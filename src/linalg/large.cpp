@@ -77,8 +77,19 @@ NDArray zero_where(const NDArray& doubtful, const NDArray& stack) {
     return where(expand_dims(doubtful, {1, 2}), 0, stack);
 }
 
-NDArray from_lower_triangle(const NDArray& a) {
-    return where(is_below(a, 1), a, where(is_below(a, 0), real_of(a), adjoint(a)));
+// With `lapack`, the eigenvectors get its signs.
+Results eigensystems(const NDArray& matrices, const LapackEigh* lapack) {
+    const Widened wide(matrices);
+    const NDArray& a = wide.stack;
+    const NDArray whole = where(is_below(a, 1), a, where(is_below(a, 0), real_of(a), adjoint(a)));
+    const NDArray doubtful = wide.is_extreme(whole);
+    const NDArray in_range = zero_where(doubtful, whole);
+    if (!lapack) {
+        const auto [values, vectors] = blocked_eigh(in_range);
+        return wide.restored({values, vectors, doubtful});
+    }
+    const auto [made, is_ambiguous] = blocked_eigh(in_range, *lapack);
+    return wide.restored({made.values, made.vectors, doubtful | is_ambiguous});
 }
 
 }  // namespace
@@ -127,20 +138,10 @@ Results qr_of_large(const NDArray& matrices, bool is_complete) {
     return wide.restored({q.columns(r.shape()[1]), r, wide.has_doubtful_diagonal(top)});
 }
 
-Results eigh_of_large(const NDArray& matrices) {
-    const Widened wide(matrices);
-    const NDArray whole = from_lower_triangle(wide.stack);
-    const NDArray doubtful = wide.is_extreme(whole);
-    const auto [values, vectors] = blocked_eigh(zero_where(doubtful, whole));
-    return wide.restored({values, vectors, doubtful});
-}
+Results eigh_of_large(const NDArray& matrices) { return eigensystems(matrices, nullptr); }
 
 Results eigh_with_lapacks_signs(const NDArray& matrices, const LapackEigh& lapack) {
-    const Widened wide(matrices);
-    const NDArray whole = from_lower_triangle(wide.stack);
-    const NDArray doubtful = wide.is_extreme(whole);
-    const auto [made, is_ambiguous] = blocked_eigh(zero_where(doubtful, whole), lapack);
-    return wide.restored({made.values, made.vectors, doubtful | is_ambiguous});
+    return eigensystems(matrices, &lapack);
 }
 
 Results svd_of_large(const NDArray& matrices) {

@@ -14,6 +14,8 @@
 
 #define EACH(i, count) _Pragma("unroll") for (int i = 0; i < count; ++i)
 
+R exponential(R x) { return EXPONENTIAL_OF_X; }
+
 #define MIX(x) x ^= x >> 16, x *= 0x7feb352du, x ^= x >> 15, x *= 0x846ca68bu, x ^= x >> 16
 
 // What dropout multiplies a weight by. It depends only on the key and on the weight's row and column.

@@ -2,8 +2,6 @@
 // of the other side past them, `BLOCK` at a time. So nothing is summed across lanes or work-items, and
 // all lanes read the same streamed element. This suits a CPU, and needs no local memory.
 
-R exponential(R x) { return EXPONENTIAL_OF_X; }
-
 #define BLOCK 8
 #define EACH_FEATURE(d, size) _Pragma("unroll 2") for (int d = 0; d < size; ++d)
 

@@ -12,8 +12,6 @@
 #define BLOCKS(size) ((size + TILE - 1) / TILE)
 #define MEET barrier(CLK_LOCAL_MEM_FENCE)
 
-F exponential(F x) { return EXPONENTIAL_OF_X; }
-
 typedef union {
     F4 all;
     F at[4];
